@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from memroute.hosts.table import HOSTS
 from support import ROOT, TODAY, Project
 
 settings.register_profile(
@@ -22,7 +23,8 @@ def scratch_home(tmp_path, monkeypatch):
     """No test sees the real home, cache or agent settings."""
     for name in [name for name in os.environ if name.startswith(("MEMROUTE_", "CLAUDE", "GIT_"))]:
         monkeypatch.delenv(name)
-    for name in ("NO_COLOR", "EDITOR", "VISUAL", "XDG_CONFIG_HOME"):
+    moving_settings = [name for host in HOSTS.values() for name, _ in host.moved_by]
+    for name in ("NO_COLOR", "EDITOR", "VISUAL", *moving_settings):
         monkeypatch.delenv(name, raising=False)
     folders = {
         "HOME": "home",

@@ -12,7 +12,7 @@ from memroute.errors import MemrouteError
 from memroute.hooks import log
 from memroute.hosts import claude_checks, probe
 from memroute.scopes import locate
-from test_hosts import EVERY_HOST, SETTINGS, Installed, put, tree
+from rig.installed import EVERY_HOST, SETTINGS, Installed, put, tree
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX scripts and links")
 

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -16,69 +15,17 @@ from memroute.cli.wiring import HOST_NAMES
 from memroute.hosts import parts
 from memroute.hosts.json_text import JsonText
 from memroute.hosts.table import HOSTS
+from rig.installed import EVERY_HOST, SETTINGS, Installed, host_environment, put, tree
 from support import ROOT, Project
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX scripts and links")
 
-EVERY_HOST = [word for name in HOST_NAMES for word in ("--host", name)]
-SETTINGS = ".claude/settings.json"
 SKILL = ".claude/skills/remember/SKILL.md"
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "other-tool go"}]}
 
 
-class Installed:
-    """memroute as pip leaves it in a virtual environment that is not on PATH."""
-
-    def __init__(self, environment, folder):
-        self.script = environment / "bin" / "memroute"
-        self.folder = folder
-        put(environment / "pyvenv.cfg", "")
-        code = f"import sys; sys.path.insert(0, {str(ROOT / 'router')!r})\n"
-        put(self.script, f"#!{sys.executable}\n{code}from memroute.__main__ import main; main()\n")
-        self.script.chmod(0o755)
-
-    def run(self, *arguments, status=0, **environment):
-        done = subprocess.run(
-            [self.script, *arguments],
-            cwd=self.folder,
-            env=host_environment() | environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
-        assert "Traceback" not in done.stderr
-        assert done.returncode == status, done.stdout + done.stderr
-        return done
-
-    def json(self, *arguments, **options):
-        return json.loads(self.run("--json", *arguments, **options).stdout)
-
-    def actions(self, *arguments, **options):
-        changes = self.json(*arguments, **options)["changes"]
-        return {os.path.relpath(c["path"], self.folder): c["action"] for c in changes}
-
-
-def host_environment():
-    dropped = ("PYTHONPATH", "CODEX_HOME", "GEMINI_CLI_HOME")
-    kept = {name: value for name, value in os.environ.items() if name not in dropped}
-    return kept | {"PATH": "/usr/bin:/bin"}
-
-
-def put(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if isinstance(content, dict):
-        content = json.dumps(content, indent=2) + "\n"
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
 def load(path):
     return json.loads(path.read_bytes())
-
-
-def tree(root):
-    paths = [path for path in root.rglob("*") if not {".git", "cache"} & set(path.parts)]
-    return {str(path.relative_to(root)): path.is_file() and path.read_bytes() for path in paths}
 
 
 def start_session(project, folder=None, **environment):

@@ -1,1 +1,1 @@
-"""What the plugin's tests run it in: a copy of the plugin, the real client and a mock model."""
+"""What memroute is tested in: an installed script, the plugin, the real client, a mock model."""
