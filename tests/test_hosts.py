@@ -377,5 +377,24 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(tool, project, tmp_path):
     assert tree(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("host", "file", "text"),
+    [
+        ("gemini", ".gemini/settings.json", '{\n  "apiKey": "hunter2"\n}\n'),
+        ("claude", ".mcp.json", '{"mcpServers": {"a": {"args": ["--key", "x\\"hunter2"]}}}'),
+        ("codex", ".codex/config.toml", "mcp_servers = {a = {token = 'hunter2'}}\n"),
+    ],
+)
+def test_a_diff_hides_the_other_values_on_a_line_that_changes(tool, project, host, file, text):
+    put(project.root / file, text)
+
+    added = tool.json("init", "--host", host)["changes"][0]["diff"]
+    removed = tool.json("uninstall")["changes"][0]["diff"]
+
+    for diff in (added, removed):
+        assert "memroute serve" in diff
+        assert "hunter2" not in diff
+
+
 def test_the_home_folder_is_no_project():
     assert "--user" in Project(Path.home(), git=False).run("init", status=1).stderr

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -11,6 +10,7 @@ from ..errors import MemrouteError
 from ..files import durable
 from ..scopes import Place, claude_folder, is_within, locate
 from . import claude, parts, receipt
+from .diff import shown_diff
 from .launch import Launch, choose, this_installation
 from .report import Action, Change, Wired
 from .settings import HostFile
@@ -101,7 +101,7 @@ def _apply(path: str, site: Site, detail: str, edit: Edit, *, dry_run: bool) -> 
             edit(file)
             if not dry_run and file.text != file.before:
                 _write(file)
-            return change(action=_action(file), detail=detail, diff=_diff(file))
+            return change(action=_action(file), detail=detail, diff=shown_diff(file))
         except parts.NotOursError as reason:
             return change(action="kept", detail=str(reason))
         except MemrouteError as error:
@@ -126,12 +126,6 @@ def _action(file: HostFile) -> Action:
     if file.text == file.before:
         return "unchanged"
     return "created" if file.before is None else "removed" if file.text is None else "changed"
-
-
-def _diff(file: HostFile) -> str:
-    """With no context lines, since the neighbours in these files are other servers' tokens."""
-    old, new = ((text or "").splitlines() for text in (file.before, file.text))
-    return "\n".join(list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:])
 
 
 def _advice(place: Place, sites: list[Site], launch: Launch) -> Iterator[str]:
