@@ -50,12 +50,7 @@ def checks(place: Place, sites: list[Site]) -> Iterator[Check]:
 def _plugin(plugin: str) -> Check:
     data = claude.plugin_data(plugin)
     log = os.path.join(data, "install.log")
-    try:
-        with open(os.path.join(data, "install-failed"), encoding="utf-8", errors="replace") as file:
-            cause = clip(file.read().strip(), 300)
-    except OSError:
-        pass
-    else:
+    if (cause := _install_failure(data)) is not None:
         return Check(
             name="plugin",
             status="failed",
@@ -72,16 +67,26 @@ def _plugin(plugin: str) -> Check:
     return Check(name="plugin", status="note", message=message)
 
 
+def _install_failure(data: str) -> str | None:
+    try:
+        with open(os.path.join(data, "install-failed"), encoding="utf-8", errors="replace") as file:
+            return clip(file.read().strip(), 300)
+    except OSError:
+        return None
+
+
 def _auto_memory(place: Place) -> Iterator[Check]:
-    # Its MEMORY.md is only an index of the others.
-    files = [f for f in claude.auto_memory_files(place) if os.path.basename(f) != "MEMORY.md"]
-    files = files or claude.auto_memory_files(place)
-    if files:
-        state = "is off" if claude.setting(place, "autoMemoryEnabled") is False else "stays on"
-        yield Check(
-            name="auto-memory",
-            status="note",
-            message=f"Claude Code's own memory {state}, and has {counted(len(files), 'file')} in "
-            f"{os.path.dirname(files[0])}, which memroute doesn't read",
-            fix=f"To bring them in: memroute import {shlex.quote(os.path.dirname(files[0]))}",
-        )
+    files = claude.auto_memory_files(place)
+    if not files:
+        return
+    # Its MEMORY.md is only an index of the others, if there are any.
+    topics = [file for file in files if os.path.basename(file) != "MEMORY.md"] or files
+    folder = os.path.dirname(topics[0])
+    state = "is off" if claude.setting(place, "autoMemoryEnabled") is False else "stays on"
+    yield Check(
+        name="auto-memory",
+        status="note",
+        message=f"Claude Code's own memory {state}, and has {counted(len(topics), 'file')} in "
+        f"{folder}, which memroute doesn't read",
+        fix=f"To bring them in: memroute import {shlex.quote(folder)}",
+    )

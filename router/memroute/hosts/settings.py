@@ -51,7 +51,7 @@ class HostFile:
             if isinstance(key, str) and key not in value:
                 return None
             value = value[key]
-            wanted = kind if depth == len(path) else dict if isinstance(path[depth], str) else list
+            wanted = kind if depth == len(path) else _holder_of(path[depth])
             if not isinstance(value, wanted):
                 shape = "a list" if wanted is list else "an object"
                 raise MemrouteError(f"`{_name(path[:depth])}` in it is not {shape}")
@@ -120,6 +120,10 @@ class HostFile:
     def _json(self) -> JsonText:
         comments = self.site.host.allows_comments
         return JsonText(self.text or "", self._source.newline, allows_comments=comments)
+
+
+def _holder_of(key: str | int) -> type:
+    return dict if isinstance(key, str) else list
 
 
 def _name(path: Path) -> str:

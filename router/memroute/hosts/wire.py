@@ -29,8 +29,9 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Wir
 
     def chooser(old: Launch | None) -> Launch:
         # A teammate's spelling stays if it works here too, so that two people don't take turns.
-        is_shared = not user and old is not None and not os.path.isabs(old.words[0])
-        return old if old and is_shared and old.is_this(place, lasting=True) else launch
+        if user or old is None or os.path.isabs(old.words[0]):
+            return launch
+        return old if old.is_this(place, lasting=True) else launch
 
     edits = {
         path: (site, detail, edit)
@@ -125,7 +126,9 @@ def _write(file: HostFile) -> None:
 def _action(file: HostFile) -> Action:
     if file.text == file.before:
         return "unchanged"
-    return "created" if file.before is None else "removed" if file.text is None else "changed"
+    if file.before is None:
+        return "created"
+    return "removed" if file.text is None else "changed"
 
 
 def _advice(place: Place, sites: list[Site], launch: Launch) -> Iterator[str]:

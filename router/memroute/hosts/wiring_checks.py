@@ -80,7 +80,8 @@ class WiringChecks:
         if words is None:
             message = f"{file.path} starts {clip(str(launch), 200)}, which is not there"
             return Check(name=name, status="failed", message=message, fix=f"Run {init}.")
-        if launch.is_this(self._place):
+        is_this = launch.is_this(self._place)
+        if is_this:
             words = this_installation()
         elif file.site.project:  # its files may have come with a clone
             other = clip(shlex.join(words), 200)
@@ -91,7 +92,7 @@ class WiringChecks:
         if not works:
             fix = f"{_REINSTALL}, then run {init}."
             return Check(name=name, status="failed", message=f"{launch}: {message}", fix=fix)
-        if launch.is_this(self._place) and not launch.is_this(self._place, lasting=True):
+        if is_this and not launch.is_this(self._place, lasting=True):
             message = f"{launch} is this installation only while its environment is activated"
             return Check(name=name, status="warning", message=message, fix=f"Run {init}.")
         return Check(name=name, status="ok", message=f"{file.path}: {message}")
@@ -131,4 +132,6 @@ def _skill_state(site: Site, skill: str) -> str:
         return "edited or someone else's"
     except MemrouteError:
         return "unreadable"
-    return "current" if file.text == file.before else "outdated" if file.before else "missing"
+    if file.before is None:
+        return "missing"
+    return "current" if file.text == file.before else "outdated"
