@@ -11,10 +11,11 @@ from ..display import clip, inert, printable
 from ..item import Item
 from ..routing.mentions import named_files
 from ..shipped import shipped
-from ..templates import Render, TemplateFailure, load_template, untrusted_template
+from ..templates import load_template
 from . import choose, seal
 from .budget import TEMPLATE, Audience, Budget, Rendered
 from .lines import gist, recalled
+from .own_template import Render, TemplateFailure, untrusted_template
 
 _CUT = "(cut to fit; see `memroute list`)\n"
 _IMPORT = re.compile(r"(`[^`]*`)|(?<![\w\\])@(?=\S*[/.~]\w)")

@@ -19,9 +19,8 @@ def limit(seconds: float, memory: int) -> None:
     if sys.platform != "win32":
         import resource
 
-        signal.setitimer(
-            signal.ITIMER_PROF, seconds
-        )  # processor time, so a busy machine is no fault
+        # Processor time, so that a busy machine is no fault of the template.
+        signal.setitimer(signal.ITIMER_PROF, seconds)
         with contextlib.suppress(ValueError, OSError):  # macOS has no such limit
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 

@@ -1,0 +1,78 @@
+"""Rendering a user's template, which may have come with a clone, in a process of its own."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+
+from .. import limits
+from ..files.source import Source
+
+Render = Callable[[dict[str, object]], str]
+_SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.py")
+
+
+class TemplateFailure(Exception):
+    def __init__(self, cause: str, line: int = 1) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+@contextlib.contextmanager
+def untrusted_template(path: str, characters: int) -> Iterator[Render]:
+    """Yields a function that renders it. The output is cut soon after `characters`."""
+    import subprocess
+    import threading
+
+    source = _source(path)
+    bounds = map(str, (limits.TEMPLATE_SECONDS, limits.TEMPLATE_MEMORY_BYTES, characters))
+    process = subprocess.Popen(
+        [sys.executable, "-P", _SANDBOX, *bounds],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    # Where processor time can't be limited, the clock has to do.
+    timer = threading.Timer(
+        limits.TEMPLATE_SECONDS * (1.5 if os.name == "nt" else 10), process.kill
+    )
+
+    def send(value: object) -> None:
+        assert process.stdin
+        with contextlib.suppress(OSError):  # its silence will tell
+            process.stdin.write(json.dumps(value).encode() + b"\n")
+            process.stdin.flush()
+
+    def render(context: dict[str, object]) -> str:
+        assert process.stdout
+        send(context)
+        line = process.stdout.readline()
+        if not line.endswith(b"\n"):
+            raise TemplateFailure(f"it ran past the limit of {limits.TEMPLATE_SECONDS:g} s")
+        reply = json.loads(line)
+        if "cause" in reply:
+            raise TemplateFailure(reply["cause"], reply["line"])
+        return str(reply["text"]).encode(errors="replace").decode()
+
+    with contextlib.suppress(BrokenPipeError), process:
+        timer.start()
+        try:
+            send(source)
+            yield render
+        finally:
+            timer.cancel()
+            process.kill()
+
+
+def _source(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            raw = file.read(limits.TEMPLATE_BYTES + 1)
+    except OSError as error:
+        raise TemplateFailure(f"it can't be read: {error.strerror}") from None
+    if len(raw) > limits.TEMPLATE_BYTES:
+        raise TemplateFailure(f"it is over the limit of {limits.TEMPLATE_BYTES:,} bytes")
+    return Source(raw).text
