@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from itertools import zip_longest
+from collections.abc import Iterator
+from itertools import islice, zip_longest
 
 from ..config import Config
 from ..item import FILLER, Item
 from ..model import PRIORITIES
+from ..record import Record
 from ..routing.topics import detect_topics
 from ..routing.words import STOP_WORDS, stem, words
 from ..rules import status
@@ -21,6 +23,8 @@ Group = list[Item]
 _FLOOR = 2  # every section gets this many before any gets more
 _SHARE = 12  # open work and critical entries get this many each before either gets all
 _PAIRED = 200  # more failures or successes than this can't be shown anyway
+_FAILURES_EACH = 3  # that stand before one success
+_TIERS = ("work", "critical", "avoid", *PRIORITIES[1:])
 
 
 class Section:
@@ -33,16 +37,16 @@ class Section:
         self.groups: list[Group] = [[item] for item in _ranked(items) if item.weight > FILLER]
 
 
+class _Subject(Record):
+    """What an entry is about. The first topic is its main one."""
+
+    topics: list[str]
+    stems: set[str]
+
+
 def sections(items: list[Item], audience: Audience, day: str, config: Config) -> list[Section]:
     """`items` carry their status as of `day`."""
-    resumed: list[Item] = []
-    if audience.agent is None and not audience.committed:
-        handoffs = [item for item in items if item.handoff and status.is_current(item)]
-        resumed = to_resume(handoffs, audience.branch, audience.tree)
-    last_handoff = Section(
-        "handoff", "Where the work stood", "memroute handoff list", "work", resumed
-    )
-    last_handoff.groups = [[item] for item in resumed]
+    handoff = _last_handoff(items, audience)
     items = [item for item in items if not item.handoff]
     own: list[Item] = []
     if audience.agent is not None:
@@ -50,28 +54,17 @@ def sections(items: list[Item], audience: Audience, day: str, config: Config) ->
         names = (audience.agent.casefold(), audience.agent.rpartition(":")[2].casefold())
         own = [i for i in items if i.agent and i.agent.casefold() in names and status.is_current(i)]
         items = [item for item in items if not item.agent and not item.work]
-    last_save = status.last_save(items, day)
-    unheard = [i for i in items if i.status == "auto-closed" and (i.ended or "") >= last_save]
-    reopened = {item.supersedes for item in items}
     current = _without_doubles([item for item in items if status.is_current(item)])
     work = [item for item in current if item.work]
     memory = [item for item in current if not item.work]
     failed = [item for item in memory if item.outcome == "failed"]
     avoid = Section("avoid", "Failed approaches", _listing(failed), "avoid", failed)
     paired = _pair(avoid, [item for item in memory if item.outcome == "success"], config)
-
-    by_category: dict[str, list[Item]] = {name: [] for name in config.categories}
-    for item in memory:
-        if item.outcome != "failed" and id(item) not in paired:
-            by_category[item.category].append(item)
-    rest = []
-    for name, held in by_category.items():
-        category = config.categories[name]
-        title = f"{category.title}: background" if category.carries_work else category.title
-        tier = min((item.priority for item in held), key=PRIORITIES.index, default="")
-        rest.append(Section(name, title, f"memroute list --category {name}", tier, held))
+    rest = _by_category(
+        [item for item in memory if item.outcome != "failed" and id(item) not in paired], config
+    )
     found = [
-        last_handoff,
+        handoff,
         Section("own", "For this agent", "memroute list --agent NAME", "work", own),
         Section("open", "Open work", _listing(work), "work", work),
         Section(
@@ -79,44 +72,69 @@ def sections(items: list[Item], audience: Audience, day: str, config: Config) ->
             "Auto-closed (`memroute reopen ID` if still open)",
             "memroute list --all",
             "work",
-            [item for item in unheard if item.id not in reopened and not audience.committed],
+            [] if audience.committed else _closed_unheard(items, day),
         ),
-        *(section for section in rest if section.tier == "critical"),
         avoid,
-        *(section for tier in PRIORITIES[1:] for section in rest if section.tier == tier),
+        *rest,
     ]
-    return [section for section in found if section.total]
+    return sorted((s for s in found if s.total), key=lambda section: _TIERS.index(section.tier))
 
 
-def claims(found: list[Section]) -> list[Section]:
+def claims(found: list[Section]) -> Iterator[Section]:
     """The order in which sections get room: each mention stands for that section's next group."""
-    taken = dict.fromkeys(map(id, found), 0)
-    order: list[Section] = []
+    taken: Counter[Section] = Counter()
 
-    def take(tiers: tuple[str, ...], each: int | None = None, most: int | None = None) -> None:
-        waiting = [
-            [section] * len(section.groups[taken[id(section)] : each])
-            for section in found
-            if section.tier in tiers
-        ]
-        for section in [s for turn in zip_longest(*waiting) for s in turn if s][:most]:
-            taken[id(section)] += 1
-            order.append(section)
+    def take(*tiers: str, each: int | None = None, most: int | None = None) -> Iterator[Section]:
+        """These tiers' sections in turn, until each has `each` or `most` more are taken."""
+        waiting = [[s] * len(s.groups[taken[s] : each]) for s in found if s.tier in tiers]
+        for section in islice((s for turn in zip_longest(*waiting) for s in turn if s), most):
+            taken[section] += 1
+            yield section
 
-    tiers = ("work", "critical", "avoid", *PRIORITIES[1:])
-    take(tiers, each=_FLOOR)
-    take(("work",), most=_SHARE)
-    take(("critical",), most=_SHARE)
-    take(("avoid",), most=_SHARE // 2)
-    take(("important",), each=2 * _FLOOR)
-    for tier in tiers:
-        take((tier,))
-    return order
+    yield from take(*_TIERS, each=_FLOOR)
+    yield from take("work", most=_SHARE)
+    yield from take("critical", most=_SHARE)
+    yield from take("avoid", most=_SHARE // 2)
+    yield from take("important", each=2 * _FLOOR)
+    for tier in _TIERS:
+        yield from take(tier)
 
 
 def in_reading_order(groups: list[Group]) -> list[Group]:
     """What was saved leads, by rank. What comes from people's own files stands as it does there."""
     return sorted(groups, key=lambda g: () if g[0].written else (g[0].store, g[0].file, g[0].line))
+
+
+def _last_handoff(items: list[Item], audience: Audience) -> Section:
+    resumed: list[Item] = []
+    if audience.agent is None and not audience.committed:
+        handoffs = [item for item in items if item.handoff and status.is_current(item)]
+        resumed = to_resume(handoffs, audience.branch, audience.tree)
+    section = Section("handoff", "Where the work stood", "memroute handoff list", "work", resumed)
+    section.groups = [[item] for item in resumed]  # in their own order, not by rank
+    return section
+
+
+def _closed_unheard(items: list[Item], day: str) -> list[Item]:
+    """Work that closed itself, with no memory saved on a later day to show that anyone saw it."""
+    closed = [item for item in items if item.status == "auto-closed"]
+    if not closed:
+        return []
+    last_save = status.last_save(items, day)
+    reopened = {item.supersedes for item in items}
+    return [item for item in closed if (item.ended or "") >= last_save and item.id not in reopened]
+
+
+def _by_category(items: list[Item], config: Config) -> Iterator[Section]:
+    by_name: dict[str, list[Item]] = {name: [] for name in config.categories}
+    for item in items:
+        by_name[item.category].append(item)
+    for name, held in by_name.items():
+        if held:
+            category = config.categories[name]
+            title = f"{category.title}: background" if category.carries_work else category.title
+            tier = min({item.priority for item in held}, key=PRIORITIES.index)
+            yield Section(name, title, f"memroute list --category {name}", tier, held)
 
 
 def _listing(items: list[Item]) -> str:
@@ -132,9 +150,10 @@ def _ranked(items: list[Item]) -> list[Item]:
     turns: Counter[tuple[str, str, int]] = Counter()
 
     def rank(item: Item) -> tuple[int, bool, int, int]:
-        source = (item.store, item.file, item.weight)
-        turns[source] += not item.written
-        turn = 0 if item.written else turns[source]
+        turn = 0
+        if not item.written:
+            source = (item.store, item.file, item.weight)
+            turn = turns[source] = turns[source] + 1
         return PRIORITIES.index(item.priority), not item.written, -item.weight, turn
 
     return sorted(items, key=rank)
@@ -142,53 +161,73 @@ def _ranked(items: list[Item]) -> list[Item]:
 
 def _without_doubles(items: list[Item]) -> list[Item]:
     """An index line gives way to the file that it points at, and a text is shown only once."""
-    files = {(item.store, item.file.lower()) for item in items}
-    names = {(item.store, item.heading.lower()) for item in items if item.is_note}
+    superfluous = _superfluous_links(items)
     shown = set()
     kept = []
     for item in items:
         # A few words may mean different things under different headings.
-        said = (
-            item.text if len(item.text) > 25 else item.summary or item.text,
-            item.outcome,
-            item.agent,
-        )
-        is_double = said in shown
+        text = item.text if len(item.text) > 25 else item.summary or item.text
+        said = (text, item.outcome, item.agent)
+        is_double = said in shown or id(item) in superfluous
         shown.add(said)
-        if item.link:
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(item.file), item.link))
-            known_as = (posixpath.basename(target)[:-3], item.text[1:].partition("]")[0])
-            is_double |= (item.store, target.lower()) in files
-            is_double |= any((item.store, name.lower()) in names for name in known_as)
         kept.append(item.replace(weight=FILLER) if is_double else item)
     return kept
 
 
+def _superfluous_links(items: list[Item]) -> set[int]:
+    """The `id()` of each index line whose target is among the items, by its path or its name."""
+    links = [item for item in items if item.link]
+    if not links:
+        return set()
+    files = {(item.store, item.file.lower()) for item in items}
+    names = {(item.store, item.heading.lower()) for item in items if item.is_note}
+
+    def is_held(link: Item) -> bool:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(link.file), link.link))
+        known_as = (posixpath.basename(target)[:-3], link.text[1:].partition("]")[0])
+        is_named = any((link.store, name.lower()) in names for name in known_as)
+        return is_named or (link.store, target.lower()) in files
+
+    return {id(link) for link in links if is_held(link)}
+
+
 def _pair(avoid: Section, successes: list[Item], config: Config) -> set[int]:
-    """Put each failure beside the success that is most about the same thing. Returns those."""
+    """Put each failure beside the success that is most like it. Gives those successes' `id()`."""
+    if not (avoid.groups and successes):
+        return set()
     subjects = [(item, _subject(item, config)) for item in _ranked(successes)[:_PAIRED]]
     groups: dict[int, Group] = {}
     for number, (failure,) in enumerate(avoid.groups):
-        topics, stems = _subject(failure, config) if number < _PAIRED and subjects else ([], set())
-        best, partner = 1, None
-        for success, (its_topics, its_stems) in subjects if stems else ():
-            on_topic = sum(t in its_topics for t in topics[:1]) + sum(
-                t in topics for t in its_topics[:1]
-            )
-            likeness = 2 * on_topic + len(stems & its_stems)
-            if likeness > best and len(groups.get(id(success), ())) < 4:
-                best, partner = likeness, success
+        partner = _most_alike(_subject(failure, config), subjects) if number < _PAIRED else None
         if partner is None:
             groups[id(failure)] = [failure]
-        else:
-            groups.setdefault(id(partner), [partner]).insert(-1, failure)
+            continue
+        group = groups.setdefault(id(partner), [partner])
+        group.insert(-1, failure)
+        if len(group) > _FAILURES_EACH:
+            subjects = [(item, subject) for item, subject in subjects if item is not partner]
     avoid.groups = list(groups.values())
     paired = {id(group[-1]) for group in avoid.groups if len(group) > 1}
     avoid.total += len(paired)
     return paired
 
 
-def _subject(item: Item, config: Config) -> tuple[list[str], set[str]]:
+def _most_alike(subject: _Subject, candidates: list[tuple[Item, _Subject]]) -> Item | None:
+    """One word in common is not enough. A main topic that the other has too counts as two."""
+    if not subject.stems:
+        return None
+    best, found = 1, None
+    for item, other in candidates:
+        likeness = len(subject.stems & other.stems)
+        if subject.topics and other.topics:
+            likeness += 2 * (subject.topics[0] in other.topics)
+            likeness += 2 * (other.topics[0] in subject.topics)
+        if likeness > best:
+            best, found = likeness, item
+    return found
+
+
+def _subject(item: Item, config: Config) -> _Subject:
     text = (item.summary or item.text)[:1000]
     stems = {stem(word) for word in words(text) if word not in STOP_WORDS}
-    return [*item.tags, *detect_topics(text, config)], stems
+    return _Subject(topics=[*item.tags, *detect_topics(text, config)], stems=stems)

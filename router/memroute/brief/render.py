@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
+from itertools import islice
 
 from ..config import Config
-from ..display import clip, inert, printable
+from ..display import clip, inert, printable, units
 from ..item import Item
 from ..routing.mentions import named_files
 from ..shipped import shipped
 from ..templates import load_template
 from . import choose, seal
 from .budget import TEMPLATE, Audience, Budget, Rendered
+from .choose import Group, Section
 from .lines import gist, recalled
 from .own_template import Render, TemplateFailure, untrusted_template
 
@@ -38,46 +41,60 @@ class Renderer:
         self.day = day
         self.config = config
         self.sections = choose.sections(items, audience, day, config)
-        self._claims = choose.claims(self.sections)
         self._entries: dict[tuple[int, bool], dict[str, object]] = {}
 
     def render(self, own_template: str | None, budget: Budget) -> Rendered:
         """With the user's template at this path if it works, else with the shipped one."""
+        # No entry takes less than 10 characters, and a template may put several on a line.
+        most = min(budget.characters // 10, 3 * budget.lines)
+        claims = list(islice(choose.claims(self.sections), most))
         fault = None
         if own_template:
             try:
                 with untrusted_template(own_template, budget.characters) as render:
-                    return self._fitted(render, budget)
+                    return self._fitted(render, budget, claims, ceiling=len(claims))
             except TemplateFailure as failure:
                 fault = [own_template, str(failure.line), str(failure)]
         default = load_template(shipped("templates", TEMPLATE))
-        return self._fitted(default.render, budget).replace(template_fault=fault)
+        rendered = self._fitted(default.render, budget, claims, self._ceiling(claims, budget))
+        return rendered.replace(template_fault=fault)
 
-    def _fitted(self, render: Render, budget: Budget) -> Rendered:
+    def _ceiling(self, claims: list[Section], budget: Budget) -> int:
+        """How many claims fit by their bullets alone. The shipped template prints every bullet."""
+        groups = {section: iter(section.groups) for section in self.sections}
+        lines = characters = 0
+        for granted, section in enumerate(claims):
+            for entry in self._entries_of(next(groups[section])):
+                lines += 1
+                characters += units(str(entry["bullet"]))
+            if lines > budget.lines or characters > budget.characters:
+                return granted
+        return len(claims)
+
+    def _fitted(
+        self, render: Render, budget: Budget, claims: list[Section], ceiling: int
+    ) -> Rendered:
+        """Grants as many claims as fit, by bisection. More than `ceiling` are known not to."""
         is_sealed = self.audience.in_file and not self.audience.committed
         finish: Callable[[str], str] = seal.sealed if is_sealed else str
 
-        def attempt(room: int) -> str:
-            return inert(render(self._context(room))).strip("\n") + "\n"
+        @cache
+        def text_with(granted: int) -> str:
+            return inert(render(self._context(claims[:granted]))).strip("\n") + "\n"
 
-        # No entry takes less than 10 characters, and a template may put several on a line.
-        low, high = 0, min(len(self._claims), budget.characters // 10, 3 * budget.lines)
-        text = attempt(high)
-        if budget.holds(finish(text)):
+        def fits(granted: int) -> bool:
+            return granted <= ceiling and budget.holds(finish(text_with(granted)))
+
+        low, high = 0, len(claims)
+        if fits(high):
             low = high
-        else:
-            text = attempt(low)
         while high - low > 1:
             middle = (low + high) // 2
-            candidate = attempt(middle)
-            if budget.holds(finish(candidate)):
-                low, text = middle, candidate
-            else:
-                high = middle
-        return self._counted(finish(_cut(text, budget, finish)), low)
+            low, high = (middle, high) if fits(middle) else (low, middle)
+        return self._counted(finish(_cut(text_with(low), budget, finish)), claims[:low])
 
-    def _counted(self, text: str, room: int) -> Rendered:
-        shown = self._shown(room)
+    def _counted(self, text: str, granted: list[Section]) -> Rendered:
+        shown = self._shown(granted)
         ids = [item.id for groups in shown for group in groups for item in group]
         critical = sum(
             group[0].priority == "critical"
@@ -89,18 +106,14 @@ class Renderer:
             text=text, ids=ids, omitted=omitted, critical_omitted=critical, files=self._files
         )
 
-    def _shown(self, room: int) -> list[list[choose.Group]]:
-        counts = Counter(map(id, self._claims[:room]))
-        return [choose.in_reading_order(s.groups[: counts[id(s)]]) for s in self.sections]
+    def _shown(self, granted: list[Section]) -> list[list[Group]]:
+        counts = Counter(granted)
+        return [choose.in_reading_order(s.groups[: counts[s]]) for s in self.sections]
 
-    def _context(self, room: int) -> dict[str, object]:
+    def _context(self, granted: list[Section]) -> dict[str, object]:
         sections = []
-        for section, groups in zip(self.sections, self._shown(room), strict=True):
-            entries = [
-                self._entry(item, is_instead=len(group) > 1 and item is group[-1])
-                for group in groups
-                for item in group
-            ]
+        for section, groups in zip(self.sections, self._shown(granted), strict=True):
+            entries = [entry for group in groups for entry in self._entries_of(group)]
             sections.append(
                 {
                     "name": section.name,
@@ -126,7 +139,12 @@ class Renderer:
         return [path for path in dict.fromkeys(named) if not self._has(path)]
 
     def _has(self, path: str) -> bool:
-        return self._files.setdefault(path, self._exists(path))
+        if path not in self._files:
+            self._files[path] = self._exists(path)
+        return self._files[path]
+
+    def _entries_of(self, group: Group) -> list[dict[str, object]]:
+        return [self._entry(item, len(group) > 1 and item is group[-1]) for item in group]
 
     def _entry(self, item: Item, is_instead: bool) -> dict[str, object]:
         key = (id(item), is_instead)
