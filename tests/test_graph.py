@@ -48,6 +48,7 @@ def arrows(graph):
         ("We use Redis", ["team USES Redis"]),
         ("Always use pnpm", ["team USES pnpm"]),
         ("picked Celery instead of RQ, we need retries", ["Celery CHOSE_OVER RQ"]),
+        ("Vitest in place of Jest", ["Vitest CHOSE_OVER Jest"]),
         ("We switched from Jest to Vitest", ["Vitest CHOSE_OVER Jest"]),
         ("We replaced Moment with Luxon", ["Luxon CHOSE_OVER Moment"]),
         ("The gateway uses gRPC over TLS", ["gateway USES gRPC"]),

@@ -9,6 +9,7 @@ from ..record import Record
 from . import entities
 from .clauses import CODE, LINK, Clause, clauses, prose
 from .entities import AGENT, ANTI_PATTERN, PATTERN, TEAM, TECHNOLOGY, USER, Name, key, linked
+from .terms import word_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +39,7 @@ _NO_VERB = "(?![uUrpcbSH])"  # a phrase before a verb is the next subject
 _LIST = f"N(?:(?:,N)*,?&N)?{_NO_VERB}"
 _AFFIRMED = f"{_START}(?:wb?[uUcp]|N?[ucp]|^U)"
 _PURPOSE = f"(?:[fa]N{_NO_VERB})"
-_HAS_VERB = re.compile("[bur…]")
-_FAILED = re.compile("^w?[uUc]?(N)")
-_FAILING = re.compile(
+_FAILING = (
     r"(?i)^(?:(?:we|i) )?tried |\b(?:caus(?:ed|es)|fail(?:ed|s)|broke|breaks|led|made|timed|leaked"
     r"|lost|froze|crashed|corrupted|deadlocked)\b"
 )
@@ -95,9 +94,9 @@ def _is_used_for(clause: Clause) -> Iterator[Triple]:
     """Redis is used for caching. Redis for caching"""
     if found := re.match(f"NbUf(N){_NO_VERB}", clause.shape):
         yield from _purposes(clause, 0, found.start(1))
-    elif (found := re.match("(?:,?&?N[fa]N)+", clause.shape)) and not _HAS_VERB.search(
-        clause.shape
-    ):
+        return
+    has_verb = re.search("[bur…]", clause.shape)
+    if not has_verb and (found := re.match("(?:,?&?N[fa]N)+", clause.shape)):
         for pair in re.finditer("N[fa]N", found[0]):
             if _is_known(clause, pair.start()):
                 yield from _purposes(clause, pair.start(), pair.start() + 2)
@@ -164,14 +163,19 @@ _RULES = (
     _instruction,
     _stack_field,
 )
-# Most sentences have none of these words, and are never cut into clauses.
-_CUE = re.compile(
-    r"\b(?:us(?:e[sd]?|ing)|requires?|needs?|depends?|rel(?:y|ies)|prefers?|favou?rs?|cho+sen?"
-    r"|picked|selected|adopted|went|decided|opted|settled|switched|migrated|moved|standardi[sz]ed"
-    r"|replace[sd]|runs? on|built|written|backed|for|instead|rather|not|as|via|by|through"
-    r"|handle[sd]|manage[sd]|powers|provides|implemented|with)\b|[:|—–]| - ",
-    re.I,
+# Most sentences have none of these words or marks, and are never cut into clauses.
+_CUE_WORDS = word_set(
+    """use uses used using require requires need needs depend depends rely relies prefer prefers
+    favor favors favour favours chose choose chosen picked selected adopted went decided opted
+    settled switched migrated moved standardized standardised replaces replaced run runs built
+    written backed for instead rather place not as via by through handles handled manages managed
+    powers provides implemented with"""
 )
+
+
+def _has_cue(text: str) -> bool:
+    has_word = not _CUE_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
+    return has_word or any(mark in text for mark in (":", "|", "—", "–", " - "))
 
 
 def _sure(clause: Clause, start: int, end: int) -> list[Name]:
@@ -199,11 +203,12 @@ def _choice(clause: Clause, winner: int, loser: int) -> Iterator[Triple]:
         yield clause.name(winner), CHOSE_OVER, clause.name(loser)
 
 
-_LINKS = re.compile(f"({LINK})|{CODE}")
+# Few texts have links, so these are compiled only when one does.
+_LINK_OR_CODE = f"({LINK})|{CODE}"
 _BULLET = r"[ \t]*(?:[-*+] +)?"
-_TYPED_LINE = re.compile(rf"{_BULLET}({LINK}) +(\w[\w-]*(?: \w+){{0,2}}) +({LINK})\.?\s*")
-_TYPED_BETWEEN = re.compile(r" +([A-Z][A-Z\d_]+) +")
-_OF_THE_NOTE = re.compile(
+_TYPED_LINE = rf"{_BULLET}({LINK}) +(\w[\w-]*(?: \w+){{0,2}}) +({LINK})\.?\s*"
+_TYPED_BETWEEN = r" +([A-Z][A-Z\d_]+) +"
+_OF_THE_NOTE = (
     rf"{_BULLET}([a-z]+(?:s|(?:_[a-z]+)+| (?:to|on|of|by|with))) +({LINK})(?: +\(.*\))?\s*"
 )
 _NO_RELATION = frozenset(("AND", "OR", "VS", "THEN", "NOT", "AND_THEN", "AS"))
@@ -216,21 +221,24 @@ def relation_name(words: str) -> str:
 
 def _typed(line: str, links: list[re.Match[str]], title: str) -> Iterator[Triple]:
     """[[A]] RELATION [[B]], or `implements [[B]]` in a note, which is then the source."""
-    if found := _TYPED_LINE.fullmatch(line):
+    if found := re.fullmatch(_TYPED_LINE, line):
         yield linked(found[1][2:-2]), relation_name(found[2]), linked(found[3][2:-2])
-    elif title and (found := _OF_THE_NOTE.fullmatch(line)):
+    elif title and (found := re.fullmatch(_OF_THE_NOTE, line)):
         yield linked(title), relation_name(found[1]), linked(found[2][2:-2])
     elif not line.rstrip().endswith("?"):
         for one, other in pairwise(links):
-            if found := _TYPED_BETWEEN.fullmatch(line, one.end(), other.start()):
+            if found := re.fullmatch(_TYPED_BETWEEN, line[one.end() : other.start()]):
                 yield linked(one[0][2:-2]), found[1], linked(other[0][2:-2])
 
 
 def _what_failed(text: str) -> Name | None:
     """The approach that opens the text. A technology is not bad because one use of it was."""
-    opening = next(clauses(_FAILING.sub(lambda m: "is" if m.start() else "", text[:300])), None)
-    found = opening and _FAILED.match(opening.shape)
-    name = opening.name(found.start(1)) if opening and found else None
+    # A leading "tried" goes, and a verb of failure becomes one that ends the approach's name.
+    plain = re.sub(_FAILING, lambda verb: "is" if verb.start() else "", text[:300])
+    opening = next(clauses(plain), None)
+    if opening is None or not (found := re.match("w?[uUc]?(N)", opening.shape)):
+        return None
+    name = opening.name(found.start(1))
     return name.replace(type=ANTI_PATTERN) if name and name.type == PATTERN else None
 
 
@@ -242,14 +250,14 @@ def extract(text: str, *, title: str = "", failed: bool = False, is_settled: boo
     lines = text.split("\n")
     for at, line in enumerate(lines):
         if "[[" in line:
-            links = [link for link in _LINKS.finditer(line) if link[1]]
+            links = [link for link in re.finditer(_LINK_OR_CODE, line) if link[1]]
             names += [linked(link[0][2:-2]) for link in links]
             typed = [t for t in _typed(line, links, title) if t[1] not in _NO_RELATION]
             found += [(triple, "typed") for triple in typed]
             lines[at] = "" if typed else line
     if failed and (approach := _what_failed(text)):
         names.insert(0, approach)
-    if is_settled and _CUE.search(text):
+    if is_settled and _has_cue(text):
         for number, clause in enumerate(c for c in clauses("\n".join(lines)) if "N" in c.shape):
             found += [
                 (triple, rule.__name__[1:])
@@ -265,12 +273,16 @@ def _distinct(names: list[Name], found: list[tuple[Triple, str]]) -> Facts:
     by_key = {key(name.text): name for name in reversed(names)}
     relations: dict[tuple[str, str, str], Fact] = {}
     for (source, relation, target), rule in found:
-        if source and target and (ends := (key(source.text), key(target.text)))[0] != ends[1]:
-            if relation == CHOSE_OVER and source.type == TECHNOLOGY and _is_one_word(target):
-                target = target.replace(type=TECHNOLOGY)
-            source, target = by_key.setdefault(ends[0], source), by_key.setdefault(ends[1], target)
-            fact = Fact(source=source, relation=relation, target=target, rule=rule)
-            relations.setdefault((ends[0], relation, ends[1]), fact)
+        if not (source and target):
+            continue
+        start, end = key(source.text), key(target.text)
+        if start == end:
+            continue
+        if relation == CHOSE_OVER and source.type == TECHNOLOGY and _is_one_word(target):
+            target = target.replace(type=TECHNOLOGY)
+        source, target = by_key.setdefault(start, source), by_key.setdefault(end, target)
+        fact = Fact(source=source, relation=relation, target=target, rule=rule)
+        relations.setdefault((start, relation, end), fact)
     return Facts(names=list(by_key.values()), relations=list(relations.values()))
 
 
