@@ -19,6 +19,7 @@ LINK = r"\[\[(?![\s:])(?:[^\[\]\n]|\[[^\[\]\n]{0,50}\]){1,200}(?<!\s)\]\]"
 CODE = r"`[^`\n]{1,200}`"
 
 _SKIPPED = " "  # ends a phrase and leaves no letter
+# The words that each letter stands for. Any run of other words is an `N`.
 _CLASSES = {
     "w": "we, i, user, team, project, this project, this repo, we've, i've",
     "u": """use, uses, runs on, run on, is built on, is built with, is written in, is backed by,
@@ -152,7 +153,7 @@ def _clause(tokens: list[str], label: Clause | None) -> Clause:
             shape.append(letter)
             phrases.append(tokens[at : at + size])
         at += size
-    opens = bool(phrases) and phrases[0][0] is tokens[0]
+    opens = bool(phrases) and phrases[0][0] == tokens[0]
     return Clause(shape="".join(shape), phrases=phrases, opening=0 if opens else -1, label=label)
 
 

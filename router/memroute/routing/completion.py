@@ -221,9 +221,9 @@ def _describes_a_noun(use: _Use) -> bool:
         return False
     if not use.before:
         main_clause = re.split(r"\b(?:that|which|where|when|if|and)\b", use.after)[0]
-        verbs = "are|can|can't|cannot|must|should|may" + (
-            "" if use.word.isupper() else "|is|get|go"
-        )
+        verbs = "are|can|can't|cannot|must|should|may"
+        if not use.word.isupper():
+            verbs += "|is|get|go"
         return re.search(rf"\b(?:{verbs})\b", main_clause) is not None
     doer = (
         r"(?:\b(?:i|we|they|he|she|and|have|has|had|is|am|was|just|also|now|finally|already|today"

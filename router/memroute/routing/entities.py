@@ -22,9 +22,17 @@ _LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+s?)$")
 
 def key(name: str) -> str:
     """Equal for the spellings of one name: `auth-service`, `Auth services` and `AuthService`."""
-    letters = _NOT_IN_KEY.sub("", fold(name).replace(".net", "dotnet")) or name
-    known = KNOWN.get(letters) or KNOWN.get(letters.removesuffix("s"))
+    letters = _letters(fold(name)) or name
+    known = _known(letters)
     return known[0] if known else _singular(letters)
+
+
+def _letters(lowered: str) -> str:
+    return _NOT_IN_KEY.sub("", lowered.replace(".net", "dotnet"))
+
+
+def _known(letters: str) -> tuple[str, str] | None:
+    return KNOWN.get(letters) or KNOWN.get(letters.removesuffix("s"))
 
 
 def _singular(word: str) -> str:
@@ -117,8 +125,8 @@ def named(words: list[str], opens_sentence: bool) -> Name | None:
 
 def technology(text: str) -> str | None:
     """The usual spelling, if this is a known technology."""
-    letters = _NOT_IN_KEY.sub("", text.lower().replace(".net", "dotnet"))
-    known = KNOWN.get(letters) or KNOWN.get(letters.removesuffix("s"))
+    letters = _letters(text.lower())
+    known = _known(letters)
     return known[1] if known and not (text.islower() and _bare_word(letters)) else None
 
 

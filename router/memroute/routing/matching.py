@@ -79,7 +79,8 @@ def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[i
     # Finishing a subtask does not finish its parent, though it makes the parent a candidate.
     items = [_wording(re.split(_SUBTASK, item)[0], _ASIDE) for item in open_items]
     wholes = [
-        _wording(w, _ASIDE) if "\n" in w else i for w, i in zip(open_items, items, strict=True)
+        _wording(whole, _ASIDE) if "\n" in whole else item
+        for whole, item in zip(open_items, items, strict=True)
     ]
     parts = announcements(text) or [text]
     matches = {_clear_match(_fits(_wording(part, _HOW), items)) for part in parts}

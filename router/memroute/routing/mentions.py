@@ -6,6 +6,7 @@ import re
 
 from .terms import word_set
 
+_MOST_READ = 5000
 _ENDINGS = word_set(
     """py pyi ts tsx js jsx mjs cjs vue svelte go rs java kt kts swift rb php cs fs c h cc cpp hpp m
     mm scala ex exs erl hs lua dart zig sh bash ps1 sql proto graphql prisma tf html css scss json
@@ -23,7 +24,7 @@ _CODE_SHAPED = r"[a-z][a-z0-9]+[A-Z]|[A-Za-z0-9]_[A-Za-z]"
 def named_files(text: str) -> list[str]:
     """Relative paths and bare file names; no URLs, patterns or paths outside a project."""
     found = []
-    for path in re.findall(_PATH, text[:5000]) if "." in text else ():
+    for path in re.findall(_PATH, text[:_MOST_READ]) if "." in text else ():
         stem, _, ending = path.rpartition(".")
         is_product = ending == "js" and stem.lower() in _PRODUCTS
         is_url = re.match(r"[\w.-]+\.(?:com|org|io|dev|net)/", path)
@@ -34,13 +35,11 @@ def named_files(text: str) -> list[str]:
 
 def named_identifiers(text: str) -> list[str]:
     """Words that can only be code: `getUser`, `max_age`, or a call such as `retry()`."""
-    text = text[:5000]
-    return list(
-        dict.fromkeys(
-            match[0]
-            for match in re.finditer(_IDENTIFIER, text, re.ASCII)
-            if re.search(_CODE_SHAPED, match[0])
-            or text.startswith("()", match.end())
-            or text[match.start() - 1 : match.start()] + text[match.end() : match.end() + 1] == "``"
-        )
-    )
+    words = re.finditer(_IDENTIFIER, text[:_MOST_READ], re.ASCII)
+    return list(dict.fromkeys(word[0] for word in words if _is_code(word)))
+
+
+def _is_code(word: re.Match[str]) -> bool:
+    text, (start, end) = word.string, word.span()
+    in_backticks = text.endswith("`", 0, start) and text.startswith("`", end)
+    return in_backticks or text.startswith("()", end) or bool(re.search(_CODE_SHAPED, word[0]))
