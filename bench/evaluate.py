@@ -18,6 +18,7 @@ from typing import Any
 
 import routing
 import search
+from common import read_jsonl
 
 
 def pairs(rows: list[dict[str, Any]]) -> Iterator[str]:
@@ -69,7 +70,7 @@ def report(folder: Path, semantic: bool, locomo: Path | None) -> Iterator[str]:
         yield from search.report(search.evaluate(folder, locomo, semantic=semantic), misses=True)
     for name, score in (("pairs", pairs), ("closing", closing)):
         if (path := folder / f"{name}.jsonl").exists():
-            yield from score(search.read_rows(path))
+            yield from score(read_jsonl(path))
 
 
 def main() -> None:

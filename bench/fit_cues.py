@@ -18,6 +18,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from common import read_jsonl
 from memroute.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, Config, load_config
 from memroute.routing.phrases import PhraseTable, stems, tokens
 from memroute.routing.router import HEAD_START
@@ -52,19 +53,18 @@ class Model:
     """A cue's weight is where it started, plus what is learnt for it and for each of its groups."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        settings = json.loads((ROOT / "config.json").read_text(encoding="utf-8"))["categories"]
-        self.names = list(settings)
+        shipped = _detection_patterns()
+        self.names = list(shipped)
         self.spelling: dict[tuple[str, ...], str] = {}
         self.start: dict[str, list[float]] = defaultdict(self._zeros)
         self.learnt: dict[str, list[float]] = defaultdict(self._zeros)
         self.groups: dict[str, list[str]] = defaultdict(list)
         self.patterns: dict[str, int] = {}  # detection pattern -> its category
-        for at, own in enumerate(settings.values()):
-            for pattern in own.get("detection_patterns", ()):
+        for at, patterns in enumerate(shipped.values()):
+            for pattern in patterns:
                 self.start[self._cue(pattern)][at] = SHIPPED_PATTERN_WEIGHT
                 self.patterns[self._cue(pattern)] = at
-        for line in (DATA / "routing-vocabulary.jsonl").read_text(encoding="utf-8").splitlines():
-            group = json.loads(line)
+        for group in read_jsonl(DATA / "routing-vocabulary.jsonl"):
             for cue in map(self._cue, group["phrases"]):
                 self.start[cue][self.names.index(group["category"])] = group["weight"]
                 self.groups[cue].append(f"[{group['category']}: {group['group']}]")
@@ -131,6 +131,12 @@ class Model:
         return weights
 
 
+def _detection_patterns() -> dict[str, list[str]]:
+    """By category. A loaded config has them mixed with the weights that are being replaced."""
+    categories = json.loads((ROOT / "config.json").read_bytes())["categories"]
+    return {name: own.get("detection_patterns", []) for name, own in categories.items()}
+
+
 def _frequent_phrases(rows: Sequence[Row]) -> list[str]:
     """The words and pairs of words that several sentences share, each in its commonest spelling."""
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
@@ -148,12 +154,10 @@ def _frequent_phrases(rows: Sequence[Row]) -> list[str]:
 
 def configured(weights: Weights) -> Config:
     """The shipped configuration, with these weights in place of those in cues.json."""
-    settings = json.loads((ROOT / "config.json").read_text(encoding="utf-8"))["categories"]
-    config = load_config()
+    config, patterns = load_config(), _detection_patterns()
     categories = {}
     for name, category in config.categories.items():
-        patterns = settings[name].get("detection_patterns", ())
-        cues = dict.fromkeys(patterns, SHIPPED_PATTERN_WEIGHT) | weights[name]
+        cues = dict.fromkeys(patterns[name], SHIPPED_PATTERN_WEIGHT) | weights[name]
         categories[name] = category.replace(cues=cues)
     return config.replace(categories=categories, signature=json.dumps(weights))
 

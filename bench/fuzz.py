@@ -16,7 +16,6 @@ import pkgutil
 import shutil
 import signal
 import sys
-import tempfile
 import time
 import traceback
 from collections.abc import Callable
@@ -24,6 +23,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
 from zlib import crc32
+
+from common import scratch_home
 
 # memroute is imported inside the targets, since atheris can only instrument what comes after it.
 Check = Callable[[bytes], None]
@@ -253,14 +254,12 @@ def main() -> None:
     parser.add_argument("--replay", type=Path, metavar="FILE")
     options = parser.parse_args()
     signal.signal(signal.SIGVTALRM, too_slow)
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in ("HOME", "XDG_CACHE_HOME", "MEMROUTE_HOME", "CLAUDE_CONFIG_DIR"):
-            os.environ[name] = os.path.join(scratch, name.lower())
+    with scratch_home() as scratch:
         if options.replay:
-            timed(TARGETS[options.target](Path(scratch)), options.replay.read_bytes())
+            timed(TARGETS[options.target](scratch), options.replay.read_bytes())
         else:
             kept = options.keep or Path(f"{scratch}-{options.target}-findings")
-            fuzz(options.target, options.seconds, kept, Path(scratch))
+            fuzz(options.target, options.seconds, kept, scratch)
 
 
 if __name__ == "__main__":

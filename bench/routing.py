@@ -9,17 +9,15 @@ fitted to the sets in bench/data, so for those `fit_cues.py --held-out` gives th
 from __future__ import annotations
 
 import argparse
-import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from common import read_jsonl
 from memroute.config import Config, load_config
 from memroute.model import Route
 from memroute.routing.router import route
-
-CONFIDENT_ABOVE = 80
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Row:
 class Result:
     rows: int
     accuracy: float
+    threshold: int  # above this confidence, the router saves without asking
     confident_share: float
     confident_precision: float
     confusion: Counter[tuple[str, str]]  # (label, answer); a fair answer counts as the label
@@ -43,26 +42,27 @@ class Result:
 
     def summary(self) -> str:
         return (
-            f"{self.rows} rows: accuracy {self.accuracy:.3f}; confidence above {CONFIDENT_ABOVE} "
+            f"{self.rows} rows: accuracy {self.accuracy:.3f}; confidence above {self.threshold} "
             f"on {self.confident_share:.3f}, of which {self.confident_precision:.3f} right"
         )
 
 
 def read_rows(path: Path) -> list[Row]:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    rows = (json.loads(line) for line in lines if line.strip())
+    rows = read_jsonl(path)
     return [Row(row["text"], row["category"], tuple(row.get("also", ()))) for row in rows]
 
 
 def evaluate(rows: Iterable[Row], config: Config | None = None) -> Result:
     """Routes each row, with the shipped configuration unless given another."""
     config = config or load_config()
+    threshold = config.auto_approve_above
     routed = [(row, route(row.text, config)) for row in rows]
     misses = [(row, got) for row, got in routed if not row.accepts(got.category)]
-    sure = [row.accepts(got.category) for row, got in routed if got.confidence > CONFIDENT_ABOVE]
+    sure = [row.accepts(got.category) for row, got in routed if got.confidence > threshold]
     return Result(
         rows=len(routed),
         accuracy=(len(routed) - len(misses)) / max(1, len(routed)),
+        threshold=threshold,
         confident_share=len(sure) / max(1, len(routed)),
         confident_precision=sum(sure) / max(1, len(sure)),
         confusion=Counter(

@@ -13,17 +13,15 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
-from unittest import mock
 
+from common import read_jsonl, scratch_home
 from memroute import Memory, MemrouteError
 
 # The published baseline was measured on these conversations and categories of question.
@@ -105,23 +103,14 @@ class Scratch:
 @contextmanager
 def scratch() -> Iterator[Scratch]:
     """Set HF_HOME to keep the embedding model between runs."""
-    folders = {
-        "HOME": "home",
-        "USERPROFILE": "home",
-        "XDG_CACHE_HOME": "cache",
-        "MEMROUTE_HOME": "global",
-        "CLAUDE_CONFIG_DIR": "claude",
-    }
-    with tempfile.TemporaryDirectory() as root:
-        environment = {name: os.path.join(root, folder) for name, folder in folders.items()}
-        with mock.patch.dict(os.environ, environment):
-            yield Scratch(Path(root))
+    with scratch_home() as root:
+        yield Scratch(root)
 
 
 def evaluate(folder: Path, locomo: Path | None = None, *, semantic: bool = False) -> Result:
-    queries = read_rows(folder / "recall-queries.jsonl")
+    queries = read_jsonl(folder / "recall-queries.jsonl")
     with scratch() as store:
-        for row in read_rows(folder / "recall-memories.jsonl"):
+        for row in read_jsonl(folder / "recall-memories.jsonl"):
             store.save(row["id"], row["text"], row.get("category"))
         keywords, hook = _searched(store, queries), _recalled(store, queries)
         fused = problem = None
@@ -153,10 +142,6 @@ def evaluate_locomo(path: Path) -> Locomo:
                     at_5.append(store.share_found(evidence, ids[:5]))
                     at_10.append(store.share_found(evidence, ids))
     return Locomo(len(at_10), fmean(at_5), fmean(at_10), refused)
-
-
-def read_rows(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
 
 def _searched(store: Scratch, queries: list[dict[str, Any]]) -> Searched:
