@@ -389,7 +389,7 @@ def test_a_diff_hides_the_other_values_on_a_line_that_changes(tool, project, hos
     put(project.root / file, text)
 
     added = tool.json("init", "--host", host)["changes"][0]["diff"]
-    removed = tool.json("uninstall")["changes"][0]["diff"]
+    removed = tool.json("uninstall", "--host", host)["changes"][0]["diff"]
 
     for diff in (added, removed):
         assert "memroute serve" in diff
