@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+import memroute.git
 from memroute import MemrouteError
-from memroute.ops import sync_git
 from memroute.ops.sync import sync
-from memroute.ops.sync_repository import Repository
+from memroute.ops.sync.repository import Repository
 from memroute.ops.workspace import Workspace
 from support import Project
 
@@ -44,9 +44,9 @@ class Machine:
         self.memory.refresh()
         return entry
 
-    def sync(self, remote=None):
+    def sync(self, remote=None, start=None):
         self.memory.enabled()
-        with Workspace(str(self.project.root), self.project.warnings.append) as workspace:
+        with Workspace(str(start or self.project.root), self.project.warnings.append) as workspace:
             return sync(workspace, remote and str(remote))
 
     def texts(self):
@@ -296,7 +296,7 @@ def test_a_remote_that_refuses_or_hangs_loses_nothing(a, bare, monkeypatch, scri
     hook.write_text(f"#!/bin/sh\n{script}\n")
     hook.chmod(0o755)
     a.save("Lunch starts at noon")
-    monkeypatch.setattr(sync_git, "SECONDS", 2)
+    monkeypatch.setattr(memroute.git, "SECONDS", 2)
     start = time.monotonic()
 
     result = a.sync(bare)

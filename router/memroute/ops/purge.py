@@ -17,7 +17,7 @@ from ..rules import changes
 from ..rules.handoffs import mark
 from ..scopes import Store, cache_folder
 from . import backup, briefing
-from .sync_repository import Repository
+from .sync.repository import Repository
 from .workspace import Workspace
 from .writer import Writer, writing
 

@@ -6,17 +6,17 @@ in the middle of a merge.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 import tempfile
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator
 
-from ..errors import MemrouteError
-from . import sync_git
-from .kept import hide_from_git
-from .sync_git import GitError, complaint
-
-Tree = dict[str, tuple[str, str]]  # each file's mode and id
+from ... import git
+from ...errors import MemrouteError
+from ...git import GitError, Tree
+from ..kept import hide_from_git
+from .remote import without_credentials
 
 _APART = ".sync"
 _BRANCH = "main"
@@ -45,10 +45,11 @@ class Repository:
 
     @property
     def exists(self) -> bool:
-        git = self.git_folder
-        return os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD"))
+        folder = self.git_folder  # in a worktree or a submodule, a file that says where it is
+        return os.path.isfile(folder) or os.path.exists(os.path.join(folder, "HEAD"))
 
     def open(self) -> None:
+        """Create it if need be. Only its remote can be asked for before this."""
         if not self.exists:
             if self.is_apart:
                 hide_from_git(self.git_folder)
@@ -70,12 +71,12 @@ class Repository:
     ) -> subprocess.CompletedProcess[bytes]:
         env = {"GIT_DIR": self.git_folder, "GIT_WORK_TREE": self.folder}
         env |= {"GIT_INDEX_FILE": index} if index else {}
-        return sync_git.run(self.folder, *arguments, feed=feed, env=env)
+        return git.run(self.folder, *arguments, feed=feed, env=env)
 
     def _output(self, *arguments: str, feed: bytes = b"", index: str | None = None) -> bytes:
         done = self._run(*arguments, feed=feed, index=index)
         if done.returncode:
-            raise GitError(complaint(done))
+            raise GitError(_complaint(done))
         return done.stdout
 
     def _ask(self, *arguments: str, feed: bytes = b"", index: str | None = None) -> str:
@@ -101,7 +102,7 @@ class Repository:
         return ours and self._maybe("merge-base", ours, theirs)
 
     def tree(self, commit: str | None) -> Tree:
-        return sync_git.listed(self._output("ls-tree", "-r", "-z", commit)) if commit else {}
+        return git.parse_tree(self._output("ls-tree", "-r", "-z", commit)) if commit else {}
 
     def read(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted = sorted(set(ids))
@@ -132,26 +133,26 @@ class Repository:
 
     def ignored(self, files: Collection[str]) -> list[str]:
         """What the top .gitignore names, unless it speaks to a repository around the store."""
-        if (
-            self.is_apart
-            or not files
-            or not os.path.isfile(os.path.join(self.folder, ".gitignore"))
-        ):
+        has_rules = os.path.isfile(os.path.join(self.folder, ".gitignore"))
+        if self.is_apart or not has_rules or not files:
             return []
-        with tempfile.TemporaryDirectory(dir=self.git_folder) as scratch:
-            index = os.path.join(scratch, "index")
-            self._stage(dict.fromkeys(files, ("100644", "1" * self.digits)), index)
+        with self._scratch_index(dict.fromkeys(files, ("100644", "1" * self.digits))) as index:
             named = self._ask("ls-files", "-z", "-c", "-i", "-X", ".gitignore", index=index)
         return [file for file in named.split("\0") if file]
 
-    def _stage(self, tree: Mapping[str, tuple[str, str]], index: str | None) -> None:
+    @contextlib.contextmanager
+    def _scratch_index(self, tree: Tree) -> Iterator[str]:
+        with tempfile.TemporaryDirectory(dir=self.git_folder) as scratch:
+            index = os.path.join(scratch, "index")
+            self._stage(tree, index)
+            yield index
+
+    def _stage(self, tree: Tree, index: str | None) -> None:
         rows = (os.fsencode(f"{mode} {blob}\t{file}\0") for file, (mode, blob) in tree.items())
         self._output("update-index", "-z", "--index-info", feed=b"".join(rows), index=index)
 
     def commit(self, tree: Tree, parents: list[str], message: str) -> str:
-        with tempfile.TemporaryDirectory(dir=self.git_folder) as scratch:
-            index = os.path.join(scratch, "index")
-            self._stage(tree, index)
+        with self._scratch_index(tree) as index:
             written = self._ask("write-tree", index=index)
         is_known = self._maybe("config", "user.name") and self._maybe("config", "user.email")
         lineage = [argument for parent in parents for argument in ("-p", parent)]
@@ -187,8 +188,14 @@ class Repository:
         done = self._run("push", "--porcelain", *alone, "origin", f"{commit}:refs/heads/{branch}")
         if done.returncode:
             is_refusal = b"\n!\t" in done.stdout or b"403" in done.stderr or done.returncode == 1
-            raise (RejectedError if is_refusal else GitError)(complaint(done))
+            raise (RejectedError if is_refusal else GitError)(_complaint(done))
 
 
 def differing(before: Tree, after: Tree) -> list[str]:
     return sorted(file for file in before | after if before.get(file) != after.get(file))
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    lines = (line.strip() for line in done.stderr.decode(errors="replace").splitlines())
+    told = [line.removeprefix("fatal: ") for line in lines if line and not line.startswith("hint:")]
+    return without_credentials("; ".join(told[:2]))[:400].rstrip(".") or "git failed"

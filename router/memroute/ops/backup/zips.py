@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 import io
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
-from ..errors import MemrouteError
-from ..files import durable
-from ..files.lock import locked
-from ..files.walk import TEMPORARY_SUFFIX
-from ..model import SCOPES, Backup
-from ..record import Record
-from ..scopes import Store
-from .backup_contents import Member
-from .backup_names import Shelf
-from .kept import PRIVATE, hide_from_git, is_kept
-from .workspace import Workspace
+from ...errors import MemrouteError
+from ...files import durable
+from ...model import SCOPES, Backup
+from ...record import Record
+from ...scopes import Place, Store
+from ..kept import PRIVATE, is_kept
+from .contents import Member
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000
@@ -43,39 +36,8 @@ class Archive(Record):
         return Backup(name=name, path=path, created=self.created, files=self.files)
 
 
-@contextlib.contextmanager
-def holding(shelf: Shelf, patience: float) -> Iterator[None]:
-    """The lock on all backups. It is taken after any store's lock, never before."""
-    hide_from_git(shelf.folder)
-    with locked([shelf.folder], patience):
-        for name in os.listdir(shelf.folder):
-            if name.endswith(TEMPORARY_SUFFIX):
-                os.unlink(shelf.path(name))
-        yield
-
-
-def private_name(workspace: Workspace) -> str | None:
-    place = workspace.place
+def private_name(place: Place) -> str | None:
     return os.path.basename(place.store("private").folder) if place.project else None
-
-
-def create(workspace: Workspace, kind: str, contents: list[Member]) -> Backup:
-    shelf = Shelf(workspace.place)
-    while True:
-        now = datetime.now()
-        stamp = f"{workspace.today}-{now:%H%M%S}{now.microsecond // 1000:03}"
-        if not any(name.startswith(stamp) for name in shelf.names()):
-            break
-    archive = Archive(
-        created=f"{workspace.today}T{now:%H:%M:%S}",
-        project=workspace.place.project,
-        private=private_name(workspace),
-        files=len(contents),
-        contents=contents,
-    )
-    path = shelf.path(f"{stamp}-{shelf.series}-{kind}.zip")
-    write(path, archive)
-    return archive.described(path)
 
 
 def write(path: str, archive: Archive) -> None:
@@ -104,16 +66,11 @@ def read(path: str, *, contents: bool = True) -> Archive:
                 raise MemrouteError(f"{path} unpacks to over the limit of {_MOST_BYTES:,} bytes")
             manifest = json.loads(zipped.read(_MANIFEST))
             names = [n for n in zipped.namelist() if n != _MANIFEST and not n.endswith("/")]
-            members = [
-                Member(store=_store_of(path, name, manifest), file=file, raw=zipped.read(name))
-                for name in (names if contents else ())
-                for file in [name.partition("/")[2]]
-            ]
-        project, private = (manifest[key] and str(manifest[key]) for key in ("project", "private"))
+            members = [_member(path, zipped, name, manifest) for name in names] if contents else []
         return Archive(
             created=str(manifest["created"]),
-            project=project or None,
-            private=private or None,
+            project=str(manifest["project"] or "") or None,
+            private=str(manifest["private"] or "") or None,
             files=len(names),
             contents=members,
         )
@@ -123,11 +80,12 @@ def read(path: str, *, contents: bool = True) -> Archive:
         raise MemrouteError(f"{path} is no memroute backup: it has no valid {_MANIFEST}") from error
 
 
-def _store_of(path: str, name: str, manifest: dict[str, Any]) -> Store:
+def _member(path: str, zipped: zipfile.ZipFile, name: str, manifest: dict[str, Any]) -> Member:
     label, _, file = name.partition("/")
     stated = manifest["stores"].get(label, {})
     scope = stated.get("scope")
     is_private = scope == "global" and file.lower().startswith(f"{PRIVATE}/")
     if scope not in SCOPES or is_private or not is_kept(file):
         raise MemrouteError(f"the backup {path} is refused: {name!r} is no file of its stores")
-    return Store(scope=scope, folder=str(stated["folder"]), boundary=stated.get("boundary"))
+    store = Store(scope=scope, folder=str(stated["folder"]), boundary=stated.get("boundary"))
+    return Member(store=store, file=file, raw=zipped.read(name))

@@ -4,29 +4,28 @@ from __future__ import annotations
 
 import os
 
-from ..display import counted
-from ..errors import MemrouteError, NotFoundError
-from ..files import durable
-from ..files.journal import Journal, read_file
-from ..files.lock import locked
-from ..model import Backup, Restored
-from ..scopes import Store
-from . import backup_zip
-from .backup_contents import Member
-from .backup_names import BEFORE_RESTORE, DAILY, MANUAL, NO_PROJECT, Shelf, series_and_kind
-from .backup_zip import Archive
-from .workspace import Workspace
+from ...display import counted
+from ...errors import MemrouteError, NotFoundError
+from ...files import durable
+from ...files.journal import Journal, read_file
+from ...files.lock import locked
+from ...item import Item
+from ...model import Backup, Restored
+from ...scopes import Store
+from ..workspace import Workspace
+from . import making, zips
+from .contents import Member
+from .shelf import BEFORE_RESTORE, DAILY, MANUAL, NO_PROJECT, Shelf, series_and_kind
+from .zips import Archive
 
 
 def listing(workspace: Workspace) -> list[Backup]:
     shelf, found = Shelf(workspace.place), []
     for name in shelf.names():
-        in_view = shelf.series == NO_PROJECT or series_and_kind(name)[0] in (
-            shelf.series,
-            NO_PROJECT,
-        )
+        series, _ = series_and_kind(name)
+        in_view = series == shelf.series or NO_PROJECT in (series, shelf.series)
         try:
-            archive = backup_zip.read(shelf.path(name), contents=False)
+            archive = zips.read(shelf.path(name), contents=False)
         except MemrouteError as error:
             if in_view:
                 workspace.warn(str(error))
@@ -38,10 +37,12 @@ def listing(workspace: Workspace) -> list[Backup]:
 
 def _is_this_checkout(workspace: Workspace, archive: Archive) -> bool:
     """Also where the checkout has been moved, or deleted and cloned again elsewhere."""
-    if archive.project is None or archive.project == workspace.place.project:
-        return archive.project is not None
+    if archive.project is None:
+        return False
+    if archive.project == workspace.place.project:
+        return True
     is_gone = not os.path.exists(archive.project)
-    return is_gone and archive.private == backup_zip.private_name(workspace)
+    return is_gone and archive.private == zips.private_name(workspace.place)
 
 
 def _chosen(workspace: Workspace, name: str | None) -> str:
@@ -55,8 +56,9 @@ def _chosen(workspace: Workspace, name: str | None) -> str:
         if not names:
             raise NotFoundError("there is no backup to restore; `memroute backup` makes one")
         return shelf.path(names[0])
-    for known in {name, f"{name}.zip"}.intersection(shelf.names()):
-        return shelf.path(known)
+    for known in (name, f"{name}.zip"):
+        if known in shelf.names():
+            return shelf.path(known)
     path = os.path.abspath(os.path.join(workspace.start, os.path.expanduser(name)))
     if not os.path.isfile(path):
         raise NotFoundError(f"there is no backup {name!r}; `memroute backup --list` shows them")
@@ -72,7 +74,7 @@ def _target(workspace: Workspace, archive: Archive, store: Store) -> Store | Non
         return None
     is_here = _is_this_checkout(workspace, archive)
     if store.scope == "private":
-        is_ours = is_here or archive.private == backup_zip.private_name(workspace)
+        is_ours = is_here or archive.private == zips.private_name(workspace.place)
         return place.store("private") if is_ours else None
     folder = store.folder
     if is_here and archive.project:
@@ -84,7 +86,7 @@ def _target(workspace: Workspace, archive: Archive, store: Store) -> Store | Non
 
 def restore(workspace: Workspace, name: str | None) -> Restored:
     path = _chosen(workspace, name)
-    archive = backup_zip.read(path)
+    archive = zips.read(path)
     members = [
         member.replace(store=store)
         for member in archive.contents
@@ -100,9 +102,11 @@ def restore(workspace: Workspace, name: str | None) -> Restored:
     for member in members:
         durable.make_folder(member.store.folder)
     folders = [s.folder for s in workspace.place.stores if s.exists and s.allows(s.folder)]
+    before = workspace.index.items()
     with locked(folders, workspace.patience):
         saved, paths = _put_back(workspace, members)
     workspace.index.expire()
+    _warn_of_newer(workspace, before)
     return Restored(backup=archive.described(path), saved=saved, paths=paths)
 
 
@@ -111,8 +115,8 @@ def _put_back(workspace: Workspace, members: list[Member]) -> tuple[Backup | Non
     changes = [(member, old) for member, old in found if old != member.raw]
     saved = None
     if replaced := [member.replace(raw=old) for member, old in changes if old is not None]:
-        with backup_zip.holding(Shelf(workspace.place), workspace.patience):
-            saved = backup_zip.create(workspace, BEFORE_RESTORE, replaced)
+        with making.holding(Shelf(workspace.place), workspace.patience):
+            saved = making.create(workspace, BEFORE_RESTORE, replaced)
     journal = Journal()
     with journal.all_or_nothing():
         for member, old in changes:
@@ -128,3 +132,12 @@ def _replace(journal: Journal, member: Member, saved: bytes | None) -> None:
         return member.raw
 
     journal.change(member.store, member.file, plan)
+
+
+def _warn_of_newer(workspace: Workspace, before: list[Item]) -> None:
+    after = {(item.store, item.id) for item in workspace.index.items()}
+    if newer := [item.id for item in before if (item.store, item.id) not in after]:
+        workspace.warn(
+            f"{counted(len(newer), 'entry', 'entries')} newer than the backup went with the files "
+            f"that it replaced ({', '.join(newer[:5])}); undoing the restore brings them back"
+        )

@@ -7,18 +7,20 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 
-from ..brief import seal
-from ..files.journal import Journal, read_file
-from ..identity import RECORD_NAME, updated_record
-from ..scopes import Store
-from .kept import PRIVATE, SET_ASIDE, Kept
-from .sync_merge import Merged, json_object, merge, ours_set_aside, session_time
+from ...brief import seal
+from ...files.journal import Journal, read_file
+from ...identity import RECORD_NAME, updated_record
+from ...scopes import Store
+from ..kept import PRIVATE, SET_ASIDE, Kept
+from .merge import Merged, json_object, merge, ours_set_aside, session_time
 
 
-def private_names(store: Store) -> list[str]:
+def private_stores(store: Store) -> dict[str, Store]:
+    """Every project's, by the name of its folder."""
     parent = store.path(PRIVATE)
     names = sorted(os.listdir(parent)) if os.path.isdir(parent) else []
-    return [name for name in names if os.path.isdir(os.path.join(parent, name))]
+    stores = {name: Store(scope="private", folder=os.path.join(parent, name)) for name in names}
+    return {name: private for name, private in stores.items() if private.exists}
 
 
 class Files:
@@ -64,13 +66,14 @@ class Files:
 
     def record_remotes(self) -> None:
         """Only its remote tells another machine which project a private folder stands for."""
-        for name in private_names(self.store):
-            folder = self.store.path(f"{PRIVATE}/{name}")
-            for path in [] if self._recorded(name, "remotes") else self._recorded(name, "paths"):
+        for name, private in private_stores(self.store).items():
+            if self._recorded(name, "remotes"):
+                continue
+            for path in self._recorded(name, "paths"):
                 if os.path.exists(os.path.join(path, ".git")):
                     file = f"{PRIVATE}/{name}/{RECORD_NAME}"
                     old = read_file(self.store, file)
-                    self.put(file, updated_record(folder, path) or old, instead_of=old)
+                    self.put(file, updated_record(private.folder, path) or old, instead_of=old)
 
     def _recorded(self, name: str, key: str) -> list[str]:
         raw = read_file(self.store, f"{PRIVATE}/{name}/{RECORD_NAME}")
@@ -83,14 +86,12 @@ class Files:
         The others keep their record, so that what a machine still saves there is gathered too.
         """
         first: dict[str, str] = {}
-        for name in private_names(self.store):
+        stores = private_stores(self.store)
+        for name, twin in stores.items():
             remotes = self._recorded(name, "remotes")
             home = min((first[remote] for remote in remotes if remote in first), default=name)
             first.update(dict.fromkeys(remotes, home))
-            if home == name:
-                continue
-            twin = Store(scope="private", folder=self.store.path(f"{PRIVATE}/{name}"))
-            if os.path.samefile(twin.folder, self.store.path(f"{PRIVATE}/{home}")):
+            if os.path.samefile(twin.folder, stores[home].folder):
                 continue
             for file, raw in Kept(twin).files.items():
                 self.take(f"{PRIVATE}/{home}/{file}", None, raw)

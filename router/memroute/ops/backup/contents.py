@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..record import Record
-from ..scopes import Store
-from . import sync_git
-from .kept import ATTRIBUTES, Kept
-from .workspace import Workspace
+from ... import git
+from ...record import Record
+from ...scopes import Store
+from ..kept import ATTRIBUTES, Kept
+from ..workspace import Workspace
 
 _READINGS = 4
 
@@ -26,7 +26,7 @@ def gather(workspace: Workspace) -> list[Member]:
         committed = _committed(store) if kept.files and store.scope == "project" else {}
         for file, raw in sorted(kept.files.items()):
             blob = committed.get(file)
-            if not blob or sync_git.blob_id(raw, len(blob)) != blob:
+            if not blob or git.blob_id(raw, len(blob)) != blob:
                 members.append(Member(store=store, file=file, raw=raw))
     return members if any(member.file != ATTRIBUTES for member in members) else []
 
@@ -43,7 +43,7 @@ def _at_rest(store: Store) -> Kept:
 
 def _committed(store: Store) -> dict[str, str]:
     try:
-        output = sync_git.run(store.folder, "ls-tree", "-r", "-z", "HEAD").stdout
-    except sync_git.GitError:
+        output = git.run(store.folder, "ls-tree", "-r", "-z", "HEAD").stdout
+    except git.GitError:
         return {}
-    return {file: blob for file, (_, blob) in sync_git.listed(output).items()}
+    return {file: blob for file, (_, blob) in git.parse_tree(output).items()}

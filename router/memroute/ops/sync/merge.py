@@ -9,11 +9,11 @@ import tempfile
 from typing import Any
 from zlib import crc32
 
-from ..files.frontmatter import Frontmatter
-from ..files.source import Source
-from ..record import Record
-from . import sync_git
-from .kept import ATTRIBUTES, aside_name, is_markdown
+from ... import git
+from ...files.frontmatter import Frontmatter
+from ...files.source import Source
+from ...record import Record
+from ..kept import ATTRIBUTES, aside_name, is_markdown
 
 _MISSING: Any = object()
 
@@ -70,7 +70,7 @@ def _note_body(raw: bytes) -> str | None:
 
 
 def _lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None:
-    """None where the changes collide."""
+    """None where the changes collide. Sides that differ in encoding are merged as text."""
     sources = [Source(raw) for raw in (ours, base, theirs)]
     if any(source.is_binary for source in sources):
         return None
@@ -82,7 +82,8 @@ def _lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None
             with open(os.path.join(scratch, name), "wb") as file:
                 text = "".join(f"{line}\n" for line in source.lines)
                 file.write(text.encode(errors="replace") if as_text else source.raw)
-        done = sync_git.run(scratch, "merge-file", "-p", *["--union"] * union, "1", "2", "3")
+        options = ("-p", "--union") if union else ("-p",)
+        done = git.run(scratch, "merge-file", *options, "1", "2", "3")
     if done.returncode:
         return None
     if not as_text:
@@ -119,6 +120,7 @@ def _json(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
 
 
 def _value(base: Any, ours: Any, theirs: Any, overruled: list[object]) -> Any:
+    """Where both changed one value, theirs wins, and ours is added to `overruled`."""
     if ours in (base, theirs):
         return theirs
     if theirs == base or theirs is _MISSING:

@@ -1,0 +1,113 @@
+"""Putting backups on the shelf, rotating them, and taking purged text out of them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from ...errors import MemrouteError
+from ...files.lock import locked
+from ...files.walk import TEMPORARY_SUFFIX
+from ...model import Backup
+from ...scopes import Store
+from ..kept import hide_from_git
+from ..workspace import Workspace
+from . import zips
+from .contents import Member, gather
+from .shelf import DAILY, MANUAL, Shelf
+from .zips import Archive
+
+_DAYS_KEPT = 7
+_DAILY_PATIENCE = 2  # seconds; a save is waiting
+
+
+def daily(workspace: Workspace) -> None:
+    shelf = Shelf(workspace.place)
+    if gather(workspace):  # else there is no reason to create the folder
+        with holding(shelf, min(workspace.patience, _DAILY_PATIENCE)):
+            if not shelf.covers(workspace.today):
+                _add_daily(workspace, shelf)
+    elif not workspace.file_stats():
+        return  # there is no memory yet, so look again after the first save
+    with contextlib.suppress(OSError):
+        shelf.note_covered(workspace.today)
+
+
+def _add_daily(workspace: Workspace, shelf: Shelf) -> None:
+    # Read again under the lock, or a purge could pass between reading and writing.
+    contents = gather(workspace)
+    if contents != _latest_contents(shelf):
+        made = create(workspace, DAILY, contents)
+        older = [name for name in shelf.own(DAILY) if name != made.name]
+        for name in older[_DAYS_KEPT - 1 :]:
+            os.unlink(shelf.path(name))
+
+
+def _latest_contents(shelf: Shelf) -> list[Member] | None:
+    names = shelf.own(DAILY, MANUAL)
+    try:
+        return zips.read(shelf.path(names[0])).contents if names else None
+    except MemrouteError:
+        return None
+
+
+def manual(workspace: Workspace) -> Backup:
+    if not gather(workspace):
+        raise MemrouteError("there is nothing to back up: no memory here that git doesn't hold")
+    with holding(Shelf(workspace.place), workspace.patience):
+        return create(workspace, MANUAL, gather(workspace))
+
+
+@contextlib.contextmanager
+def holding(shelf: Shelf, patience: float) -> Iterator[None]:
+    """The lock on all backups. It is taken after any store's lock, never before."""
+    hide_from_git(shelf.folder)
+    with locked([shelf.folder], patience):
+        for name in os.listdir(shelf.folder):
+            if name.endswith(TEMPORARY_SUFFIX):
+                os.unlink(shelf.path(name))
+        yield
+
+
+def create(workspace: Workspace, kind: str, contents: list[Member]) -> Backup:
+    shelf = Shelf(workspace.place)
+    while True:  # names give the order, so no two may share a millisecond
+        now = datetime.now()
+        stamp = f"{workspace.today}-{now:%H%M%S}{now.microsecond // 1000:03}"
+        if not any(name.startswith(stamp) for name in shelf.names()):
+            break
+    archive = Archive(
+        created=f"{workspace.today}T{now:%H:%M:%S}",
+        project=workspace.place.project,
+        private=zips.private_name(workspace.place),
+        files=len(contents),
+        contents=contents,
+    )
+    path = shelf.path(f"{stamp}-{shelf.series}-{kind}.zip")
+    zips.write(path, archive)
+    return archive.described(path)
+
+
+def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | None]) -> int:
+    shelf = Shelf(workspace.place)
+    if not os.path.isdir(shelf.folder):
+        return 0
+    changed = 0
+    with holding(shelf, workspace.patience):
+        for name in shelf.names():
+            try:
+                old = zips.read(shelf.path(name))
+            except MemrouteError as error:
+                workspace.warn(f"{error}. It may still hold the text; delete it to be sure.")
+                continue
+            contents = [
+                member.replace(raw=raw)
+                for member in old.contents
+                if (raw := change(member.store, member.file, member.raw)) is not None
+            ]
+            if contents != old.contents:
+                zips.write(shelf.path(name), old.replace(contents=contents))
+                changed += 1
+    return changed

@@ -1,0 +1,93 @@
+"""Keeping the global store, private memory included, in step with a git remote."""
+
+from __future__ import annotations
+
+import random
+import time
+
+from ...display import counted
+from ...errors import MemrouteError
+from ...files import durable
+from ...files.lock import locked
+from ...git import GitError
+from ...model import Synced
+from ..workspace import Workspace
+from .checkout import Checkout, is_counted
+from .remote import NotMemoryError, checked_url, without_credentials
+from .repository import RejectedError, Repository, differing
+
+_ATTEMPTS = 5
+
+
+def sync(workspace: Workspace, remote: str | None = None) -> Synced:
+    """Commit, fetch, merge and push. `remote` is remembered, so only the first run needs it."""
+    store = workspace.place.store("global")
+    repository = Repository(store.folder)
+    former = repository.remote()
+    url = former if remote is None else checked_url(workspace, remote)
+    if not url:
+        raise MemrouteError(
+            "sync has no remote yet. Make an empty repository that only you can read, "
+            "and run `memroute sync REMOTE` once on each machine."
+        )
+    durable.make_folder(store.folder)
+    with locked([store.folder], workspace.patience):
+        repository.open()
+    with locked([repository.git_folder], workspace.patience):  # one sync at a time
+        if url != former:
+            repository.set_remote(url)
+        checkout = Checkout(workspace, repository, without_credentials(url))
+        try:
+            return _exchange(checkout)
+        except NotMemoryError:
+            if url != former:
+                repository.set_remote(former)
+            raise
+
+
+def _exchange(checkout: Checkout) -> Synced:
+    """Fetch, merge and push; and again, if another machine pushed in between."""
+    repository = checkout.repository
+    checkout.settle(None)  # before the remote is asked, since it may be out of reach
+    refused: tuple[str | None, GitError] | None = None
+    for attempt in range(_ATTEMPTS):
+        try:
+            branch, theirs = repository.fetch()
+        except GitError as error:
+            return _failed(checkout, "offline", error)
+        if refused and refused[0] == theirs:  # nobody was faster, so it was no race
+            break
+        ours = checkout.settle(theirs) if theirs else repository.head()
+        try:
+            if ours and ours != theirs:
+                repository.push(ours, branch)
+        except RejectedError as error:
+            refused = theirs, error
+            time.sleep(random.uniform(0, 0.1 * 2**attempt))
+        except GitError as error:
+            return _failed(checkout, "offline", error)
+        else:
+            sent = differing(repository.tree(theirs), repository.tree(ours))
+            return _synced(checkout, sum(map(is_counted, sent)))
+    assert refused
+    return _failed(checkout, "rejected", refused[1])
+
+
+def _synced(checkout: Checkout, sent: int) -> Synced:
+    remote, received = checkout.remote, len(checkout.received)
+    message = f"Synced with {remote}: sent {counted(sent, 'file')}, received {received}."
+    if not sent and not received:
+        message = f"Already in step with {remote}."
+    return Synced(outcome="synced", remote=remote, sent=sent, received=received, message=message)
+
+
+def _failed(checkout: Checkout, outcome: str, error: GitError) -> Synced:
+    what = "can't be reached" if outcome == "offline" else "rejected the push"
+    return Synced(
+        outcome=outcome,
+        remote=checkout.remote,
+        sent=0,
+        received=len(checkout.received),
+        message=f"{checkout.remote} {what} ({error}). Nothing is lost: your changes are "
+        "committed here, and the next `memroute sync` sends them.",
+    )

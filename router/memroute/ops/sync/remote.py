@@ -1,0 +1,36 @@
+"""Which remotes may get private memory, and how one is named to the user."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ...errors import MemrouteError, UsageError
+from ...identity import origin, plain_remote
+from ...routing.credentials import mask
+from ..workspace import Workspace
+
+
+class NotMemoryError(MemrouteError):
+    def __init__(self, remote: str, sign: str) -> None:
+        super().__init__(
+            f"{without_credentials(remote)} {sign}, so your private memory was not sent there. "
+            "Name an empty repository that only you can read."
+        )
+
+
+def checked_url(workspace: Workspace, remote: str) -> str:
+    url = remote.strip()
+    if not url or url.startswith("-") or not url.isprintable():
+        raise UsageError("the remote must be the URL or path of a git repository")
+    if not re.match(r"[^/\\]{2,}:", url):  # a path, which git would take from the store's folder
+        url = os.path.abspath(os.path.join(workspace.start, os.path.expanduser(url)))
+    tree = workspace.place.work_tree
+    if tree and plain_remote(url, tree) in (tree, origin(tree)):
+        raise NotMemoryError(url, "is this project's own repository")
+    return url
+
+
+def without_credentials(text: str) -> str:
+    text = re.sub(r"(?<=://)\S*@", "", text)
+    return mask(re.sub(r"(://[^\s?]*)\?[^\s']*", r"\1", text))
