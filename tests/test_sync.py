@@ -197,6 +197,26 @@ def test_two_wordings_of_a_note_stay_whole(a, b, meet):
     assert a.texts() == b.texts() == [f"{NOTE} by hand", f"{NOTE} to staging"]
 
 
+@pytest.mark.parametrize("text", ["Lunch starts at noon", NOTE])
+@pytest.mark.parametrize(
+    ("scope", "folder"), [("global", "shop"), ("private", "shop"), ("private", "")]
+)
+def test_both_machines_hear_of_an_entry_that_both_edited(a, b, meet, text, scope, folder):
+    entry = a.save(text, scope)
+    meet()
+    a.memory.edit(entry.id, f"{text} on Monday")
+    b.memory.edit(entry.id, f"{text} on Friday")
+
+    for machine, is_told in ((a, False), (b, True), (a, True), (b, False)):
+        machine.project.warnings.clear()
+        machine.sync(start=machine.home / folder)
+        told = [warning for warning in machine.project.warnings if entry.id in warning]
+        assert len(told) == is_told
+        for warning in told:
+            (problem,) = machine.memory.check()
+            assert warning == f"{problem.path}:{problem.line}: {problem.message}"
+
+
 def test_a_note_forgotten_here_and_edited_there_stays_ended(a, b, meet):
     note = a.save(NOTE)
     meet()

@@ -10,6 +10,7 @@ from ..brief.budget import TEMPLATE
 from ..display import counted
 from ..errors import MemrouteError
 from ..git import git
+from ..index.index import Index
 from ..item import Item
 from ..model import Problem, Status, StoreStatus
 from ..rules import status as rules
@@ -24,7 +25,7 @@ _NO_RULE = "unspecified\n"
 
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     problems = [*workspace.config.problems, *workspace.index.problems()]
-    problems += _rival_edits(workspace)
+    problems += rival_edits(workspace.index)
     for store in workspace.place.stores:
         problems += _store_problems(store)
     if workspace.place.template_paths(TEMPLATE):
@@ -38,7 +39,7 @@ def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     return sorted(problems, key=lambda problem: (problem.path, problem.line, problem.message))
 
 
-def _rival_edits(workspace: Workspace) -> list[Problem]:
+def rival_edits(index: Index) -> list[Problem]:
     """Copies that agree are what a union merge normally leaves, and are no problem."""
     return [
         Problem(
@@ -48,7 +49,7 @@ def _rival_edits(workspace: Workspace) -> list[Problem]:
             message=f"the id {copy.key} stands on two different texts. Both are kept, this one as "
             f"{copy.id}; forget the one that is wrong, or delete this line's comment",
         )
-        for copy, hidden in workspace.index.contested()
+        for copy, hidden in index.contested()
         if not hidden and copy.id != copy.key and not copy.has_ended
     ]
 

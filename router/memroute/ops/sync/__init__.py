@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import time
 
@@ -10,9 +11,13 @@ from ...errors import MemrouteError
 from ...files import durable
 from ...files.lock import locked
 from ...git import GitError
+from ...index.index import Index
 from ...model import Synced
+from ...scopes import Place, Store, is_within
+from ..inspect import rival_edits
 from ..workspace import Workspace
 from .checkout import Checkout, is_counted
+from .files import private_stores
 from .remote import NotMemoryError, checked_url, without_credentials
 from .repository import RejectedError, Repository, differing
 
@@ -38,11 +43,14 @@ def sync(workspace: Workspace, remote: str | None = None) -> Synced:
             repository.set_remote(url)
         checkout = Checkout(workspace, repository, without_credentials(url))
         try:
-            return _exchange(checkout)
+            synced = _exchange(checkout)
         except NotMemoryError:
             if url != former:
                 repository.set_remote(former)
             raise
+    if synced.received:
+        _warn_of_rival_edits(workspace, store)
+    return synced
 
 
 def _exchange(checkout: Checkout) -> Synced:
@@ -91,3 +99,16 @@ def _failed(checkout: Checkout, outcome: str, error: GitError) -> Synced:
         message=f"{checkout.remote} {what} ({error}). Nothing is lost: your changes are "
         "committed here, and the next `memroute sync` sends them.",
     )
+
+
+def _warn_of_rival_edits(workspace: Workspace, store: Store) -> None:
+    """Name the entries that two machines have reworded, as `check` does."""
+    problems = [p for p in rival_edits(workspace.index) if is_within(p.path, store.folder)]
+    # The workspace's index lacks other projects' private stores, so they get one in memory.
+    if others := [s for s in private_stores(store).values() if s not in workspace.place.stores]:
+        index = Index(Place(project=None, work_tree=None, stores=others), workspace.config)
+        index.path = None
+        with contextlib.closing(index):
+            problems += rival_edits(index)
+    for problem in problems:
+        workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
