@@ -17,8 +17,7 @@ VERSION = 1
 
 
 def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
-    folders = workspace.folders(scope) or [store.folder for store in workspace.place.stores]
-    items = workspace.index.items(folders)
+    items = filter(workspace.is_stored, workspace.index.items(workspace.folders(scope)))
     name_skipped(workspace)
     rows = []
     for _, group in groupby(items, lambda item: (item.store, item.file)):
