@@ -170,6 +170,20 @@ def test_scope_narrows_an_export_and_redirects_an_import(project, elsewhere):
     assert [(e.id, e.scope) for e in restore(other, rows, "global").saved] == [(mine.id, "global")]
 
 
+@pytest.mark.parametrize("scope", [None, "project"])
+def test_sources_stay_behind(project, scope):
+    (project.root / "TODO.md").write_text("- Read where it lies\n")
+    project.write("config.json", {"sources": ["TODO.md"]})
+    project.write("notes.md", "- In the store\n")
+    assert [row["text"] for row in exported(project, scope)] == ["In the store"]
+
+
+@pytest.mark.parametrize("gap", [" ", "\t", "\n"])
+def test_a_credential_under_an_unknown_key_is_refused(project, gap):
+    row = {"memroute": 1, "id": "a1", "text": "x", "unknown": {"via": f"see{gap}{SECRET}"}}
+    assert [problem.kind for problem in restore(project, [row]).skipped] == ["credential"]
+
+
 def test_credentials_stay_masked(project, elsewhere):
     project.write("notes.md", f"- The token is {SECRET} <!-- id=t1aaaaaa via={SECRET} -->\n")
     project.write("db.md", f"---\nname: db\ndescription: x\nkey: {SECRET}\n---\nUse {SECRET}\n")

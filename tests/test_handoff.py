@@ -150,6 +150,8 @@ def test_the_brief_opens_with_this_branchs_unfinished_handoff(project, tmp_path,
         (None, {"notes": "x"}, "name the work"),
         ("x", {}, "nothing"),
         ("x", {"notes": "ghp_" + "a1B2" * 9}, "credential"),
+        ("x", {"notes": "the key\tAKIA" + "Q7R2" * 4}, "credential"),
+        ("x", {"remaining": ["rotate\rghp_" + "a1B2" * 9]}, "credential"),
     ],
 )
 def test_refusals(memory, name, fields, cause):

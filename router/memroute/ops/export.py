@@ -31,7 +31,7 @@ def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
 
 def _row(workspace: Workspace, item: Item) -> dict[str, Any]:
     entry = workspace.entry(item)
-    unknown = Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()
+    unknown = unknown_values(item)
     row = {
         "memroute": VERSION,
         **entry.to_dict(),
@@ -51,6 +51,11 @@ def _row(workspace: Workspace, item: Item) -> dict[str, Any]:
         reason = item.reason and mask(item.reason)
         row["stated"] = {"status": item.status, "ended": item.ended, "reason": reason}
     return row
+
+
+def unknown_values(item: Item) -> dict[str, Any]:
+    """The keys that memroute doesn't know, with their quotes and escapes undone."""
+    return Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()
 
 
 def _content(workspace: Workspace, items: list[Item]) -> str | None:

@@ -27,6 +27,7 @@ from .writer import writing
 
 FOLDER = "handoffs"
 _LASTING = ("blockers", "decisions", "key_findings", "remaining")
+_JSON_ESCAPE = re.compile(r"\\(?:u....|.)")
 
 
 def save(
@@ -71,7 +72,8 @@ def _checked(name: str, given: dict[str, Any]) -> dict[str, Any]:
         raise MemrouteError(
             f"the handoff is over the limit of {limits.ENTRY_CHARACTERS // 2:,} characters"
         )
-    arguments.storable(text.replace("\\n", "\n").replace('\\"', '"'))
+    # An escape, such as that of a tab, would run into the credential after it.
+    arguments.storable(_JSON_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), text))
     return dict(json.loads(text)[1])
 
 

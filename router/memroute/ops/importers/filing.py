@@ -10,6 +10,7 @@ from ...model import ARCHIVE, Entry
 from ...routing.credentials import find_credentials
 from ...routing.repeats import is_repeat, repeat_key
 from ...scopes import Store
+from ..export import unknown_values
 from ..writer import Writer
 from . import restoring
 from .found import Account, Found
@@ -47,7 +48,10 @@ class Filing:
         if len(item.text) > limits.ENTRY_CHARACTERS:
             return "too-long", f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters"
         keys = (item.heading, item.reason, item.agent, item.supersedes, *item.tags, *item.files)
-        words = "\n".join(filter(None, (item.text, *keys, *map("=".join, item.unknown))))
+        written = map("=".join, item.unknown)
+        # An escape, such as that of a tab, would run into the credential after it.
+        meant = (f"{key}={value}" for key, value in unknown_values(item).items())
+        words = "\n".join(filter(None, (item.text, *keys, *written, *meant)))
         if words.encode(errors="replace").decode() != words:
             return "malformed", "is not valid Unicode"
         if credentials := find_credentials(words):
