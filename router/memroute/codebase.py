@@ -17,6 +17,11 @@ _NAMES_AT_ONCE = 200
 _MOST_FILES = 200_000
 
 
+def stands_for(named: str, path: str) -> bool:
+    """Whether a name is the path, or its end in whole parts: `cart.py` is no `minicart.py`."""
+    return f"/{path}".endswith(f"/{named}")
+
+
 class Codebase:
     """Paths are relative to `root`, with forward slashes. Each question is asked of git once."""
 
@@ -29,7 +34,7 @@ class Codebase:
         if os.path.lexists(os.path.join(self.root, named)):
             return [named]
         alike = self._by_name.get(named.rpartition("/")[2], ())
-        found = (path for path in alike if path.endswith(f"/{named}"))
+        found = (path for path in alike if stands_for(named, path))
         return [path for path in found if os.path.lexists(os.path.join(self.root, path))]
 
     def is_ignored(self, path: str) -> bool:
@@ -38,7 +43,7 @@ class Codebase:
 
     def renamed(self, named: str) -> str | None:
         """The present name of a file that git saw renamed, through any number of renames."""
-        path = next((old for old in self._renames if f"/{old}".endswith(f"/{named}")), None)
+        path = next((old for old in self._renames if stands_for(named, old)), None)
         seen = set()
         while path and path not in seen:
             seen.add(path)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 
 from ..brief.lines import gist
-from ..codebase import Codebase
+from ..codebase import Codebase, stands_for
 from ..dates import days_between
 from ..display import clip, counted
 from ..item import ASIDE, FILLER, Item
@@ -105,32 +106,36 @@ def _outgrown(code: Codebase, items: list[Item]) -> Iterator[Problem]:
     for item in items:
         mend = f"`memroute edit {item.id}` or `memroute forget {item.id}`"
         # A bare name counts as the tied file that it ends, which says more.
-        in_text = [n for n in named_files(item.text) if not any(f.endswith(n) for f in item.files)]
+        in_text = [
+            n for n in named_files(item.text) if not any(stands_for(n, f) for f in item.files)
+        ]
         for named in (*item.files, *in_text):
             if code.matches(named) or named.startswith(("/", "~")) or code.is_ignored(named):
                 continue
             if new := code.renamed(named):
-                yield _finding(
-                    item,
-                    "renamed-file",
-                    f"names {named}, which is now {new}",
-                    _retie(item, named, new),
-                )
+                what = f"names {named}, which is now {new}"
+                yield _finding(item, "renamed-file", what, _retie(item, named, new))
             elif named in item.files or not item.work:  # a task may name what it has yet to make
                 yield _finding(item, "missing-file", f"names {named}, which is gone", mend)
         for name in sorted(removed.intersection(named_identifiers(item.text))):
-            yield _finding(
-                item, "missing-identifier", f"names {name}, which the code no longer has", mend
-            )
+            what = f"names {name}, which the code no longer has"
+            yield _finding(item, "missing-identifier", what, mend)
 
 
 def _retie(item: Item, old: str, new: str) -> str:
+    """The command that gives an entry a file's new name, in its text and its `files`."""
     text = item.text
     for named in named_files(text):
-        if f"/{old}".endswith(f"/{named}"):
-            text = text.replace(named, new if "/" in named else new.rpartition("/")[2])
+        if stands_for(named, old):
+            text = _with_name(text, named, new if "/" in named else new.rpartition("/")[2])
     is_quotable = len(text) < 300 and text.isprintable() and text == mask(text)
     arguments = [text] if text != item.text and is_quotable else []
     for file in dict.fromkeys([*(new if file == old else file for file in item.files), new]):
         arguments += ["--file", file]
     return f"`memroute edit {item.id} {shlex.join(arguments)}`"
+
+
+def _with_name(text: str, old: str, new: str) -> str:
+    """Only where `old` stands whole, and is no part of a longer name or path."""
+    whole = rf"(?<![\w/.@-])(\./)?{re.escape(old)}(?!\.?[\w-])"
+    return re.sub(whole, lambda found: (found[1] or "") + new, text)
