@@ -11,7 +11,8 @@ from ..files.source import Source, Splice
 from ..scopes import Store, is_within
 from .workspace import Workspace
 
-BEGIN = "<!-- memroute:begin (compiled from .memory/; make changes there, not here) -->"
+OPENING = "<!-- memroute:begin"
+BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"
 END = "<!-- memroute:end -->"
 # A block in one of these is refreshed after each change. Others need `compile --into` again.
 INSTRUCTION_FILES = (
@@ -63,9 +64,7 @@ class Block:
         journal.change(self.root, self.file, plan)
 
     def _span(self, source: Source) -> tuple[int, int] | None:
-        begins = [
-            n for n, line in enumerate(source.lines) if line.startswith("<!-- memroute:begin")
-        ]
+        begins = [n for n, line in enumerate(source.lines) if line.startswith(OPENING)]
         ends = [n for n, line in enumerate(source.lines) if line.rstrip() == END]
         if not begins and not ends:
             return None

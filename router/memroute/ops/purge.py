@@ -17,6 +17,7 @@ from ..rules import changes
 from ..rules.handoffs import mark
 from ..scopes import Store, cache_folder
 from . import backup, briefing
+from .kept import SET_ASIDE, is_markdown
 from .sync.repository import Repository
 from .workspace import Workspace
 from .writer import Writer, writing
@@ -91,9 +92,9 @@ def _from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
         lines = (raw or b"").splitlines(keepends=True)
         return raw and b"".join(line for line in lines if not any(tag in line for tag in tags))
 
-    aside = store.path(briefing.SET_ASIDE)
+    aside = store.path(SET_ASIDE)
     for name in sorted(os.listdir(aside)) if os.path.isdir(aside) else ():
-        writer.journal.change(store, f"{briefing.SET_ASIDE}/{name}", plan)
+        writer.journal.change(store, f"{SET_ASIDE}/{name}", plan)
     for name in BRIEF_NAMES:
         raw = read_file(store, name)
         if raw and seal.is_brief(name, raw):
@@ -104,7 +105,7 @@ def _without(
     workspace: Workspace, store: Store, file: str, raw: bytes, ids: set[str], texts: set[str]
 ) -> bytes | None:
     """A backed-up file without the entry, which may have had no id or other words back then."""
-    if not file.lower().endswith((".md", ".markdown")):
+    if not is_markdown(file):
         return raw
     document = Document(raw, store, file, workspace.config)
     pieces = [p for p, i in document.entries() if i.text and (i.key in ids or i.text in texts)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ...files.walk import original_of
 from ...scopes import claude_folder, is_within
-from .found import Account, Origin
+from .found import INSTRUCTIONS, Account, Origin
 
 _MOST_BYTES = 500_000_000  # an export holds many files, each up to the limit for one
 _READABLE = (".md", ".markdown", ".mdc", ".json", ".jsonl", ".ndjson")
@@ -23,8 +23,8 @@ _NOT_THE_PROJECTS = (
     *("fixtures", "testdata", "examples", "templates", "worktrees", "plugins", ".memory"),
 )
 _KNOWN_SOURCE = re.compile(
-    r"(?:^|/)(?:(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md"
-    r"|(?:memory[-_]bank|cline_docs|\.serena/memories|adrs?|decisions|decision-records"
+    f"{INSTRUCTIONS}"
+    r"|(?:^|/)(?:(?:memory[-_]bank|cline_docs|\.serena/memories|adrs?|decisions|decision-records"
     r"|\.claude/(?:memory|rules|agent-memory(?:-local)?))/.+\.md"
     r"|\.opencode/(?:memory/)?memory-[^/]+\.json|\.aim/[^/]+\.jsonl)$"
     r"|^(?:\.[^/]+/)?memory\.jsonl?$",

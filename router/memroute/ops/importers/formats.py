@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...scopes import claude_folder, is_within
 from . import adr, basic_memory, exported, markdown, records
-from .found import Account, Found, Origin
+from .found import INSTRUCTIONS, PERSONAL_KINDS, Account, Found, Origin
 from .json_rows import Row, looks_like_json, rows_of
 
 _PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)
@@ -23,11 +23,11 @@ def _is_host_memory(origin: Origin) -> bool:
     """A topic file, or the index that points at such files."""
     if origin.base.lower() == "memory.md":
         return re.search(r"^- \[.+\]\(\S+\.md\)", origin.source.text, re.M) is not None
-    return markdown.note_type(origin) in ("user", "feedback", "project", "reference")
+    return markdown.note_type(origin) in (*PERSONAL_KINDS, "project", "reference")
 
 
 _MARKDOWN = (
-    ("instructions", _at(markdown.INSTRUCTIONS), markdown.read),
+    ("instructions", _at(INSTRUCTIONS), markdown.read),
     ("claude-memory", _is_host_memory, markdown.read),
     ("basic-memory", basic_memory.recognises, basic_memory.read),
     ("adr", adr.recognises, adr.read),
@@ -35,10 +35,10 @@ _MARKDOWN = (
     ("serena", _at(r"/\.serena/memories/"), markdown.read),
     ("markdown", _at(r"\.(?:md|markdown|mdc|txt)$|rules$"), markdown.read),
 )
-_JSON: tuple[
-    tuple[str, Callable[[Origin, Row], bool], Callable[[Origin, Row, Account], Iterator[Found]]],
-    ...,
-] = (
+_RowFormat = tuple[
+    str, Callable[[Origin, Row], bool], Callable[[Origin, Row, Account], Iterator[Found]]
+]
+_JSON: tuple[_RowFormat, ...] = (
     ("memroute", exported.recognises, exported.read),
     ("mcp-graph", records.is_graph, records.read_graph),
     ("opencode", records.is_opencode, records.read_record),
@@ -89,11 +89,11 @@ def _read_json(origin: Origin, account: Account) -> Iterator[tuple[str, list[Fou
 def _with_owner(some: list[Found], origin: Origin, name: str, account: Account) -> Iterator[Found]:
     """What a person's agent noted about them must not reach the team's repository unasked."""
     place, path = account.workspace.place, os.path.realpath(origin.path)
-    in_project = is_within(path, place.root or path + "-")
+    in_project = place.root and is_within(path, place.root)
     is_personal = (
         _PERSONAL_PATH.search(origin.posix)
         or is_within(path, os.path.realpath(claude_folder()))
-        or markdown.note_type(origin) in ("user", "feedback")
+        or markdown.note_type(origin) in PERSONAL_KINDS
         or (name == "claude-memory" and not in_project)
     )
     agent = _AGENT_FOLDER.search(origin.posix)

@@ -15,9 +15,11 @@ from ...model import Problem
 from ...record import Record
 from ...routing.credentials import mask
 from ...routing.words import split_identifiers
+from ..facts import RELATIONS_FILE
 from ..workspace import Workspace
 
-RELATIONS = "relations.md"
+INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
+PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person
 
 
 class Origin:
@@ -62,6 +64,7 @@ class Account:
 
 
 def draft(text: str, **fields: object) -> Item:
+    """An item that has no id or place yet."""
     return Item(key="", id="", text=text, category=FALLBACK).replace(**fields)
 
 
@@ -80,4 +83,4 @@ def relation(origin: Origin, line: int, source: str, verb: str, target: str, lik
         " ".join(end.replace("[", "(").replace("]", ")").split()) for end in (source, target)
     )
     item = draft(f"[[{first}]] {name} [[{second}]]", valid_from=like.valid_from)
-    return Found(origin=origin, line=line, item=item, stated=True, file=RELATIONS)
+    return Found(origin=origin, line=line, item=item, stated=True, file=RELATIONS_FILE)

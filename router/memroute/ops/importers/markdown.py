@@ -16,10 +16,10 @@ from ...item import ASIDE, FILLER, HEADING_JOINT, Item
 from ...model import ARCHIVE
 from ...routing.guess import guess_category
 from ...scopes import Store, is_within
-from ..into import END
-from .found import Account, Found, Origin, with_keys
+from ..handoff import FOLDER as HANDOFFS
+from ..into import END, OPENING
+from .found import INSTRUCTIONS, PERSONAL_KINDS, Account, Found, Origin, with_keys
 
-INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")
 # Titles that name the kind of file, and say nothing of what stands in it.
@@ -63,12 +63,12 @@ def cut(origin: Origin, account: Account) -> Document:
 
 def _without_block(origin: Origin, account: Account) -> bytes:
     """The block that `compile --into` wrote is blanked, so that other lines keep their numbers."""
-    if "<!-- memroute:begin" not in origin.source.text:
+    if OPENING not in origin.source.text:
         return origin.source.raw
     lines = []
     inside = False
     for number, line in enumerate(origin.source.lines, 1):
-        if line.startswith("<!-- memroute:begin"):
+        if line.startswith(OPENING):
             inside = True
             account.skip(origin.path, number, "brief", "opens a block that memroute compiled")
         lines.append("" if inside else line)
@@ -95,7 +95,7 @@ def found_in(
 ) -> Found:
     found = Found(origin=origin, line=item.line, item=item)
     if item.handoff:
-        file, content = f"handoffs/{origin.base}", origin.source.exact_from(0)
+        file, content = f"{HANDOFFS}/{origin.base}", origin.source.exact_from(0)
         return found.replace(exact=True, scope="private", file=file, content=content)
     if item.written and not document.is_note:  # another store's entry
         return found.replace(stated=True)
@@ -162,7 +162,7 @@ def _kind(
     """The category that the source suggests, and whether it says so outright."""
     category = document.category
     stem = os.path.splitext(origin.base)[0]
-    is_typed = config.category(note_type(origin)) or note_type(origin) in ("user", "feedback")
+    is_typed = config.category(note_type(origin)) or note_type(origin) in PERSONAL_KINDS
     is_named = category.priority != "critical" and config.category(stem) == category
     is_plain = category.name == FALLBACK or category.carries_work
     if not is_plain and (document.is_list or is_typed or is_named):

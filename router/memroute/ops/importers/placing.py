@@ -47,10 +47,8 @@ def identified(memories: list[Found]) -> list[Found]:
 def _with_id(found: Found) -> Found:
     item = found.item
     heading = item.heading if needs_heading(found) else ""
-    words = " ".join(
-        BOX.sub("", item.text, 1).split() if item.text[0] == "[" else item.text.split()
-    )
-    key = item.id or derived_id("import", item.agent or "", heading, words)
+    text = BOX.sub("", item.text, 1) if item.text.startswith("[") else item.text
+    key = item.id or derived_id("import", item.agent or "", heading, " ".join(text.split()))
     return found.replace(item=item.replace(id=key, key=key))
 
 

@@ -10,7 +10,7 @@ from ...config import FALLBACK
 from ...dates import parse_date
 from ...files.keys import status_word
 from ...item import Item
-from .found import Account, Found, Origin, draft, relation, with_keys
+from .found import PERSONAL_KINDS, Account, Found, Origin, draft, relation, with_keys
 from .json_rows import Row
 
 _OPENCODE_FILE = re.compile(r"memory-([\w-]+)\.json", re.I)
@@ -20,7 +20,7 @@ _DATE = ("createdat", "created", "timestamp", "ts", "date", "time", "updatedat")
 _KINDS = {
     **dict.fromkeys(("todo", "task"), "active-work"),
     **dict.fromkeys(("learning", "insight", "gotcha", "bug", "bugfix", "pitfall"), "lesson"),
-    **dict.fromkeys(("user", "feedback"), "preference"),
+    **dict.fromkeys(PERSONAL_KINDS, "preference"),
     **dict.fromkeys(("rule", "guideline", "standard"), "convention"),
 }
 
@@ -33,7 +33,7 @@ def as_kind(found: Found, kind: str, account: Account) -> Found:
         tags = [*found.item.tags, *(["-".join(kind.split())] if kind and not category else [])]
         return found.replace(item=found.item.replace(category=FALLBACK, tags=tags))
     item = found.item.replace(category=category.name, work=category.carries_work)
-    scope = "private" if kind in ("user", "feedback") else found.scope
+    scope = "private" if kind in PERSONAL_KINDS else found.scope
     return found.replace(item=item, stated=True, scope=scope)
 
 

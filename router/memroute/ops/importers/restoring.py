@@ -13,8 +13,10 @@ from ...files.keys import NO_DATE
 from ...item import Item
 from ...routing.credentials import find_credentials
 from ...scopes import Store, is_within
+from ..facts import RELATIONS_FILE
+from ..kept import PRIVATE
 from ..workspace import Workspace
-from .found import RELATIONS, Found, with_keys
+from .found import Found, with_keys
 
 
 def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[str, bytes] | None:
@@ -42,7 +44,7 @@ def _reading(item: Item) -> tuple[object, ...]:
 
 
 def _is_free(store: Store, file: str) -> bool:
-    if store.scope == "global" and file.lower().startswith("projects/"):
+    if store.scope == "global" and file.lower().startswith(f"{PRIVATE}/"):
         return False  # the private stores are there
     if max(len(part.encode(errors="replace")) for part in file.split("/")) > 220:
         return False
@@ -64,5 +66,6 @@ def alone(workspace: Workspace, found: Found) -> Found:
         item = with_keys(item, valid_from=NO_DATE)
     elif item.work and not (item.date_is_own or item.has_ended or item.last_seen):
         item = item.replace(last_seen=workspace.today)  # or its heading's date would close it
-    is_relation = posixpath.basename(found.file or "") == RELATIONS and item.category == FALLBACK
-    return found.replace(item=item, file=RELATIONS if is_relation else None)
+    name = posixpath.basename(found.file or "")
+    is_relation = name == RELATIONS_FILE and item.category == FALLBACK
+    return found.replace(item=item, file=RELATIONS_FILE if is_relation else None)
