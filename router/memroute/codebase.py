@@ -12,6 +12,7 @@ from .scopes import STORE_NAME
 
 # Memory itself, and prose, would keep every name alive.
 _CODE = ("--", ".", f":(exclude,glob)**/{STORE_NAME}/**", ":(exclude)*.md")
+_BARE_DIFF = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv")
 _COMMITS = "2000"
 _NAMES_AT_ONCE = 200
 _MOST_FILES = 200_000
@@ -31,15 +32,14 @@ class Codebase:
 
     def matches(self, named: str) -> list[str]:
         """The files that a path, or the end of one such as a bare name, may stand for."""
-        if os.path.lexists(os.path.join(self.root, named)):
+        if self._exists(named):
             return [named]
         alike = self._by_name.get(named.rpartition("/")[2], ())
-        found = (path for path in alike if stands_for(named, path))
-        return [path for path in found if os.path.lexists(os.path.join(self.root, path))]
+        return [path for path in alike if stands_for(named, path) and self._exists(path)]
 
     def is_ignored(self, path: str) -> bool:
         """A build product or a local file may rightly be missing."""
-        return self.has_git and bool(git(self.root, "check-ignore", "--", path))
+        return bool(self._git("check-ignore", "--", path))
 
     def renamed(self, named: str) -> str | None:
         """The present name of a file that git saw renamed, through any number of renames."""
@@ -48,7 +48,7 @@ class Codebase:
         while path and path not in seen:
             seen.add(path)
             path = self._renames.get(path)
-            if path and os.path.lexists(os.path.join(self.root, path)):
+            if path and self._exists(path):
                 return path
         return None
 
@@ -61,23 +61,21 @@ class Codebase:
             patterns = [part for name in batch for part in ("-e", name)]
             held = git_or_none(self.root, "grep", "--untracked", "-IohwF", *patterns, *_CODE)
             if held is not None and (missing := set(batch) - set(held.split())):
-                diff = (
-                    "-U0",
-                    "--no-color",
-                    "--no-ext-diff",
-                    "--no-textconv",
-                    f"-G{'|'.join(missing)}",
-                )
-                changes = git(self.root, "log", "-n", "200", "-p", "--format=", *diff, *_CODE)
-                changes += git(self.root, "diff", *diff, *_CODE)
+                diff = (*_BARE_DIFF, f"-G{'|'.join(missing)}", *_CODE)
+                changes = self._git("log", "-n", "200", "-p", "--format=", *diff)
+                changes += self._git("diff", *diff)
                 gone |= missing.intersection(re.findall(r"\w+", changes))
         return gone
 
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, path))
+
+    def _git(self, *arguments: str) -> str:
+        return git(self.root, *arguments) if self.has_git else ""
+
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        listed = (
-            git(self.root, "ls-files", "-z", "-co", "--exclude-standard") if self.has_git else ""
-        )
+        listed = self._git("ls-files", "-z", "-co", "--exclude-standard")
         by_name: dict[str, list[str]] = {}
         for path in listed.split("\0") if self.has_git else self._walk():
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
@@ -97,7 +95,7 @@ class Codebase:
     def _renames(self) -> dict[str, str]:
         """Old name to new, by the latest rename, staged ones included."""
         only = ("-M", "--diff-filter=R", "--name-status", "-z")
-        listed = git(self.root, "diff", "--cached", *only) if self.has_git else ""
-        listed += git(self.root, "log", "-n", _COMMITS, "--format=", *only) if self.has_git else ""
+        listed = self._git("diff", "--cached", *only)
+        listed += self._git("log", "-n", _COMMITS, "--format=", *only)
         found = re.findall("R[0-9]+\0([^\0]+)\0([^\0]+)\0", listed)
         return dict(reversed(found))

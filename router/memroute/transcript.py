@@ -16,8 +16,10 @@ from typing import Any
 _PROMPTS = 4  # the first, and this many of the last
 _LONGEST_FILE = 256 << 20
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_TOOL = re.compile(rb'"(?:Edit|MultiEdit|Write|NotebookEdit|TaskCreate|TaskUpdate|TodoWrite)"')
+_TASKS = ("TaskCreate", "TaskUpdate", "TodoWrite")
+_TOOL = re.compile(f'"(?:{"|".join(_EDITS + _TASKS)})"'.encode())
 _NEWSWORTHY_RESULT = re.compile(rb'"is_error": ?true|Task #\w+ created')
+_NOT_THE_USERS = ("isMeta", "isCompactSummary", "isSidechain")
 _NOT_TYPED = ("<local-command", "<task-notification", "<system-reminder", "[Request interrupted")
 _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exit|model|resume)\b")
 
@@ -57,14 +59,16 @@ class Transcript:
                     self._result(_row(line))
             elif b'"tool_use"' in line and _TOOL.search(line):
                 self._calls(_row(line), is_main)
-            elif is_main and (
-                not self.last_words or (len(self.prompts) < _PROMPTS and b'"user"' in line)
-            ):
+            elif is_main and self._may_add_words(line):
                 self._words(_row(line))
+
+    def _may_add_words(self, line: bytes) -> bool:
+        return not self.last_words or (len(self.prompts) < _PROMPTS and b'"user"' in line)
 
     def _words(self, row: dict[str, Any]) -> None:
         if prompt := _prompt(row):
-            self.prompts += [prompt][: _PROMPTS - len(self.prompts)]
+            if len(self.prompts) < _PROMPTS:
+                self.prompts.append(prompt)
         elif self.last_words or row.get("isSidechain"):
             pass
         elif row.get("type") == "assistant":
@@ -83,9 +87,9 @@ class Transcript:
                 self._task_ids[call] = created[1]
 
     def _calls(self, row: dict[str, Any], is_main: bool) -> None:
-        for block in (
-            reversed([*_blocks(row, "tool_use")]) if row.get("type") == "assistant" else ()
-        ):
+        if row.get("type") != "assistant":
+            return
+        for block in reversed([*_blocks(row, "tool_use")]):
             given = block.get("input")
             if not isinstance(given, dict) or str(block.get("id")) in self._failed:
                 continue
@@ -137,15 +141,12 @@ def _blocks(row: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
 
 
 def _text(row: dict[str, Any]) -> str:
-    return "\n".join(
-        b["text"] for b in _blocks(row, "text") if isinstance(b.get("text"), str)
-    ).strip()
+    texts = (block.get("text") for block in _blocks(row, "text"))
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()
 
 
 def _prompt(row: dict[str, Any]) -> str:
-    if row.get("type") != "user" or any(
-        map(row.get, ("isMeta", "isCompactSummary", "isSidechain"))
-    ):
+    if row.get("type") != "user" or any(map(row.get, _NOT_THE_USERS)):
         return ""
     text = _text(row)
     if text.startswith("<command-"):

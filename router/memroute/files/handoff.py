@@ -19,6 +19,17 @@ FIELDS = (*LABELS, *MAPPINGS, *LISTS, "notes")
 # Unknown fields, and values that would not read back as Markdown, stand here as JSON.
 OTHER = "other_fields"
 _FINISHED = ("done", "complete", "completed", "finished", "shipped", "closed", "resolved")
+_BY_URGENCY = {
+    "asked": "Asked",
+    "current_focus": "Focus",
+    "remaining": "Remaining",
+    "blockers": "Blockers",
+    "decisions": "Decisions",
+    "key_findings": "Found",
+    "completed": "Completed",
+    "files_modified": "Changed",
+    "notes": "Notes",
+}
 _LABEL = re.compile(r"[-*]? ?\**(status|stage)\**:\**\s*(.*)", re.I)
 _PAIR = re.compile(r"\*\*(.+?)(?:\*\*:|:\*\*) ?(.*)|([^:\n]+): ?(.*)", re.S)
 _LINK = re.compile(r"\[([^\]]+)\]\(\S+\)")
@@ -59,10 +70,12 @@ def read_body(body: str) -> dict[str, Any]:
     ticked = []
     for name, lines in sections.items():
         text = "\n".join(lines).strip()
-        if name in LISTS:
+        if name == "remaining":
             entries = _bullets(lines)
-            ticked += [entry for entry, is_ticked in entries if is_ticked and name == "remaining"]
-            fields[name] = [e for e, is_ticked in entries if not is_ticked or name != "remaining"]
+            ticked = [entry for entry, is_ticked in entries if is_ticked]
+            fields[name] = [entry for entry, is_ticked in entries if not is_ticked]
+        elif name in LISTS:
+            fields[name] = [entry for entry, _ in _bullets(lines)]
         elif name in MAPPINGS:
             fields[name] = dict(_pair(name, entry) for entry, _ in _bullets(lines))
         elif text:
@@ -109,14 +122,10 @@ def one_liners(fields: dict[str, Any]) -> dict[str, str]:
             value = " in ".join(filter(None, (str(value.get("task", "")), place)))
         elif isinstance(value, dict):
             value = [f"{key}: {choice}" for key, choice in value.items()]
-        return " ".join(
-            ("; ".join(map(str, value)) if isinstance(value, list) else str(value)).split()
-        )
+        text = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+        return " ".join(text.split())
 
-    labels = {"current_focus": "Focus", "files_modified": "Changed", "key_findings": "Found"}
-    order = ("asked", "current_focus", "remaining", "blockers", "decisions", "key_findings")
-    named = (*order, "completed", "files_modified", "notes")
-    return {labels.get(name, name.capitalize()): line(name) for name in named if line(name)}
+    return {label: text for name, label in _BY_URGENCY.items() if (text := line(name))}
 
 
 def headline(name: str, fields: dict[str, Any]) -> str:

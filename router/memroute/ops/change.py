@@ -129,7 +129,9 @@ def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 def _work_item(workspace: Workspace, given: str) -> tuple[Item, str | None]:
     """The entry that an id, or else some words, point at; and those words."""
     word = arguments.storable(given).strip().lower()
-    if any(item.id == word or len(word) > 1 for item in workspace.index.with_id(word)) or not word:
+    ids = [item.id for item in workspace.index.with_id(word)]
+    # Too many ids start with one letter. `find` says what is wrong with no word at all.
+    if word in ids or (ids and len(word) > 1) or not word:
         return workspace.find(given), None
     items = workspace.open_work()
     clear, plausible = match_work(given, [item.text for item in items])
@@ -169,6 +171,7 @@ def _proposed(writer: Writer, proposal: Item) -> Entry:
 
 
 def _finish(writer: Writer, old: Item, folder: str, entry_id: str, changed: bool) -> Entry:
+    """The entry as it now reads, after the upkeep that a write owes to the file it changed."""
     workspace = writer.workspace
     if changed:
         upkeep = Upkeep(writer)

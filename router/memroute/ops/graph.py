@@ -15,7 +15,7 @@ from .facts import RELATIONS_FILE, recognised, stated
 from .find import name_skipped
 from .workspace import Workspace
 
-__all__ = ["expand", "graph", "link", "recognised", "viz", "viz_html"]
+__all__ = ["expand", "graph", "link", "viz", "viz_html"]
 
 _CATEGORY = "notes"
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.

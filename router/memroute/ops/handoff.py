@@ -27,6 +27,7 @@ from .writer import writing
 
 FOLDER = "handoffs"
 _LASTING = ("blockers", "decisions", "key_findings", "remaining")
+_MOST_CHARACTERS = limits.ENTRY_CHARACTERS // 2
 _JSON_ESCAPE = re.compile(r"\\(?:u....|.)")
 
 
@@ -44,34 +45,39 @@ def save(
     file = f"{FOLDER}/{file_stem(named) or 'work'}-{workspace.today}-{entry_id}.md"
     raw = note_bytes(workspace, store, entry_id, named, fields)
     with writing(workspace, create=store) as writer:
-        for last in map(_handoff, _named(_all(workspace), named)[:1]):
-            dropped = [key for key in _LASTING if getattr(last, key) and key not in fields]
-            if dropped and not body.is_finished(fields):
-                workspace.warn(
-                    f"the brief now shows this handoff alone, without the {' and '.join(dropped)} "
-                    f"of the last one ({last.id}). Save again with any that still hold."
-                )
+        _warn_of_dropped(workspace, named, fields)
         writer.journal.change(store, file, lambda _: raw)
         writer.merge_by_union(store)
         workspace.index.expire()
         return _handoff(workspace.find(entry_id))
 
 
+def _warn_of_dropped(workspace: Workspace, name: str, fields: dict[str, Any]) -> None:
+    earlier = _named(_all(workspace), name)
+    if not earlier or body.is_finished(fields):
+        return
+    last = _handoff(earlier[0])
+    if dropped := [key for key in _LASTING if getattr(last, key) and key not in fields]:
+        workspace.warn(
+            f"the brief now shows this handoff alone, without the {' and '.join(dropped)} "
+            f"of the last one ({last.id}). Save again with any that still hold."
+        )
+
+
 def _checked(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The fields as they will read back from JSON."""
     fields = {key: value for key, value in given.items() if value is not None}
     for key in body.LISTS:
-        if isinstance(fields.get(key), str | tuple):
-            fields[key] = [fields[key]] if isinstance(fields[key], str) else list(fields[key])
+        if isinstance(fields.get(key), str):
+            fields[key] = [fields[key]]
     if not fields.keys() - {"project", "name"}:
         raise UsageError("there is nothing to hand off; give a field, such as remaining")
     try:
         text = json.dumps([name, fields], ensure_ascii=False)
     except (TypeError, ValueError) as error:
         raise UsageError(f"a handoff's fields must be JSON values: {error}") from None
-    if len(text) > limits.ENTRY_CHARACTERS // 2:
-        raise MemrouteError(
-            f"the handoff is over the limit of {limits.ENTRY_CHARACTERS // 2:,} characters"
-        )
+    if len(text) > _MOST_CHARACTERS:
+        raise MemrouteError(f"the handoff is over the limit of {_MOST_CHARACTERS:,} characters")
     # An escape, such as that of a tab, would run into the credential after it.
     arguments.storable(_JSON_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), text))
     return dict(json.loads(text)[1])

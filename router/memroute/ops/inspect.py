@@ -16,6 +16,7 @@ from ..model import Problem, Status, StoreStatus
 from ..rules import status as rules
 from ..scopes import Store, is_within
 from . import brief_text, briefing
+from .kept import PRIVATE, SET_ASIDE
 from .workspace import Workspace
 
 _LATEST = 5
@@ -29,12 +30,13 @@ def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     for store in workspace.place.stores:
         problems += _store_problems(store)
     if workspace.place.template_paths(TEMPLATE):
-        problems += filter(
-            None, [brief_text.template_problem(brief_text.over_all_scopes(workspace))]
-        )
+        brief = brief_text.over_all_scopes(workspace)
+        if broken := brief_text.template_problem(brief):
+            problems.append(broken)
     if folders := workspace.folders(scope):
-        private = workspace.place.stores[-1].path("projects") if scope == "global" else "\0"
         problems = [p for p in problems if any(is_within(p.path, f) for f in folders)]
+    if scope == "global":  # the private stores lie inside it
+        private = workspace.place.store("global").path(PRIVATE)
         problems = [p for p in problems if not is_within(p.path, private)]
     return sorted(problems, key=lambda problem: (problem.path, problem.line, problem.message))
 
@@ -142,7 +144,7 @@ def _warnings(workspace: Workspace) -> list[str]:
                 f"branches will conflict in {store.folder}, which git does not merge by union. "
                 "`memroute tidy` adds a .gitattributes with `*.md merge=union` if it has none."
             )
-        aside = store.path(briefing.SET_ASIDE)
+        aside = store.path(SET_ASIDE)
         if os.path.isdir(aside) and store.allows(aside) and os.listdir(aside):
             warnings.append(f"edits to MEMORY.md wait in {aside}; delete them once they are saved.")
     return warnings

@@ -36,8 +36,10 @@ def propose_ending(writer: Writer, old: Item, status: str, reason: str | None) -
 def end_replaced(writer: Writer, old_id: str | None, by: Item) -> Item | None:
     """End the entry that `by` supersedes, if it is still there and still holds."""
     workspace = writer.workspace
-    for old in workspace.index.with_id(old_id) if old_id else ():
-        if old.id == old_id != by.id and not workspace.now(old).has_ended:
+    if not old_id or old_id == by.id:
+        return None
+    for old in workspace.index.with_id(old_id):
+        if old.id == old_id and not workspace.now(old).has_ended:
             day = max(workspace.today, by.valid_from or "")
             reason = by.text if by.proposes else f"by {by.id}"
             if day > workspace.today:  # it holds until then

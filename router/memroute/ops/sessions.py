@@ -39,29 +39,29 @@ def record(workspace: Workspace, session_id: str, transcript_path: str) -> str |
         notes = [note for note in os.scandir(store.path(_FOLDER)) if note.name.endswith(".md")]
         notes.sort(key=lambda note: note.stat().st_mtime_ns, reverse=True)
         for note in notes[_KEPT:]:
-            # One that a person has made their own, by taking its session key out, stays.
-            writer.journal.change(
-                store,
-                f"{_FOLDER}/{note.name}",
-                lambda old: None if b"\nsession: " in (old or b"") else old,
-            )
+            writer.journal.change(store, f"{_FOLDER}/{note.name}", _pruned)
     return store.path(file)
+
+
+def _pruned(note: bytes | None) -> bytes | None:
+    """One that a person has made their own, by taking its session key out, stays."""
+    return None if b"\nsession: " in (note or b"") else note
 
 
 def _fields(workspace: Workspace, session: Transcript) -> dict[str, object]:
     tasks = [(_line(subject, 200), status) for subject, status in session.tasks.values() if subject]
     files = [_line(_relative(workspace, path, cwd), 300) for path, cwd in session.files.items()]
     under_way = [subject for subject, status in tasks if status == "in_progress"]
+    remaining = [subject for subject, status in tasks if status in ("pending", "in_progress")]
+    completed = [subject for subject, status in tasks if status == "completed"]
     notes = clip_middle(_clean(session.last_words, 50_000), 1500)
     if session.is_partial:
         notes += "\n\n(The session was too long to read whole; its earliest changes are missing.)"
     fields = {
         "asked": [_line(prompt, 300) for prompt in session.prompts],
         "current_focus": {"task": under_way[0]} if under_way else {},
-        "remaining": [s for s, status in tasks if status in ("pending", "in_progress")][
-            :_MOST_TASKS
-        ],
-        "completed": [s for s, status in tasks if status == "completed"][-_MOST_TASKS:],
+        "remaining": remaining[:_MOST_TASKS],
+        "completed": completed[-_MOST_TASKS:],
         "files_modified": files[:_MOST_FILES],
         "notes": notes.strip(),
     }

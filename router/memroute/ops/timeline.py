@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..item import Item
 from ..model import Entry
 from .workspace import Workspace
@@ -10,32 +12,39 @@ from .workspace import Workspace
 def history(workspace: Workspace, given: str) -> list[Entry]:
     """The entry with all that it replaced and all that replaced it, oldest first."""
     start = workspace.find(given)
-    items = {
-        item.id: item for item in sorted(workspace.index.items(), key=lambda i: not i.has_ended)
-    }
-    earlier: dict[str, set[str]] = {}
+    # Where two stores hold one id, the copy that has not ended comes last, and so counts.
+    ended_first = sorted(workspace.index.items(), key=lambda item: not item.has_ended)
+    items = {item.id: item for item in ended_first}
+    steps = _replacements(items)
+    chain = [items[key] for key in _linked(start.id, steps)]
+    return [workspace.entry(item) for item in _oldest_first(chain, steps)]
+
+
+def _replacements(items: dict[str, Item]) -> set[tuple[str, str]]:
+    """The id of each entry that was replaced, with its successor's."""
+    steps = set()
     for item in items.values():
-        if item.supersedes:
-            earlier.setdefault(item.id, set()).add(item.supersedes)
+        if item.supersedes and item.supersedes in items:
+            steps.add((item.supersedes, item.id))
         # One entry can replace several, and then only their reasons tell.
         if item.reason and item.ended and (successor := item.reason.rpartition(" ")[2]) in items:
-            earlier.setdefault(successor, set()).add(item.id)
-    linked = {start.id}
-    while more := {
-        other
-        for later, olds in earlier.items()
-        for old in olds
-        for one, other in ((later, old), (old, later))
-        if one in linked and other in items and other not in linked
-    }:
-        linked |= more
+            steps.add((item.id, successor))
+    return steps
 
-    ordered: list[Item] = []
-    waiting = sorted((items[key] for key in linked), key=lambda i: (i.valid_from or "", i.id))
+
+def _linked(start: str, steps: set[tuple[str, str]]) -> set[str]:
+    linked = {start}
+    while more := {key for step in steps if linked.intersection(step) for key in step} - linked:
+        linked |= more
+    return linked
+
+
+def _oldest_first(chain: list[Item], steps: set[tuple[str, str]]) -> Iterator[Item]:
+    """By date, but none before an entry that it replaced, unless hand edits have made a circle."""
+    waiting = sorted(chain, key=lambda item: (item.valid_from or "", item.id))
     while waiting:
         left = {item.id for item in waiting}
-        ordered.append(
-            next((i for i in waiting if left.isdisjoint(earlier.get(i.id, ()))), waiting[0])
-        )
-        waiting.remove(ordered[-1])
-    return [workspace.entry(item) for item in ordered]
+        successors = {new for old, new in steps if old in left}
+        first = next((item for item in waiting if item.id not in successors), waiting[0])
+        waiting.remove(first)
+        yield first
