@@ -87,6 +87,7 @@ def reader(scratch: Path) -> Check:
     from memroute.files.document import Document
     from memroute.files.source import Source
     from memroute.index import rows
+    from memroute.routing.repeats import repeat_hash
     from memroute.scopes import Store
 
     config, store = load_config(), Store(scope="project", folder=str(scratch))
@@ -100,7 +101,7 @@ def reader(scratch: Path) -> Check:
             for item in document.items:
                 row = rows.encode(item)
                 row.encode()  # as SQLite will, which refuses a lone surrogate
-                rows.repeat_hash(item.text)
+                repeat_hash(item.text)
                 require(rows.encode(rows.decode((row, 1, None))) == row, "a row reads back")
 
     return check

@@ -85,19 +85,23 @@ def test_the_brief_fits_the_hosts_limit_whatever_the_budget(project, hook):
 
 def test_hooks_that_find_nothing_changed_import_no_library(project, hook):
     project.write("odd.md", "---\ndescription: a: b\n---\nA paragraph about src/a.py\n")
+    project.write("config.json", '{"limits": {"brief_lines": 90}, "search": {"synonyms": {}}}')
+    project.memory.remember("getUser retries in v2.1")  # and makes the day's backup
     hook("SessionStart", source="startup")
     calls = {
         "SessionStart": {},
-        "UserPromptSubmit": {"prompt": "a paragraph"},
+        "UserPromptSubmit": {"prompt": "doesn't getUser retry in v2.1?"},
         "PostToolUse": {"tool_name": "Read", "tool_input": {"file_path": "src/a.py"}},
     }
     for event, fields in calls.items():
-        given = json.dumps({"session_id": "s", "cwd": str(project.root), **fields}).encode()
-        imports = project.run("hook", event, stdin=given, PYTHONPROFILEIMPORTTIME="1").stderr
-        imported = {line.split("|")[-1].strip() for line in imports.splitlines()}
+        given = json.dumps({"session_id": event, "cwd": str(project.root), **fields}).encode()
+        done = project.run("hook", event, stdin=given, PYTHONPROFILEIMPORTTIME="1")
+        imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
 
+        assert context(json.loads(done.stdout))
         assert "memroute.memory" in imported
-        assert imported.isdisjoint({"click", "yaml", "jinja2", "markdown_it", "mcp", "dataclasses"})
+        assert imported.isdisjoint({"click", "yaml", "jinja2", "markdown_it", "mcp"})
+        assert imported.isdisjoint({"dataclasses", "typing", "re", "json", "pathlib"})
 
 
 def test_a_subagent_gets_a_shorter_brief_with_its_own_memories(project, hook):

@@ -2,7 +2,7 @@
 
 import shutil
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memroute.files.document import Document
@@ -34,6 +34,7 @@ def answers(memory):
     return memory.list(all=True), memory.search("fact 7 typed", all=True), memory.check()
 
 
+@example(name="notes.md", steps=[("insert", 9, "- Fix: y"), ("delete", 9, "")])
 @given(name=FILE, steps=steps)
 def test_any_run_of_edits_and_commands(tmp_path, name, steps):
     project = Project.fresh(tmp_path)

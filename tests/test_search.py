@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import sqlite3
 from pathlib import Path
 
 import pytest
 
 from memroute.config import load_config
-from memroute.index import update
+from memroute.index import freshness
+from memroute.lean import sqlite3
 from memroute.shipped import shipped
 
 MEMORIES = [
@@ -139,7 +139,7 @@ def test_hand_edits_show_in_the_very_next_call(project):
 
 
 def test_an_edit_in_the_same_clock_tick_is_seen(project, monkeypatch):
-    monkeypatch.setattr("memroute.index.index.stamp", lambda found: "a clock that stands still")
+    monkeypatch.setattr("memroute.index.freshness.stamp", lambda found: "a clock that stands still")
     path = project.write("notes.md", "- alpha\n")
     assert project.found("alpha") == ["alpha"]
 
@@ -149,7 +149,7 @@ def test_an_edit_in_the_same_clock_tick_is_seen(project, monkeypatch):
 
 
 def test_an_edit_that_restores_the_old_time_is_seen(project, monkeypatch):
-    monkeypatch.setattr(update, "_SETTLES_AFTER_NS", 0)
+    monkeypatch.setattr(freshness, "_SETTLES_AFTER_NS", 0)
     path = project.write("notes.md", "- alpha\n")
     found = path.stat()
     assert project.found("alpha") == ["alpha"]

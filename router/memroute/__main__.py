@@ -1,9 +1,11 @@
 """The `memroute` command."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing and parsing make many objects, and next to no cycles
     if sys.argv[1:2] == ["hook"]:  # before click: it is slow to import, and may exit 2
         from .hooks import runner
 

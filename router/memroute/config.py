@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from functools import cached_property, lru_cache
 
 from .errors import UsageError
+from .lean import dumps, loads
 from .model import Problem
 from .record import Record
-from .shipped import shipped
+from .shipped import shipped_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Category(Record):
     @cached_property
     def cues(self) -> dict[str, float]:
         """Phrase -> weight, detection patterns included."""
-        return dict(_settings(self.layers, with_cues=True)["categories"][self.name].get("cues", {}))
+        return _cues(self.layers)["categories"][self.name]
 
 
 class Topic(Record):
@@ -48,7 +48,7 @@ class Topic(Record):
     @cached_property
     def cues(self) -> dict[str, float]:
         """Phrase -> weight. The topic's name is always a cue too."""
-        return dict(_settings(self.layers, with_cues=True)["topics"][self.name].get("cues", {}))
+        return _cues(self.layers)["topics"][self.name]
 
 
 class Config(Record):
@@ -84,10 +84,7 @@ class Config(Record):
         return None
 
     def topic(self, name: str) -> Topic | None:
-        wanted = slug(name)
-        return self.topics.get(wanted) or next(
-            (topic for topic in self.topics.values() if slug(topic.title) == wanted), None
-        )
+        return _topics_by_name(self.signature).get(slug(name))
 
     def label(self, name: str) -> Category | Topic:
         """What a `--category` value names."""
@@ -115,13 +112,13 @@ def load_config(paths: Iterable[str] = ()) -> Config:
     for path in paths:
         from .config_schema import read_layer
 
-        known = _settings(signature, with_cues=False)["categories"]
+        known = _settings(signature)["categories"]
         layer = read_layer(path, {name: _file(name, own) for name, own in known.items()}, problems)
         search_layers.append(layer.pop("search", {}))
         sources += layer.pop("sources", ())
         layers += [layer] if layer else []
-        signature = json.dumps(layers)
-    settings = _settings(signature, with_cues=False)
+        signature = dumps(layers)
+    settings = _settings(signature)
     categories, topics = _labels(signature)
     search = {key: value for layer in search_layers for key, value in layer.items()}
     gate = settings["gates"]["category_classification"]
@@ -143,25 +140,41 @@ def load_config(paths: Iterable[str] = ()) -> Config:
 
 
 @lru_cache(maxsize=16)
-def _settings(layers: str, with_cues: bool) -> dict[str, Any]:
-    """The thousands of shipped cues are read only by a process that routes or indexes."""
+def _settings(layers: str) -> dict[str, Any]:
     settings: dict[str, Any] = {}
-    for name in ("config.json", "cues.json")[: 1 + with_cues]:
-        with open(shipped(name), "rb") as file:
-            _overlay(settings, json.load(file), SHIPPED_PATTERN_WEIGHT if with_cues else None)
-    for layer in json.loads(layers):
-        _overlay(settings, layer, USER_PATTERN_WEIGHT if with_cues else None)
+    for layer in (shipped_json("config.json"), *loads(layers)):
+        _overlay(settings, layer, pattern_weight=None)
     return settings
 
 
 @lru_cache(maxsize=16)
+def _cues(layers: str) -> dict[str, dict[str, dict[str, float]]]:
+    """Apart, since the thousands of shipped cues are needed only to route or index."""
+    settings: dict[str, Any] = {}
+    for name in ("config.json", "cues.json"):
+        _overlay(settings, shipped_json(name), SHIPPED_PATTERN_WEIGHT)
+    for layer in loads(layers):
+        _overlay(settings, layer, USER_PATTERN_WEIGHT)
+    return {
+        kind: {name: own.get("cues", {}) for name, own in settings[kind].items()}
+        for kind in ("categories", "topics")
+    }
+
+
+@lru_cache(maxsize=16)
 def _labels(layers: str) -> tuple[dict[str, Category], dict[str, Topic]]:
-    settings = _settings(layers, with_cues=False)
+    settings = _settings(layers)
     categories, topics = settings["categories"].items(), settings["topics"].items()
     return (
         {name: _category(name, own, layers) for name, own in categories},
         {name: Topic(name=name, title=_title(name, own), layers=layers) for name, own in topics},
     )
+
+
+@lru_cache(maxsize=16)
+def _topics_by_name(layers: str) -> dict[str, Topic]:
+    topics = _labels(layers)[1]
+    return {slug(topic.title): topic for topic in reversed(topics.values())} | topics
 
 
 def _overlay(base: dict[str, Any], layer: dict[str, Any], pattern_weight: float | None) -> None:

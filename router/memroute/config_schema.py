@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 
 from . import limits
 from .config import slug
+from .lean import dumps, json, loads
 from .model import ARCHIVE, BRIEF_NAMES, PRIORITIES, Problem
 from .scopes import global_folder
 
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_NAME = re.compile(r"\w[\w-]{0,63}")
 # memroute's own folders, and the names that Windows allows no file to have.
 _RESERVED_FOLDERS = (
     *(ARCHIVE, "projects", "handoffs", "con", "prn", "aux", "nul"),
@@ -55,10 +53,11 @@ def _flag(value: object) -> bool:
 
 def _whole(low: int, high: int) -> Callable[[object], int]:
     def check(value: object) -> int:
-        digits = re.fullmatch(r"\+?([0-9]{1,9})(\.0)?", str(value).strip())
-        if not digits or not low <= int(digits[1]) <= high:
+        digits = str(value).strip().removeprefix("+").removesuffix(".0")
+        is_number = digits.isascii() and digits.isdigit() and len(digits) < 10
+        if not is_number or not low <= int(digits) <= high:
             raise ValueError(f"must be a whole number from {low} to {high}")
-        return int(digits[1])
+        return int(digits)
 
     return check
 
@@ -93,13 +92,18 @@ def _sources(value: object) -> list[str]:
 def _file(value: object) -> str:
     parts = _text(value).replace("\\", "/").removeprefix("./").split("/")
     name = "/".join(parts)
-    if any(not part or part[0] == "." or re.search(r'[<>:"|?*]', part) for part in parts):
+    if any(not part or part[0] == "." or set(part) & set('<>:"|?*') for part in parts):
         raise ValueError("must be a plain path inside the store")
     if not name.lower().endswith(".md"):
         raise ValueError("must end in .md")
     if parts[0].lower() in (*_RESERVED_FOLDERS, *(brief.lower() for brief in BRIEF_NAMES)):
         raise ValueError("is a name that memroute keeps for itself")
     return name
+
+
+def _is_name(key: str) -> bool:
+    is_plain = key.replace("-", "x").isalnum() and key[0] != "-" and len(key) <= 64
+    return is_plain and key not in _RESERVED_FOLDERS
 
 
 _MODE = _choice("STRICT", "PERMISSIVE")
@@ -158,8 +162,9 @@ class _Layer:
                 raw = file.read(limits.CONFIG_BYTES + 1)
             if len(raw) > limits.CONFIG_BYTES:
                 raise ValueError(f"it is over the limit of {limits.CONFIG_BYTES:,} bytes")
-            self.source = raw.decode(json.detect_encoding(raw))
-            return json.loads(self.source.rstrip() or "{}", object_pairs_hook=_Object)
+            is_plain = raw.startswith(b"{") and 0 not in raw
+            self.source = raw.decode("utf-8" if is_plain else json.detect_encoding(raw))
+            return loads(self.source.rstrip() or "{}", object_pairs_hook=_Object)
         except json.JSONDecodeError as error:
             line, cause = error.lineno, f"not valid JSON ({error.msg}, column {error.colno})"
         except UnicodeDecodeError as error:
@@ -192,7 +197,7 @@ class _Layer:
             if rule is None:
                 known = ", ".join(schema)
                 self.report(here, f"is an unknown key (known here: {known})", "config-key")
-            elif "*" in schema and (not _NAME.fullmatch(key) or key in _RESERVED_FOLDERS):
+            elif "*" in schema and not _is_name(key):
                 self.report(here, "can't be used as a name; it is ignored")
             elif key in kept:
                 self.report(here, "is given twice; the first is used")
@@ -202,7 +207,7 @@ class _Layer:
                 try:
                     kept[key] = rule(element)
                 except ValueError as error:
-                    self.report(here, f"{error}, not {json.dumps(element)[:60]}; it is ignored")
+                    self.report(here, f"{error}, not {dumps(element)[:60]}; it is ignored")
         return kept
 
 

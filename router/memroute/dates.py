@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
-from datetime import date
+from functools import lru_cache
 
 from .errors import UsageError
+from .lean import date, re
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -27,6 +27,7 @@ def argument(name: str, value: object) -> str:
         raise UsageError(f"{name}: {error}") from None
 
 
+@lru_cache(maxsize=4096)
 def parse_date(written: str) -> str:
     """Raises ValueError, naming the cause, for what is no date or could be either of two."""
     text = written.strip()

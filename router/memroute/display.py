@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from .lean import re
 
 # Control characters, which can drive a terminal, and the marks that reverse the order of text.
 _UNSAFE = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"

@@ -5,10 +5,10 @@ Git's own files are read directly, because starting git would cost more than a w
 
 from __future__ import annotations
 
-import json
 import os
 from zlib import crc32
 
+from .lean import json, loads
 from .record import Record
 
 RECORD_NAME = "project.json"
@@ -89,7 +89,7 @@ def _read(*parts: str) -> str:
 
 def _recorded(folder: str) -> Identity:
     try:
-        record = json.loads(_read(folder, RECORD_NAME))
+        record = loads(_read(folder, RECORD_NAME))
         return Identity(**{key: list(map(str, record.get(key, ()))) for key in Identity._fields})
     except (ValueError, TypeError, AttributeError):
         return Identity(paths=[], remotes=[], roots=[])

@@ -27,6 +27,13 @@ class Record:
     def __init__(self, **values: Any) -> None:
         self.__dict__.update(values)
 
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """Takes the dictionary over, which is faster than copying it through keywords."""
+        record = object.__new__(cls)
+        object.__setattr__(record, "__dict__", values)
+        return record
+
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is read-only; use replace()")
 
@@ -41,7 +48,7 @@ class Record:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        return type(self)(**{**self.__dict__, **changes})
+        return self.of({**self.__dict__, **changes})
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""
@@ -51,6 +58,6 @@ class Record:
 def to_json(value: object) -> object:
     if isinstance(value, Record):
         return value.to_dict()
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [to_json(element) for element in value]
     return value

@@ -1,8 +1,16 @@
 """Where the default configuration and templates are: in the wheel, or at a checkout's root."""
 
+from __future__ import annotations
+
 import os
 from functools import cache
 from zlib import crc32
+
+from .lean import loads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 _IN_WHEEL = os.path.join(_PACKAGE, "_shipped")
@@ -11,6 +19,11 @@ _ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(os.path.dirna
 
 def shipped(*parts: str) -> str:
     return os.path.join(_ROOT, *parts)
+
+
+def shipped_json(name: str) -> Any:
+    with open(shipped(name), encoding="utf-8") as file:
+        return loads(file.read())
 
 
 @cache

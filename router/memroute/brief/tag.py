@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from ..lean import re
 
 AVOID = "Avoid: "
 WORKED = "Worked: "
@@ -23,6 +23,5 @@ def split_tag(line: str) -> tuple[str, str | None]:
     tag = re.compile(_TAG).match(line, len(line[: max(0, line.rfind("[id "))].rstrip()))
     if tag is None:
         return line, None
-    return re.compile(_OPENING).sub("", line[: tag.start()] + line[tag.end() :], 1).replace(
-        "\\@", "@"
-    ).replace("‹", "<"), tag[1]
+    bare = re.sub(_OPENING, "", line[: tag.start()] + line[tag.end() :], count=1)
+    return bare.replace("\\@", "@").replace("‹", "<"), tag[1]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import sys
 
@@ -69,7 +68,6 @@ for command in (
 
 
 def run() -> None:
-    gc.set_threshold(100_000)  # parsing makes many objects, and next to no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import partial
+from itertools import compress, count
 
 from .. import limits
 from ..config import FALLBACK, Category, Config
@@ -20,14 +22,14 @@ from ..item import (
 from ..model import PRIORITIES, Problem
 from ..routing.topics import detect_topics
 from ..scopes import Store
-from . import labels, prose
+from . import labels, prose, sections
 from .blocks import Outline
 from .comment import KEYS
 from .frontmatter import Frontmatter
 from .keys import read_keys
 from .merges import STRAY_KEYS, conflicts
 from .pieces import BOX, Cutter, Piece
-from .skeleton import skippable
+from .skeleton import SHORTEST_FILE, skippable
 from .source import Source
 from .work import work_state
 
@@ -46,8 +48,9 @@ _NOT_PROSE = (*KEYS, "category", "priority", "type", "verbatim", "heading", "per
 class Document:
     """`items` and `pieces` run in parallel: what each memory says, and where it stands.
 
-    With a `focus`, a long list is read in part: the entries with those ids, and whatever else
-    skeleton.py won't leave out. `skipped` holds the lines that were passed over.
+    With a `focus`, a long list is read in part: the entries and sections that it names, and
+    whatever else sections.py and skeleton.py won't leave out. A piece's lines are then those of
+    `source`, and an item's or a problem's line is the file's.
     """
 
     def __init__(
@@ -62,23 +65,28 @@ class Document:
         self.store = store
         self.file = file
         self.config = config
-        self.source = Source(raw)
+        in_part = focus if self._own_category() else None
+        self.source = Source(
+            raw, None if in_part is None else partial(sections.parts, focus=in_part)
+        )
         self.problems: list[Problem] = []
         self.items: list[Item] = []
         self.pieces: list[Piece] = []
         self._refusal = self._unreadable()
         lines = [] if self._refusal else self.source.lines
-        self.conflicts = conflicts(lines) if "<<<<<<<" in self.source.text else {}
+        may_conflict = not self.source.is_folded and "<<<<<<<" in self.source.text
+        self.conflicts = conflicts(lines) if may_conflict else {}
         if noise := {number for marked in self.conflicts.values() for number in marked}:
             lines = ["" if number in noise else line for number, line in enumerate(lines)]
         self.front = Frontmatter(lines)
         if self.front.text("verbatim") == "true":  # there, markers in the body are the text
             self.conflicts = {at: ns for at, ns in self.conflicts.items() if at < self.front.body}
-        self.skipped: set[int] = set()
-        if focus is not None and self._own_category() and not self.conflicts:
-            self.skipped = skippable(lines, self.front.body, focus)
-        if self.skipped:
-            lines = ["" if number in self.skipped else line for number, line in enumerate(lines)]
+        self.is_partial = self.source.is_folded
+        if in_part is not None and self._is_long() and not self.conflicts:
+            lines = lines.copy()
+            for run in skippable(lines, self.front.body, in_part):
+                lines[run.start : run.stop] = [""] * len(run)
+                self.is_partial = True
         self.outline = Outline(lines, self.front.body)
         self._headings = [block for block in self.outline.blocks if block.kind == "heading"]
         self._occurrences: Counter[tuple[str, str]] = Counter()
@@ -101,15 +109,25 @@ class Document:
 
     def is_plain_list(self) -> bool:
         """Whether a later change to it could be read in part."""
-        lines = self.outline.lines
-        return bool(self._own_category() and skippable(lines, self.front.body, ()))
+        if self.is_partial:
+            return True
+        is_candidate = self._own_category() and self._is_long()
+        return bool(is_candidate and skippable(self.outline.lines, self.front.body, ()))
+
+    def _is_long(self) -> bool:
+        return self.source.is_folded or len(self.source.lines) >= SHORTEST_FILE
+
+    def lines_read(self) -> list[int]:
+        """The file's lines, counted from 0, that were parsed and are not empty."""
+        return list(map(self.source.number, compress(count(), self.outline.lines)))
 
     def entries(self) -> list[tuple[Piece, Item]]:
         return list(zip(self.pieces, self.items, strict=True))
 
     def _report(self, line: int, kind: str, message: str) -> None:
         path = self.store.path(self.file)
-        self.problems.append(Problem(path=path, line=line + 1, kind=kind, message=message))
+        line = self.source.number(line) + 1
+        self.problems.append(Problem(path=path, line=line, kind=kind, message=message))
 
     def _unreadable(self) -> str | None:
         if self.source.is_too_long:
@@ -274,7 +292,7 @@ class Document:
             self.category.carries_work,
             lambda _, cause: self._report(piece.at, "value", cause),
         )
-        fields = {**inherited, **own, "line": piece.start + 1}
+        fields = {**inherited, **own, "line": self.source.number(piece.start) + 1}
         if unknown := [[key, raw] for key, raw in piece.comment.pairs.items() if key not in KEYS]:
             fields["unknown"] = unknown
         if "tags" in inherited:

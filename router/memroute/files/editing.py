@@ -14,6 +14,7 @@ from .document import Document
 from .frontmatter import key_line
 from .keys import NO_DATE, keys_of
 from .pieces import BOX, Piece
+from .sections import section_name
 from .source import Splice, UnwritableError
 from .work import is_struck
 
@@ -71,6 +72,11 @@ def with_bullets(document: Document, items: list[Item]) -> Document | None:
         return None
     expected = Counter(map(_reading, [*document.items, *items]))
     return result if Counter(map(_reading, result.items)) == expected else None
+
+
+def focus_for(items: list[Item]) -> set[str]:
+    """What `with_bullets` needs to have read of a long list."""
+    return {name for item in items for name in (item.id, section_name(_heading(item)))}
 
 
 def _reading(item: Item) -> tuple[str, str, bool]:

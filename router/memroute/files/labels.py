@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 
 def _names(text: str) -> frozenset[str]:
@@ -65,6 +66,7 @@ _CHECKLIST = re.compile(r"check ?list|definition of done|template|チェック�
 _TEMPLATE = re.compile(r"\btemplate$|^template\b")
 
 
+@lru_cache(maxsize=1024)
 def plain(title: str) -> str:
     """A heading or label without its case, emphasis, numbering, emoji and closing remark."""
     title = re.sub(r"\([^()]*\)|[*_`]", "", title[:200].casefold()).replace("’", "'")
@@ -73,7 +75,7 @@ def plain(title: str) -> str:
 
 def field_label(line: str) -> tuple[str, bool] | None:
     """The label of a line such as `**Cause:** …` or `- Fix: …`, and whether it is bold."""
-    match = _LABEL.match(line)
+    match = (":" in line or "：" in line) and _LABEL.match(line)
     return (plain(match[2] or match[3]), bool(match[1])) if match else None
 
 
@@ -93,5 +95,6 @@ def says_checklist(title: str) -> bool:
     return _CHECKLIST.search(title.casefold()) is not None
 
 
+@lru_cache(maxsize=1024)
 def says_template(title: str) -> bool:
     return _TEMPLATE.search(plain(title)) is not None

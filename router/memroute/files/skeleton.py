@@ -8,8 +8,8 @@ change that of its own lines. Property tests hold this to the full parse.
 from __future__ import annotations
 
 import re
-from itertools import compress
-from operator import ne
+from itertools import compress, count, pairwise
+from operator import ne, not_
 
 from ..record import Record
 
@@ -18,36 +18,31 @@ if TYPE_CHECKING:
     from collections.abc import Collection
 
 SHORTEST_FILE = 60  # lines; below this, there is nothing to gain
-_SAVED = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<>]*+>")
+SAVED = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<]*+(?<=-->)")
 _OTHER = re.compile(r"[-*+] [^\s*+-]|#{1,6}(?: |$)|\s*$")
+_ID = re.compile(r"<!-- id=([a-z0-9]+)")
 
 
-def skippable(lines: list[str], first: int, keep: Collection[str]) -> set[int]:
-    """Line numbers from `first` on, other than those of the ids in `keep`."""
-    if len(lines) < SHORTEST_FILE:
-        return set()
-    saved = [*[None] * first, *map(_SAVED.fullmatch, lines[first:]), None]
-    others = [number for number in range(first, len(lines)) if not saved[number]]
+def skippable(lines: list[str], first: int, keep: Collection[str]) -> list[range]:
+    """Runs of line numbers from `first` on, other than those of the ids in `keep`."""
+    ids = [saved and saved[1] for saved in map(SAVED.fullmatch, lines[first:])]
+    others = list(compress(count(first), map(not_, ids)))
     if not all(_OTHER.match(lines[number]) for number in others):
-        return set()  # a code fence, a wrapped line or the like: any line may belong to another
+        return []  # a code fence, a wrapped line or the like: any line may belong to another
     typed = [lines[number] for number in others if lines[number][:1] in ("-", "*", "+")]
     typed = [line for line in typed if "<!-- id=" not in line]
     # The last of each run shows where a list ends, and the first two that typed lines are in one.
-    steps = (-1, 1, 2) if typed else (-1,)
-    edges = {number + step for number in (first - 1, *others, len(lines)) for step in steps}
-    skipped = {
-        number
-        for number, bullet in enumerate(saved)
-        if bullet and bullet[1] not in keep and number not in edges
-    }
+    steps = (-1, 0, 1, 2) if typed else (-1, 0)
+    read = {number + step for number in (first - 1, *others, len(lines)) for step in steps}
+    read.update(compress(count(first), map(set(keep).__contains__, ids)))
     # Whether a typed label, as in "Fix: …", makes a record depends on the labels elsewhere.
     if any(map(_has_label, typed)):
-        skipped = {number for number in skipped if not _has_label(lines[number])}
+        read.update(compress(count(), map(_has_label, lines)))
     # The id of a hand-typed bullet depends on how many twins stand before it.
-    twins = set(map(_words, typed))
-    return (
-        {number for number in skipped if _words(lines[number]) not in twins} if twins else skipped
-    )
+    if twins := set(map(_words, typed)):
+        read.update(number for number, line in enumerate(lines) if _words(line) in twins)
+    edges = sorted(number for number in read if first - 1 <= number <= len(lines))
+    return [range(above + 1, below) for above, below in pairwise(edges) if below > above + 1]
 
 
 def _has_label(bullet: str) -> bool:
@@ -61,12 +56,13 @@ def _words(bullet: str) -> str:
 
 
 class Stretch(Record):
-    """Lines `start` to `old_end` of a file have become `start` to `end`, and hold these ids."""
+    """Lines `start` to `old_end` of a file have become `start` to `end`."""
 
     start: int
     old_end: int
     end: int
-    ids: set[str]
+    ids: set[str]  # that it now holds
+    filled: set[int]  # its lines that are not blank
 
 
 def changed_stretch(old: bytes, new: bytes) -> Stretch | None:
@@ -80,6 +76,14 @@ def changed_stretch(old: bytes, new: bytes) -> Stretch | None:
     headings = [line for line in (*removed, *added) if line.startswith(b"#")]
     if headings and (same or not all(line.startswith(b"## ") for line in headings)):
         return None
-    near = after[max(0, start - 3) : len(after) - same + 3]  # a typed line may have joined these
-    ids = re.findall(r"<!-- id=([a-z0-9]+)", b"\n".join(near).decode(errors="replace"))
-    return Stretch(start=start, old_end=len(before) - same, end=len(after) - same, ids=set(ids))
+    if not all(SAVED.fullmatch(line.decode(errors="replace")) for line in removed):
+        # A typed line may have been part of the bullet above it.
+        start = next((number for number in reversed(range(start)) if before[number].strip()), 0)
+    end = len(after) - same
+    return Stretch(
+        start=start,
+        old_end=len(before) - same,
+        end=end,
+        ids=set(_ID.findall(b"\n".join(after[start:end]).decode(errors="replace"))),
+        filled={number for number in range(start, end) if after[number].strip()},
+    )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Callable
+from functools import cached_property
 
 from .. import limits
 from ..record import Record
@@ -28,6 +30,13 @@ class Splice(Record):
     lines: list[str]
 
 
+class Part(Record):
+    """Whole lines of a file. If they are `folded`, that many read as one blank line."""
+
+    text: str
+    folded: int = 0
+
+
 class UnwritableError(Exception):
     """The change can't be made in this file's encoding without harming text."""
 
@@ -35,7 +44,7 @@ class UnwritableError(Exception):
 class Source:
     """`lines` is for reading. The exact text, with undecodable bytes escaped, is kept beside it."""
 
-    def __init__(self, raw: bytes) -> None:
+    def __init__(self, raw: bytes, cut: Callable[[str], list[Part]] | None = None) -> None:
         self.raw = raw
         self.mark, self.encoding = _sniff(raw)
         body = raw[len(self.mark) :]
@@ -49,13 +58,41 @@ class Source:
             self.mark, self.encoding, self._errors = b"", "cp1252", "surrogateescape"
             self._tail = b""
             self.text = raw.decode(self.encoding, self._errors)
-        breaks = max(self.text.count("\n"), self.text.count("\r"))
-        self.is_too_long = breaks > limits.FILE_LINES  # then it is kept whole, as if one line
-        self._exact = [self.text] if self.is_too_long else _split(self.text)
-        self.lines = [line.rstrip("\r\n") for line in self._exact]
         self.damaged: set[int] = set()
-        if not self.text.isascii() or "\0" in self.text:
+        self._numbers: list[int] = []  # each line's in the file, where some are folded
+        is_sound = not ("\0" in self.text or "\ufeff" in self.text or _has_undecoded(self.text))
+        parts = cut(self.text) if cut and is_sound and self.encoding == "utf-8" else []
+        self.is_too_long = _is_too_long(self.text)  # then it is kept whole, as if one line
+        if self.is_too_long:
+            self.lines = [self.text]
+        elif parts:
+            self._fold(parts)
+        else:
+            self.lines = split_lines(self.text, keep_ends=False)
+        if not is_sound:
             self._mend_for_reading()
+
+    def _fold(self, parts: list[Part]) -> None:
+        self.lines, self._exact = [], []
+        number = 0
+        for part in parts:
+            exact = [part.text] if part.folded else split_lines(part.text, keep_ends=True)
+            self._exact += exact
+            self.lines += [""] if part.folded else split_lines(part.text, keep_ends=False)
+            self._numbers += range(number, number + len(exact))
+            number += part.folded or len(exact)
+
+    @property
+    def is_folded(self) -> bool:
+        return bool(self._numbers)
+
+    def number(self, line: int) -> int:
+        """Where one of `lines` stands in the file, both counted from 0."""
+        return self._numbers[line] if self._numbers else line
+
+    @cached_property
+    def _exact(self) -> list[str]:
+        return [self.text] if self.is_too_long else split_lines(self.text, keep_ends=True)
 
     def _mend_for_reading(self) -> None:
         if "\ufeff" in self.text:  # left where files were joined
@@ -73,11 +110,13 @@ class Source:
     @property
     def is_binary(self) -> bool:
         """NULs mean data if they are many or stand among bad bytes, and no text comes first."""
+        if "\0" not in self.text:
+            return False
         nuls = self.text.count("\0")
         garbled = bool(self.damaged) or self.encoding == "cp1252" or nuls * 4 > len(self.text)
-        opening = self.text.partition("\0")[0].rpartition("\n")[0] if nuls else ""
+        opening = self.text.partition("\0")[0].rpartition("\n")[0]
         is_text = bool(opening.strip()) and "".join(opening.split()).isprintable()
-        return nuls > 0 and garbled and not is_text
+        return garbled and not is_text
 
     @property
     def newline(self) -> str:
@@ -133,10 +172,25 @@ class Source:
             raise UnwritableError(f"{self.encoding} has no {error.object[error.start]!r}") from None
 
 
-def _split(text: str) -> list[str]:
+def _has_undecoded(text: str) -> bool:
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def _is_too_long(text: str) -> bool:
+    return any(end in text and text.count(end) > limits.FILE_LINES for end in "\n\r")
+
+
+def split_lines(text: str, keep_ends: bool) -> list[str]:
     """`splitlines` is far faster, but also splits at form feeds and the like."""
-    is_plain = not any(char in text for char in "\v\f\x1c\x1d\x1e\x85\u2028\u2029")
-    return text.splitlines(keepends=True) if is_plain else _LINE.findall(text)
+    if not any(char in text for char in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"):
+        return text.splitlines(keep_ends)
+    lines = _LINE.findall(text)
+    return lines if keep_ends else [line.rstrip("\r\n") for line in lines]
 
 
 def _sniff(raw: bytes) -> tuple[bytes, str]:
@@ -149,7 +203,8 @@ def _sniff(raw: bytes) -> tuple[bytes, str]:
     if 0 in head[:2] and max(even, odd) > max(1, 8 * min(even, odd), len(head) // 16):
         return b"", "utf-16-le" if odd > even else "utf-16-be"
     try:
-        raw.decode()
+        if not raw.isascii():
+            raw.decode()
     except UnicodeDecodeError:
         if raw.decode(errors="ignore").isascii():  # else it is UTF-8 with a few stray bytes
             return b"", "cp1252"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 
+from ..lean import re
 from ..model import Problem
 from ..scopes import STORE_NAME, Store
 

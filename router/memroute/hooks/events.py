@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from .. import background
 from ..hosted import OneCallMemory
+from ..lean import dumps
 from .session import Session
 
 TYPE_CHECKING = False
@@ -214,7 +214,7 @@ def handle(call: Call) -> None:
     # /remember has a name that only one wiring answers to.
     wiring = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
     may_double = handler is not before_tool and call.text("command_name") != "remember"
-    if may_double and hook.session.is_double(json.dumps(call.input), wiring):
+    if may_double and hook.session.is_double(dumps(call.input), wiring):
         return
     handler(hook)
     hook.memory.close()

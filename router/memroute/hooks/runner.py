@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import _thread
 import gc
-import json
 import os
 import sys
 import time
+
+from ..lean import dumps, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Call:
             if timed_out and self.on_timeout:
                 self.on_timeout()
             if self.reply:
-                sys.stdout.write(json.dumps(self.reply) + "\n")
+                sys.stdout.write(dumps(self.reply) + "\n")
                 sys.stdout.flush()
             if failure:
                 from .log import record
@@ -91,7 +92,7 @@ def _read_input() -> dict[str, Any]:
         if chunk and not chunk.rstrip().endswith(b"}"):
             continue
         try:
-            value = json.loads(raw.decode(errors="replace").lstrip("\ufeff").strip() or "{}")
+            value = loads(raw.decode(errors="replace").lstrip("\ufeff").strip() or "{}")
         except ValueError as error:
             if chunk:
                 continue

@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
+
+from ..lean import sqlite3
 
 _TABLES = """
 CREATE TABLE settings (signature TEXT NOT NULL, generation TEXT /* new when entries change */);
 CREATE TABLE files (
     store TEXT, file TEXT,
     stamp TEXT,  -- what stat said, or NULL while the file is too fresh for that to be trusted
-    digest TEXT, problems TEXT,
+    problems TEXT,
+    is_plain INTEGER,  -- whether its next change may be read in part
     PRIMARY KEY (store, file)
 ) WITHOUT ROWID;
-CREATE TABLE contents (store TEXT, file TEXT, raw BLOB, PRIMARY KEY (store, file));  -- long lists
+CREATE TABLE contents (
+    store TEXT, file TEXT, number INTEGER, raw BLOB, PRIMARY KEY (store, file, number)
+);
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY, store TEXT, file TEXT, line INTEGER,
-    key TEXT, written INTEGER, ended INTEGER, work INTEGER, repeat INTEGER, labels TEXT,
-    tied TEXT,  -- its files, each between line breaks
+    key TEXT, written INTEGER, ended INTEGER, work INTEGER, repeat INTEGER,
+    about TEXT,  -- its category and topics, each between line breaks
+    tied TEXT,  -- its files, likewise
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
     id TEXT, hidden INTEGER DEFAULT 0, merged TEXT  -- what the rules for copies made of it
 );
-CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT);  -- apart, so that lines are cheap to shift
+-- The item and its search terms. They stand apart, so that lines are cheap to shift.
+CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT, text TEXT, heading TEXT, labels TEXT);
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);
 CREATE INDEX by_key ON entries (key);
@@ -33,8 +39,12 @@ CREATE INDEX tied_to_files ON entries (tied) WHERE tied IS NOT NULL;
 CREATE INDEX upkeep ON entries (due) WHERE due IS NOT NULL;
 CREATE INDEX contested ON entries (file) WHERE merged IS NOT NULL
 """
-_COLUMNS = "text, heading, labels"
-_TOKENIZER = "ascii tokenchars '-_./:+#@$'"  # splits what terms.py gives at its spaces only
+_TABLE_NAMES = ("settings", "files", "contents", "entries", "vocabulary", "terms", "facts", "memos")
+# The tokenizer splits what terms.py gives at its spaces only.
+_FTS5 = """
+CREATE VIRTUAL TABLE terms USING fts5(
+    text, heading, labels, content=facts, content_rowid=row, tokenize="ascii tokenchars '-_./:+#@$'"
+)"""
 _UNUSED_SECONDS = 60 * 86400
 _MOST_IDLE = 8
 
@@ -106,6 +116,11 @@ def discard(path: str) -> None:
             os.unlink(path + suffix)
 
 
+def version(db: sqlite3.Connection) -> int:
+    """It changes when another connection commits."""
+    return int(db.execute("PRAGMA data_version").fetchone()[0])
+
+
 def has_fts5(db: sqlite3.Connection) -> bool:
     return db.execute("SELECT 1 FROM sqlite_master WHERE name = 'terms_idx'").fetchone() is not None
 
@@ -117,26 +132,18 @@ def _signature(db: sqlite3.Connection) -> str | None:
     return str(row[0]) if row else None
 
 
-def prepare(db: sqlite3.Connection, signature: str) -> None:
+def prepare(db: sqlite3.Connection, signature: str) -> bool:
     """Inside a write transaction: start afresh, unless the tables were made for `signature`."""
     if _signature(db) == signature:
-        return
-    for table in (
-        "settings",
-        "files",
-        "contents",
-        "entries",
-        "facts",
-        "vocabulary",
-        "terms",
-        "memos",
-    ):
+        return False
+    for table in _TABLE_NAMES:
         db.execute(f"DROP TABLE IF EXISTS {table}")
     for statement in _TABLES.split(";"):
         db.execute(statement)
     try:
-        db.execute(f'CREATE VIRTUAL TABLE terms USING fts5({_COLUMNS}, tokenize="{_TOKENIZER}")')
+        db.execute(_FTS5)
         db.execute("CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)")
-    except sqlite3.DatabaseError:  # this SQLite has no FTS5, so search scans the same terms
-        db.execute(f"CREATE TABLE terms ({_COLUMNS})")
+    except sqlite3.DatabaseError:
+        pass  # this SQLite has no FTS5, so search scans the same terms
     db.execute("INSERT INTO settings VALUES (?, hex(randomblob(8)))", (signature,))
+    return True

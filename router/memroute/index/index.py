@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import json
 import os
-import sqlite3
 from zlib import crc32
 
 from ..config import Config
 from ..files.walk import Listing
 from ..item import Item
+from ..lean import loads, sqlite3
 from ..model import Problem
-from ..scopes import Place, Store, cache_folder
+from ..scopes import Place, cache_folder
 from ..shipped import build_stamp
-from . import database, rows
+from . import database, freshness, rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeVar
 
+    from ..files.document import Document
     from .search import Search
+    from .update import Update
 
     T = TypeVar("T")
     Progress = Callable[[int, int], None]
-    Found = tuple[Store, str, os.stat_result]
 
 
 class Index:
@@ -43,15 +43,22 @@ class Index:
         self._patience = patience
         self._db: sqlite3.Connection | None = None
         self._fresh = False
+        self._parsed: Document | None = None
 
     def close(self, is_sound: bool = True) -> None:
         if self._db:
             database.release(self._db, is_sound and not self._db.in_transaction)
         self._db = None
 
-    def expire(self) -> None:
-        """Look at the files again before the next answer."""
+    def expire(self, parsed: Document | None = None) -> None:
+        """Look at the files again before the next answer. One of them may be `parsed` already."""
         self._fresh = False
+        self._parsed = parsed
+
+    def refresh(self) -> None:
+        """Take in a write now, which spares the next hook loading the parser."""
+        self.expire()
+        self.ask(lambda _: None)
 
     def report_progress(self, done: int, total: int) -> None:
         if self._progress:
@@ -82,40 +89,44 @@ class Index:
                     self.path = None
                 rebuilt = True
 
-    def _differences(self, db: sqlite3.Connection) -> tuple[list[Found], set[tuple[str, str]]]:
-        """The files that may have changed since they were indexed, and those that are gone."""
+    def _look(self, db: sqlite3.Connection) -> tuple[list[freshness.Found], list[tuple[str, str]]]:
         self.listings = [Listing(store) for store in self.place.readable]
-        known = {
-            (s, f): stamp for s, f, stamp in db.execute("SELECT store, file, stamp FROM files")
-        }
-        changed = [
-            (listing.store, file, found)
-            for listing in self.listings
-            for file, found in listing.files.items()
-            if known.pop((listing.store.folder, file), None) != stamp(found)
-        ]
-        return changed, set(known)
+        return freshness.suspects(db, self.listings)
 
     def _refresh(self, db: sqlite3.Connection) -> None:
-        if any(self._differences(db)):
-            from .update import Update
-
+        version = database.version(db)
+        suspects, gone = self._look(db)
+        if suspects or gone:
             db.execute("BEGIN IMMEDIATE")
-            # Another process may have changed the files, or the settings, while this one waited.
-            database.prepare(db, self._signature)
-            changed, gone = self._differences(db)
-            update = Update(db, self.config)
-            for folder, file in gone:
-                update.forget(folder, file)
-            done, total = 0, sum(found.st_size for _, _, found in changed)
-            for store, file, found in changed:
-                self.report_progress(done, total)
-                update.read(store, file, stamp(found), max(found.st_mtime_ns, found.st_ctime_ns))
-                done += found.st_size
-            update.finish()
+            # Another process may have changed the settings, or the files while this one waited.
+            if database.prepare(db, self._signature) or database.version(db) != version:
+                suspects, gone = self._look(db)
+            self._catch_up(db, suspects, gone)
             db.execute("COMMIT")
-            self.report_progress(total, total)
         self._fresh = True
+
+    def _catch_up(
+        self, db: sqlite3.Connection, suspects: list[freshness.Found], gone: list[tuple[str, str]]
+    ) -> None:
+        update = None
+        for folder, file in gone:
+            update = update or self._update(db)
+            update.forget(folder, file)
+        done, total = 0, sum(found.st_size for _, _, found in suspects)
+        for store, file, found in suspects:
+            if change := freshness.change(db, store, file, found):
+                self.report_progress(done, total)
+                update = update or self._update(db)
+                update.read(change)
+            done += found.st_size
+        if update:
+            update.finish()
+            self.report_progress(total, total)
+
+    def _update(self, db: sqlite3.Connection) -> Update:
+        from .update import Update
+
+        return Update(db, self.config, self._parsed)
 
     def _select(self, where: str, *values: object) -> list[Item]:
         query = f"{rows.SELECT} WHERE {where} ORDER BY file, line"
@@ -133,8 +144,10 @@ class Index:
 
     def with_text(self, folder: str, text: str) -> list[Item]:
         """The entries that may say the same: the hash narrows them down, and proves nothing."""
+        from ..routing.repeats import repeat_hash
+
         where = "repeat = ? AND +store = ? AND NOT ended AND NOT hidden"
-        return self._select(where, rows.repeat_hash(text), folder)
+        return self._select(where, repeat_hash(text), folder)
 
     def in_file(self, folder: str, file: str) -> list[Item]:
         return self._select("store = ? AND file = ? AND NOT hidden", folder, file)
@@ -191,7 +204,7 @@ class Index:
 
     def problems(self) -> list[Problem]:
         query = "SELECT problems FROM files WHERE problems IS NOT NULL"
-        found = self.ask(lambda db: [p for row in db.execute(query) for p in json.loads(row[0])])
+        found = self.ask(lambda db: [p for row in db.execute(query) for p in loads(row[0])])
         listed = [problem for listing in self.listings for problem in listing.problems]
         return [*listed, *(Problem(**problem) for problem in found)]
 
@@ -250,10 +263,6 @@ def cache_path(place: Place, suffix: str) -> str:
     return os.path.join(cache_folder(), f"{name}-{crc32(seen):08x}{suffix}")
 
 
-def stamp(found: os.stat_result) -> str:
-    return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
-
-
 def _narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
     """`label` is a topic or tag, or `=` and a category."""
     where = ["NOT hidden", *([] if ended else ["NOT ended"])]
@@ -261,7 +270,7 @@ def _narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, lis
     if stores:
         where.append(f"+store IN ({', '.join('?' * len(stores))})")
     if label:
-        where.append("instr(entries.labels, ?)")
+        where.append("instr(about, ?)")
         values.append(f"\n{label}\n")
     return " AND ".join(where), values
 

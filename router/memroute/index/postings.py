@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import sqlite3
-
 from ..item import Item
+from ..lean import sqlite3
 from ..routing.concepts import Terms, needle
 from ..routing.ranking import IN_HEADING, IN_LABELS
 from . import rows
@@ -16,7 +15,11 @@ if TYPE_CHECKING:
 
     Position = tuple[int, str, str, int]  # row, store, file, line
 
-_ALL_TERMS = "text || heading || terms.labels"
+_ALL_TERMS = "text || heading || labels"
+_ENTRY = (
+    "SELECT data, line, merged, text, heading, labels"
+    " FROM entries CROSS JOIN facts USING (row) WHERE row = ?"
+)
 
 
 class Postings:
@@ -32,18 +35,20 @@ class Postings:
         return int(self.db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
     def holders(self, terms: Iterable[str]) -> dict[str, int]:
-        test = "terms MATCH ?" if self._has_fts5 else f"instr({_ALL_TERMS}, ?)"
+        among = (
+            "terms WHERE terms MATCH ?" if self._has_fts5 else f"facts WHERE instr({_ALL_TERMS}, ?)"
+        )
         spelt = _quoted if self._has_fts5 else needle
-        query = f"SELECT count(*) FROM terms WHERE {test}"
+        query = f"SELECT count(*) FROM {among}"
         return {term: self.db.execute(query, (spelt(term),)).fetchone()[0] for term in set(terms)}
 
     def ranked(self, groups: Sequence[Collection[str]]) -> Iterator[Position]:
         """The entries that hold a term of every group, the likeliest first."""
-        if not all(groups):
+        if not (groups and all(groups)):
             return iter(())
         if not self._has_fts5:
             return self._scanned(groups)
-        match = " AND ".join(f"({' OR '.join(map(_quoted, group))})" for group in groups)
+        match = " AND ".join(map(_either, groups))
         return self.db.execute(
             "SELECT row, store, file, line FROM terms CROSS JOIN entries ON row = terms.rowid"
             f" WHERE terms MATCH ? AND {self.where}"
@@ -58,8 +63,8 @@ class Postings:
         scored = [
             (sum(weight for term, weight in rarity.items() if term in found[4]), found[:4])
             for found in self.db.execute(
-                f"SELECT row, store, file, line, {_ALL_TERMS} FROM entries JOIN terms"
-                f" ON row = terms.rowid WHERE {self.where} ORDER BY store, file, line",
+                f"SELECT row, store, file, line, {_ALL_TERMS} FROM entries JOIN facts"
+                f" USING (row) WHERE {self.where} ORDER BY store, file, line",
                 self.values,
             )
             if all(any(term in found[4] for term in group) for group in sought)
@@ -67,12 +72,8 @@ class Postings:
         return (position for _, position in sorted(scored, key=lambda pair: -pair[0]))
 
     def entry(self, row: int) -> tuple[Item, Terms]:
-        found = self.db.execute(
-            "SELECT data, line, merged, text, heading, terms.labels FROM entries"
-            " CROSS JOIN facts USING (row) CROSS JOIN terms ON terms.rowid = row WHERE row = ?",
-            (row,),
-        ).fetchone()
-        return rows.decode(found), Terms(text=found[3], heading=found[4], labels=found[5])
+        found = self.db.execute(_ENTRY, (row,)).fetchone()
+        return rows.decode(found), Terms(*found[3:])
 
     def items(self) -> Iterator[Item]:
         query = f"{rows.SELECT} WHERE {self.where} ORDER BY store, file, line"
@@ -83,8 +84,12 @@ class Postings:
         if self._has_fts5:
             query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
             return [term for (term,) in self.db.execute(query, (letter, letter + "\U0010ffff"))]
-        held = self.db.execute(f"SELECT {_ALL_TERMS} FROM terms")
+        held = self.db.execute(f"SELECT {_ALL_TERMS} FROM facts")
         return sorted({term for (terms,) in held for term in terms.split() if term[0] == letter})
+
+
+def _either(terms: Collection[str]) -> str:
+    return f"({' OR '.join(map(_quoted, terms))})"
 
 
 def _quoted(term: str) -> str:

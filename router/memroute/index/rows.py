@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-import json
-from zlib import crc32
-
 from ..item import Item
+from ..lean import dumps, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def encode(item: Item) -> str:
     """Without the line, so that a row stays the same while lines come and go above it."""
-    return _encode({name: value for name, value in vars(item).items() if name != "line"})
+    fields = vars(item).copy()
+    del fields["line"]
+    return dumps(fields, ensure_ascii=False)
 
 
 def decode(row: tuple[Any, ...]) -> Item:
     data, line, merged = row[:3]
-    fields = json.loads(data)
+    fields = loads(data)
     if merged:
-        fields.update(json.loads(merged))
-    return Item(line=line, **fields)
-
-
-def repeat_hash(text: str) -> int:
-    from ..routing.repeats import repeat_key
-
-    return crc32(repeat_key(text).encode())
+        fields.update(loads(merged))
+    fields["line"] = line
+    return Item.of(fields)

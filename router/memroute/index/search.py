@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import accumulate, islice
 
 from ..item import FILLER, Item
 from ..routing import bearing
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .postings import Position
 
 _CANDIDATES = 60
+_MANY_MATCHES = 500
 _EVERY_WORD_BONUS = 0.15
 _PHRASE_BONUS = 0.5
 _VERBATIM_BONUS = 1.0
@@ -33,7 +34,6 @@ _LEADERS = 10
 _FURTHER = 600
 # What one prompt may cost.
 _PROMPT_CONCEPTS = 40
-_PROMPT_MATCHES = 500
 _PROMPT_CANDIDATES = 30
 
 
@@ -59,7 +59,7 @@ class Search:
         holders = self._holders(concepts)
         if corrections is not None:
             self._allow_for_typos(concepts, holders, corrections)
-        self._gather(concepts, holders, max(limit, _CANDIDATES))
+        self._gather(concepts, holders, limit)
         if not self._found:
             return []
         hits = self._scored(concepts, holders, verbatim)
@@ -71,15 +71,14 @@ class Search:
     def bearing_on(self, prompt: str) -> list[Item]:
         concepts = bearing.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_CONCEPTS)
         holders = self._holders(concepts)
-        groups = _by_rarer_terms(holders)
-        self._take(self.postings.ranked(groups), _PROMPT_CANDIDATES)
+        self._take(self._close(holders), _PROMPT_CANDIDATES)
         return bearing.choose(concepts, self._found.values(), holders, self.postings.size())
 
     def alike(self, text: str, limit: int) -> list[Item]:
         """The entries that share most with a text, for a caller that compares them itself."""
         concepts = parse_query(text[:_LONGEST_QUERY], self.thesaurus)
         terms = (t for concept in concepts for t, sure in concept.forms.items() if sure >= SYNONYM)
-        self._take(self.postings.ranked(_by_rarer_terms(self.postings.holders(terms))), limit)
+        self._take(self._close(self.postings.holders(terms)), limit)
         return [item for item, _ in self._found.values()]
 
     def _holders(self, concepts: list[Concept]) -> dict[str, int]:
@@ -101,20 +100,43 @@ class Search:
                 concept.forms[root(meant)] = _CORRECTED
                 holders.update(self.postings.holders([root(meant)]))
 
-    def _gather(self, concepts: list[Concept], holders: dict[str, int], wanted: int) -> None:
+    def _gather(self, concepts: list[Concept], holders: dict[str, int], limit: int) -> None:
+        wanted = max(limit, _CANDIDATES)
         forms = [[term for term in concept.forms if holders[term]] for concept in concepts]
+        every_word = [terms for terms, c in zip(forms, concepts, strict=True) if c.is_word]
         typed = [concept.term for concept in concepts if holders[concept.term]]
-        others = [term for terms in forms for term in terms if term not in typed]
+        if sum(holders[term] for term in typed) > 2 * wanted:
+            self._take_full_matches(concepts, every_word, wanted)
+            if len(self._found) >= limit:
+                return
         ranked = self.postings.ranked([typed])
-        is_cut = self._take(ranked, wanted)
-        if is_cut and len(concepts) > 1:
+        if self._take(ranked, wanted) and len(concepts) > 1:
             leaders = [item for item, _ in islice(self._found.values(), _LEADERS)]
             beside = {spot for item in leaders for spot in _beside(item)}
             self._take((at for at in islice(ranked, _FURTHER) if at[1:] in beside), wanted)
-            every_word = [terms for terms, c in zip(forms, concepts, strict=True) if c.is_word]
             self._take(self.postings.ranked(every_word), wanted)
         # Apart, since BM25 would let rare synonyms crowd out the words that were typed.
+        others = [term for terms in forms for term in terms if term not in typed]
         self._take(self.postings.ranked([others]), wanted)
+
+    def _close(self, holders: dict[str, int]) -> Iterator[Position]:
+        """An entry that holds none of the rarer terms is no close match, and is not ranked."""
+        held = sorted((count, term) for term, count in holders.items() if count)
+        terms = [term for _, term in held]
+        matches = accumulate(count for count, _ in held)
+        rarer = terms[: max(2, sum(total <= _MANY_MATCHES for total in matches))]
+        return self.postings.ranked([rarer] if rarer == terms else [rarer, terms])
+
+    def _take_full_matches(
+        self, concepts: list[Concept], every_word: list[list[str]], wanted: int
+    ) -> None:
+        """Ranking costs twenty times what matching does, so with common words these come first."""
+        as_typed = [[concept.term] for concept in concepts if concept.is_word]
+        is_cut = self._take(self.postings.ranked(as_typed), wanted)
+        if not is_cut and every_word != as_typed:
+            self._take(self.postings.ranked(every_word), wanted)
+        names = [concept.term for concept in concepts if not concept.is_word]
+        self._take(self.postings.ranked([names]), wanted)
 
     def _take(self, ranked: Iterator[Position], wanted: int) -> bool:
         """Keep the first `wanted` that are accepted. Whether there were that many."""
@@ -159,19 +181,6 @@ class Search:
         items = self.postings.items() if symbols else ()
         holding = (self.accept(item) for item in items if symbols in squeezed(item.text))
         return [(item, 1.0) for item in holding if item][:limit]
-
-
-def _by_rarer_terms(holders: dict[str, int]) -> list[list[str]]:
-    """An entry that holds none of the rarer terms is no close match, so it need not be ranked."""
-    held = sorted((count, term) for term, count in holders.items() if count)
-    rarer: list[str] = []
-    matches = 0
-    for count, term in held:
-        matches += count
-        if matches > _PROMPT_MATCHES and len(rarer) > 1:
-            break
-        rarer.append(term)
-    return [rarer] if len(rarer) == len(held) else [rarer, [term for _, term in held]]
 
 
 def _beside(item: Item) -> list[tuple[str, str, int]]:

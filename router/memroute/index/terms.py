@@ -5,29 +5,40 @@ SQLite only splits the result at spaces. No part of a query is ever FTS5 syntax.
 
 from __future__ import annotations
 
-import re
+from functools import lru_cache
+from itertools import groupby
 
 from ..routing.commonness import FRAMING
 from ..routing.concepts import Concept
 from ..routing.roots import root
-from ..routing.words import fold, is_unspaced, runs, split_identifiers, words
+from ..routing.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..routing.synonyms import Thesaurus
 
-# `max_age_days`, `v2.1`, `src/a.ts`, `--force`, `C++` and `C#` are terms beside their parts.
-_COMPOUND = re.compile(r"(?<![\w.@$#-])(?:--?|[.@$#])?\w++(?:[-./:]++\w++)*+(?:\+\+|#)?", re.ASCII)
 _MOST_TERMS = 48
+_IN_NAME = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
+_SIGILS = ("-", "--", ".", "@", "$", "#")
 
 
 def terms(text: str) -> str:
-    """What the index holds for a text."""
-    parts, wholes = _analyse(text)
-    if not text.isascii():
+    """What the index holds for a text: the roots of its words, and then its names as written."""
+    found = list(map(_terms_of_stretch, text.split()))
+    return f" {''.join([parts for parts, _ in found])}{''.join([wholes for _, wholes in found])}"
+
+
+@lru_cache(maxsize=MOST_WORDS_KEPT)
+def _terms_of_stretch(stretch: str) -> tuple[str, str]:
+    parts, wholes = _analyse(stretch)
+    if not stretch.isascii():
         # The last character of a run starts no pair, and a one-character query must find it.
-        wholes += [run[-1] for run in runs(fold(text)) if len(run) > 1 and is_unspaced(run[0])]
-    return f" {' '.join(map(root, [*parts, *wholes]))} "
+        wholes += [run[-1] for run in runs(fold(stretch)) if len(run) > 1 and is_unspaced(run[0])]
+    return _spaced(parts), _spaced(wholes)
+
+
+def _spaced(found: list[str]) -> str:
+    return f"{' '.join(map(root, found))} " if found else ""
 
 
 def phrase(name: str) -> str:
@@ -37,9 +48,7 @@ def phrase(name: str) -> str:
 
 def parse_query(text: str, thesaurus: Thesaurus) -> list[Concept]:
     parts, wholes = _analyse(text)
-    starred = {
-        word for stub in re.findall(r"(?<![\w*])(\w{2,}+)\*(?!\S)", text) for word in words(stub)
-    }
+    starred = {word for stretch in text.split() for word in words(_before_star(stretch))}
     kept = [part for part in parts if part not in FRAMING] or parts
     concepts = _concepts(parts, kept[: 4 * _MOST_TERMS], wholes, thesaurus)
     single = [concept for concept in concepts if concept.is_word][:_MOST_TERMS]
@@ -50,16 +59,23 @@ def parse_query(text: str, thesaurus: Thesaurus) -> list[Concept]:
     return single + [concept for concept in concepts if not concept.is_word][:_MOST_TERMS]
 
 
+def _before_star(stretch: str) -> str:
+    """The `auth` of `auth*`, but not of `*auth*`, which is emphasis."""
+    if not stretch.endswith("*"):
+        return ""
+    start = end = len(stretch) - 1
+    while start and (stretch[start - 1].isalnum() or stretch[start - 1] == "_"):
+        start -= 1
+    return stretch[start:end] if end - start > 1 and stretch[start - 1 : start] != "*" else ""
+
+
 def parse_prompt(text: str, thesaurus: Thesaurus) -> list[Concept]:
     """Like a query, but `TypeScript` is one word: its parts are no further evidence."""
     parts, wholes = _analyse(fold(text))
     kept = [part for part in parts if part not in FRAMING]
     concepts = _concepts(parts, kept, wholes, thesaurus)
-    spelt_apart = {
-        name.lower(): " ".join(map(root, words(split)))
-        for name in set(re.findall(r"[A-Za-z0-9]+", text))
-        if (split := split_identifiers(name)) != name
-    }
+    names = "".join(char if char.isascii() and char.isalnum() else " " for char in text).split()
+    spelt_apart = {name.lower(): phrase(name) for name in names if split_identifiers(name) != name}
     for concept in concepts:
         if concept.word in spelt_apart:
             concept.forms[spelt_apart[concept.word]] = 1
@@ -94,12 +110,14 @@ def _concepts(
 
 
 def _analyse(text: str) -> tuple[list[str], list[str]]:
+    """A text's words, and the names in it that are more than one word."""
+    if text.isascii() and text.isalpha() and text[1:].islower():
+        return [text.lower()], []
     split = split_identifiers(text)
     parts = [word.removesuffix("'s") or word for word in words(split)]
     known = set(parts)
-    # Only stretches with more than letters and digits in them can hold one.
-    odd = " ".join(stretch for stretch in fold(text).split() if not stretch.isalnum())
-    wholes = [whole for whole in _COMPOUND.findall(odd) if not whole.isalnum()]
+    odd = (stretch for stretch in fold(text).split() if not stretch.isalnum())
+    wholes = [whole for stretch in odd for whole in _compounds(stretch) if not whole.isalnum()]
     if split != text:
         wholes += [word for word in words(text) if word not in known and "'" not in word]
     if not text.isascii():
@@ -109,3 +127,22 @@ def _analyse(text: str) -> tuple[list[str], list[str]]:
             if "\u2600" <= char <= "\u27bf" or "\U0001f300" <= char <= "\U0001faff"
         ]
     return parts, [whole for whole in wholes if any(map(str.isalnum, whole))]
+
+
+def _compounds(stretch: str) -> list[str]:
+    """Names with the marks that belong to them: `v2.1`, `src/a.ts`, `--force`, `C++`, `C#`."""
+    found: list[list[str]] = []
+    gap = ""
+    for is_name, chars in groupby(stretch, _IN_NAME.__contains__):
+        run = "".join(chars)
+        if not is_name:
+            gap = run
+            if found and gap.startswith(("++", "#")):
+                found[-1].append("#" if gap[0] == "#" else "++")
+        elif found and not gap.strip("-./:"):
+            found[-1] += (gap, run)
+        else:
+            before = gap.rstrip("-.@$#")
+            sigil = gap[len(before) :]
+            found.append([sigil if sigil in _SIGILS and (before or not found) else "", run])
+    return ["".join(pieces) for pieces in found]

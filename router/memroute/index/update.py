@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
-import json
-import sqlite3
-import time
+from collections.abc import Iterator
 from functools import lru_cache
-from hashlib import blake2b
-from itertools import compress, count
+from itertools import compress
 
 from ..brief.seal import is_brief
 from ..config import Config
-from ..files import durable, skeleton
+from ..files import skeleton
 from ..files.document import Document
 from ..item import Item
+from ..lean import dumps, sqlite3
 from ..model import Problem
 from ..routing.credentials import find_credentials, mask
+from ..routing.repeats import repeat_hash
 from ..routing.topics import detect_topics
 from ..rules.copies import resolve
 from ..rules.status import upkeep_day
-from ..scopes import Store
 from . import rows
+from .contents import Contents
+from .database import has_fts5
+from .freshness import Change
 from .terms import terms
 
-# File times are coarse (2 s on FAT), so a file this fresh could change again and keep its stamp.
-_SETTLES_AFTER_NS = 2_100_000_000
 _MANY_KEYS = 500
+_INDEX = (
+    "INSERT INTO terms (rowid, text, heading, labels)"
+    " SELECT row, text, heading, labels FROM facts WHERE row > ?"
+)
+_UNINDEX = (
+    "INSERT INTO terms (terms, rowid, text, heading, labels)"
+    " SELECT 'delete', row, text, heading, labels FROM facts WHERE row = ?"
+)
 
 _repeated_terms = lru_cache(maxsize=1024)(terms)
 
@@ -33,92 +40,74 @@ _repeated_terms = lru_cache(maxsize=1024)(terms)
 class Update:
     """One transaction's worth of changes. Call `finish` before committing."""
 
-    def __init__(self, db: sqlite3.Connection, config: Config) -> None:
+    def __init__(self, db: sqlite3.Connection, config: Config, parsed: Document | None) -> None:
         self.db = db
         self.config = config
+        self._parsed = parsed
+        self._has_fts5 = has_fts5(db)
         self._has_credentials = False  # of the file in hand
         self._keys: set[tuple[str, str]] = set()
 
     def forget(self, folder: str, file: str) -> None:
         self._replace_rows(folder, file, None)
-        self.db.execute("DELETE FROM contents WHERE store = ? AND file = ?", (folder, file))
+        Contents(self.db, folder, file).replace(None)
         self.db.execute("DELETE FROM files WHERE store = ? AND file = ?", (folder, file))
 
-    def read(self, store: Store, file: str, stamp: str | None, changed_ns: int) -> None:
-        where = (store.folder, file)
-        if abs(time.time_ns() - changed_ns) < _SETTLES_AFTER_NS:
-            stamp = None
-        problems = []
-        try:
-            raw = durable.read(store.path(file)) or b""
-            digest = blake2b(raw, digest_size=16).hexdigest()
-        except OSError as error:
-            raw, digest, stamp = b"", "", None
-            cause = f"can't be read: {error.strerror}"
-            problems.append(Problem(path=store.path(file), line=1, kind="skipped", message=cause))
-        if is_brief(file, raw):
-            raw = b""
-        kept = "UPDATE files SET stamp = ? WHERE store = ? AND file = ? AND digest = ?"
-        if self.db.execute(kept, (stamp, *where, digest)).rowcount:
-            return
-        document = self._parse(raw, store, file, problems) if raw else None
-        self._replace_rows(store.folder, file, document)
-        found = json.dumps([problem.to_dict() for problem in problems]) if problems else None
-        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (*where, stamp, digest, found))
-        if document and not problems and (document.skipped or document.is_plain_list()):
-            self.db.execute("REPLACE INTO contents VALUES (?, ?, ?)", (*where, raw))
-        else:
-            self.db.execute("DELETE FROM contents WHERE store = ? AND file = ?", where)
+    def read(self, change: Change) -> None:
+        where = (change.store.folder, change.file)
+        document, problems = self._parse(change)
+        self._has_credentials = any(problem.kind == "credential" for problem in problems)
+        self._replace_rows(*where, document)
+        found = dumps([problem.to_dict() for problem in problems]) if problems else None
+        is_plain = bool(document and not problems and document.is_plain_list())
+        self.db.execute(
+            "REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (*where, change.stamp, found, is_plain)
+        )
+        change.indexed.replace(None if change.error else change.raw)
 
-    def _parse(
-        self, raw: bytes, store: Store, file: str, problems: list[Problem]
-    ) -> Document | None:
-        path = store.path(file)
-        try:
-            document = self._in_part(raw, store, file) or Document(raw, store, file, self.config)
-        except sqlite3.Error:
-            raise
-        except Exception as error:  # one bad file may cost that file, and no more
-            cause = f"can't be parsed ({type(error).__name__}: {error})"
-            problems.append(Problem(path=path, line=1, kind="skipped", message=cause))
-            return None
-        problems += document.problems
-        lines = document.outline.lines if document.skipped else document.source.lines
-        # Line by line, so that the cheap test that clears most text can do so.
-        for number, line in compress(enumerate(lines, 1), lines if document.items else ()):
-            text = "\n".join(lines[number - 1 : number + 5]) if "PRIVATE KEY" in line else line
-            text = text.replace(" valid_from=", " ")  # long enough to be taken for a closer look
-            for credential in find_credentials(text):
-                cause = f"holds a credential ({credential.kind}); remove it and revoke it"
-                problems.append(Problem(path=path, line=number, kind="credential", message=cause))
-        self._has_credentials = any(p.kind == "credential" for p in problems)
-        return document
+    def _parse(self, change: Change) -> tuple[Document | None, list[Problem]]:
+        store, file, cause = change.store, change.file, change.error
+        if change.raw and not is_brief(file, change.raw):
+            try:
+                document = self._in_part(change) or Document(change.raw, store, file, self.config)
+                return document, [*document.problems, *_credentials(document)]
+            except sqlite3.Error:
+                raise
+            except Exception as error:  # one bad file may cost that file, and no more
+                cause = f"can't be parsed ({type(error).__name__}: {error})"
+        skipped = Problem(path=store.path(file), line=1, kind="skipped", message=cause or "")
+        return None, [skipped] if cause else []
 
-    def _in_part(self, raw: bytes, store: Store, file: str) -> Document | None:
+    def _in_part(self, change: Change) -> Document | None:
         """A long list of which one stretch has changed, with the rows after it shifted to match."""
-        where = (store.folder, file)
-        old = self.db.execute(
-            "SELECT raw FROM contents WHERE store = ? AND file = ?", where
-        ).fetchone()
-        change = old and skeleton.changed_stretch(old[0], raw)
-        if not change:
+        where = (change.store.folder, change.file)
+        was_plain = "SELECT 1 FROM files WHERE store = ? AND file = ? AND is_plain"
+        old = self.db.execute(was_plain, where).fetchone() and change.indexed.raw
+        stretch = old and skeleton.changed_stretch(old, change.raw)
+        if not stretch:
             return None
-        document = Document(raw, store, file, self.config, change.ids)
-        if not document.skipped or change.start < document.front.body:
-            return None if document.skipped else document
+        document = self._parsed
+        if not (
+            document and _is_of(document, change) and stretch.filled <= set(document.lines_read())
+        ):
+            document = Document(change.raw, change.store, change.file, self.config, stretch.ids)
+        if not document.is_partial:
+            return document
+        if stretch.start < document.front.body or not stretch.filled <= set(document.lines_read()):
+            return None
         # The rows of the stretch itself go to line 0, where they are compared like any others.
         self.db.execute(
             "UPDATE entries SET line = CASE WHEN line > ?1 THEN line + ?2 ELSE 0 END"
             " WHERE store = ?3 AND file = ?4 AND line > ?5 AND (?2 OR line <= ?1)",
-            (change.old_end, change.end - change.old_end, *where, change.start),
+            (stretch.old_end, stretch.end - stretch.old_end, *where, stretch.start),
         )
         return document
 
     def _replace_rows(self, folder: str, file: str, document: Document | None) -> None:
         """Touch only the rows that differ, so that one new line in a long file costs little."""
         among = ""
-        if document and document.skipped:
-            read = map(str, compress(count(1), document.outline.lines))
+        if document and document.is_partial:
+            read = (str(number + 1) for number in document.lines_read())
             among = f" AND line IN (0, {', '.join(read)})"
         old: dict[str, list[tuple[int, int, str]]] = {}
         query = (
@@ -141,24 +130,28 @@ class Update:
             self.db.execute("UPDATE settings SET generation = hex(randomblob(8))")
         self.db.executemany("UPDATE entries SET line = ? WHERE row = ?", moved)
         self._insert(new)
-        for table in ("entries", "facts", "terms") if gone else ():
+        if self._has_fts5:
+            self.db.executemany(_UNINDEX, gone)
+        for table in ("entries", "facts"):
             self.db.executemany(f"DELETE FROM {table} WHERE rowid = ?", gone)
         self._keys.update((folder, key) for places in old.values() for _, _, key in places)
 
     def _insert(self, new: list[tuple[Item, str]]) -> None:
+        if not new:
+            return
         last = self.db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()[0]
 
         def masked(text: str) -> str:
             return mask(text) if self._has_credentials or "\n" in text else text
 
-        entries, words = [], []
-        for row, (item, _) in enumerate(new, last + 1):
+        entries, facts = [], []
+        for row, (item, data) in enumerate(new, last + 1):
             about = [*item.tags, *detect_topics(f"{item.heading}\n{item.text}", self.config)]
             about = list(dict.fromkeys(label.casefold() for label in about))
             entries.append(
                 (
                     *(row, item.store, item.file, item.line, item.key, item.id, item.written),
-                    *(item.has_ended, item.work, rows.repeat_hash(item.text), not item.text),
+                    *(item.has_ended, item.work, repeat_hash(item.text), not item.text),
                     "\n".join(["", f"={item.category}", *about, ""]),
                     "\n".join(["", *item.files, ""]) if item.files else None,
                     upkeep_day(item, self.config),
@@ -166,18 +159,16 @@ class Update:
             )
             heading = _repeated_terms(masked(f"{item.heading} {item.context}"))
             labels = _repeated_terms(" ".join([*about, *item.files]))
-            words.append((row, terms(masked(item.text)), heading, labels))
+            facts.append((row, data, terms(masked(item.text)), heading, labels))
             self._keys.add((item.store, item.key))
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, written, ended, work, repeat,"
-            " hidden, labels, tied, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " hidden, about, tied, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
-        facts = enumerate((data for _, data in new), last + 1)
-        self.db.executemany("INSERT INTO facts VALUES (?, ?)", facts)
-        self.db.executemany(
-            "INSERT INTO terms (rowid, text, heading, labels) VALUES (?, ?, ?, ?)", words
-        )
+        self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
+        if self._has_fts5:
+            self.db.execute(_INDEX, (last,))
 
     def finish(self) -> None:
         """Apply the rules for copies to every key that is, or was, held more than once."""
@@ -211,7 +202,24 @@ class Update:
                 (
                     item.id,
                     hidden or not item.text,
-                    json.dumps(merged) if len(found) > 1 else None,
+                    dumps(merged) if len(found) > 1 else None,
                     row[3],
                 ),
             )
+
+
+def _is_of(document: Document, change: Change) -> bool:
+    is_there = (document.store.folder, document.file) == (change.store.folder, change.file)
+    return is_there and document.source.raw == change.raw
+
+
+def _credentials(document: Document) -> Iterator[Problem]:
+    path = document.store.path(document.file)
+    lines = document.outline.lines if document.is_partial else document.source.lines
+    # Line by line, so that the cheap test that clears most text can do so.
+    for number, line in compress(enumerate(lines), lines if document.items else ()):
+        text = "\n".join(lines[number : number + 6]) if "PRIVATE KEY" in line else line
+        for credential in find_credentials(text):
+            cause = f"holds a credential ({credential.kind}); remove it and revoke it"
+            at = document.source.number(number) + 1
+            yield Problem(path=path, line=at, kind="credential", message=cause)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 from zlib import crc32
 
 from .. import limits
 from ..brief.budget import TEMPLATE, Audience, Budget, Rendered
 from ..identity import current_branch
-from ..index.index import stamp
+from ..index.freshness import stamp
+from ..lean import dumps, loads
 from ..model import BRIEF_NAMES, Problem
 from ..scopes import Store
 from ..shipped import shipped
@@ -94,14 +94,14 @@ def _render(
         renderer = Renderer(
             [workspace.now(i) for i in items], audience, workspace.today, config, exists
         )
-        return json.dumps(renderer.render(own[0] if own else None, budget).to_dict())
+        return dumps(renderer.render(own[0] if own else None, budget).to_dict())
 
     name = f"{store and store.folder} {audience} {budget}".encode(errors="replace").decode()
     key = " ".join([workspace.today, *(stamp(os.stat(path)) for path in templates)])
     if own and os.access(own[0], os.R_OK):  # it may have changed within one tick of the clock
         with open(own[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"
-    rendered = Rendered(**json.loads(workspace.index.memo(name, key, compute)))
+    rendered = Rendered(**loads(workspace.index.memo(name, key, compute)))
     if any(exists(path) != was for path, was in rendered.files.items()):
-        rendered = Rendered(**json.loads(workspace.index.memo(name, os.urandom(8).hex(), compute)))
+        rendered = Rendered(**loads(workspace.index.memo(name, os.urandom(8).hex(), compute)))
     return rendered

@@ -21,7 +21,7 @@ from . import arguments, brief_text
 from .into import INSTRUCTION_FILES, Block
 from .remember import Request, Save
 from .workspace import Workspace
-from .writer import writing
+from .writer import Writer, writing
 
 SET_ASIDE = "set-aside"
 _IGNORE_HEAD = "# Kept by memroute in each clone."
@@ -57,7 +57,7 @@ def compile_brief(workspace: Workspace, store: Store) -> Compiled:
         is_left = edits and (edits.other or None in saved)
         aside = _set_aside(workspace, writer.journal, store, old) if old and is_left else None
         brief = brief_text.of_store(workspace, store)
-        if not _replace(writer.journal, store, file, brief.text, handled=old):
+        if not _replace(writer, store, file, brief.text, handled=old):
             raise MemrouteError(f"{store.path(file)} was edited just now; compile again")
     return _compiled(store.path(file), brief, saved, aside)
 
@@ -109,7 +109,7 @@ def refresh(workspace: Workspace, store: Store) -> None:
             if not _is_ours(ignored) and _ignoring(ignored, file) != ignored:
                 return  # only `compile` adds to someone's own .gitignore
             text = brief_text.of_store(workspace, store).text
-            if not _replace(writer.journal, store, file, text, handled=None):
+            if not _replace(writer, store, file, text, handled=None):
                 workspace.warn(f"{store.path(file)} {edited_notice(store)}")
     except MemrouteError as error:
         workspace.warn(f"MEMORY.md was not refreshed: {error}")
@@ -152,7 +152,7 @@ def _route(workspace: Workspace, store: Store, text: str) -> Entry | None:
         return None
 
 
-def _replace(journal: Journal, store: Store, file: str, text: str, handled: bytes | None) -> bool:
+def _replace(writer: Writer, store: Store, file: str, text: str, handled: bytes | None) -> bool:
     """False if the file holds edits, other than those of `handled`, that would be lost."""
     replaced = True
 
@@ -163,8 +163,9 @@ def _replace(journal: Journal, store: Store, file: str, text: str, handled: byte
         )
         return text.encode() if replaced else old
 
-    journal.change(store, ".gitignore", lambda old: _ignoring(old, file))
-    journal.change(store, file, plan)
+    writer.journal.change(store, ".gitignore", lambda old: _ignoring(old, file))
+    writer.journal.change(store, file, plan)
+    writer.workspace.index.refresh()
     return replaced
 
 

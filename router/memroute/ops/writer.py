@@ -240,6 +240,7 @@ class Writer:
     def _add_bullets(self, store: Store, file: str, items: list[Item]) -> list[Item]:
         """Returns the items that would not read back as themselves in this file."""
         unfit: list[Item] = []
+        proved = None
 
         def extended(document: Document, some: list[Item]) -> Document:
             if result := editing.with_bullets(document, some):
@@ -250,12 +251,15 @@ class Writer:
             return extended(extended(document, some[: len(some) // 2]), some[len(some) // 2 :])
 
         def plan(document: Document) -> bytes:
+            nonlocal proved
             unfit.clear()
             start = document if document.source.raw else self._new_file(store, file, items[0])
             result = extended(start, items)
-            return (document if result is start else result).source.raw
+            proved = document if result is start else result
+            return proved.source.raw
 
-        self._change(store, file, plan, focus={item.id for item in items})
+        self._change(store, file, plan, editing.focus_for(items))
+        self.workspace.index.expire(parsed=proved)
         return unfit
 
     def _new_file(self, store: Store, file: str, first: Item) -> Document:

@@ -21,12 +21,15 @@ class Concept(Record):
         return self.at >= 0
 
 
-class Terms(Record):
+class Terms:
     """An entry's terms. Each field has a space before and after every term."""
 
-    text: str
-    heading: str
-    labels: str
+    __slots__ = ("heading", "labels", "text")
+
+    def __init__(self, text: str, heading: str, labels: str) -> None:
+        self.text = text
+        self.heading = heading
+        self.labels = labels
 
 
 def needle(term: str) -> str:

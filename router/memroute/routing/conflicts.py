@@ -7,6 +7,8 @@ with "staging runs on x86". What counts is where the two differ, in the subject 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from ..record import Record
 from .repeats import is_repeat
@@ -90,12 +92,12 @@ class _Pair(Record):
 
 def conflict_score(old: str, new: str) -> float:
     """0 if `new` neither may contradict nor restate `old`, else a strength for ordering."""
-    pair = _compare(plain_words(old), plain_words(new))
+    pair = _compare(old, new)
     if _names_a_rival(pair):
         return max(pair.overlap, 0.5)
-    if not pair.shared or any(rule(pair) for rule in _APART):
+    if not pair.shared or not any(rule(pair) for rule in _TOGETHER):
         return 0.0
-    return pair.overlap if any(rule(pair) for rule in _TOGETHER) else 0.0
+    return 0.0 if any(rule(pair) for rule in _APART) else pair.overlap
 
 
 def relation(old: str, new: str, strictly: bool = False) -> str | None:
@@ -105,7 +107,7 @@ def relation(old: str, new: str, strictly: bool = False) -> str | None:
     """
     if is_repeat(old, new):
         return "duplicate"
-    pair = _compare(plain_words(old), plain_words(new))
+    pair = _compare(old, new)
     differing = pair.only_old | pair.only_new
     turned = pair.old.says(_DENIAL) != pair.new.says(_DENIAL)
     if conflict_score(old, new) < _REVIEW_FLOOR or (
@@ -123,17 +125,21 @@ def relation(old: str, new: str, strictly: bool = False) -> str | None:
     return "duplicate" if pair.overlap >= _DUPLICATE_FLOOR else None
 
 
-def _compare(old_words: list[str], new_words: list[str]) -> _Pair:
-    old = _claim(old_words, {})
-    new = _claim(new_words, respellings(terms(new_words), old.terms))
+def _compare(old_text: str, new_text: str) -> _Pair:
+    old, new = _claim(old_text), _claim(new_text)
+    if respelled := respellings(terms(plain_words(new_text)), old.terms):
+        new = _claim(new_text, tuple(respelled.items()))
     first, second = set(old.terms), set(new.terms)
     return _Pair(
         old=old, new=new, shared=first & second, only_old=first - second, only_new=second - first
     )
 
 
-def _claim(said: list[str], respelled: dict[str, str]) -> _Claim:
-    def content(part: list[str]) -> list[str]:
+@lru_cache(maxsize=256)
+def _claim(text: str, spellings: tuple[tuple[str, str], ...] = ()) -> _Claim:
+    said, respelled = plain_words(text), dict(spellings)
+
+    def content(part: Sequence[str]) -> list[str]:
         return [respelled.get(found, found) for found in terms(part) if found not in _LIGHT]
 
     verb_at = _verb_position(said)
@@ -147,7 +153,7 @@ def _claim(said: list[str], respelled: dict[str, str]) -> _Claim:
     )
 
 
-def _verb_position(said: list[str]) -> int:
+def _verb_position(said: Sequence[str]) -> int:
     """Where the subject ends; 0 if there is none. Many verbs are nouns too, so "is" goes first."""
     for at, word in enumerate(said[:7]):
         if word in _AUXILIARIES or word.endswith("n't") or word in ("we", "i", "you", "use"):
@@ -211,13 +217,13 @@ def _new_number(pair: _Pair) -> bool:
 
 def _announces_change(pair: _Pair) -> bool:
     """As in "we replaced Jest", which need share no more than a name with what it ends."""
-    if pair.old.says(_CHANGE) and len(pair.shared) < 2:
+    if 4 * len(pair.shared) < len(set(pair.old.terms)) or not pair.new.says(_CHANGE):
         return False
-    return pair.new.says(_CHANGE) and 4 * len(pair.shared) >= len(set(pair.old.terms))
+    return len(pair.shared) > 1 or not pair.old.says(_CHANGE)
 
 
 def _turns_it_round(pair: _Pair) -> bool:
-    return pair.old.says(_DENIAL) != pair.new.says(_DENIAL) and pair.overlap >= 0.4
+    return pair.overlap >= 0.4 and pair.old.says(_DENIAL) != pair.new.says(_DENIAL)
 
 
 _APART = (_other_subject, _other_scope, _other_task, _adds_to_it)

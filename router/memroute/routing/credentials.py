@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
+from ..lean import re
 from ..record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+
+_SHORTEST_KEY = 16
+_SHORTEST_TOKEN = 20  # in a vendor's format, whose hint is part of the token
 
 
 class Credential(Record):
@@ -26,19 +28,21 @@ class _Rule(Record):
     hints: tuple[str, ...]  # in lower case; the pattern is compiled only once a text has one
     pattern: str
     is_real: Callable[[str], bool]
+    run: int  # the text can match only if it has this many characters in a row without a space
 
 
 def find_credentials(text: str) -> list[Credential]:
     """The credentials in a text, in order and without overlaps."""
     lower = text.lower()
-    if not _may_hold_one(lower):
+    hinted = {number for hint, number in _HINTS if hint in lower}
+    longest = max(map(len, lower.split()), default=0)
+    if longest >= _SHORTEST_TOKEN:
+        runs = " ".join([run for run in lower.split() if len(run) >= _SHORTEST_TOKEN])
+        hinted.update([number for hint, number in _TOKEN_HINTS if hint in runs])
+    if not hinted:
         return []
-    hits = [
-        hit
-        for rule in _RULES
-        if any(hint in lower for hint in rule.hints)
-        for hit in _hits(rule, text)
-    ]
+    rules = (_RULES[number] for number in sorted(hinted))
+    hits = [hit for rule in rules if rule.run <= longest for hit in _hits(rule, text)]
     found: list[Credential] = []
     # The sort is stable, so the earlier, more exact rule names a value that two rules find.
     for hit in sorted(hits, key=lambda hit: hit.start):
@@ -58,14 +62,6 @@ def mask(text: str) -> str:
         pieces += [text[at : found.start], f"[masked {found.kind}]", *line_breaks]
         at = found.end
     return "".join([*pieces, text[at:]])
-
-
-def _may_hold_one(lower: str) -> bool:
-    """Every credential is a long run without spaces, or follows a word that announces it."""
-    for word in ("pass", "pwd", "secret", "token", "key", "://", "bearer", "basic", "curl"):
-        if word in lower:
-            return True
-    return max(map(len, lower.split()), default=0) >= 20
 
 
 def _hits(rule: _Rule, text: str) -> Iterator[Credential]:
@@ -142,15 +138,19 @@ def _token(kind: str, hints: str, pattern: str) -> _Rule:
         hints=tuple(hints.split()),
         pattern=rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){pattern}",
         is_real=_is_filled_in,
+        run=_SHORTEST_TOKEN,
     )
 
 
-def _value(kind: str, hints: str, pattern: str, is_real: Callable[[str], bool]) -> _Rule:
+def _value(
+    kind: str, hints: str, pattern: str, is_real: Callable[[str], bool], run: int = 1
+) -> _Rule:
     """A secret that is known by what stands before it, or whose prefix is an everyday one."""
-    return _Rule(kind=kind, hints=tuple(hints.split()), pattern=pattern, is_real=is_real)
+    return _Rule(kind=kind, hints=tuple(hints.split()), pattern=pattern, is_real=is_real, run=run)
 
 
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd)|(?<=;)pwd)"
+_PASSWORD_HINTS = "passw passp _pass -pass pwd"
 _SECRET = (
     r"(?:secret|token|(?:api|access|secret|private|signing|encryption|account|master)[ _-]?key)"
 )
@@ -183,7 +183,7 @@ _RULES = (
     _token("Stripe webhook secret", "whsec_", r"whsec_[A-Za-z0-9+/]{24,}"),
     _token("Anthropic API key", "sk-ant-", r"sk-ant-(?:[a-z]+\d\d-[\w-]{20,}|[\w-]{40,})"),
     _token("OpenAI API key", "sk-", r"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})"),
-    _value("API key", "sk-", r"(?<![\w-])sk-[\w-]{20,}", _is_random),
+    _value("API key", "sk-", r"(?<![\w-])sk-[\w-]{20,}", _is_random, run=_SHORTEST_TOKEN),
     _token("npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
     _token("PyPI token", "pypi-", r"pypi-Ag[\w-]{40,}"),
     _token("Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
@@ -202,10 +202,16 @@ _RULES = (
         _is_url_password,
     ),
     _value("password", "curl", r"""\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]+)""", _is_password),
-    _value("bearer token", "bearer", r"(?i)\bbearer +([\w.~+/-]{15,}[\w+/-]=*)", _is_random),
+    _value(
+        "bearer token",
+        "bearer",
+        r"(?i)\bbearer +([\w.~+/-]{15,}[\w+/-]=*)",
+        _is_random,
+        run=_SHORTEST_KEY,
+    ),
     _value(
         "basic auth header",
-        "basic",
+        "authorization",
         r"""(?i)authorization["':= ]{1,5}basic +([a-z0-9+/]{12,}=*)""",
         _is_filled_in,
     ),
@@ -214,27 +220,35 @@ _RULES = (
         "secret",
         rf"""(?i)secret[ _-]?access[ _-]?key{_IS}["'`]?([a-z0-9+/]{{40}})""",
         _is_filled_in,
+        run=_SHORTEST_KEY,
     ),
     _value(
         "password",
-        "pass pwd",
+        _PASSWORD_HINTS,
         rf"""(?i){_PASSWORD}{_IS}["']([^\s"']{{6,200}})["']""",
         _is_stated_password,
     ),
     _value(
         "password",
-        "pass pwd",
+        _PASSWORD_HINTS,
         rf"""(?i)(?:{_PASSWORD}{_IS}|--password )["'`]?([^\s"'`]{{0,200}}[^\s"'`.,;:)*])""",
         _is_password,
     ),
     # As in an env file. Code would put spaces round the `=`, or name a variable in several words.
     _value(
-        "password", "pass pwd", rf"(?i:{_PASSWORD})=([a-z]{{10,}})(?![\w.(\[])", _is_stated_password
+        "password",
+        _PASSWORD_HINTS,
+        rf"(?i:{_PASSWORD})=([a-z]{{10,}})(?![\w.(\[])",
+        _is_stated_password,
     ),
     _value(
         "secret value",
         "secret token key",
         rf"""(?i){_SECRET}{_IS}["'`]?([\w+/.~-]{{15,}}[\w+/-]=*)(?![\w(\[])""",
         _is_key,
+        run=_SHORTEST_KEY,
     ),
 )
+_ALL_HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints]
+_TOKEN_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].run == _SHORTEST_TOKEN]
+_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].run != _SHORTEST_TOKEN]

@@ -14,7 +14,7 @@ from ..display import clip
 from ..item import Item
 from ..model import Route
 from .credentials import mask
-from .router import route
+from .router import category_of
 from .terms import is_number, plain_words, terms
 
 # What a neighbour's likeness counts for, by what the router makes of the neighbour itself.
@@ -35,19 +35,19 @@ def follow(text: str, verdict: Route, neighbours: list[Item], config: Config) ->
         if shared := len(said & held):
             likeness = shared / math.sqrt(len(said) * len(held))
             alike.setdefault(item.category, []).append((likeness, shared, item))
-    needed = _needed(verdict, config)
+    own = alike.pop(verdict.category, [])
+    needed = _needed(verdict, config) + _total(_OTHER_MISTAKE * like for like, _, _ in own)
     pulls = {
         name: [(like * _trust(item, verdict, shared, config), item) for like, shared, item in found]
         for name, found in alike.items()
         # Trust costs a routing, so it is asked only where full trust would be enough.
-        if name == verdict.category or _total(like for like, _, _ in found) >= needed
+        if _total(like for like, _, _ in found) >= needed
     }
     totals = {name: _total(pull for pull, _ in found) for name, found in pulls.items()}
-    held_back = totals.pop(verdict.category, 0.0)
     best = max(totals, key=totals.__getitem__, default=None)
     if best is None:
         return verdict
-    lead = totals[best] - held_back - needed
+    lead = totals[best] - needed
     if lead < 0:
         return verdict
     decider = max(pulls[best], key=lambda pulled: pulled[0])[1]
@@ -70,11 +70,9 @@ def _gist(text: str) -> set[str]:
 
 
 def _trust(item: Item, verdict: Route, shared: int, config: Config) -> float:
-    if item.category == verdict.category:
-        return _OTHER_MISTAKE
     if item.outcome:  # filed by its flag, not by its wording
         return 0.0
-    own = route(item.text[:1000], config).category
+    own = category_of(item.text[:1000], config)
     if item.work:
         # A fact about a task's subject is no task, and would auto-close among them.
         return _OTHER_MISTAKE if own == verdict.category and shared > 2 else 0.0

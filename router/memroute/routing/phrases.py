@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+from itertools import chain, compress
 
-from .words import fold, is_unspaced, runs, stem
+from .words import MOST_WORDS_KEPT, fold, is_unspaced, runs, stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,23 +19,9 @@ if TYPE_CHECKING:
 # Marks that belong to a name (`/skill`, `.NET`, `C++`) are tokens, so `skill` is still in `/skill`.
 # So is the end of a clause, which keeps `in progress` out of "log in. Progress is saved".
 _TOKEN = re.compile(
-    r"[\w\x80-\U0010ffff]+(?:'[a-z]+)?"
+    r"[^\0-/:-@\[-^`{-\x7f]+(?:'[a-z]+)?"  # `\w` and all beyond ASCII; a range would compile slowly
     r"|(?<![\w/.:<*~])[./$@#](?=\w)|(?<=\w)(?:\+\+|#)(?!\w)|[.,;:!?](?=\s)|[%=]|->"
 )
-_MAX_REMEMBERED = 50_000
-
-
-class _Stems(dict[str, str]):
-    """Stemming is most of the cost of a match, and words repeat."""
-
-    def __missing__(self, word: str) -> str:
-        if len(self) > _MAX_REMEMBERED:
-            self.clear()
-        self[word] = found = stem(word)
-        return found
-
-
-_STEMS = _Stems()
 
 
 def tokens(text: str) -> list[str]:
@@ -55,7 +43,17 @@ def _split_by_script(token: str) -> list[str]:
 
 
 def stems(found: Sequence[str]) -> tuple[str, ...]:
-    return tuple(map(_STEMS.__getitem__, found))
+    return tuple(map(stem, found))
+
+
+def stems_of(text: str) -> tuple[str, ...]:
+    """The stems of a text's tokens, from what is known of each stretch between spaces."""
+    return tuple(chain.from_iterable(map(_stems_of_stretch, text.split())))
+
+
+@lru_cache(maxsize=MOST_WORDS_KEPT)
+def _stems_of_stretch(stretch: str) -> tuple[str, ...]:
+    return stems(tokens(f"{stretch} "))
 
 
 class PhraseTable:
@@ -69,6 +67,7 @@ class PhraseTable:
     def __init__(self, owners: Mapping[str, Mapping[str, float]]) -> None:
         self._raw: dict[str, list[tuple[str, str, float]]] = {}
         self._shelves: dict[str, _Shelf] = {}
+        self._starting_with = lru_cache(maxsize=MOST_WORDS_KEPT)(self._look_up)
         for owner, phrases in owners.items():
             for phrase, weight in phrases.items():
                 key = phrase[:2].lower()
@@ -79,14 +78,11 @@ class PhraseTable:
     def find(self, text: tuple[str, ...]) -> list[tuple[str, str, float]]:
         """Owner, phrase and weight for each phrase in the stemmed text: once, in reading order."""
         found: dict[tuple[str, ...], _Owners] = {}
-        for at, word in enumerate(text):
-            shelf = self._shelves.get(word[:2])
-            if shelf is None:
-                shelf = self._shelf(word[:2])
-            if word in shelf:
-                for phrase, owners in shelf[word].items():
-                    if text[at : at + len(phrase)] == phrase:
-                        found[phrase] = owners
+        starting = list(map(self._starting_with, text))
+        for at, phrases in compress(enumerate(starting), starting):
+            for phrase, owners in phrases.items():
+                if text[at : at + len(phrase)] == phrase:
+                    found[phrase] = owners
         return [
             (owner, phrase, weight)
             for owners in found.values()
@@ -94,10 +90,15 @@ class PhraseTable:
             if weight
         ]
 
+    def _look_up(self, word: str) -> dict[tuple[str, ...], _Owners]:
+        key = word[:2]
+        if key not in self._shelves:
+            self._shelves[key] = self._shelf(key)
+        return self._shelves[key].get(word, {})
+
     def _shelf(self, key: str) -> _Shelf:
         shelf: _Shelf = {}
         for owner, phrase, weight in self._raw.get(key, ()):
             if parts := stems(tokens(phrase)):
                 shelf.setdefault(parts[0], {}).setdefault(parts, {})[owner] = (phrase, weight)
-        self._shelves[key] = shelf
         return shelf

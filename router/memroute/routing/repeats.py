@@ -9,9 +9,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import compress, count
+from operator import eq
+from zlib import crc32
 
 from .terms import word_set
-from .words import is_unspaced
+from .words import MOST_WORDS_KEPT, has_vowel, is_unspaced
 
 _FILLER = word_set("a an the still please actually basically fyi btw -")
 _NO_FILLER = {"a few", "a little", "still image", "still frame", "still photo"}
@@ -69,6 +72,10 @@ def repeat_key(text: str) -> str:
     return key if any(map(str.isalnum, key)) else " ".join(text.split())
 
 
+def repeat_hash(text: str) -> int:
+    return crc32(repeat_key(text).encode())
+
+
 def _plain_forms(text: str) -> str:
     """One Unicode form, with each character of an unspaced script as a word of its own."""
     plain = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
@@ -80,23 +87,37 @@ def _prose(stretch: str, *, after_code: bool) -> list[str]:
     tokens = (stretch.lstrip(".,;:!") if after_code else stretch).split()
     if tokens and tokens[0].lower() in _OPENERS:
         del tokens[0]
-    forms = [("", ""), *map(_forms, tokens), ("", "")]
-    parts = []
-    for at, token in enumerate(tokens):
-        before, (spelling, singular), after = forms[at][0], forms[at + 1], forms[at + 2]
-        if spelling in _FILLER and _is_filler(token, before, after):
-            continue
-        if at > 1 and singular == forms[at - 1][1] and token != tokens[at - 2]:
-            parts.append(token.rstrip(".,"))  # "Id, not ID": the spelling is the point
-        elif before[-1:].isdigit() and (unit := token.rstrip(".,;:!")) in _CASED_UNITS:
-            parts.append(unit)
-        elif spelling != singular and (before in _BEFORE_NAME or after[0] in _AFTER_NAME):
-            parts.append(spelling)
-        elif spelling in _NEGATIONS and after[0] and not token[-1].isalpha():
-            parts.append(f"{singular},")
-        else:
-            parts.append(singular)
-    return parts
+    forms = list(map(_forms, tokens))
+    parts = [singular for _, singular in forms]
+    echoes = compress(count(2), map(eq, parts, parts[2:]))
+    for at in {*echoes, *compress(count(), map(_depends_on_neighbours, tokens))}:
+        parts[at] = _in_context(tokens, forms, at)
+    return list(filter(None, parts))
+
+
+@lru_cache(maxsize=MOST_WORDS_KEPT)
+def _depends_on_neighbours(token: str) -> bool:
+    spelling, singular = _forms(token)
+    is_special = spelling in _FILLER or spelling in _NEGATIONS
+    return is_special or spelling != singular or token.rstrip(".,;:!") in _CASED_UNITS
+
+
+def _in_context(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str:
+    """What a token adds to the key, given the tokens around it; nothing, if it is filler."""
+    token, (spelling, singular) = tokens[at], forms[at]
+    before = forms[at - 1][0] if at else ""
+    after = forms[at + 1] if at + 1 < len(forms) else ("", "")
+    if spelling in _FILLER and _is_filler(token, before, after):
+        return ""
+    if at > 1 and singular == forms[at - 2][1] and token != tokens[at - 2]:
+        return token.rstrip(".,")  # "Id, not ID": the spelling is the point
+    if before[-1:].isdigit() and (unit := token.rstrip(".,;:!")) in _CASED_UNITS:
+        return unit
+    if spelling != singular and (before in _BEFORE_NAME or after[0] in _AFTER_NAME):
+        return spelling
+    if spelling in _NEGATIONS and after[0] and not token[-1].isalpha():
+        return f"{singular},"
+    return singular
 
 
 def _is_filler(token: str, before: str, after: tuple[str, str]) -> bool:
@@ -107,7 +128,7 @@ def _is_filler(token: str, before: str, after: tuple[str, str]) -> bool:
     return f"{token.lower()} {after[1]}" not in _NO_FILLER
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=MOST_WORDS_KEPT)
 def _forms(token: str) -> tuple[str, str]:
     """A token without punctuation and idle capitals, and the same without its plural ending."""
     bare = token.rstrip(".,;:!")
@@ -148,6 +169,6 @@ def _singular(word: str) -> str:
     if word.endswith("ies") and word[:-1] not in _ENDS_IN_IE:
         return word[:-3] + "y"
     # A word with no vowel, such as `https`, is an abbreviation.
-    if word[-1] == "s" and word[-2] not in "suij" and re.search("[aeiouy]", word):
+    if word[-1] == "s" and word[-2] not in "suij" and has_vowel(word):
         word = word[:-1]
     return word[:-1] if word.endswith(("che", "she", "xe", "sse")) else word

@@ -5,9 +5,9 @@ This goes further than `words.stem`, since a search may be loose where a repeat 
 
 from __future__ import annotations
 
-import re
+from functools import lru_cache
 
-from .words import stem
+from .words import MOST_WORDS_KEPT, VOWELS, stem
 
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
 _IRREGULAR = {
@@ -53,23 +53,11 @@ _ENDINGS = (
     *(("ll", "l", 2), ("ogu", "og", 1)),
 )
 _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
-_SYLLABLE = re.compile("[aeiouy][^aeiou]")
 _SHORTEST = 4
-_MAX_REMEMBERED = 50_000
 
 
-class _Roots(dict[str, str]):
-    def __missing__(self, word: str) -> str:
-        if len(self) > _MAX_REMEMBERED:
-            self.clear()
-        self[word] = found = _root(word)
-        return found
-
-
-root = _Roots().__getitem__
-
-
-def _root(word: str) -> str:
+@lru_cache(maxsize=MOST_WORDS_KEPT)
+def root(word: str) -> str:
     word = word.replace("'", "")
     if not (word.isascii() and word.isalpha()):
         return word
@@ -79,12 +67,22 @@ def _root(word: str) -> str:
             if word.endswith(ending):
                 base = word[: -len(ending)]
                 is_long = len(base + replacement) >= _SHORTEST or ending == "yment"
-                if is_long and len(_SYLLABLE.findall(base + replacement[:1])) >= syllables:
+                if is_long and _syllables(base + replacement[:1]) >= syllables:
                     word = base + replacement
                     break
         else:
             break
     return word
+
+
+def _syllables(base: str) -> int:
+    """Those that a consonant closes. A `y` may be either."""
+    count, is_open = 0, False
+    for letter in base:
+        closes = is_open and letter not in VOWELS
+        count += closes
+        is_open = not closes and (letter in VOWELS or letter == "y")
+    return count
 
 
 def base_forms(word: str) -> set[str]:

@@ -35,6 +35,27 @@ _tables: dict[str, PhraseTable] = {}
 
 def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
     """The best category for a text. Those in `exclude` can't win, unless that leaves none."""
+    evidence, scores = _weighed(text, config, exclude)
+    best = _best(scores, config)
+    supported = (name for name in scores if scores[name] > 0 and name != best)
+    return Route(
+        category=best,
+        confidence=min(99, round(100 * _shares(scores)[best])),
+        topics=detect_topics(text, config),
+        cues=_deciding(evidence[best]),
+        runner_up=max(supported, key=scores.__getitem__, default=None),
+    )
+
+
+def category_of(text: str, config: Config) -> str:
+    """Where `route` would send a text, without the reasons."""
+    return _best(_weighed(text, config, ())[1], config)
+
+
+def _weighed(
+    text: str, config: Config, exclude: Collection[str]
+) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
+    """Each category's cues, and its score."""
     found = tokens(text)
     evidence = _evidence(text, found, config)
     dilution = math.sqrt(SENTENCE_TOKENS / max(SENTENCE_TOKENS, len(found)))
@@ -42,21 +63,17 @@ def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
         name: _score(cues, dilution) + (HEAD_START if name == FALLBACK else 0)
         for name, cues in evidence.items()
         if name not in exclude
-    } or {FALLBACK: 0.0}
-    shares = _shares(scores)
-    supported = [name for name in scores if scores[name] > 0]
-    ranked = sorted(supported, key=scores.__getitem__, reverse=True)
-    eligible = (
-        n for n in ranked if shares[n] >= WORK_SHARE or not config.categories[n].carries_work
-    )
-    best = next(eligible, FALLBACK if FALLBACK in scores else max(scores, key=scores.__getitem__))
-    return Route(
-        category=best,
-        confidence=min(99, round(100 * shares[best])),
-        topics=detect_topics(text, config),
-        cues=_deciding(evidence[best]),
-        runner_up=next((name for name in ranked if name != best), None),
-    )
+    }
+    return evidence, scores or {FALLBACK: 0.0}
+
+
+def _best(scores: dict[str, float], config: Config) -> str:
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    for name in ranked:
+        is_work = config.categories[name].carries_work
+        if scores[name] > 0 and (not is_work or _shares(scores)[name] >= WORK_SHARE):
+            return name
+    return FALLBACK if FALLBACK in scores else ranked[0]
 
 
 def _evidence(text: str, found: list[str], config: Config) -> dict[str, dict[str, float]]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
 OPENING = 1000
+_DIGIT = re.compile(r"\d")
 
 
 def word_set(listing: str) -> frozenset[str]:
@@ -41,20 +42,27 @@ _DERIVING = word_set(
 )
 
 
-def plain_words(text: str) -> list[str]:
+@lru_cache(maxsize=256)  # a save compares its text with each neighbour, and more than once
+def plain_words(text: str) -> tuple[str, ...]:
     """The folded words of a text's opening. `getUser` and `10MB` are two each; `1.5` is one."""
-    spaced = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", text[:OPENING])
+    spelled = text[:OPENING]
     # `words` cuts at symbols, so those that make another number or name are spelled out.
-    spelled = re.sub(r"(?<=\d)\.(?=\d)", "p", spaced)
-    spelled = re.sub(r"\b([A-Za-z])\+\+", r"\1pp", spelled)
-    spelled = re.sub(r"\b([A-Za-z])#(?!\d)", r"\1sharp", spelled)
-    spelled = re.sub(r"(?<=\d)[A-Z](?![a-z])", _lowered, spelled)  # I2C
+    if has_digit := _DIGIT.search(spelled):
+        spelled = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", spelled)
+        spelled = re.sub(r"(?<=\d)\.(?=\d)", "p", spelled)
+    if "++" in spelled or "#" in spelled:
+        spelled = re.sub(r"\b([A-Za-z])\+\+", r"\1pp", spelled)
+        spelled = re.sub(r"\b([A-Za-z])#(?!\d)", r"\1sharp", spelled)
+    if has_digit:
+        spelled = re.sub(r"(?<=\d)[A-Z](?![a-z])", _lowered, spelled)  # I2C
+    if spelled[1:].islower():
+        return tuple(words(spelled))
     if not spelled.isupper():  # "plan A" and "the US" hold names, not stop words
         spelled = re.sub(r"(?<=\w )(?:A|US|IT)\b", r"\g<0>X", spelled)
 
     # A product's name is one word in any letter case: MySQL, GitHub.
     spelled = re.sub(r"\b[A-Z][a-z]+[A-Z]+\b|\b(?:Git|Java|Type)[A-Z]\w+", _lowered, spelled)
-    return words(split_identifiers(spelled))
+    return tuple(words(split_identifiers(spelled)))
 
 
 def _lowered(match: re.Match[str]) -> str:
@@ -70,7 +78,7 @@ def term(word: str) -> str:
 
 
 def terms(folded_words: Iterable[str]) -> list[str]:
-    return [found for word in folded_words if (found := term(word))]
+    return list(filter(None, map(term, folded_words)))
 
 
 def term_set(listing: str) -> frozenset[str]:
@@ -79,7 +87,7 @@ def term_set(listing: str) -> frozenset[str]:
 
 def is_number(word: str) -> bool:
     """Numbers, versions and codes such as `v2` or `rs256`: one digit off is another thing."""
-    return any(char.isdigit() for char in word)
+    return not word.isalpha() and any(map(str.isdigit, word))
 
 
 def respellings(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .phrases import PhraseTable, stems, tokens
+from .phrases import PhraseTable, stems_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _tables: dict[str, PhraseTable] = {}
 def detect_topics(text: str, config: Config) -> list[str]:
     """The names of the text's topics, best first. Of equals, the one mentioned first leads."""
     weights: dict[str, list[float]] = {}
-    for topic, _, weight in _table(config).find(stems(tokens(text))):
+    for topic, _, weight in _table(config).find(stems_of(text)):
         weights.setdefault(topic, []).append(weight)
     strength = {
         topic: (1 - SUPPORT) * max(found) + SUPPORT * sum(found)

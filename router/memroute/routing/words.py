@@ -1,9 +1,13 @@
-"""How text becomes words. The router, the likeness rules and the index all start from here."""
+"""How text becomes words. The router, the likeness rules and the index all start from here.
+
+The prompt hook runs this, so it does without `re` (see lean.py).
+"""
 
 from __future__ import annotations
 
-import re
 import unicodedata
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
 # Scripts that put no spaces between words, or glue endings on: Thai, Lao, Myanmar, Khmer, kana,
 # Han and Hangul. A run of them is compared by its pairs of characters.
@@ -20,8 +24,16 @@ _UNSPACED = (
     ("\U00020000", "\U000323af"),
 )
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "‘": "'"}
-_CAMEL_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z]+)?")
+VOWELS = frozenset("aeiou")
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+# Tables for `str.translate`, over ASCII.
+_WORDS_ONLY = "".join(c if c.isalnum() or c == "'" else " " for c in map(chr, range(128)))
+_SHAPES = "".join(
+    "A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " "
+    for c in map(chr, range(128))
+)
+# Words repeat, so what is worked out for one is kept.
+MOST_WORDS_KEPT = 30_000
 
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being but by can
@@ -61,13 +73,27 @@ def words(text: str) -> list[str]:
     """The folded words of a text, in order. A run of an unspaced script gives its pairs."""
     folded = fold(text)
     if folded.isascii():
-        return _ASCII_WORD.findall(folded)
+        plain = folded.translate(_WORDS_ONLY).split()
+        return [word for run in plain for word in _at_apostrophes(run)] if "'" in folded else plain
     found: list[str] = []
     for run in runs(folded):
         if is_unspaced(run[0]):
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:
             found.append(run)
+    return found
+
+
+def _at_apostrophes(run: str) -> list[str]:
+    """A word keeps one ending, as in `don't`. Any other apostrophe is a quotation mark."""
+    found: list[str] = []
+    rest = ""
+    for part in run.split("'"):
+        rest = part.lstrip(_LETTERS) if rest else part
+        if ending := part.removesuffix(rest):
+            found[-1] += f"'{ending}"
+        if rest:
+            found.append(rest)
     return found
 
 
@@ -88,14 +114,20 @@ def runs(folded: str) -> list[str]:
 
 def file_stem(text: str) -> str:
     """A text's first words as part of a file name that is valid everywhere. It may be empty."""
-    return "-".join(w for w in words(text) if re.fullmatch("[a-z0-9]+", w))[:40].strip("-")
+    return "-".join(w for w in words(text) if w.isascii() and w.isalnum())[:40].strip("-")
 
 
 def split_identifiers(text: str) -> str:
     """`getUserById` becomes `get User By Id`; `words` already splits at `_`, `-`, `.` and `/`."""
-    return _CAMEL_JOINT.sub(" ", text)
+    shape = text.translate(_SHAPES)
+    cut = shape.replace("aA", "a|A").replace("0A", "0|A").replace("AAaa", "A|Aaa")
+    if cut == shape:
+        return text
+    ends = accumulate(map(len, cut.split("|")), initial=0)
+    return " ".join(text[start:end] for start, end in pairwise(ends))
 
 
+@lru_cache(maxsize=MOST_WORDS_KEPT)
 def stem(word: str) -> str:
     """A folded word without its plain inflection, so that `gate`, `gates` and `gated` are equal."""
     word = word.removesuffix("'s")
@@ -107,7 +139,7 @@ def stem(word: str) -> str:
         word = word[:-1]
     for ending in ("ing", "ed"):
         base = word.removesuffix(ending)
-        if base != word and not word.endswith("eed") and re.search("[aeiouy]", base):
+        if base != word and not word.endswith("eed") and has_vowel(base):
             if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
                 return base[:-1]
             word = base + "e" if _is_short(base) else base
@@ -115,6 +147,11 @@ def stem(word: str) -> str:
     return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
 
 
+def has_vowel(word: str) -> bool:
+    return "y" in word or not VOWELS.isdisjoint(word)
+
+
 def _is_short(base: str) -> bool:
     """Whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
-    return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None
+    is_one_syllable = base[-2:-1] in VOWELS and VOWELS.isdisjoint(base[:-2])
+    return is_one_syllable and base[-1] not in "aeiouwxy"

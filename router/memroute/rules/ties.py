@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from ..item import Item
 
 # So many files have these names that the name alone points at none of them.
 _COMMON_STEMS = ("index", "__init__", "main", "mod", "lib", "utils", "types", "page", "route")
-_PATH = r"(?<![\w/.-])(?:\./)?((?:[\w.@-]++/)*+[\w.-]*\w)"
 
 
 def is_tied(item: Item, path: str) -> bool:
@@ -16,12 +13,19 @@ def is_tied(item: Item, path: str) -> bool:
     if any(f"{path}/".startswith(f"{f}/") or f.startswith(f"{path}/") for f in item.files):
         return True
     name = path.rpartition("/")[2]
-    if name not in item.text or not re.search(r"[./]|file$", path):
+    if name not in item.text or not ("." in path or "/" in path or path.endswith("file")):
         return False
-    return any(
-        named == path
-        or (
-            path.endswith(f"/{named}") and "." in named and named.split(".")[0] not in _COMMON_STEMS
-        )
-        for named in re.findall(_PATH, item.text)
-    )
+    return any(named == path or _is_end_of(path, named) for named in _paths_in(item.text, name))
+
+
+def _is_end_of(path: str, named: str) -> bool:
+    stem, dot, _ = named.partition(".")
+    return path.endswith(f"/{named}") and bool(dot) and stem not in _COMMON_STEMS
+
+
+def _paths_in(text: str, name: str) -> list[str]:
+    """The paths that hold this file name. An `@` may be part of one, or mark it as a mention."""
+    around = " ".join(stretch for stretch in text.split() if name in stretch)
+    runs = "".join(char if char.isalnum() or char in "_./@-" else " " for char in around).split()
+    paths = [run.rstrip("./@-").removeprefix("./") for run in runs]
+    return [*paths, *(path[1:] for path in paths if path.startswith("@"))]

@@ -1,0 +1,69 @@
+"""Finding the files that differ from what was indexed. Only for those is the parser loaded."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..lean import sqlite3
+from ..record import Record
+from ..scopes import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..files.walk import Listing
+    from .contents import Contents
+
+    Found = tuple[Store, str, os.stat_result]
+
+# File times are coarse (2 s on FAT), so a file this fresh could change again and keep its stamp.
+_SETTLES_AFTER_NS = 2_100_000_000
+
+
+class Change(Record):
+    """A file that is new, or no longer as it was indexed."""
+
+    store: Store
+    file: str
+    stamp: str | None
+    raw: bytes
+    error: str | None
+    indexed: Contents
+
+
+def stamp(found: os.stat_result) -> str:
+    return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
+
+
+def suspects(
+    db: sqlite3.Connection, listings: list[Listing]
+) -> tuple[list[Found], list[tuple[str, str]]]:
+    """The files that may have changed since they were indexed, and those that are gone."""
+    known = {(s, f): kept for s, f, kept in db.execute("SELECT store, file, stamp FROM files")}
+    changed = [
+        (listing.store, file, found)
+        for listing in listings
+        for file, found in listing.files.items()
+        if known.pop((listing.store.folder, file), None) != stamp(found)
+    ]
+    return changed, list(known)
+
+
+def change(db: sqlite3.Connection, store: Store, file: str, found: os.stat_result) -> Change | None:
+    """None if the file holds the very bytes that were indexed. Its new stamp is then kept."""
+    from ..files import durable
+    from .contents import Contents
+
+    where = (store.folder, file)
+    age = abs(time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns))
+    trusted = stamp(found) if age >= _SETTLES_AFTER_NS or durable.is_as_committed(found) else None
+    try:
+        raw, error = durable.read(store.path(file)) or b"", None
+    except OSError as refusal:
+        raw, error, trusted = b"", f"can't be read: {refusal.strerror}", None
+    indexed = Contents(db, *where)
+    if error or raw != indexed.raw:
+        return Change(store=store, file=file, stamp=trusted, raw=raw, error=error, indexed=indexed)
+    restamp = "UPDATE files SET stamp = ?1 WHERE store = ?2 AND file = ?3 AND stamp IS NOT ?1"
+    db.execute(restamp, (trusted, *where))
+    return None
