@@ -11,9 +11,9 @@ def main() -> None:
 
         runner.run(sys.argv[2:])
     else:
-        from .cli import app
+        from .cli.main import run
 
-        app.run()
+        run()
 
 
 if __name__ == "__main__":

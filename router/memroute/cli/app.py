@@ -1,17 +1,12 @@
-"""The `memroute` command group, and what every command shares."""
+"""The `memroute` command group."""
 
 from __future__ import annotations
-
-import io
-import sys
 
 import click
 
 from .. import __version__
-from ..errors import MemrouteError, UsageError
 from . import changing, graphing, handoffs, keeping, moving, reading, upkeep, wiring
-from .base import Command, shared_options
-from .terminal import complain
+from .base import Command, session, shared_options
 
 
 class _Group(click.Group):
@@ -44,8 +39,6 @@ def completion(shell: str) -> None:
     """
     from click.shell_completion import get_completion_class
 
-    from .base import session
-
     completer = get_completion_class(shell)
     assert completer is not None
     script = completer(app, {}, "memroute", "_MEMROUTE_COMPLETE").source()
@@ -53,7 +46,7 @@ def completion(shell: str) -> None:
 
 
 for command in (
-    *changing.FIRST,
+    changing.remember,
     *reading.COMMANDS,
     *changing.COMMANDS,
     *handoffs.COMMANDS,
@@ -65,14 +58,3 @@ for command in (
     completion,
 ):
     app.add_command(command)
-
-
-def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        app(prog_name="memroute", windows_expand_args=False)
-    except (MemrouteError, OSError) as error:
-        complain("error", str(error))
-        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -14,39 +13,9 @@ import click
 from .. import limits
 from ..errors import MemrouteError
 from ..memory import Memory
-from ..record import to_json
-from .terminal import Progress, complain, say
+from .session import Session, joined
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
-
-
-class Session:
-    """One run of one command."""
-
-    def __init__(self, folder: str, as_json: bool) -> None:
-        self.folder = folder
-        self.as_json = as_json
-        self._warned: set[str] = set()
-        self.memory = Memory(folder, on_warning=self._warn, on_progress=Progress().show)
-
-    def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            complain("note", message)
-
-    @property
-    def can_ask(self) -> bool:
-        return not self.as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
-
-    def reply(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
-        if self.as_json:
-            click.echo(json.dumps(to_json(result), ensure_ascii=False, indent=2))
-        else:
-            say(for_people())
-
-    def changed(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
-        self.memory.refresh()
-        self.reply(result, for_people)
 
 
 def session(ctx: click.Context | None = None) -> Session:
@@ -113,14 +82,6 @@ class TextCommand(Command):
 
 class QueryCommand(TextCommand):
     lone_flag_is_text = True  # to search for "--force"
-
-
-def joined(words: Iterable[str]) -> str:
-    """Arguments as one text, read as UTF-8 whatever the locale says."""
-    text = " ".join(words)
-    with contextlib.suppress(UnicodeError):
-        text = text.encode(errors="surrogateescape").decode()
-    return text
 
 
 def text_argument(words: Iterable[str]) -> str:

@@ -13,17 +13,16 @@ from ..model import Entry, Route
 from . import views
 from .base import (
     Command,
-    Session,
     TextCommand,
     category_option,
     complete_id,
     id_argument,
-    joined,
     options,
     scope_option,
     session,
     text_argument,
 )
+from .session import Session, joined
 
 _propose = click.option(
     "--propose", is_flag=True, help="An agent's own decision: in a critical file it needs approval."
@@ -187,5 +186,4 @@ def reject(id: str) -> None:
     run.changed(entry, lambda: views.changed("Rejected", entry))
 
 
-FIRST = (remember,)
 COMMANDS = (edit, move, done, reopen, forget, approve, reject)

@@ -11,7 +11,8 @@ from ..errors import MemrouteError, UsageError
 from ..model import Graph
 from ..scopes import is_within, locate
 from . import views
-from .base import Command, QueryCommand, Session, joined, scope_option, session
+from .base import Command, QueryCommand, scope_option, session
+from .session import Session, joined
 from .terminal import dim, short_path, strong
 
 _depth = click.option(

@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from . import views
+from . import searching, views
 from .base import (
     Command,
     QueryCommand,
     category_option,
     id_argument,
-    joined,
     options,
     scope_option,
     session,
@@ -30,24 +29,16 @@ _filters = options(
 )
 
 
-def _nothing(what: str, filters: dict[str, Any]) -> list[str]:
-    """On standard error, so that a pipe gets no line that is not an entry."""
-    click.echo(f"No {what}." + ("" if filters["all"] else " --all includes ended ones."), err=True)
-    return []
-
-
 @click.command(cls=QueryCommand)
 @click.argument("query", nargs=-1)
 @click.option("--limit", type=int, default=10, show_default=True, help="At most this many hits.")
 @_filters
 @click.option("--expand", is_flag=True, help="Add entries one relation away.")
-def search(query: tuple[str, ...], limit: int, **filters: Any) -> None:
+def search(query: tuple[str, ...], **flags: Any) -> None:
     """Find memories, best first. Any text is a valid query."""
-    if not query and not filters["file"]:
+    if not query and not flags["file"]:
         raise click.UsageError("give some words to search for, or --file PATH")
-    run, text = session(), joined(query)
-    hits = run.memory.search(text, limit, **filters)
-    run.reply(hits, lambda: views.hits(hits, text) if hits else _nothing("matches", filters))
+    searching.search(session(), query, **flags)
 
 
 @click.command("list", cls=Command)
@@ -58,7 +49,8 @@ def list_(**filters: Any) -> None:
     run = session()
     entries = run.memory.list(**filters)
     run.reply(
-        entries, lambda: map(views.listed, entries) if entries else _nothing("memories", filters)
+        entries,
+        lambda: map(views.listed, entries) if entries else searching.nothing("memories", filters),
     )
 
 

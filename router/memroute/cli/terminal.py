@@ -4,39 +4,47 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
-from typing import TextIO
-
-import click
 
 from ..display import printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import TextIO
+
 # Less than this is indexed before anyone could read a progress line.
 _LONG_WORK_BYTES = 200_000
+_STYLES = {"dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
-def _wants_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def _styled(text: str, style: str, stream: TextIO | None) -> str:
+    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
+    if stream and stream.isatty() and is_able and not os.environ.get("NO_COLOR"):
+        return f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m"
+    return printable(text)
 
 
 def say(lines: Iterable[str]) -> None:
-    text = "\n".join(lines)
-    if text:
-        click.echo(text, color=_wants_colour(sys.stdout))
+    if text := "\n".join(lines):
+        print(text, flush=True)
+
+
+def remark(text: str) -> None:
+    if sys.stderr:
+        print(text, end="", file=sys.stderr, flush=True)
 
 
 def complain(label: str, message: str) -> None:
     colour = "red" if label == "error" else "yellow"
-    line = f"{click.style(label + ':', fg=colour)} {printable(message)}"
-    click.echo(line, err=True, color=_wants_colour(sys.stderr))
+    remark(f"{_styled(f'{label}:', colour, sys.stderr)} {printable(message)}\n")
 
 
 def dim(text: str) -> str:
-    return click.style(printable(text), dim=True)
+    return _styled(text, "dim", sys.stdout)
 
 
 def strong(text: str, colour: str = "cyan") -> str:
-    return click.style(printable(text), fg=colour)
+    return _styled(text, colour, sys.stdout)
 
 
 def short_path(path: str) -> str:
@@ -62,6 +70,4 @@ class Progress:
         if percent != self._shown:
             self._shown = percent
             line = f"Indexing {total / 1e6:.1f} MB of memory: {percent}%"
-            click.echo(
-                f"\r{line}" if done < total else f"\r{' ' * len(line)}\r", err=True, nl=False
-            )
+            remark(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r")

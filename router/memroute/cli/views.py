@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterator
-
 from ..display import clip, counted, excerpt, printable
 from ..item import GENERAL
 from ..model import ENDED, Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
 from .terminal import dim, short_path, strong
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _WIDTH = 220
 
@@ -138,6 +139,8 @@ def _saved(result: Remembered) -> Iterator[str]:
 
 
 def supersede_command(new: Entry, old: Entry) -> str:
+    import shlex
+
     is_short = len(new.text) <= 200 and new.text.isprintable()
     if is_short and new.scope == old.scope:
         return f"memroute remember {shlex.quote(new.text)} --supersedes {old.id}"
