@@ -17,6 +17,7 @@ from .sandbox import Run, Sandbox, last_words, settle
 UNCHANGED = ("session start", "pointed prompt", "ordinary prompt", "tied file", "untied file")
 _SESSIONS = 21
 _EDITS = 15
+_CHANGES = 9
 # A memory that the brief has shown is not shown again, so not every call can answer.
 _LEAST_SHARE_ANSWERED = 0.5
 
@@ -63,6 +64,19 @@ class Hooks:
                 run = self._prompt(f"Why does {code} ignore {setting}?")
                 require(code in _context(run), "the prompt did not recall the edited line")
                 self._record("edit", run)
+
+    def after_change(self) -> None:
+        """What a day's first session and a `/remember` cost: the brief is rendered, a file synced."""
+        path = self.sandbox.project / ".memory" / store.FILES["notes"]
+        with self.figures.measuring("new brief", "slash remember"):
+            for n, text in enumerate(corpus.new_sentences("changes", _CHANGES).values()):
+                store.edit_line(path, n, f"Pulled change number {n}")
+                self._record("new brief", self._start())
+                typed = {"command_name": "memroute:remember", "command_args": f'"{text}"'}
+                run = self._fire("UserPromptExpansion", **typed)
+                require('"Saved' in run.output, f"not saved: {last_words(run.output)}")
+                self._record("slash remember", run)
+                self.figures["slash remember"].note = ""
 
     def with_notes(self) -> None:
         with self.figures.measuring("notes"):

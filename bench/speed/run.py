@@ -54,6 +54,7 @@ class Benchmark:
             hooks.unchanged()
         if "hooks" in parts:
             hooks.after_edit()
+            hooks.after_change()
             notes = len(self.facts) // SHARE_OF_NOTES
             self._hooks("notes", build, own, self.facts, notes).with_notes()
         self._wheel("wheel", build, own, self.facts, parts)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .figures import Figure, Figures
 from .run import SCALE, SHARE_OF_NOTES, Results
@@ -42,6 +43,8 @@ def rows(results: Results) -> Iterator[Row]:
         yield _beside("prompt hook after a hand edit of one line", own, "edit", _PYTHON, 15)
         notes = f"prompt hook, {results.size // SHARE_OF_NOTES:,} of the memories in note files"
         yield _beside(notes, own, "notes", _PYTHON, 6)
+        yield _beside("session-start hook after a change", own, "new brief", _PYTHON, None)
+        yield _beside("`/remember` hook", own, "slash remember", _PYTHON, None)
     if "search" in parts:
         yield _beside("search from the shell", own, "shell search", _PYTHON, 8)
         yield _ahead("search from the shell", own, peers, "shell search", 5)
@@ -76,8 +79,9 @@ def _verdict(is_met: bool) -> str:
     return "met" if is_met else "missed"
 
 
-def _beside(what: str, own: Figures, name: str, against: str, most: float) -> Row:
-    return _at_most(what, own[name], against, own[f"{name} yardstick"], most)
+def _beside(what: str, own: Figures, name: str, against: str, most: float | None) -> Row:
+    row = _at_most(what, own[name], against, own[f"{name} yardstick"], most or math.inf)
+    return row if most or row.verdict == "failed" else replace(row, target="none", verdict="")
 
 
 def _at_most(

@@ -54,23 +54,25 @@ def _touch(folder: str) -> None:
 
 
 def run(job: str, folder: str) -> None:
-    from contextlib import suppress
+    from contextlib import closing, suppress
 
     from .hooks.events import CONTEXT_CHARACTERS
     from .hooks.log import record
     from .hooks.session import prune_sessions
-    from .hosted import HostedMemory
+    from .hosted import HostedMemory, OneCallMemory
 
     try:
         if job == "--daily":
             HostedMemory(folder, on_warning=lambda cause: record("backup", cause)).daily_backup()
             prune_sessions()
-        elif job == "--refresh":
-            HostedMemory(folder).refresh()
         else:
-            memory = HostedMemory(folder, on_progress=lambda *_: _touch(folder))
-            memory.load(max_characters=CONTEXT_CHARACTERS)
-            memory.refresh(blocks=False)
+            is_build = job == "--build-index"
+            memory = OneCallMemory(
+                folder, on_progress=(lambda *_: _touch(folder)) if is_build else None
+            )
+            with closing(memory):
+                memory.load(max_characters=CONTEXT_CHARACTERS)  # so that the next session finds it
+                memory.refresh(blocks=not is_build)
     except Exception as error:
         record(job.removeprefix("--"), f"{type(error).__name__}: {error}")
     finally:

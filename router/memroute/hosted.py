@@ -6,6 +6,8 @@ from .index.database import keep_connections
 from .memory import Memory
 from .ops.workspace import Workspace
 
+_LARGE_BYTES = 150_000
+
 
 class HostedMemory(Memory):
     @staticmethod
@@ -18,10 +20,10 @@ class HostedMemory(Memory):
         with self._workspace() as workspace:
             return max((found.st_mtime for found in workspace.file_stats()), default=0)
 
-    def size(self) -> int:
-        """Of all memory files, in bytes."""
+    def is_large(self) -> bool:
+        """Rendering the brief reads every entry, so here a save should not wait for it."""
         with self._workspace() as workspace:
-            return sum(found.st_size for found in workspace.file_stats())
+            return sum(found.st_size for found in workspace.file_stats()) >= _LARGE_BYTES
 
     def handoff_session(self, session_id: str, transcript_path: str) -> str | None:
         """Write a session's automatic handoff from the host's transcript, and return its path."""

@@ -37,8 +37,10 @@ class Session:
             say(for_people())
 
     def changed(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
-        self.memory.refresh()
-        self.reply(result, for_people)
+        try:
+            self.reply(result, for_people)
+        finally:  # second, since in a large store it takes a moment
+            self.memory.refresh()
 
 
 def joined(words: Iterable[str]) -> str:

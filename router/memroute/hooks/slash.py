@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
+from .. import background
 from ..display import clip, printable
 from ..errors import BusyError, MemrouteError, UsageError
 from ..model import ENDED, Remembered
@@ -45,6 +46,8 @@ def remember(hook: Hook) -> None:
     hook.session.add("saved")
     hook.session.add("shown", result.entry.id)
     hook.call.stage = "refreshing MEMORY.md"
+    if hook.memory.is_large():
+        return background.detach("--refresh", hook.folder)
     return hook.memory.refresh()
 
 

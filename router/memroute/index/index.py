@@ -16,7 +16,7 @@ from . import database, freshness, rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Collection, Sequence
     from typing import TypeVar
 
     from ..files.document import Document
@@ -43,6 +43,7 @@ class Index:
         self._patience = patience
         self._db: sqlite3.Connection | None = None
         self._fresh = False
+        self._decoded: dict[str, tuple[object, list[Item]]] = {}
         self._parsed: Document | None = None
 
     def close(self, is_sound: bool = True) -> None:
@@ -129,15 +130,23 @@ class Index:
         return Update(db, self.config, self._parsed)
 
     def _select(self, where: str, *values: object) -> list[Item]:
-        query = f"{rows.SELECT} WHERE {where} ORDER BY file, line"
-        items = self.ask(lambda db: [rows.decode(row) for row in db.execute(query, values)])
+        query = f"{rows.SELECT} WHERE {where}"
+        items = self.ask(lambda db: rows.decode_all(db.execute(query, values)))
         order = {store.folder: number for number, store in enumerate(self.place.readable)}
-        return sorted(items, key=lambda item: order.get(item.store, 0))
+        return sorted(items, key=lambda item: (order.get(item.store, 0), item.file, item.line))
 
     def items(self, stores: Sequence[str] = (), label: str = "", ended: bool = True) -> list[Item]:
         """The winning copies, nearest store first and then in file order."""
         where, values = _narrowing(stores, label, ended)
         return self._select(where, *values)
+
+    def items_of(self, stores: Collection[str]) -> list[Item]:
+        """Like `items`, for a call that renders several briefs: each store is decoded once."""
+        generation = self.ask(lambda db: db.execute("SELECT generation FROM settings").fetchone())
+        for store in stores:
+            if store not in self._decoded or self._decoded[store][0] != generation:
+                self._decoded[store] = generation, self.items([store])
+        return [item for store in stores for item in self._decoded[store][1]]
 
     def with_id(self, prefix: str) -> list[Item]:
         return self._select("id >= ? AND id < ? AND NOT hidden", prefix, prefix + "\U0010ffff")

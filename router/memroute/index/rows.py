@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ..item import Item
-from ..lean import dumps, loads
+from ..lean import dumps, loads, sqlite3
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
+_BATCH = 500
 
 
 def encode(item: Item) -> str:
@@ -20,8 +21,19 @@ def encode(item: Item) -> str:
 
 
 def decode(row: tuple[Any, ...]) -> Item:
-    data, line, merged = row[:3]
-    fields = loads(data)
+    return _item(loads(row[0]), row[1], row[2])
+
+
+def decode_all(cursor: sqlite3.Cursor) -> list[Item]:
+    """Many at a time, since one JSON array shares the names of the fields."""
+    items: list[Item] = []
+    while batch := cursor.fetchmany(_BATCH):
+        data, lines, merged = zip(*batch, strict=True)
+        items += map(_item, loads(f"[{','.join(data)}]"), lines, merged)
+    return items
+
+
+def _item(fields: dict[str, Any], line: int, merged: str | None) -> Item:
     if merged:
         fields.update(loads(merged))
     fields["line"] = line

@@ -158,12 +158,13 @@ class Search:
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)
         ranker = Ranker(concepts, holders, self.postings.size(), usual_length)
         matched = [(item, terms, ranker.matches(terms)) for item, terms in found]
-        by_spot = {(item.store, item.file, item.line, item.heading): m for item, _, m in matched}
+        # With one concept, a neighbour has no word to supply.
+        by_spot = {_spot(item): matches for item, _, matches in matched if len(concepts) > 1}
         is_plain_word = verbatim == concepts[0].word and verbatim.isalnum()
         in_a_row = f" {' '.join(map(root, words(verbatim)))} "
         hits = []
         for item, terms, matches in matched:
-            above, below = (by_spot.get((*spot, item.heading), []) for spot in _beside(item))
+            above, below = by_spot.get(_spot(item, -1), []), by_spot.get(_spot(item, 1), [])
             score = ranker.relevance(terms, matches, above, below) / ranker.ideal * standing(item)
             if len(concepts) > 1 and ranker.has_every_word(matches):
                 score *= 1 + _EVERY_WORD_BONUS
@@ -181,6 +182,10 @@ class Search:
         items = self.postings.items() if symbols else ()
         holding = (self.accept(item) for item in items if symbols in squeezed(item.text))
         return [(item, 1.0) for item in holding if item][:limit]
+
+
+def _spot(item: Item, step: int = 0) -> tuple[str, str, int, str]:
+    return item.store, item.file, item.line + step, item.heading
 
 
 def _beside(item: Item) -> list[tuple[str, str, int]]:

@@ -88,7 +88,7 @@ def _render(
     def compute() -> str:
         from ..brief.render import Renderer
 
-        items = workspace.index.items(
+        items = workspace.index.items_of(
             [one.folder for one in ([store] if store else workspace.place.stores)]
         )
         renderer = Renderer(

@@ -79,7 +79,8 @@ class Workspace:
         return [item for item in self.index.unended_work() if status.is_open(self.now(item))]
 
     def file_stats(self) -> list[os.stat_result]:
-        files = (pair for store in self.place.stores for pair in Listing(store).files.items())
+        listings = self.index.listings[: len(self.place.stores)] or map(Listing, self.place.stores)
+        files = (pair for listing in listings for pair in listing.files.items())
         return [found for file, found in files if file not in BRIEF_NAMES]
 
     def find(self, given: str, emptied: bool = False) -> Item:

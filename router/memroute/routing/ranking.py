@@ -47,11 +47,11 @@ class Ranker:
         self._concepts = concepts
         self._usual_length = usual_length
         self._forms = []
-        self._worths = []
+        self.ideal = 0.0  # the relevance of an entry of usual length with each concept once
         for concept in concepts:
             scale = _EVERYDAY_WORD if commonness(concept.word) == EVERYDAY else 1.0
             own = rarity(concept.term)
-            self._worths.append(scale * own)
+            self.ideal += scale * own
             # A rare synonym is worth no more than the word that was typed.
             self._forms.append(
                 [
@@ -60,11 +60,6 @@ class Ranker:
                     if holders[term]
                 ]
             )
-
-    @property
-    def ideal(self) -> float:
-        """The relevance of an entry of usual length that holds each concept once."""
-        return sum(self._worths)
 
     def matches(self, terms: Terms) -> Matches:
         """For each concept, what its best form scores in this entry, and that form."""
@@ -89,26 +84,27 @@ class Ranker:
 
     def relevance(self, terms: Terms, matches: Matches, above: Matches, below: Matches) -> float:
         """An entry often leans on its neighbours, so they may supply the words that it lacks."""
-
-        def supplied(other: Matches) -> float:
-            pairs = zip(matches, other, strict=False)
-            return sum(theirs for (ours, _), (theirs, _) in pairs if not ours)
-
-        own = sum(score for score, _ in matches)
-        borrowed = max(_FROM_ABOVE * supplied(above), _FROM_BELOW * supplied(below))
-        placed = sorted(
-            (at, score)
-            for concept, (score, term) in zip(self._concepts, matches, strict=True)
-            if score and concept.is_word and (at := place(term, terms.text)) >= 0
-        )
-        near = sum(
-            min(before[1], after[1])
-            for before, after in pairwise(placed)
-            if 0 < after[0] - before[0] <= _NEAR_WITHIN
-        )
+        own = borrowed = near = 0.0
+        placed = []
+        for concept, (score, term) in zip(self._concepts, matches, strict=True):
+            own += score
+            if score and concept.is_word and (at := place(term, terms.text)) >= 0:
+                placed.append((at, score))
+        if above or below:
+            borrowed = max(
+                _FROM_ABOVE * _supplied(matches, above), _FROM_BELOW * _supplied(matches, below)
+            )
+        placed.sort()
+        for before, after in pairwise(placed):
+            if 0 < after[0] - before[0] <= _NEAR_WITHIN:
+                near += min(before[1], after[1])
         # What an entry opens with is mostly its subject: "Stripe: verify the raw body".
         opens = bool(placed) and placed[0][0] == 0
         return (own + _NEARNESS * near + borrowed) * (1 + _OPENING * opens)
+
+
+def _supplied(matches: Matches, other: Matches) -> float:
+    return sum(theirs for (ours, _), (theirs, _) in zip(matches, other, strict=False) if not ours)
 
 
 def standing(item: Item) -> float:

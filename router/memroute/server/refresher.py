@@ -1,8 +1,8 @@
 """Keeping MEMORY.md current without making a save wait for it.
 
-Rendering the brief reads every entry. In a small store that takes no time, so it is done before the
-reply. In a large one it follows once the calls pause, in a process of its own, which takes its
-memory with it. Hooks and tools never read that file.
+In a small store that takes no time, so it is done before the reply. In a large one it follows once
+the calls pause, in a process of its own, which takes its memory with it. Hooks and tools never read
+that file.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ import threading
 from ..background import detach
 from ..hosted import HostedMemory
 
-_SMALL_STORE_BYTES = 150_000
 _PAUSE_SECONDS = 1.0
 
 
@@ -23,7 +22,7 @@ class Refresher:
         self._lock = threading.Lock()
 
     def after_change(self, folder: str, memory: HostedMemory) -> None:
-        if memory.size() < _SMALL_STORE_BYTES:
+        if not memory.is_large():
             memory.refresh()
             return
         with self._lock:
