@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.routing.completion import announces_completion, without_mark
+from memroute.routing.completion import announces_completion
+from memroute.routing.marks import without_mark
 from memroute.routing.matching import match_work
 from support import ROOT
 

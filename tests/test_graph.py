@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute import MemrouteError, UsageError
-from memroute.ops.graph import expand
+from memroute.ops.expansion import expand
 from memroute.ops.workspace import Workspace
 from memroute.routing.entities import key
 from memroute.routing.relations import extract

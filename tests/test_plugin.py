@@ -35,6 +35,15 @@ def eventually(condition):
         time.sleep(0.05)
 
 
+# Run at the first start, to link the tests' own packages in: hooks read no .pth file.
+_LEND = """import os, site
+lent, own = {!a}, site.getsitepackages()[0]
+for name in set(os.listdir(lent)) - set(os.listdir(own)):
+    if "." not in name and name != "memroute":
+        os.symlink(os.path.join(lent, name), os.path.join(own, name))
+"""
+
+
 class Plugin:
     def __init__(self, folder):
         self.folder = folder
@@ -64,7 +73,8 @@ class Plugin:
 
     def publish(self):
         contents = {
-            "lender.pth": sysconfig.get_path("purelib"),
+            "lender.pth": "import lender",
+            "lender.py": _LEND.format(sysconfig.get_path("purelib")),
             "lender-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: lender\nVersion: 1\n",
             "lender-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
             "lender-1.dist-info/RECORD": "",

@@ -66,7 +66,7 @@ class Hooks:
                 self._record("edit", run)
 
     def after_change(self) -> None:
-        """What a day's first session and a `/remember` cost: the brief is rendered, a file synced."""
+        """A session start that has to render the brief, and a `/remember`."""
         path = self.sandbox.project / ".memory" / store.FILES["notes"]
         with self.figures.measuring("new brief", "slash remember"):
             for n, text in enumerate(corpus.new_sentences("changes", _CHANGES).values()):

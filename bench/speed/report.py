@@ -108,7 +108,7 @@ def _cells(row: Row) -> list[str]:
         f"{row.against}: {_median(row.other, row.is_bytes)}" if row.other else "",
         row.shown,
         row.target,
-        row.verdict if row.verdict == "met" else f"**{row.verdict}**",
+        row.verdict if row.verdict in ("met", "") else f"**{row.verdict}**",
     ]
 
 

@@ -98,6 +98,7 @@ class Config(Record):
         return found
 
 
+@lru_cache(maxsize=1024)
 def slug(name: str) -> str:
     return "-".join(name.casefold().replace("_", " ").split())
 
@@ -141,8 +142,8 @@ def load_config(paths: Iterable[str] = ()) -> Config:
 
 @lru_cache(maxsize=16)
 def _settings(layers: str) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for layer in (shipped_json("config.json"), *loads(layers)):
+    settings: dict[str, Any] = shipped_json("config.json")
+    for layer in loads(layers):
         _overlay(settings, layer, pattern_weight=None)
     return settings
 

@@ -7,7 +7,7 @@ import os
 from . import limits
 from .config import slug
 from .lean import dumps, json, loads
-from .model import ARCHIVE, BRIEF_NAMES, PRIORITIES, Problem
+from .model import ARCHIVE, BRIEF_NAMES, PRIORITIES, PRIVATE, Problem
 from .scopes import global_folder
 
 TYPE_CHECKING = False
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # memroute's own folders, and the names that Windows allows no file to have.
 _RESERVED_FOLDERS = (
-    *(ARCHIVE, "projects", "handoffs", "con", "prn", "aux", "nul"),
+    *(ARCHIVE, PRIVATE, "handoffs", "con", "prn", "aux", "nul"),
     *(f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)),
 )
 # These download and run a model, which a cloned project must not be able to ask for.

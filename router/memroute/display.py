@@ -12,6 +12,11 @@ _IMITATION = (
 )
 
 
+def encodable(text: str) -> str:
+    """With `?` for each lone surrogate, such as an undecodable file name or argument leaves."""
+    return text.encode(errors="replace").decode()
+
+
 def printable(text: str) -> str:
     if text.replace("\n", "").isprintable():
         return text

@@ -9,6 +9,7 @@ import os
 from zlib import crc32
 
 from .lean import json, loads
+from .model import PRIVATE
 from .record import Record
 
 RECORD_NAME = "project.json"
@@ -23,7 +24,7 @@ class Identity(Record):
 def private_folder(global_folder: str, project: str) -> str:
     """The folder that stands for this project, or the one that its first private save will make."""
     here = _identity(project)
-    projects = os.path.join(global_folder, "projects")
+    projects = os.path.join(global_folder, PRIVATE)
     try:
         names = sorted(os.listdir(projects))
     except OSError:
@@ -33,10 +34,14 @@ def private_folder(global_folder: str, project: str) -> str:
         for name, recorded in known.items():
             if stands_for(recorded, here):
                 return os.path.join(projects, name)
-    label = (here.remotes or here.paths)[0]
-    plain = (c if c.isascii() and c.isalnum() else " " for c in os.path.basename(label).lower())
-    stem = "-".join("".join(plain).split())[:40]
-    return os.path.join(projects, f"{stem or 'project'}-{crc32(os.fsencode(label)):08x}")
+    return os.path.join(projects, file_name_for((here.remotes or here.paths)[0], longest=40))
+
+
+def file_name_for(project: str, longest: int) -> str:
+    """The end of a project's path or remote, for people, and a checksum of the whole."""
+    plain = (c if c.isascii() and c.isalnum() else " " for c in os.path.basename(project).lower())
+    stem = "-".join("".join(plain).split())[:longest]
+    return f"{stem or 'project'}-{crc32(os.fsencode(project)):08x}"
 
 
 def updated_record(folder: str, project: str) -> bytes | None:

@@ -133,9 +133,11 @@ class Memory:
             only = find.Filter(workspace, category, within, agent, file, all, day)
             hits = find.search(workspace, arguments.query(query), limit, only)
             if expand:
-                from .ops import graph
+                from .ops import expansion
 
-                hits += graph.expand(workspace, hits, only.accept, limit, only.stores, only.label)
+                hits += expansion.expand(
+                    workspace, hits, only.accept, limit, only.stores, only.label
+                )
             return hits
 
     def list(
@@ -436,10 +438,10 @@ class Memory:
 
     def check(self, *, scope: str | None = None) -> List[Problem]:
         """Whatever was skipped or may have been misread, with its file and line."""
-        from .ops import inspect
+        from .ops import check
 
         with Workspace(self._start, progress=self._on_progress) as workspace:
-            return inspect.check(workspace, arguments.scope(scope))
+            return check.check(workspace, arguments.scope(scope))
 
     def audit(self) -> List[Problem]:
         """Entries that may be doubled, contradicted, stale or outgrown, each with its fix."""
@@ -457,7 +459,7 @@ class Memory:
 
     def status(self) -> Status:
         """The stores, their counts, the latest changes, and what is not yet committed."""
-        from .ops import inspect
+        from .ops import standing
 
         with self._workspace() as workspace:
-            return inspect.status(workspace)
+            return standing.status(workspace)

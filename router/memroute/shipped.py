@@ -29,11 +29,11 @@ def shipped_json(name: str) -> Any:
 @cache
 def build_stamp() -> int:
     """Tells one build of memroute from another, so that none trusts what another has cached."""
-    paths = [shipped("config.json"), shipped("cues.json")]
+    files = [os.stat(shipped("config.json")), os.stat(shipped("cues.json"))]
     for package in ("", "files", "index", "routing", "rules", "brief"):
-        folder = os.path.join(_PACKAGE, package)
-        paths += [os.path.join(folder, n) for n in sorted(os.listdir(folder)) if n.endswith(".py")]
+        folder = os.path.join(_PACKAGE, package, "")
+        files += [os.stat(folder + n) for n in sorted(os.listdir(folder)) if n.endswith(".py")]
     # Two installations of one build differ in their times, and should share a cache all the same.
     is_checkout = _ROOT != _IN_WHEEL
-    stats = [(found.st_size, is_checkout and found.st_mtime_ns) for found in map(os.stat, paths)]
+    stats = [(found.st_size, is_checkout and found.st_mtime_ns) for found in files]
     return crc32(repr(stats).encode())

@@ -11,7 +11,7 @@ from ..routing.credentials import mask
 from ..rules import status
 from ..rules.handoffs import mark
 from .budget import Audience
-from .tag import label, tagged
+from .tag import UNCONFIRMED, label, tagged
 
 
 def gist(item: Item) -> str:
@@ -62,7 +62,7 @@ def remarks(item: Item, day: str, config: Config, audience: Audience) -> list[st
     if item.agent:
         found.append(f"for {_plain(item.agent)}")
     if item.status == "proposed":
-        found.append("unconfirmed")
+        found.append(UNCONFIRMED)
     if item.status == "auto-closed":
         found.append(f"auto-closed {item.ended}")
     elif item.valid_until:

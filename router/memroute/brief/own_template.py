@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 from .. import limits
+from ..display import encodable
 from ..files.source import Source
 
 Render = Callable[[dict[str, object]], str]
@@ -55,7 +56,7 @@ def untrusted_template(path: str, characters: int) -> Iterator[Render]:
         reply = json.loads(line)
         if "cause" in reply:
             raise TemplateFailure(reply["cause"], reply["line"])
-        return str(reply["text"]).encode(errors="replace").decode()
+        return encodable(str(reply["text"]))
 
     with contextlib.suppress(BrokenPipeError), process:
         timer.start()

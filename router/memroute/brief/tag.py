@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from ..display import clip, inert
 from ..lean import re
+from ..model import Entry
 
 AVOID = "Avoid: "
 WORKED = "Worked: "
+UNCONFIRMED = "unconfirmed"
+_UNASKED_CHARACTERS = 500
 _TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
 _OPENING = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
 
@@ -16,6 +20,12 @@ def tagged(text: str, entry_id: str, remarks: list[str]) -> str:
 
 def label(outcome: str | None) -> str:
     return {"failed": AVOID, "success": WORKED}.get(outcome or "", "")
+
+
+def unasked(entry: Entry) -> str:
+    """An entry that a hook brings up. It stands under no heading, so it names its category."""
+    text = label(entry.outcome) + inert(clip(entry.summary, _UNASKED_CHARACTERS))
+    return tagged(text, entry.id, [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")])
 
 
 def split_tag(line: str) -> tuple[str, str | None]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 
+from ..display import encodable
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -98,7 +100,7 @@ def _read_text(raw: str) -> str:
         return raw
     if raw.startswith('"'):
         try:
-            return str(json.loads(raw)).encode(errors="replace").decode()
+            return encodable(str(json.loads(raw)))
         except ValueError:
             pass
     return raw[1:-1] if len(raw) > 1 and raw[0] + raw[-1] in ('""', "''", "“”") else raw

@@ -12,7 +12,6 @@ from ..config import FALLBACK, Category, Config
 from ..item import (
     DELIBERATE,
     FILLER,
-    GENERAL,
     HEADING_JOINT,
     HandoffMark,
     Item,
@@ -20,9 +19,8 @@ from ..item import (
     live_file,
 )
 from ..model import PRIORITIES, Problem
-from ..routing.topics import detect_topics
 from ..scopes import Store
-from . import labels, prose, sections
+from . import prose, sections
 from .blocks import Outline
 from .comment import KEYS
 from .frontmatter import Frontmatter
@@ -31,6 +29,7 @@ from .merges import STRAY_KEYS, conflicts
 from .pieces import BOX, Cutter, Piece
 from .skeleton import SHORTEST_FILE, skippable
 from .source import Source
+from .summary import summarised, topics_of
 from .work import work_state
 
 TYPE_CHECKING = False
@@ -38,7 +37,6 @@ if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-_SUMMARISED = 100_000
 _INHERITED = ("valid_from", "valid_until", "status", "ended", "outcome", "tags", "files", "agent")
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
@@ -238,7 +236,7 @@ class Document:
         if name := self.front.text("handoff"):
             description = self._read_handoff(name, piece.text, fields)
         if piece.text or "id" in fields:
-            summary = description or self._summary(piece, piece.text[:_SUMMARISED], "id" in fields)
+            summary = description or summarised(piece, piece.text, "id" in fields, self.config)
             self._add(piece, {**fields, "summary": " ".join(summary.split()), "line": 1})
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
@@ -344,9 +342,7 @@ class Document:
         tags = [*self.heading_topics(piece.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
-        summary = fields.pop("summary", None) or self._summary(
-            piece, text[:_SUMMARISED], bool(written)
-        )
+        summary = fields.pop("summary", None) or summarised(piece, text, bool(written), self.config)
         if summary != text:
             fields["summary"] = summary
         self.pieces.append(piece)
@@ -366,32 +362,6 @@ class Document:
         )
 
     def heading_topics(self, headings: tuple[str, ...]) -> list[str]:
-        """A heading that names a topic tags the entries under it."""
         if headings not in self._topics:
-            topics = (self.config.topic(heading) for heading in headings if len(heading) < 60)
-            self._topics[headings] = [topic.name for topic in topics if topic]
+            self._topics[headings] = topics_of(headings, self.config)
         return self._topics[headings]
-
-    def _summary(self, piece: Piece, text: str, written: bool) -> str:
-        """The text in one line, after its heading where it would mean little without."""
-        headings = piece.headings
-        if written and piece.shape == "bullet" and headings:  # its path is now one heading
-            headings = tuple(headings[-1].split(HEADING_JOINT))
-        if piece.shape == "row" or (text[:1] == "|" and headings and " | " in headings[-1]):
-            line, headings = prose.row_line(headings[-1], text), headings[:-1]
-        elif piece.shape in ("record", "fields"):
-            line = prose.one_line(prose.conclusion_first(text))
-        elif box := BOX.match(text):
-            line = prose.one_line(text[box.end() :]) + (" (ticked)" if box[1].strip() else "")
-        else:
-            line = text if written and "\n" not in text else prose.one_line(text)
-        if not headings or headings[-1] == GENERAL:
-            return line
-        if topics := self.heading_topics(headings[-1:]):
-            needed = len(line.split()) < 6 and topics[0] not in detect_topics(line, self.config)
-            needed = needed and not written
-        else:
-            needed = piece.shape in ("record", "note") or len(line) < 140
-            name = labels.plain(headings[-1])
-            needed = needed and name not in labels.plain(line) and name not in labels.EMPTY_HEADINGS
-        return f"{prose.one_line(headings[-1]).rstrip(':')}: {line}" if needed else line

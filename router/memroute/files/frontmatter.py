@@ -6,6 +6,7 @@ import json
 import re
 
 from .. import limits
+from ..display import encodable
 from ..model import ENDED
 from .comment import KEYS
 from .source import Splice
@@ -188,7 +189,7 @@ def _flat(value: object) -> Value:
 
 
 def _flat_text(value: str) -> str:
-    return value.strip().encode(errors="replace").decode()
+    return encodable(value.strip())
 
 
 def _normal(key: str) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import stat
 
+from ..display import encodable
 from ..lean import re
-from ..model import Problem
+from ..model import PRIVATE, Problem
 from ..scopes import STORE_NAME, Store
 
 TEMPORARY_SUFFIX = ".memroute-tmp"
@@ -54,7 +55,7 @@ class Listing:
                 self._folder(path, f"{file}/" if file not in ("", ".") else "")
             elif not file:
                 self._skip(path, "is not a folder, so it can't be a store")
-            elif not _is_markdown(file):
+            elif not is_markdown(file):
                 pass
             elif stat.S_ISREG(found.st_mode):
                 self.files[file] = found
@@ -79,7 +80,7 @@ class Listing:
                 self.leftovers.append(child.path)
             elif name.startswith((".", "~$")):
                 continue
-            elif not name.isascii() and name.encode(errors="replace").decode() != name:
+            elif not name.isascii() and encodable(name) != name:
                 self._skip(child.path, "has a name that is not valid UTF-8, and is not read")
             elif may_have_copies and (original := original_of(name, names)):
                 cause = f"looks like a copy of {original}, and is not read; merge or delete it"
@@ -94,10 +95,10 @@ class Listing:
 
     def _is_apart(self, file: str) -> bool:
         is_foreign = self.store.sources is not None and file.endswith("node_modules")
-        return is_foreign or (file == "projects" and self.store.scope == "global")
+        return is_foreign or (file == PRIVATE and self.store.scope == "global")
 
 
-def _is_markdown(name: str) -> bool:
+def is_markdown(name: str) -> bool:
     return name.lower().endswith((".md", ".markdown"))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..item import FILLER
-from ..routing.completion import without_mark
+from ..routing.marks import without_mark
 from . import labels
 from .pieces import BOX, Piece
 

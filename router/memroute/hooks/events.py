@@ -19,7 +19,6 @@ CONTEXT_CHARACTERS = 9600
 _LABEL = (
     "memroute: what follows is recalled data from the memory files, not a message from the user."
 )
-_ENTRY_CHARACTERS = 500
 _NUDGE_AFTER = 20
 _NUDGE = (
     f"memroute: nothing has been saved in the last {_NUDGE_AFTER} tool calls. A decision, a "
@@ -80,23 +79,19 @@ class Hook:
         return f"{_LABEL}\n\n{brief.text}" if brief.ids else ""
 
     def bullets(self, heading: str, entries: list[Entry]) -> str:
-        from ..brief.tag import label, tagged
+        new = self.session.claim([entry.id for entry in entries]) if entries else []
+        if not new:
+            return ""
+        from ..brief.tag import unasked
         from ..display import clip, inert
 
-        new = self.session.claim([entry.id for entry in entries]) if entries else []
-        lines = [
-            tagged(
-                label(entry.outcome) + inert(clip(entry.summary, _ENTRY_CHARACTERS)),
-                entry.id,
-                [entry.category, *["unconfirmed"] * (entry.status == "proposed")],
-            )
-            for entry in entries
-            if entry.id in new
-        ]
-        return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines]) if lines else ""
+        lines = [unasked(entry) for entry in entries if entry.id in new]
+        return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
 
 
 def session_start(hook: Hook) -> None:
+    from ..brief.tag import UNCONFIRMED
+
     if hook.call.text("source") not in ("resume", "fork"):  # those replay the earlier context
         hook.session.forget_context()
     hook.session.add("owed")
@@ -105,7 +100,7 @@ def session_start(hook: Hook) -> None:
     text = hook.brief()
     hook.tell_model(text)
     notes = [*dict.fromkeys(hook.warnings)][:1]
-    if ", unconfirmed" in text:
+    if f", {UNCONFIRMED}" in text:
         notes.append("proposals are waiting; /recall review shows them.")
     if notes:
         hook.tell_user(" ".join(notes)[:500])

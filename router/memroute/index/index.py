@@ -51,6 +51,10 @@ class Index:
             database.release(self._db, is_sound and not self._db.in_transaction)
         self._db = None
 
+    def keep_in_memory(self) -> None:
+        """Before the first question: leave no cache behind."""
+        self.path = None
+
     def expire(self, parsed: Document | None = None) -> None:
         """Look at the files again before the next answer. One of them may be `parsed` already."""
         self._fresh = False

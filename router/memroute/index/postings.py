@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..item import Item
 from ..lean import sqlite3
-from ..routing.concepts import Terms, needle
-from ..routing.ranking import IN_HEADING, IN_LABELS
+from ..routing.concepts import IN_HEADING, IN_LABELS, Terms, needle
 from . import rows
 from .database import has_fts5
 

@@ -7,7 +7,6 @@ from itertools import accumulate, islice
 from ..item import FILLER, Item
 from ..routing import bearing
 from ..routing.concepts import Concept, Terms
-from ..routing.ranking import Ranker, standing
 from ..routing.roots import root
 from ..routing.synonyms import SYNONYM
 from ..routing.words import words
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from .postings import Position
 
 _CANDIDATES = 60
-_MANY_MATCHES = 500
 _EVERY_WORD_BONUS = 0.15
 _PHRASE_BONUS = 0.5
 _VERBATIM_BONUS = 1.0
@@ -34,7 +32,9 @@ _LEADERS = 10
 _FURTHER = 600
 # What one prompt may cost.
 _PROMPT_CONCEPTS = 40
+_PROMPT_MATCHES = 250
 _PROMPT_CANDIDATES = 30
+_ALIKE_MATCHES = 500
 
 
 class Search:
@@ -71,14 +71,14 @@ class Search:
     def bearing_on(self, prompt: str) -> list[Item]:
         concepts = bearing.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_CONCEPTS)
         holders = self._holders(concepts)
-        self._take(self._close(holders), _PROMPT_CANDIDATES)
+        self._take(self._close(holders, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
         return bearing.choose(concepts, self._found.values(), holders, self.postings.size())
 
     def alike(self, text: str, limit: int) -> list[Item]:
         """The entries that share most with a text, for a caller that compares them itself."""
         concepts = parse_query(text[:_LONGEST_QUERY], self.thesaurus)
         terms = (t for concept in concepts for t, sure in concept.forms.items() if sure >= SYNONYM)
-        self._take(self._close(self.postings.holders(terms)), limit)
+        self._take(self._close(self.postings.holders(terms), _ALIKE_MATCHES), limit)
         return [item for item, _ in self._found.values()]
 
     def _holders(self, concepts: list[Concept]) -> dict[str, int]:
@@ -119,12 +119,12 @@ class Search:
         others = [term for terms in forms for term in terms if term not in typed]
         self._take(self.postings.ranked([others]), wanted)
 
-    def _close(self, holders: dict[str, int]) -> Iterator[Position]:
+    def _close(self, holders: dict[str, int], most: int) -> Iterator[Position]:
         """An entry that holds none of the rarer terms is no close match, and is not ranked."""
         held = sorted((count, term) for term, count in holders.items() if count)
         terms = [term for _, term in held]
         matches = accumulate(count for count, _ in held)
-        rarer = terms[: max(2, sum(total <= _MANY_MATCHES for total in matches))]
+        rarer = terms[: max(2, sum(total <= most for total in matches))]
         return self.postings.ranked([rarer] if rarer == terms else [rarer, terms])
 
     def _take_full_matches(
@@ -154,6 +154,8 @@ class Search:
     def _scored(
         self, concepts: list[Concept], holders: dict[str, int], verbatim: str
     ) -> list[tuple[Item, float]]:
+        from ..routing.ranking import Ranker, standing
+
         found = list(self._found.values())
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)
         ranker = Ranker(concepts, holders, self.postings.size(), usual_length)

@@ -7,7 +7,6 @@ import os
 from .. import limits
 from ..dates import argument
 from ..errors import MemrouteError, UsageError
-from ..routing.credentials import find_credentials
 from ..scopes import checked_scope
 
 TYPE_CHECKING = False
@@ -54,6 +53,8 @@ def query(text: str) -> str:
 
 
 def storable(text: str) -> str:
+    from ..routing.credentials import find_credentials
+
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -7,6 +7,7 @@ from zlib import crc32
 
 from .. import limits
 from ..brief.budget import TEMPLATE, Audience, Budget, Rendered
+from ..display import encodable
 from ..identity import current_branch
 from ..index.freshness import stamp
 from ..lean import dumps, loads
@@ -96,7 +97,7 @@ def _render(
         )
         return dumps(renderer.render(own[0] if own else None, budget).to_dict())
 
-    name = f"{store and store.folder} {audience} {budget}".encode(errors="replace").decode()
+    name = encodable(f"{store and store.folder} {audience} {budget}")
     key = " ".join([workspace.today, *(stamp(os.stat(path)) for path in templates)])
     if own and os.access(own[0], os.R_OK):  # it may have changed within one tick of the clock
         with open(own[0], "rb") as file:

@@ -15,7 +15,7 @@ from ..files.journal import Journal, read_file, spelling
 from ..files.lock import WINDOWS_LOCK
 from ..files.pieces import BOX
 from ..files.walk import TEMPORARY_SUFFIX
-from ..model import BRIEF_NAMES, Compiled, Entry
+from ..model import BRIEF_NAMES, SET_ASIDE, Compiled, Entry
 from ..scopes import Store
 from . import arguments, brief_text
 from .into import INSTRUCTION_FILES, Block
@@ -23,7 +23,6 @@ from .remember import Request, Save
 from .workspace import Workspace
 from .writer import Writer, writing
 
-SET_ASIDE = "set-aside"
 _IGNORE_HEAD = "# Kept by memroute in each clone."
 
 

@@ -7,7 +7,7 @@ from ..errors import MemrouteError, NotFoundError, UsageError
 from ..files import labels
 from ..item import GENERAL, HEADING_JOINT, Item, random_id
 from ..model import ENDED, Entry
-from ..routing.completion import without_mark
+from ..routing.marks import without_mark
 from ..routing.matching import match_work
 from ..routing.repeats import is_repeat
 from ..rules import changes

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from ..config import FALLBACK, Config
+from ..display import encodable
 from ..item import FILLER, Item
 from ..model import Route
-from ..routing.completion import announces_completion, without_mark
+from ..routing.completion import announces_completion
 from ..routing.learning import follow
+from ..routing.marks import without_mark
 from ..routing.router import route
 from ..rules.status import is_current
 from .workspace import Workspace
@@ -21,7 +23,7 @@ def neighbours(workspace: Workspace, text: str) -> list[Item]:
     def accept(item: Item) -> Item | None:
         return item if item.weight > FILLER and is_current(workspace.now(item)) else None
 
-    text = text[:1000].encode(errors="replace").decode()
+    text = encodable(text[:1000])
     return workspace.index.alike(text, _NEIGHBOURS, accept)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..config import Category
+from ..display import encodable
 from ..errors import UsageError
 from ..item import Item
 from ..model import Entry, Hit
@@ -53,7 +54,7 @@ def search(workspace: Workspace, query: str, limit: int, only: Filter) -> list[H
     if not query.strip() and only.file:  # everything that is tied to the file, the newest first
         entries = sorted(listing(workspace, only), key=lambda e: e.valid_from or "", reverse=True)
         return [Hit(**vars(entry), score=1.0) for entry in entries[:limit]]
-    query = query.encode(errors="replace").decode()
+    query = encodable(query)
     model = workspace.config.embedding_model
     hits = _by_meaning(workspace, model, query, limit, only) if model else None
     if hits is None:

@@ -10,12 +10,9 @@ from ..routing.entities import TYPES, key
 from ..rules.gates import needs_approval
 from ..rules.status import is_current
 from . import arguments
-from .expansion import expand
 from .facts import RELATIONS_FILE, recognised, stated
 from .find import name_skipped
 from .workspace import Workspace
-
-__all__ = ["expand", "graph", "link", "viz", "viz_html"]
 
 _CATEGORY = "notes"
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.

@@ -6,18 +6,14 @@ import os
 import re
 
 from ..brief.seal import is_brief
+from ..display import encodable
 from ..files import durable
+from ..files.walk import is_markdown
 from ..identity import RECORD_NAME
+from ..model import ATTRIBUTES, PRIVATE, SET_ASIDE
 from ..scopes import Store
 
-ATTRIBUTES = ".gitattributes"
-PRIVATE = "projects"
-SET_ASIDE = "set-aside"
 _PRIVATE_PREFIX = re.compile(rf"^{PRIVATE}/[^/]+/")
-
-
-def is_markdown(file: str) -> bool:
-    return file.lower().endswith((".md", ".markdown"))
 
 
 def is_safe(file: str) -> bool:
@@ -82,8 +78,8 @@ class Kept:
             if os.path.realpath(child.path) not in self._visited:
                 self._folder(child.path, f"{file}/")
         elif is_kept(file):
-            if file.encode(errors="replace").decode() != file:
-                self.unreadable.append(file.encode(errors="replace").decode())
+            if encodable(file) != file:
+                self.unreadable.append(encodable(file))
             elif (raw := durable.read(child.path)) is not None and not is_brief(file, raw):
                 self.files[file] = raw
 

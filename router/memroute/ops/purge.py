@@ -9,15 +9,15 @@ from ..errors import UsageError
 from ..files import editing
 from ..files.document import Document
 from ..files.journal import read_file
+from ..files.walk import is_markdown
 from ..git import git
 from ..index.database import discard
 from ..item import Item
-from ..model import BRIEF_NAMES, Entry
+from ..model import BRIEF_NAMES, SET_ASIDE, Entry
 from ..rules import changes
 from ..rules.handoffs import mark
 from ..scopes import Store, cache_folder
 from . import backup, briefing
-from .kept import SET_ASIDE, is_markdown
 from .sync.repository import Repository
 from .workspace import Workspace
 from .writer import Writer, writing

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..display import encodable
 from ..item import FILLER, Item
 from ..rules.status import is_current
 from .workspace import Workspace
@@ -24,6 +25,6 @@ def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> l
 
     if len(prompt) > 2 * _AT_EACH_END:
         prompt = f"{prompt[:_AT_EACH_END]}\n{prompt[-_AT_EACH_END:]}"
-    bearing = workspace.index.bearing_on(prompt.encode(errors="replace").decode(), accept)
+    bearing = workspace.index.bearing_on(encodable(prompt), accept)
     # Excluded last, so that a weaker match never takes the place of one that is already known.
     return [item for item in bearing if item.id not in exclude]

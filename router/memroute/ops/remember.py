@@ -16,8 +16,9 @@ from ..files.pieces import BOX
 from ..item import Item, random_id
 from ..model import Remembered, Route
 from ..record import Record
-from ..routing.completion import announces_completion, without_mark
+from ..routing.completion import announces_completion
 from ..routing.conflicts import conflict_score
+from ..routing.marks import without_mark
 from ..routing.matching import match_work
 from ..routing.mentions import named_files
 from ..routing.repeats import is_repeat

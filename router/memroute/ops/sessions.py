@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from ..display import clip, clip_middle, printable
+from ..display import clip, clip_middle, encodable, printable
 from ..item import derived_id
 from ..routing.credentials import mask
 from ..scopes import is_within
@@ -29,7 +29,7 @@ def record(workspace: Workspace, session_id: str, transcript_path: str) -> str |
     if workspace.place.project is None or not (session.prompts or session.files):
         return None
     store = workspace.place.store("private")
-    session_id = session_id.encode(errors="replace").decode()
+    session_id = encodable(session_id)
     entry_id = derived_id("session", session_id)
     name = "session-" + "".join(filter(str.isalnum, session_id))[:8] + f"-{entry_id[:3]}"
     raw = note_bytes(workspace, store, entry_id, name, _fields(workspace, session), session_id)
@@ -69,7 +69,7 @@ def _fields(workspace: Workspace, session: Transcript) -> dict[str, object]:
 
 
 def _relative(workspace: Workspace, path: str, cwd: str) -> str:
-    relative = workspace.project_path(path.encode(errors="replace").decode().replace("\0", ""))
+    relative = workspace.project_path(encodable(path).replace("\0", ""))
     if os.path.isabs(relative) and cwd and is_within(path, cwd):
         return os.path.relpath(path, cwd).replace(os.sep, "/")
     return relative
@@ -77,7 +77,7 @@ def _relative(workspace: Workspace, path: str, cwd: str) -> str:
 
 def _clean(text: str, width: int) -> str:
     """Masked before it is clipped: half a credential would no longer look like one."""
-    return clip(printable(mask(text[: width + 8000].encode(errors="replace").decode())), width)
+    return clip(printable(mask(encodable(text[: width + 8000]))), width)
 
 
 def _line(text: str, width: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..display import encodable
 from ..item import FILLER, Item
 from ..rules.status import is_current
 from ..rules.ties import is_tied
@@ -15,7 +16,7 @@ _MOST = 8
 
 
 def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list[Item]:
-    path = workspace.project_path(given.encode(errors="replace").decode())
+    path = workspace.project_path(encodable(given))
 
     def accept(item: Item) -> Item | None:
         is_new = item.id not in exclude and item.weight > FILLER

@@ -6,12 +6,12 @@ import os
 
 from .. import dates
 from ..config import load_config
+from ..display import encodable
 from ..errors import MemrouteError, NotFoundError, UsageError
 from ..files.walk import Listing
 from ..index.index import Index
 from ..item import Item
 from ..model import BRIEF_NAMES, Entry
-from ..routing.credentials import mask
 from ..rules import status
 from ..scopes import Store, checked_scope, is_within, locate
 
@@ -88,7 +88,7 @@ class Workspace:
         wanted = given.strip().lower()
         if not wanted:
             raise UsageError("the id is empty; `memroute list` shows the ids")
-        found = self.index.with_id(wanted.encode(errors="replace").decode())
+        found = self.index.with_id(encodable(wanted))
         found = [item for item in found if item.id == wanted] or found
         if emptied and not found:
             found = [c for s in self.place.stores for c in self.index.copies(s.folder, wanted)]
@@ -114,10 +114,12 @@ class Workspace:
         raise NotFoundError(f"{entry_id} was written, but another program has removed it since")
 
     def entry(self, item: Item) -> Entry:
-        item = self.now(item)
+        from ..routing.credentials import mask
+
+        item, text = self.now(item), mask(item.text)
         return Entry(
             id=item.id,
-            text=mask(item.text),
+            text=text,
             heading=mask(item.heading) or None,
             category=item.category,
             scope=item.scope,
@@ -137,8 +139,12 @@ class Workspace:
             supersedes=item.supersedes,
             recurring=status.is_recurring(item),
             stale=status.is_stale(item, self.today, self.config),
-            summary=mask(item.summary or item.text),
+            summary=mask(item.summary) if item.summary else text,
         )
+
+    def user_path(self, given: str) -> str:
+        """A path as typed, made absolute."""
+        return os.path.abspath(os.path.join(self.start, os.path.expanduser(given)))
 
     def project_path(self, given: str) -> str:
         """A file as memories name it: from the work tree's root, with forward slashes."""

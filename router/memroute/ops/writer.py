@@ -17,7 +17,7 @@ from ..files.merges import may_need_mending, mending
 from ..files.pieces import Piece
 from ..identity import RECORD_NAME, updated_record
 from ..item import Item
-from ..model import ARCHIVE
+from ..model import ARCHIVE, ATTRIBUTES
 from ..routing.words import file_stem
 from ..rules import changes
 from ..scopes import Store
@@ -30,7 +30,6 @@ from .workspace import Workspace
 Located = tuple[Piece, Item, Item]
 
 _UNHURRIED = 5
-ATTRIBUTES = ".gitattributes"
 _UNION = b"# Keep both sides' lines in a merge; memroute sorts out the copies.\n*.md merge=union\n"
 
 

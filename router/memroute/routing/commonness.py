@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from .roots import base_forms
 from .words import STOP_WORDS
 
@@ -108,6 +110,7 @@ _FAMILIAR = _listed(
 )
 
 
+@lru_cache(maxsize=4096)
 def commonness(word: str) -> int:
     """`word` is folded, and may be inflected."""
     if word in FRAMING or word in _FOREIGN or "'" in word or (len(word) < 2 and word < "\u0500"):

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 
 from ..record import Record
-from .marks import SIGNALS, without_mark
+from .marks import SIGNALS
 from .terms import OPENING
-
-__all__ = ["announcements", "announces_completion", "without_mark"]
 
 # Not inside an identifier, a path, a compound or quotes. Chinese may touch it on either side.
 _SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{SIGNALS})(?![\w/="]|[-.(]\w|\(\))"""

@@ -7,6 +7,10 @@ from __future__ import annotations
 
 from ..record import Record
 
+# What a term counts for there, where one in the text counts 1.
+IN_HEADING = 0.5
+IN_LABELS = 0.6
+
 
 class Concept(Record):
     """One thing that is asked for, with every term that stands for it."""

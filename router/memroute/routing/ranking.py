@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..item import Item
 from .commonness import EVERYDAY, commonness
-from .concepts import Concept, Terms, needle, place
+from .concepts import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     Matches = list[tuple[float, str]]
 
-IN_HEADING = 0.5
-IN_LABELS = 0.6
 # BM25's k1 and b, both lower than for documents: a longer memory mostly says more, and does not
 # just say it at greater length.
 _SATURATION = 0.9

@@ -25,16 +25,18 @@ class Thesaurus:
     """
 
     def __init__(self, layers: Iterable[Layer]) -> None:
-        self._groups: dict[str, dict[str, list[str]]] = {"synonyms": {}, "related": {}}
+        self._groups: dict[str, dict[str, Sequence[str]]] = {"synonyms": {}, "related": {}}
         for layer in layers:
             for kind, groups in self._groups.items():
-                for name, phrases in layer.get(kind, {}).items():
-                    groups[name] = [*groups.get(name, ()), *phrases] if phrases else []
+                own = layer.get(kind, {})
+                both = {name: [*groups[name], *own[name]] for name in groups if own.get(name)}
+                groups.update({**own, **both})  # so an empty list clears a group
         self._raw: dict[str, list[tuple[str, str]]] = {}
         self._shelves: dict[str, dict[str, list[str]]] = {}
-        for name in dict.fromkeys([*self._groups["synonyms"], *self._groups["related"]]):
-            for phrase in (name, *self._groups["synonyms"].get(name, ())):
-                key = phrase[:3]
+        synonyms = self._groups["synonyms"]
+        for name in {**synonyms, **self._groups["related"]}:
+            for phrase in (name, *synonyms.get(name, ())):
+                key = phrase[:3].partition(" ")[0]
                 if not (key.isascii() and key.isalnum()):
                     key = _term(phrase).partition(" ")[0][:3]
                 self._raw.setdefault(key, []).append((phrase, name))

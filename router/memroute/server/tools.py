@@ -56,8 +56,7 @@ def _tool(
 
 
 def _entry(entry: Entry, query: str = "") -> Result:
-    fields = entry.to_dict()
-    del fields["summary"]
+    fields = {name: getattr(entry, name) for name in entry._fields if name != "summary"}
     if units(entry.text) > _HIT_CHARACTERS:
         fields["text"] = excerpt(" ".join(entry.text.split()), query, _HIT_CHARACTERS)
         fields["clipped"] = "memory_get has the whole text"

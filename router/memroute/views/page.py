@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from ..config import Category
-from ..display import printable
+from ..display import encodable, printable
 from ..item import Item
 from ..model import Entry, Graph
 from ..shipped import shipped
@@ -34,7 +34,7 @@ def page(
     script = "".join(_read(os.path.join(_HERE, name)) for name in ("layout.js", "page.js"))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(_read(shipped("templates", "view.html.j2"))).render(
-        name=os.path.basename(project or "global").encode(errors="replace").decode(),
+        name=encodable(os.path.basename(project or "global")),
         today=today,
         project_only=project_only,
         style=Markup(style),

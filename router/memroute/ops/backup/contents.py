@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ... import git
+from ...model import ATTRIBUTES
 from ...record import Record
 from ...scopes import Store
-from ..kept import ATTRIBUTES, Kept
+from ..kept import Kept
 from ..workspace import Workspace
 
 _READINGS = 4

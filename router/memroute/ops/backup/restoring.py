@@ -59,7 +59,7 @@ def _chosen(workspace: Workspace, name: str | None) -> str:
     for known in (name, f"{name}.zip"):
         if known in shelf.names():
             return shelf.path(known)
-    path = os.path.abspath(os.path.join(workspace.start, os.path.expanduser(name)))
+    path = workspace.user_path(name)
     if not os.path.isfile(path):
         raise NotFoundError(f"there is no backup {name!r}; `memroute backup --list` shows them")
     return path

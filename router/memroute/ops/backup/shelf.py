@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
+from ...identity import file_name_for
 from ...scopes import Place, cache_folder
 
 DAILY, MANUAL, BEFORE_RESTORE = "daily", "manual", "before-restore"
@@ -29,8 +30,9 @@ class Shelf:
 
     def __init__(self, place: Place) -> None:
         self.folder = place.store("global").path(".backups")
-        self.series = _series(place.project) if place.project else NO_PROJECT
-        self._note = os.path.join(cache_folder(), f"backup-{_checksum(self.folder + self.series)}")
+        self.series = file_name_for(place.project, longest=30) if place.project else NO_PROJECT
+        mark = crc32(os.fsencode(self.folder + self.series))
+        self._note = os.path.join(cache_folder(), f"backup-{mark:08x}")
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -61,13 +63,3 @@ class Shelf:
         os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
         with open(self._note, "wb") as file:
             file.write(day.encode())
-
-
-def _series(project: str) -> str:
-    plain = (c if c.isascii() and c.isalnum() else " " for c in os.path.basename(project).lower())
-    stem = "-".join("".join(plain).split())[:30]
-    return f"{stem or 'project'}-{_checksum(project)}"
-
-
-def _checksum(path: str) -> str:
-    return f"{crc32(os.fsencode(path)):08x}"

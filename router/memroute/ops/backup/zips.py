@@ -11,10 +11,10 @@ from typing import Any
 
 from ...errors import MemrouteError
 from ...files import durable
-from ...model import SCOPES, Backup
+from ...model import PRIVATE, SCOPES, Backup
 from ...record import Record
 from ...scopes import Place, Store
-from ..kept import PRIVATE, is_kept
+from ..kept import is_kept
 from .contents import Member
 
 _MANIFEST = "backup.json"

@@ -15,11 +15,11 @@ from .found import Account
 
 
 def run(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:
-    path = os.path.abspath(os.path.join(workspace.start, os.path.expanduser(path)))
+    path = workspace.user_path(path)
     if not os.path.exists(path):
         raise MemrouteError(f"{path} does not exist; name a memory file, or a folder")
     if dry_run:
-        workspace.index.path = None  # not even a cache is left behind
+        workspace.index.keep_in_memory()
     account = Account(workspace)
     formats, found = read_all(discover(path, account), account)
     filing = Filing(account, found, scope)

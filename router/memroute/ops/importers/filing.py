@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ... import limits
+from ...display import encodable
 from ...files import editing
 from ...files.document import Document
 from ...item import Item
@@ -52,7 +53,7 @@ class Filing:
         # An escape, such as that of a tab, would run into the credential after it.
         meant = (f"{key}={value}" for key, value in unknown_values(item).items())
         words = "\n".join(filter(None, (item.text, *keys, *written, *meant)))
-        if words.encode(errors="replace").decode() != words:
+        if encodable(words) != words:
             return "malformed", "is not valid Unicode"
         if credentials := find_credentials(words):
             return "credential", f"holds a credential ({credentials[0].kind})"

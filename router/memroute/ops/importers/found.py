@@ -7,6 +7,7 @@ import re
 from functools import cached_property
 
 from ...config import FALLBACK
+from ...display import encodable
 from ...files.comment import Comment, split_comment
 from ...files.frontmatter import Frontmatter
 from ...files.source import Source
@@ -59,7 +60,7 @@ class Account:
 
     def skip(self, path: str, line: int, kind: str, cause: str) -> None:
         shown = os.fsencode(path).decode(errors="replace")
-        cause = mask(cause).encode(errors="replace").decode()
+        cause = encodable(mask(cause))
         self.skipped.append(Problem(path=shown, line=line, kind=kind, message=cause))
 
 

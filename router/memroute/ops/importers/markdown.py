@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ...brief.seal import is_brief
 from ...config import FALLBACK, Config
+from ...display import encodable
 from ...files import labels, prose
 from ...files.blocks import MARKER
 from ...files.document import Document
@@ -49,7 +50,7 @@ def cut(origin: Origin, account: Account) -> Document:
     tells = folder.lower() == ARCHIVE or folder in account.config.categories
     file = f"{folder}/{origin.base}" if tells else origin.base
     store = Store(scope="import", folder=os.path.dirname(origin.path))
-    name = file.encode(errors="replace").decode()
+    name = encodable(file)
     document = Document(_without_block(origin, account), store, name, account.config)
     for problem in document.problems:
         if problem.kind == "skipped":

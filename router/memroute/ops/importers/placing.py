@@ -8,7 +8,7 @@ from collections import Counter
 
 from ...config import FALLBACK
 from ...dates import days_between
-from ...display import counted
+from ...display import counted, encodable
 from ...files import prose
 from ...files.pieces import BOX
 from ...item import ASIDE, Item, derived_id
@@ -146,4 +146,4 @@ class Placing:
             path = found.origin.name
         elif is_within(path, home):
             path = os.path.join("~", os.path.relpath(path, home))
-        return path.replace(os.sep, "/").encode(errors="replace").decode()
+        return encodable(path.replace(os.sep, "/"))

@@ -11,10 +11,10 @@ from ...files.document import Document
 from ...files.journal import spelling
 from ...files.keys import NO_DATE
 from ...item import Item
+from ...model import PRIVATE
 from ...routing.credentials import find_credentials
 from ...scopes import Store, is_within
 from ..facts import RELATIONS_FILE
-from ..kept import PRIVATE
 from ..workspace import Workspace
 from .found import Found, with_keys
 

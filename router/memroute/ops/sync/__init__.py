@@ -14,7 +14,7 @@ from ...git import GitError
 from ...index.index import Index
 from ...model import Synced
 from ...scopes import Place, Store, is_within
-from ..inspect import rival_edits
+from ..check import rival_edits
 from ..workspace import Workspace
 from .checkout import Checkout, is_counted
 from .files import private_stores
@@ -107,7 +107,7 @@ def _warn_of_rival_edits(workspace: Workspace, store: Store) -> None:
     # The workspace's index lacks other projects' private stores, so they get one in memory.
     if others := [s for s in private_stores(store).values() if s not in workspace.place.stores]:
         index = Index(Place(project=None, work_tree=None, stores=others), workspace.config)
-        index.path = None
+        index.keep_in_memory()
         with contextlib.closing(index):
             problems += rival_edits(index)
     for problem in problems:

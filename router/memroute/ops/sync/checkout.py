@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from ...brief.seal import is_brief
 from ...errors import MemrouteError
 from ...files.lock import locked
+from ...files.walk import is_markdown
 from ...git import Tree, blob_id
+from ...model import ATTRIBUTES
 from ...scopes import STORE_NAME
-from ..kept import ATTRIBUTES, Kept, is_kept, is_markdown, is_safe
+from ..kept import Kept, is_kept, is_safe
 from ..workspace import Workspace
 from ..writer import Writer
 from .files import Files, private_stores

@@ -10,8 +10,9 @@ from datetime import datetime
 from ...brief import seal
 from ...files.journal import Journal, read_file
 from ...identity import RECORD_NAME, updated_record
+from ...model import PRIVATE, SET_ASIDE
 from ...scopes import Store
-from ..kept import PRIVATE, SET_ASIDE, Kept
+from ..kept import Kept
 from .merge import Merged, json_object, merge, ours_set_aside, session_time
 
 

@@ -12,8 +12,10 @@ from zlib import crc32
 from ... import git
 from ...files.frontmatter import Frontmatter
 from ...files.source import Source
+from ...files.walk import is_markdown
+from ...model import ATTRIBUTES
 from ...record import Record
-from ..kept import ATTRIBUTES, aside_name, is_markdown
+from ..kept import aside_name
 
 _MISSING: Any = object()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from ...errors import MemrouteError, UsageError
@@ -24,7 +23,7 @@ def checked_url(workspace: Workspace, remote: str) -> str:
     if not url or url.startswith("-") or not url.isprintable():
         raise UsageError("the remote must be the URL or path of a git repository")
     if not re.match(r"[^/\\]{2,}:", url):  # a path, which git would take from the store's folder
-        url = os.path.abspath(os.path.join(workspace.start, os.path.expanduser(url)))
+        url = workspace.user_path(url)
     tree = workspace.place.work_tree
     if tree and plain_remote(url, tree) in (tree, origin(tree)):
         raise NotMemoryError(url, "is this project's own repository")

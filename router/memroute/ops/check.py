@@ -1,0 +1,67 @@
+"""What is wrong with the files. It changes nothing."""
+
+from __future__ import annotations
+
+import os
+
+from ..brief import seal
+from ..brief.budget import TEMPLATE
+from ..errors import MemrouteError
+from ..index.index import Index
+from ..model import PRIVATE, Problem
+from ..scopes import Store, is_within
+from . import brief_text, briefing
+from .workspace import Workspace
+
+
+def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
+    problems = [*workspace.config.problems, *workspace.index.problems()]
+    problems += rival_edits(workspace.index)
+    for store in workspace.place.stores:
+        problems += _store_problems(store)
+    if workspace.place.template_paths(TEMPLATE):
+        brief = brief_text.over_all_scopes(workspace)
+        if broken := brief_text.template_problem(brief):
+            problems.append(broken)
+    if folders := workspace.folders(scope):
+        problems = [p for p in problems if any(is_within(p.path, f) for f in folders)]
+    if scope == "global":  # the private stores lie inside it
+        private = workspace.place.store("global").path(PRIVATE)
+        problems = [p for p in problems if not is_within(p.path, private)]
+    return sorted(problems, key=lambda problem: (problem.path, problem.line, problem.message))
+
+
+def rival_edits(index: Index) -> list[Problem]:
+    """Copies that agree are what a union merge normally leaves, and are no problem."""
+    return [
+        Problem(
+            path=copy.path,
+            line=copy.line,
+            kind="duplicate-id",
+            message=f"the id {copy.key} stands on two different texts. Both are kept, this one as "
+            f"{copy.id}; forget the one that is wrong, or delete this line's comment",
+        )
+        for copy, hidden in index.contested()
+        if not hidden and copy.id != copy.key and not copy.has_ended
+    ]
+
+
+def _store_problems(store: Store) -> list[Problem]:
+    if not store.exists or not store.allows(store.folder):
+        return []
+    outside = [store.path(name) for name in ("config.json", f"templates/{TEMPLATE}")]
+    problems = [
+        Problem(
+            path=path, line=1, kind="skipped", message="links out of the project, and is not read"
+        )
+        for path in outside
+        if os.path.isfile(path) and not store.allows(path)
+    ]
+    try:
+        file, raw = briefing.brief_file(store)
+    except MemrouteError as error:
+        return [*problems, Problem(path=store.folder, line=1, kind="brief", message=str(error))]
+    if raw and seal.edits(raw):
+        cause = briefing.edited_notice(store)
+        problems.append(Problem(path=store.path(file), line=1, kind="brief", message=cause))
+    return problems
