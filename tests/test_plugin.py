@@ -36,11 +36,12 @@ def eventually(condition):
 
 
 # Run at the first start, to link the tests' own packages in: hooks read no .pth file.
-_LEND = """import os, site
-lent, own = {!a}, site.getsitepackages()[0]
+_LEND = """import importlib, os
+lent, own = {!a}, os.path.dirname(__file__)
 for name in set(os.listdir(lent)) - set(os.listdir(own)):
-    if "." not in name and name != "memroute":
+    if not name.endswith(".pth") and "memroute" not in name:
         os.symlink(os.path.join(lent, name), os.path.join(own, name))
+importlib.invalidate_caches()
 """
 
 

@@ -35,7 +35,7 @@ def main() -> int:
     except (FailedError, CappedError) as error:
         sys.exit(f"speed: {error}")
     if options.peers:
-        benchmark.peers(installer, options.cap)
+        benchmark.peers(build, installer, options.cap)
     rows = list(targets.rows(benchmark.results))
     print(report.markdown(benchmark.results, rows, hardware))
     if options.json:

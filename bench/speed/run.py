@@ -13,7 +13,7 @@ from .hooks import Hooks
 from .install import Build, Installer
 from .measure import Trial
 from .peers import PEERS
-from .sandbox import Sandbox, remove
+from .sandbox import Sandbox, remove, settle
 from .store import write_project
 from .systems import Memroute
 
@@ -63,18 +63,21 @@ class Benchmark:
             self._hooks("large-hooks", build, large, facts).unchanged()
             self._wheel("large-wheel", build, large, facts, _SCALED)
 
-    def peers(self, installer: Installer, cap: float) -> None:
+    def peers(self, build: Build, installer: Installer, cap: float) -> None:
         if not self.parts & {*_SCALED, "size"}:
             return
         for peer in PEERS:
             figures = Figures(peer.name)
             try:
                 system = peer(Sandbox(self.folder / peer.name, cap, offline=True), installer)
-                trial = Trial(system, figures, self.facts, self.facts)
+                beside = Memroute(Sandbox(self.folder / f"beside-{peer.name}", _OWN_CAP), build)
+                trial = Trial(system, figures, self.facts, self.facts, beside)
                 trial.size()
                 if self.parts & _SCALED:
                     system.sandbox.run(["true"])  # with no namespace, no peer is run
                     system.fill(self.facts)
+                    beside.fill(self.facts)
+                    settle(beside.store)
                     system.sandbox.cap = _CAPS_FOR_AN_INDEX * cap
                     trial.index(builds=1)
                     system.sandbox.cap = cap

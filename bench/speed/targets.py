@@ -111,6 +111,8 @@ def _ahead(
         verdict = "not judged" if own.samples else "failed"
         return Row(what, target, own, verdict=verdict, is_bytes=is_bytes)
     peer, best = min(rivals.items(), key=lambda rival: rival[1].median)
+    if (beside := peers[peer][f"{name} beside"]).samples:
+        own = beside
     ratio = best.median / own.median
     shown = f"{'over ' if best.over else ''}{ratio:.2f} × {better}"
     verdict = "not judged" if best.over and ratio < least else _verdict(ratio >= least)
