@@ -327,3 +327,16 @@ def test_a_large_index_is_built_in_the_background_and_the_brief_follows(project,
 
     assert "fact 0 wrapped" in context(hook("UserPromptSubmit", prompt="hello"))
     assert hook("UserPromptSubmit", prompt="hello again") == {}
+
+
+def test_in_a_large_store_the_brief_follows_a_remember_in_the_background(project, hook):
+    project.write("notes.md", "".join(f"- Fact {n}: {'word ' * 200}\n" for n in range(160)))
+    project.memory.list()
+    brief = project.store / "MEMORY.md"
+
+    assert "Saved" in typed(hook, '"Our moat is the network effect"')["stopReason"]
+
+    deadline = time.monotonic() + 60
+    while not brief.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert "Our moat is the network effect" in brief.read_text(encoding="utf-8")

@@ -1,10 +1,12 @@
 """An index kept up step by step equals one built from nothing, however long the files are."""
 
+import re
 import shutil
 
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from memroute.files import document, sections
 from memroute.files.document import Document
 from support import Project
 
@@ -56,6 +58,40 @@ def test_any_run_of_edits_and_commands(tmp_path, name, steps):
     kept_up = answers(memory)
     shutil.rmtree(tmp_path / "cache")
     assert answers(memory) == kept_up
+
+
+COMMANDS = {
+    "save": lambda memory, at: memory.remember(
+        f"SQL é {at}", category=["database", "git", "api"][at % 3]
+    ),
+    "add": lambda memory, at: memory.remember(f"Number {at}", category="notes"),
+    "repeat": lambda memory, at: memory.remember(f"fact {at}"),
+    "tag": lambda memory, at: memory.edit(f"k{at}", tag="seen"),
+    "forget": lambda memory, at: memory.forget(f"k{at}"),
+}
+
+
+@given(
+    newline=st.sampled_from(["\n", "\r\n"]),
+    ending=st.sampled_from(["", "\n", "\n\n"]),
+    commands=st.dictionaries(st.integers(0, 74), st.sampled_from(list(COMMANDS)), max_size=4),
+)
+def test_a_write_gives_the_bytes_that_a_whole_parse_would(
+    tmp_path, monkeypatch, newline, ending, commands
+):
+    def written(shortest):
+        monkeypatch.setattr(document, "SHORTEST_FILE", shortest)
+        monkeypatch.setattr(sections, "SHORTEST_FILE", shortest)
+        project = Project.fresh(tmp_path)
+        project.write("notes.md", (long_list().rstrip() + ending).replace("\n", newline).encode())
+        project.write("config.json", {"categories": {"notes": {"detection_patterns": ["SQL"]}}})
+        lines = []
+        for at, name in commands.items():
+            result = COMMANDS[name](project.memory, at)
+            lines.append(getattr(result, "entry", result).line)
+        return lines, re.sub(r"id=\w{8}", "", project.read("notes.md"))
+
+    assert written(shortest=60) == written(shortest=10**6)
 
 
 def test_a_change_to_a_long_list_parses_few_of_its_lines(project, monkeypatch):

@@ -31,6 +31,8 @@ def reached(path):
             yield from (alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.level in (0, depth):
             names = [node.module] if node.module else [alias.name for alias in node.names]
+            if names == ["lean"]:  # it stands in for the modules of these names
+                names = [alias.name for alias in node.names]
             yield from (name.partition(".")[0] for name in names)
         elif isinstance(node, ast.Name) and node.id == "open":
             yield "open"

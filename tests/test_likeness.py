@@ -1,6 +1,5 @@
 import json
 import time
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,8 +7,9 @@ from hypothesis import strategies as st
 
 from memroute.routing.conflicts import conflict_score
 from memroute.routing.repeats import is_repeat, repeat_key
+from support import ROOT
 
-DATA = Path(__file__).parent.parent / "bench" / "data"
+DATA = ROOT / "bench" / "data"
 
 
 @pytest.mark.parametrize(

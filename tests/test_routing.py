@@ -1,6 +1,5 @@
 import json
 import time
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +9,7 @@ from memroute.routing.phrases import PhraseTable, stems, tokens
 from memroute.routing.router import route
 from memroute.routing.shapes import RULES, shapes
 from memroute.routing.topics import detect_topics
+from support import ROOT
 
 CONFIG = load_config()
 
@@ -173,7 +173,7 @@ def test_long_text_takes_linear_time(unit):
 
 
 def test_the_shipped_weights_fit_the_labelled_sentences():
-    lines = (Path(__file__).parents[1] / "bench/data/routing.jsonl").read_text("utf-8").splitlines()
+    lines = (ROOT / "bench/data/routing.jsonl").read_text("utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
     right = [route(r["text"], CONFIG).category in (r["category"], *r["also"]) for r in rows]
     assert sum(right) / len(right) > 0.9

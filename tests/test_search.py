@@ -148,6 +148,19 @@ def test_an_edit_in_the_same_clock_tick_is_seen(project, monkeypatch):
     assert project.found("omega") == ["omega"]
 
 
+def test_an_edit_in_the_tick_of_a_save_is_seen(project, monkeypatch):
+    monkeypatch.setattr(freshness, "stamp", lambda found: f"{found.st_size} {found.st_mtime_ns}")
+    path = Path(project.memory.remember("alpha").entry.path)
+    tick = path.stat().st_mtime_ns // 1_000_000 * 1_000_000
+    assert project.found("alpha") == ["alpha"]
+
+    for old, new in [("alpha", "omega"), ("omega", "delta")]:
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+        os.utime(path, ns=(tick, tick))
+
+        assert project.found(new) == [new]
+
+
 def test_an_edit_that_restores_the_old_time_is_seen(project, monkeypatch):
     monkeypatch.setattr(freshness, "_SETTLES_AFTER_NS", 0)
     path = project.write("notes.md", "- alpha\n")
@@ -288,3 +301,29 @@ def test_a_neighbour_supplies_the_words_that_an_entry_lacks(project):
         "Lee: which zebra should we adopt?",
         "Dana: the small one, surely",
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "text"),
+    [
+        ("order queue", {}, "Every order queue is drained"),
+        ("OrderBook", {}, "The orderbook is sharded"),
+        ("order queue", {"agent": "reviewer"}, "A queue, for the reviewer"),
+    ],
+)
+def test_the_best_stays_first_among_very_many_matches(project, query, options, text):
+    lines = [
+        f"- {word} number {n}" for n in range(150) for word in ("An order", "A queue", "A book")
+    ]
+    lines += [f"- The queue, the book and order {n} of the rest" for n in range(20)]
+    lines += ["- Every order queue is drained", "- The orderbook is sharded"]
+    lines += ["- A queue, for the reviewer <!-- agent=reviewer -->"]
+    project.write("notes.md", "\n".join(lines))
+
+    assert project.found(query, **options)[0] == text
+
+
+def test_names_keep_their_marks_wherever_they_stand(project):
+    project.write("notes.md", "- Mail ops@eu.acme.io about C++17\n- Acme, in the EU, does C io\n")
+
+    assert [project.found(query)[0][:4] for query in ("eu.acme.io", "c++")] == ["Mail"] * 2
