@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from functools import partial
 from itertools import compress, count
 
@@ -63,6 +62,7 @@ class Document:
         self.store = store
         self.file = file
         self.config = config
+        self._is_archived = live_file(file) != file
         in_part = focus if self._own_category() else None
         self.source = Source(
             raw, None if in_part is None else partial(sections.parts, focus=in_part)
@@ -87,10 +87,17 @@ class Document:
                 self.is_partial = True
         self.outline = Outline(lines, self.front.body)
         self._headings = [block for block in self.outline.blocks if block.kind == "heading"]
-        self._occurrences: Counter[tuple[str, str]] = Counter()
+        self._occurrences: dict[tuple[str, str], int] = {}
         self._topics: dict[tuple[str, ...], list[str]] = {}
 
         self._find_category()
+        self._place = {
+            "store": store.folder,
+            "scope": store.scope,
+            "file": file,
+            "category": self.category.name,
+            "priority": self._priority,
+        }
         self.is_note = self._is_note()
         self._shared = read_keys(
             self.front.values,
@@ -162,7 +169,7 @@ class Document:
         self._in_category_folder = folder is not None
         self._named_topics = [topic.name] if (topic := config.topic(named)) else []
         # Whether memroute keeps this file as a list, as opposed to reading someone's document.
-        self.is_list = bool(own or config.category(named) or name != self.file)
+        self.is_list = bool(own or config.category(named) or self._is_archived)
         self.category: Category = own or stated or folder or self._guess(name)
         if self.store.sources:  # nothing there could ever be closed
             self.category = self.category.replace(carries_work=False)
@@ -271,14 +278,13 @@ class Document:
             if piece.shape != "bullet" and re.fullmatch(STRAY_KEYS, piece.text):
                 continue  # the other half of a merge of two new files
             is_preamble = piece.shape == "paragraph" and piece.headings in ((), (title,))
-            is_titled = piece.headings[:1] == (title,) and (piece.shape, piece.headings) != (
-                "record",
-                (title,),
-            )
-            if self.is_list and is_titled:
+            is_the_title = piece.shape == "record" and len(piece.headings) == 1
+            if self.is_list and piece.headings[:1] == (title,) and not is_the_title:
                 piece.headings = piece.headings[1:]
             fields = self._piece_fields(piece, is_preamble and has_sections)
-            self._add(piece, {**fields, "context": context} if context else fields, title)
+            if context:
+                fields["context"] = context
+            self._add(piece, fields, title)
         if not self.items and self.front.text("description", "summary"):
             self.is_note = True
             self._read_note()
@@ -291,7 +297,10 @@ class Document:
             lambda _, cause: self._report(piece.at, "value", cause),
         )
         fields = {**inherited, **own, "line": self.source.number(piece.start) + 1}
-        if unknown := [[key, raw] for key, raw in piece.comment.pairs.items() if key not in KEYS]:
+        pairs = piece.comment.pairs
+        if len(own) < len(pairs) and (
+            unknown := [[k, v] for k, v in pairs.items() if k not in KEYS]
+        ):
             fields["unknown"] = unknown
         if "tags" in inherited:
             fields["tags"] = [*inherited["tags"], *own.get("tags", ())]
@@ -328,8 +337,7 @@ class Document:
             fields.setdefault("status", status)
         if "status" in fields and not written and not fields.get("work"):
             fields["status_in_prose"] = "status" not in piece.comment.pairs
-        archived = live_file(self.file) != self.file
-        if archived and fields.get("status") in (None, "active", "proposed"):
+        if self._is_archived and fields.get("status") in (None, "active", "proposed"):
             fields["status"] = "done" if fields.get("work") else "invalid"
         text = fields["text"]
         if not text and not (written and "status" in fields):
@@ -337,8 +345,8 @@ class Document:
 
         heading = HEADING_JOINT.join(filter(None, piece.headings))
         twin = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
-        self._occurrences[twin] += 1
-        key = written or derived_id(self.store.scope, self.file, *twin, self._occurrences[twin])
+        occurrence = self._occurrences[twin] = self._occurrences.get(twin, 0) + 1
+        key = written or derived_id(self.store.scope, self.file, *twin, occurrence)
         tags = [*self.heading_topics(piece.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
@@ -347,17 +355,15 @@ class Document:
             fields["summary"] = summary
         self.pieces.append(piece)
         self.items.append(
-            Item(
-                key=key,
-                id=key,
-                written=bool(written),
-                heading=heading,
-                store=self.store.folder,
-                scope=self.store.scope,
-                file=self.file,
-                category=self.category.name,
-                priority=self._priority,
-                **fields,
+            Item.of(
+                {
+                    **self._place,
+                    "key": key,
+                    "id": key,
+                    "written": bool(written),
+                    "heading": heading,
+                    **fields,
+                }
             )
         )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import repeat
 
 from . import labels
 from .blocks import MARKER, Block, Outline, dedent
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 BOX = re.compile(r"\[([ xX✓✔]?)\](?:\s+|$)")
+_NO_COMMENT = Comment("", {}, "")
 _SHORT_LIST_ITEMS = 10
 _SHORT_LIST_CHARACTERS = 600
 _MOST_FIELDS = 20
@@ -40,7 +42,7 @@ class Piece:
         self.headings = headings
         self.at = start  # the line that holds the comment
         self.body = start  # the line where the text starts
-        self.comment = Comment("", {}, "")
+        self.comment = _NO_COMMENT
         self.marker = ""
         self.text = ""
 
@@ -318,7 +320,7 @@ class Cutter:
         return sum(len(line) for block in blocks for line in self.lines[block.start : block.end])
 
     def _add(self, shape: str, blocks: list[Block], path: tuple[str, ...]) -> Piece:
-        last = next(block for block in reversed(blocks) if block.kind != "divider")
+        last = [block for block in blocks if block.kind != "divider"][-1]
         piece = Piece(shape, blocks[0].start, last.end, path)
         if shape in ("record", "title"):
             piece.body = blocks[0].end
@@ -340,8 +342,8 @@ class Cutter:
             marker = MARKER.match(self.lines[piece.start])
             piece.marker = marker[0] if marker else ""
             width = max(len(piece.marker), len(piece.marker.rstrip()) + 1)
-            lines = [lines[0][len(piece.marker) :], *(dedent(line, width) for line in lines[1:])]
-        piece.text = "\n".join(line.rstrip() for line in lines).strip()
+            lines = [lines[0][len(piece.marker) :], *map(dedent, lines[1:], repeat(width))]
+        piece.text = "\n".join(map(str.rstrip, lines)).strip()
         if piece.shape == "row" and not any(cells(piece.text)):
             return False
         return bool(piece.comment.pairs) or not (piece.text == "" or BOX.fullmatch(piece.text))

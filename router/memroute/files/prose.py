@@ -69,7 +69,7 @@ def own_date(piece: Piece, text: str) -> str | None:
 
 def stated_status(piece: Piece, is_work: bool) -> str | None:
     title = piece.headings[-1] if piece.shape == "record" and piece.headings else ""
-    if mark := re.search(r"\[([A-Z]+)\]", title):
+    if mark := title and re.search(r"\[([A-Z]+)\]", title):
         return status_word(mark[1], is_work)
     for label, value in fields_of(piece):
         if labels.plain(label) in ("status", "state"):

@@ -24,13 +24,16 @@ _SIGILS = ("-", "--", ".", "@", "$", "#")
 
 def terms(text: str) -> str:
     """What the index holds for a text: the roots of its words, and then its names as written."""
-    found = list(map(_terms_of_stretch, text.split()))
-    return f" {''.join([parts for parts, _ in found])}{''.join([wholes for _, wholes in found])}"
+    parts, wholes = zip((" ", ""), *map(_terms_of_stretch, text.split()), strict=True)
+    return "".join(parts + wholes)
 
 
 @lru_cache(maxsize=MOST_WORDS_KEPT)
 def _terms_of_stretch(stretch: str) -> tuple[str, str]:
-    parts, wholes = _analyse(stretch)
+    word = stretch.rstrip(".,:;")
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        return f"{root(word.lower())} ", ""
+    parts, wholes = _analyse(word)
     if not stretch.isascii():
         # The last character of a run starts no pair, and a one-character query must find it.
         wholes += [run[-1] for run in runs(fold(stretch)) if len(run) > 1 and is_unspaced(run[0])]
@@ -111,8 +114,6 @@ def _concepts(
 
 def _analyse(text: str) -> tuple[list[str], list[str]]:
     """A text's words, and the names in it that are more than one word."""
-    if text.isascii() and text.isalpha() and text[1:].islower():
-        return [text.lower()], []
     split = split_identifiers(text)
     parts = [word.removesuffix("'s") or word for word in words(split)]
     known = set(parts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, count
 
 from ..brief.seal import is_brief
 from ..config import Config
@@ -45,6 +45,8 @@ class Update:
         self.config = config
         self._parsed = parsed
         self._has_fts5 = has_fts5(db)
+        self._last_old_row = db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()[0]
+        self._new_rows = count(self._last_old_row + 1)
         self._has_credentials = False  # of the file in hand
         self._keys: set[tuple[str, str]] = set()
 
@@ -137,43 +139,38 @@ class Update:
         self._keys.update((folder, key) for places in old.values() for _, _, key in places)
 
     def _insert(self, new: list[tuple[Item, str]]) -> None:
-        if not new:
-            return
-        last = self.db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()[0]
-
-        def masked(text: str) -> str:
-            return mask(text) if self._has_credentials or "\n" in text else text
-
+        # One job at a time for all entries: each then finds its words in the processor's cache.
+        items = [item for item, _ in new]
+        topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
+        hashes = [repeat_hash(item.text) for item in items]
+        worded = [terms(self._masked(item.text)) for item in items]
         entries, facts = [], []
-        for row, (item, data) in enumerate(new, last + 1):
-            about = [*item.tags, *detect_topics(f"{item.heading}\n{item.text}", self.config)]
-            about = list(dict.fromkeys(label.casefold() for label in about))
-            entries.append(
-                (
-                    *(row, item.store, item.file, item.line, item.key, item.id, item.written),
-                    *(item.has_ended, item.work, repeat_hash(item.text), not item.text),
-                    "\n".join(["", f"={item.category}", *about, ""]),
-                    "\n".join(["", *item.files, ""]) if item.files else None,
-                    upkeep_day(item, self.config),
-                )
-            )
-            heading = _repeated_terms(masked(f"{item.heading} {item.context}"))
-            labels = _repeated_terms(" ".join([*about, *item.files]))
-            facts.append((row, data, terms(masked(item.text)), heading, labels))
-            self._keys.add((item.store, item.key))
+        for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
+            row = next(self._new_rows)
+            about, tied, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
+            place = (row, item.store, item.file, item.line, item.key, item.id)
+            state = (item.written, item.has_ended, item.work, not item.text)
+            keys = (repeat, about, tied, upkeep_day(item, self.config))
+            entries.append(place + state + keys)
+            heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
+            facts.append((row, data, text, heading, labels))
+        self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
-            "INSERT INTO entries (row, store, file, line, key, id, written, ended, work, repeat,"
-            " hidden, about, tied, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO entries (row, store, file, line, key, id, written, ended, work, hidden,"
+            " repeat, about, tied, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
-        if self._has_fts5:
-            self.db.execute(_INDEX, (last,))
+
+    def _masked(self, text: str) -> str:
+        return mask(text) if self._has_credentials or "\n" in text else text
 
     def finish(self) -> None:
-        """Apply the rules for copies to every key that is, or was, held more than once."""
+        """Index the new terms in one go, and settle every key that is, or was, held twice."""
         if not self._keys:
             return
+        if self._has_fts5:
+            self.db.execute(_INDEX, (self._last_old_row,))
         contested = set(self.db.execute("SELECT store, key FROM entries WHERE merged IS NOT NULL"))
         holders = "SELECT count(*) FROM entries INDEXED BY by_key WHERE store = ? AND key = ?"
         if len(self._keys) < _MANY_KEYS:
@@ -208,6 +205,16 @@ class Update:
             )
 
 
+@lru_cache(maxsize=4096)
+def _labels(
+    category: str, tags: tuple[str, ...], files: tuple[str, ...]
+) -> tuple[str, str | None, str]:
+    """The `about`, `tied` and `labels` columns."""
+    about = list(dict.fromkeys(map(str.casefold, tags)))
+    tied = "\n".join(["", *files, ""]) if files else None
+    return "\n".join(["", f"={category}", *about, ""]), tied, terms(" ".join([*about, *files]))
+
+
 def _is_of(document: Document, change: Change) -> bool:
     is_there = (document.store.folder, document.file) == (change.store.folder, change.file)
     return is_there and document.source.raw == change.raw
@@ -219,7 +226,8 @@ def _credentials(document: Document) -> Iterator[Problem]:
     # Line by line, so that the cheap test that clears most text can do so.
     for number, line in compress(enumerate(lines), lines if document.items else ()):
         text = "\n".join(lines[number : number + 6]) if "PRIVATE KEY" in line else line
-        for credential in find_credentials(text):
+        # The key and its date would be one long word, which calls for a closer look.
+        for credential in find_credentials(text.replace(" valid_from=", " ")):
             cause = f"holds a credential ({credential.kind}); remove it and revoke it"
             at = document.source.number(number) + 1
             yield Problem(path=path, line=at, kind="credential", message=cause)
