@@ -327,3 +327,10 @@ def test_names_keep_their_marks_wherever_they_stand(project):
     project.write("notes.md", "- Mail ops@eu.acme.io about C++17\n- Acme, in the EU, does C io\n")
 
     assert [project.found(query)[0][:4] for query in ("eu.acme.io", "c++")] == ["Mail"] * 2
+
+
+def test_a_common_name_does_not_hide_the_entry_with_the_other_words(project):
+    lines = [f"- Service {n} is on v2.1" for n in range(150)]
+    project.write("notes.md", "\n".join([*lines, "- The ledger upgrade hit timeouts"]))
+
+    assert project.found("ledger upgrade timeouts v2.1")[0] == "The ledger upgrade hit timeouts"

@@ -34,7 +34,7 @@ _FURTHER = 600
 _PROMPT_CONCEPTS = 40
 _PROMPT_MATCHES = 250
 _PROMPT_CANDIDATES = 30
-_ALIKE_MATCHES = 500
+_ALIKE_MATCHES = 500  # and one save
 
 
 class Search:
@@ -102,22 +102,31 @@ class Search:
 
     def _gather(self, concepts: list[Concept], holders: dict[str, int], limit: int) -> None:
         wanted = max(limit, _CANDIDATES)
-        forms = [[term for term in concept.forms if holders[term]] for concept in concepts]
-        every_word = [terms for terms, c in zip(forms, concepts, strict=True) if c.is_word]
         typed = [concept.term for concept in concepts if holders[concept.term]]
-        if sum(holders[term] for term in typed) > 2 * wanted:
-            self._take_full_matches(concepts, every_word, wanted)
-            if len(self._found) >= limit:
-                return
+        is_common = sum(holders[term] for term in typed) > 2 * wanted
+        if is_common and self._full_matches_suffice(concepts, limit, wanted):
+            return
+        forms = [[term for term in concept.forms if holders[term]] for concept in concepts]
         ranked = self.postings.ranked([typed])
         if self._take(ranked, wanted) and len(concepts) > 1:
             leaders = [item for item, _ in islice(self._found.values(), _LEADERS)]
             beside = {spot for item in leaders for spot in _beside(item)}
             self._take((at for at in islice(ranked, _FURTHER) if at[1:] in beside), wanted)
+            every_word = [terms for terms, c in zip(forms, concepts, strict=True) if c.is_word]
             self._take(self.postings.ranked(every_word), wanted)
         # Apart, since BM25 would let rare synonyms crowd out the words that were typed.
         others = [term for terms in forms for term in terms if term not in typed]
         self._take(self.postings.ranked([others]), wanted)
+
+    def _full_matches_suffice(self, concepts: list[Concept], limit: int, wanted: int) -> bool:
+        """Ranking costs twenty times what matching does, so common words are tried together."""
+        self._take(self.postings.ranked([[c.term] for c in concepts if c.is_word]), wanted)
+        if len(self._found) < limit:
+            self._found.clear()
+            return False
+        # `orderbook` answers `OrderBook`, and holds neither of its words.
+        self._take(self.postings.ranked([[c.term for c in concepts if not c.is_word]]), wanted)
+        return True
 
     def _close(self, holders: dict[str, int], most: int) -> Iterator[Position]:
         """An entry that holds none of the rarer terms is no close match, and is not ranked."""
@@ -126,17 +135,6 @@ class Search:
         matches = accumulate(count for count, _ in held)
         rarer = terms[: max(2, sum(total <= most for total in matches))]
         return self.postings.ranked([rarer] if rarer == terms else [rarer, terms])
-
-    def _take_full_matches(
-        self, concepts: list[Concept], every_word: list[list[str]], wanted: int
-    ) -> None:
-        """Ranking costs twenty times what matching does, so with common words these come first."""
-        as_typed = [[concept.term] for concept in concepts if concept.is_word]
-        is_cut = self._take(self.postings.ranked(as_typed), wanted)
-        if not is_cut and every_word != as_typed:
-            self._take(self.postings.ranked(every_word), wanted)
-        names = [concept.term for concept in concepts if not concept.is_word]
-        self._take(self.postings.ranked([names]), wanted)
 
     def _take(self, ranked: Iterator[Position], wanted: int) -> bool:
         """Keep the first `wanted` that are accepted. Whether there were that many."""

@@ -89,13 +89,11 @@ class Update:
         if not stretch:
             return None
         document = self._parsed
-        if not (
-            document and _is_of(document, change) and stretch.filled <= set(document.lines_read())
-        ):
+        if not (document and _is_of(document, change) and _covers(document, stretch)):
             document = Document(change.raw, change.store, change.file, self.config, stretch.ids)
         if not document.is_partial:
             return document
-        if stretch.start < document.front.body or not stretch.filled <= set(document.lines_read()):
+        if stretch.start < document.front.body or not _covers(document, stretch):
             return None
         # The rows of the stretch itself go to line 0, where they are compared like any others.
         self.db.execute(
@@ -218,6 +216,10 @@ def _labels(
 def _is_of(document: Document, change: Change) -> bool:
     is_there = (document.store.folder, document.file) == (change.store.folder, change.file)
     return is_there and document.source.raw == change.raw
+
+
+def _covers(document: Document, stretch: skeleton.Stretch) -> bool:
+    return stretch.filled.issubset(document.lines_read())
 
 
 def _credentials(document: Document) -> Iterator[Problem]:
