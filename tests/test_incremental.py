@@ -65,6 +65,8 @@ COMMANDS = {
         f"SQL é {at}", category=["database", "git", "api"][at % 3]
     ),
     "add": lambda memory, at: memory.remember(f"Number {at}", category="notes"),
+    "odd text": lambda memory, at: memory.remember(f"A List<T> of < {at}", category="notes"),
+    "odd heading": lambda memory, at: memory.remember(f"SQL {at}", category="cpp"),
     "repeat": lambda memory, at: memory.remember(f"fact {at}"),
     "tag": lambda memory, at: memory.edit(f"k{at}", tag="seen"),
     "forget": lambda memory, at: memory.forget(f"k{at}"),
@@ -84,7 +86,8 @@ def test_a_write_gives_the_bytes_that_a_whole_parse_would(
         monkeypatch.setattr(sections, "SHORTEST_FILE", shortest)
         project = Project.fresh(tmp_path)
         project.write("notes.md", (long_list().rstrip() + ending).replace("\n", newline).encode())
-        project.write("config.json", {"categories": {"notes": {"detection_patterns": ["SQL"]}}})
+        notes = {"notes": {"detection_patterns": ["SQL"]}}
+        project.write("config.json", {"categories": notes, "topics": {"cpp": {"title": "C++"}}})
         lines = []
         for at, name in commands.items():
             result = COMMANDS[name](project.memory, at)

@@ -334,3 +334,17 @@ def test_a_common_name_does_not_hide_the_entry_with_the_other_words(project):
     project.write("notes.md", "\n".join([*lines, "- The ledger upgrade hit timeouts"]))
 
     assert project.found("ledger upgrade timeouts v2.1")[0] == "The ledger upgrade hit timeouts"
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("order queue", "Since the spring release, nobody may pause the order queue by hand"),
+        ("queue", "Queue depth is on the wall screen"),
+    ],
+)
+def test_a_phrase_and_an_opening_count_among_very_many_full_matches(project, query, text):
+    lines = [f"- The queue, then order {n}" for n in range(150)]
+    project.write("notes.md", "\n".join([*lines, f"- {text}"]))
+
+    assert project.found(query)[0] == text

@@ -71,7 +71,12 @@ def with_bullets(document: Document, items: list[Item]) -> Document | None:
     except UnwritableError:
         return None
     expected = Counter(map(_reading, [*document.items, *items]))
-    return result if Counter(map(_reading, result.items)) == expected else None
+    if Counter(map(_reading, result.items)) == expected:
+        return result
+    if document.is_partial:  # the new lines may only have changed which others are read
+        whole = Document(document.source.raw, document.store, document.file, document.config)
+        return with_bullets(whole, items)
+    return None
 
 
 def focus_for(items: list[Item]) -> set[str]:

@@ -41,13 +41,20 @@ class Postings:
         query = f"SELECT count(*) FROM {among}"
         return {term: self.db.execute(query, (spelt(term),)).fetchone()[0] for term in set(terms)}
 
-    def ranked(self, groups: Sequence[Collection[str]]) -> Iterator[Position]:
-        """The entries that hold a term of every group, the likeliest first."""
+    def ranked(
+        self, groups: Sequence[Collection[str]], opening: bool = False
+    ) -> Iterator[Position]:
+        """The entries that hold a term of every group, the likeliest first.
+
+        With `opening`, the term must be the first of the entry's text.
+        """
         if not (groups and all(groups)):
             return iter(())
         if not self._has_fts5:
-            return self._scanned(groups)
-        match = " AND ".join(map(_either, groups))
+            return self._scanned(groups, opening)
+        prefix = "text: ^" if opening else ""
+        either = (" OR ".join(prefix + _quoted(term) for term in group) for group in groups)
+        match = " AND ".join(f"({terms})" for terms in either)
         return self.db.execute(
             "SELECT row, store, file, line FROM terms CROSS JOIN entries ON row = terms.rowid"
             f" WHERE terms MATCH ? AND {self.where}"
@@ -55,10 +62,11 @@ class Postings:
             [match, *self.values],
         )
 
-    def _scanned(self, groups: Sequence[Collection[str]]) -> Iterator[Position]:
+    def _scanned(self, groups: Sequence[Collection[str]], opening: bool) -> Iterator[Position]:
         sought = [[needle(term) for term in group] for group in groups]
         holders = self.holders(term for group in groups for term in group)
         rarity = {needle(term): count**-0.3 for term, count in sorted(holders.items()) if count}
+        holds = str.startswith if opening else str.__contains__
         scored = [
             (sum(weight for term, weight in rarity.items() if term in found[4]), found[:4])
             for found in self.db.execute(
@@ -66,7 +74,7 @@ class Postings:
                 f" USING (row) WHERE {self.where} ORDER BY store, file, line",
                 self.values,
             )
-            if all(any(term in found[4] for term in group) for group in sought)
+            if all(any(holds(found[4], term) for term in group) for group in sought)
         ]
         return (position for _, position in sorted(scored, key=lambda pair: -pair[0]))
 
@@ -85,10 +93,6 @@ class Postings:
             return [term for (term,) in self.db.execute(query, (letter, letter + "\U0010ffff"))]
         held = self.db.execute(f"SELECT {_ALL_TERMS} FROM facts")
         return sorted({term for (terms,) in held for term in terms.split() if term[0] == letter})
-
-
-def _either(terms: Collection[str]) -> str:
-    return f"({' OR '.join(map(_quoted, terms))})"
 
 
 def _quoted(term: str) -> str:

@@ -59,10 +59,11 @@ class Search:
         holders = self._holders(concepts)
         if corrections is not None:
             self._allow_for_typos(concepts, holders, corrections)
-        self._gather(concepts, holders, limit)
+        in_a_row = " ".join(map(root, words(verbatim)))
+        self._gather(concepts, holders, in_a_row, limit)
         if not self._found:
             return []
-        hits = self._scored(concepts, holders, verbatim)
+        hits = self._scored(concepts, holders, verbatim, in_a_row)
         hits.sort(
             key=lambda hit: (-hit[1], hit[0].has_ended, hit[0].store, hit[0].file, hit[0].line)
         )
@@ -100,11 +101,13 @@ class Search:
                 concept.forms[root(meant)] = _CORRECTED
                 holders.update(self.postings.holders([root(meant)]))
 
-    def _gather(self, concepts: list[Concept], holders: dict[str, int], limit: int) -> None:
+    def _gather(
+        self, concepts: list[Concept], holders: dict[str, int], in_a_row: str, limit: int
+    ) -> None:
         wanted = max(limit, _CANDIDATES)
         typed = [concept.term for concept in concepts if holders[concept.term]]
         is_common = sum(holders[term] for term in typed) > 2 * wanted
-        if is_common and self._full_matches_suffice(concepts, limit, wanted):
+        if is_common and self._full_matches_suffice(concepts, in_a_row, limit, wanted):
             return
         forms = [[term for term in concept.forms if holders[term]] for concept in concepts]
         ranked = self.postings.ranked([typed])
@@ -118,12 +121,18 @@ class Search:
         others = [term for terms in forms for term in terms if term not in typed]
         self._take(self.postings.ranked([others]), wanted)
 
-    def _full_matches_suffice(self, concepts: list[Concept], limit: int, wanted: int) -> bool:
+    def _full_matches_suffice(
+        self, concepts: list[Concept], in_a_row: str, limit: int, wanted: int
+    ) -> bool:
         """Ranking costs twenty times what matching does, so common words are tried together."""
-        self._take(self.postings.ranked([[c.term] for c in concepts if c.is_word]), wanted)
+        typed = [concept.term for concept in concepts if concept.is_word]
+        is_cut = self._take(self.postings.ranked([[term] for term in typed]), wanted)
         if len(self._found) < limit:
             self._found.clear()
             return False
+        if is_cut:  # BM25 knows nothing of what a phrase or an opening word gains
+            favoured = [[in_a_row[:_LONGEST_QUERY]]] if len(typed) > 1 else [typed]
+            self._take(self.postings.ranked(favoured, opening=len(typed) == 1), 2 * limit)
         # `orderbook` answers `OrderBook`, and holds neither of its words.
         self._take(self.postings.ranked([[c.term for c in concepts if not c.is_word]]), wanted)
         return True
@@ -150,7 +159,7 @@ class Search:
         return False
 
     def _scored(
-        self, concepts: list[Concept], holders: dict[str, int], verbatim: str
+        self, concepts: list[Concept], holders: dict[str, int], verbatim: str, in_a_row: str
     ) -> list[tuple[Item, float]]:
         from ..routing.ranking import Ranker, standing
 
@@ -161,7 +170,6 @@ class Search:
         # With one concept, a neighbour has no word to supply.
         by_spot = {_spot(item): matches for item, _, matches in matched if len(concepts) > 1}
         is_plain_word = verbatim == concepts[0].word and verbatim.isalnum()
-        in_a_row = f" {' '.join(map(root, words(verbatim)))} "
         hits = []
         for item, terms, matches in matched:
             above, below = by_spot.get(_spot(item, -1), []), by_spot.get(_spot(item, 1), [])
@@ -170,7 +178,7 @@ class Search:
                 score *= 1 + _EVERY_WORD_BONUS
             if not is_plain_word and _holds(squeezed(item.text), verbatim):
                 score += _VERBATIM_BONUS
-            elif len(concepts) > 1 and in_a_row in terms.text:
+            elif len(concepts) > 1 and f" {in_a_row} " in terms.text:
                 score += _PHRASE_BONUS
             elif item.weight == FILLER:
                 score /= 2
