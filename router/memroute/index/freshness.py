@@ -64,6 +64,6 @@ def change(db: sqlite3.Connection, store: Store, file: str, found: os.stat_resul
     indexed = Contents(db, *where)
     if error or raw != indexed.raw:
         return Change(store=store, file=file, stamp=trusted, raw=raw, error=error, indexed=indexed)
-    restamp = "UPDATE files SET stamp = ?1 WHERE store = ?2 AND file = ?3 AND stamp IS NOT ?1"
-    db.execute(restamp, (trusted, *where))
+    if trusted:
+        db.execute("UPDATE files SET stamp = ? WHERE store = ? AND file = ?", (trusted, *where))
     return None

@@ -97,9 +97,16 @@ class Update:
             return None
         # The rows of the stretch itself go to line 0, where they are compared like any others.
         self.db.execute(
-            "UPDATE entries SET line = CASE WHEN line > ?1 THEN line + ?2 ELSE 0 END"
-            " WHERE store = ?3 AND file = ?4 AND line > ?5 AND (?2 OR line <= ?1)",
-            (stretch.old_end, stretch.end - stretch.old_end, *where, stretch.start),
+            "UPDATE entries SET line = CASE WHEN line > :old_end THEN line + :shift ELSE 0 END"
+            " WHERE store = :store AND file = :file AND line > :start"
+            " AND (:shift OR line <= :old_end)",
+            {
+                "store": change.store.folder,
+                "file": change.file,
+                "start": stretch.start,
+                "old_end": stretch.old_end,
+                "shift": stretch.end - stretch.old_end,
+            },
         )
         return document
 
