@@ -15,7 +15,7 @@ from .install import Build
 from .sandbox import Run, Sandbox, last_words, settle
 
 UNCHANGED = ("session start", "pointed prompt", "ordinary prompt", "tied file", "untied file")
-_SESSIONS = 21
+_SESSIONS = 41
 _EDITS = 15
 _CHANGES = 9
 # A memory that the brief has shown is not shown again, so not every call can answer.

@@ -16,7 +16,7 @@ from .sandbox import settle
 from .systems import System
 
 _SEARCHES, _SHELL_SEARCHES, _SAVES, _STARTS = 60, 20, 30, 5
-_BUILDS_BESIDE = 3  # before a peer's one build, and again after it
+_BUILDS_BESIDE = 3  # before a long build, and again after it
 _SERIES_SECONDS = 10
 _LANDING_SECONDS = 10
 _EMPTY_SERVER = Path(__file__).with_name("empty_server.py").absolute()
@@ -25,8 +25,8 @@ _EMPTY_SERVER = Path(__file__).with_name("empty_server.py").absolute()
 class Trial:
     """`asked` are the facts that queries are drawn from: the same at every size.
 
-    A machine's speed drifts, so a peer takes turns with memroute, whose times `beside` it are
-    kept among that peer's figures.
+    A machine's speed drifts, so the system takes turns with the one `beside` it: memroute, holding
+    the `asked` facts. Those times are kept among the system's own figures.
     """
 
     def __init__(
@@ -38,6 +38,7 @@ class Trial:
         beside: System | None = None,
     ) -> None:
         self.system, self.figures, self.facts, self.beside = system, figures, facts, beside
+        self.asked = asked
         self.queries = corpus.queries(asked, _SEARCHES)
 
     def size(self) -> None:
@@ -58,7 +59,7 @@ class Trial:
     def _index_beside(self) -> None:
         if self.beside:
             for _ in range(_BUILDS_BESIDE):
-                self.figures.add("index beside", self.beside.build_index(self.facts).seconds)
+                self.figures.add("index beside", self.beside.build_index(self.asked).seconds)
 
     def shell_search(self, build: Build | None) -> None:
         """With a build, its bare interpreter takes turns with the searches."""

@@ -70,14 +70,12 @@ class Benchmark:
             figures = Figures(peer.name)
             try:
                 system = peer(Sandbox(self.folder / peer.name, cap, offline=True), installer)
-                beside = Memroute(Sandbox(self.folder / f"beside-{peer.name}", _OWN_CAP), build)
+                beside = self._beside(peer.name, build)
                 trial = Trial(system, figures, self.facts, self.facts, beside)
                 trial.size()
                 if self.parts & _SCALED:
                     system.sandbox.run(["true"])  # with no namespace, no peer is run
                     system.fill(self.facts)
-                    beside.fill(self.facts)
-                    settle(beside.store)
                     system.sandbox.cap = _CAPS_FOR_AN_INDEX * cap
                     trial.index(builds=1)
                     system.sandbox.cap = cap
@@ -90,6 +88,12 @@ class Benchmark:
                 say(f"{peer.name} is left out: {error}")
                 self.results.left_out[peer.name] = str(error)
 
+    def _beside(self, name: str, build: Build) -> Memroute:
+        system = Memroute(Sandbox(self.folder / f"beside-{name}", _OWN_CAP), build)
+        system.fill(self.facts)
+        settle(system.store)
+        return system
+
     def _hooks(
         self, name: str, build: Build, figures: Figures, facts: Sequence[Fact], notes: int = 0
     ) -> Hooks:
@@ -101,7 +105,9 @@ class Benchmark:
         self, name: str, build: Build, figures: Figures, facts: Sequence[Fact], parts: set[str]
     ) -> None:
         system = Memroute(Sandbox(self.folder / name, _OWN_CAP), build)
-        trial, is_own = Trial(system, figures, facts, self.facts), figures is self.results.own
+        is_own = figures is self.results.own
+        beside = None if is_own else self._beside(name, build)
+        trial = Trial(system, figures, facts, self.facts, beside)
         trial.size()
         if parts & _SCALED:
             system.fill(facts)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import truediv
 
 from .figures import Figure, Figures
 from .run import SCALE, SHARE_OF_NOTES, Results
@@ -69,7 +71,8 @@ def _scale(results: Results) -> Iterator[Row]:
     at = f"at {SCALE * results.size:,}"
     quick = {**_HOOKS, "shell search": "search from the shell", "search": "search over MCP"}
     for name, what in {**quick, "save": "save over MCP", "index": "index from nothing"}.items():
-        yield _at_most(f"{at}: {what}", large[name], against, own[name], 3 if name in quick else 12)
+        small = large[f"{name} beside"] if large[f"{name} beside"].samples else own[name]
+        yield _at_most(f"{at}: {what}", large[name], against, small, 3 if name in quick else 12)
     yield _at_most(f"{at}: hooks' memory", _hook_peak(large), against, _hook_peak(own), 12, True)
     for name, what in {"server memory": "server's", "index memory": "index build's"}.items():
         yield _at_most(f"{at}: {what} memory", large[name], against, own[name], 12, True)
@@ -80,17 +83,27 @@ def _verdict(is_met: bool) -> str:
 
 
 def _beside(what: str, own: Figures, name: str, against: str, most: float | None) -> Row:
-    row = _at_most(what, own[name], against, own[f"{name} yardstick"], most or math.inf)
+    row = _at_most(
+        what, own[name], against, own[f"{name} yardstick"], most or math.inf, paired=True
+    )
     return row if most or row.verdict == "failed" else replace(row, target="none", verdict="")
 
 
 def _at_most(
-    what: str, own: Figure, against: str, other: Figure, most: float, is_bytes: bool = False
+    what: str,
+    own: Figure,
+    against: str,
+    other: Figure,
+    most: float,
+    is_bytes: bool = False,
+    paired: bool = False,
 ) -> Row:
+    """`paired` samples were taken in turns, so each pair saw the machine at one speed."""
     target = f"at most {most:g} ×"
     if not (own.samples and other.samples):
         return Row(what, target, own, verdict="failed", is_bytes=is_bytes)
-    ratio = own.median / other.median
+    pairs = map(truediv, own.samples, other.samples)
+    ratio = statistics.median(pairs) if paired else own.median / other.median
     verdict = _verdict(ratio <= most)
     return Row(what, target, own, against, other, ratio, f"{ratio:.2f} ×", verdict, is_bytes)
 
