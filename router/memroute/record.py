@@ -28,7 +28,7 @@ class Record:
         self.__dict__.update(values)
 
     @classmethod
-    def of(cls, values: dict[str, Any]) -> Self:
+    def _of(cls, values: dict[str, Any]) -> Self:
         """Takes the dictionary over, which is faster than copying it through keywords."""
         record = object.__new__(cls)
         object.__setattr__(record, "__dict__", values)
@@ -48,7 +48,7 @@ class Record:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        return self.of({**self.__dict__, **changes})
+        return self._of({**self.__dict__, **changes})
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""

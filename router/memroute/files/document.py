@@ -297,10 +297,7 @@ class Document:
             lambda _, cause: self._report(piece.at, "value", cause),
         )
         fields = {**inherited, **own, "line": self.source.number(piece.start) + 1}
-        pairs = piece.comment.pairs
-        if len(own) < len(pairs) and (
-            unknown := [[k, v] for k, v in pairs.items() if k not in KEYS]
-        ):
+        if unknown := [[k, v] for k, v in piece.comment.pairs.items() if k not in KEYS]:
             fields["unknown"] = unknown
         if "tags" in inherited:
             fields["tags"] = [*inherited["tags"], *own.get("tags", ())]
@@ -355,7 +352,7 @@ class Document:
             fields["summary"] = summary
         self.pieces.append(piece)
         self.items.append(
-            Item.of(
+            Item._of(
                 {
                     **self._place,
                     "key": key,

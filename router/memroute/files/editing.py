@@ -12,7 +12,7 @@ from .blocks import MARKER
 from .comment import Comment, split_comment
 from .document import Document
 from .frontmatter import key_line
-from .keys import NO_DATE, keys_of
+from .keys import NO_DATE, keys_of, unknown_values
 from .pieces import BOX, Piece
 from .sections import section_name
 from .source import Splice, UnwritableError
@@ -149,8 +149,7 @@ def note_bytes(empty: Document, item: Item) -> bytes:
     keys["heading"] = item.heading if item.heading not in ("", GENERAL) else None
     keys["category"] = item.category if empty.category.name != item.category else None
     keys["verbatim"] = _verbatim(item.text)
-    if item.unknown:
-        keys.update(Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values())
+    keys.update(unknown_values(item))
     front = "\n".join(key_line(key, value) for key, value in keys.items() if value is not None)
     return f"---\n{front}\n---\n\n{item.text}\n".encode()
 

@@ -7,7 +7,7 @@ import re
 from ..dates import parse_date
 from ..item import Item
 from ..model import CURRENT, ENDED
-from .comment import KEYS
+from .comment import KEYS, Comment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,3 +118,8 @@ def keys_of(item: Item) -> dict[str, Value | None]:
         "files": list(item.files) or None,
         "agent": item.agent,
     }
+
+
+def unknown_values(item: Item) -> dict[str, Any]:
+    """The keys that memroute doesn't know, with their quotes and escapes undone."""
+    return Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()

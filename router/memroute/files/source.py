@@ -61,11 +61,10 @@ class Source:
         self.damaged: set[int] = set()
         self._numbers: list[int] = []  # each line's in the file, where some are folded
         is_sound = not ("\0" in self.text or "\ufeff" in self.text or _has_undecoded(self.text))
-        parts = cut(self.text) if cut and is_sound and self.encoding == "utf-8" else []
         self.is_too_long = _is_too_long(self.text)  # then it is kept whole, as if one line
         if self.is_too_long:
             self.lines = [self.text]
-        elif parts:
+        elif cut and is_sound and self.encoding == "utf-8" and (parts := cut(self.text)):
             self._fold(parts)
         else:
             self.lines = split_lines(self.text, keep_ends=False)

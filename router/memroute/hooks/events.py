@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .. import background
+from ..display import clip, inert
 from ..hosted import OneCallMemory
 from ..lean import dumps
 from .session import Session
@@ -83,7 +84,6 @@ class Hook:
         if not new:
             return ""
         from ..brief.tag import unasked
-        from ..display import clip, inert
 
         lines = [unasked(entry) for entry in entries if entry.id in new]
         return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])

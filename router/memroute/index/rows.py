@@ -37,4 +37,4 @@ def _item(fields: dict[str, Any], line: int, merged: str | None) -> Item:
     if merged:
         fields.update(loads(merged))
     fields["line"] = line
-    return Item.of(fields)
+    return Item._of(fields)

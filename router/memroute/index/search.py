@@ -113,7 +113,7 @@ class Search:
         ranked = self.postings.ranked([typed])
         if self._take(ranked, wanted) and len(concepts) > 1:
             leaders = [item for item, _ in islice(self._found.values(), _LEADERS)]
-            beside = {spot for item in leaders for spot in _beside(item)}
+            beside = {_spot(item, step)[:3] for item in leaders for step in (-1, 1)}
             self._take((at for at in islice(ranked, _FURTHER) if at[1:] in beside), wanted)
             every_word = [terms for terms, c in zip(forms, concepts, strict=True) if c.is_word]
             self._take(self.postings.ranked(every_word), wanted)
@@ -194,10 +194,6 @@ class Search:
 
 def _spot(item: Item, step: int = 0) -> tuple[str, str, int, str]:
     return item.store, item.file, item.line + step, item.heading
-
-
-def _beside(item: Item) -> list[tuple[str, str, int]]:
-    return [(item.store, item.file, item.line + step) for step in (-1, 1)]
 
 
 def _holds(text: str, wanted: str) -> bool:

@@ -19,7 +19,6 @@ from ..routing.topics import detect_topics
 from ..rules.copies import resolve
 from ..rules.status import upkeep_day
 from . import rows
-from .contents import Contents
 from .database import has_fts5
 from .freshness import Change
 from .terms import terms
@@ -52,8 +51,8 @@ class Update:
 
     def forget(self, folder: str, file: str) -> None:
         self._replace_rows(folder, file, None)
-        Contents(self.db, folder, file).replace(None)
-        self.db.execute("DELETE FROM files WHERE store = ? AND file = ?", (folder, file))
+        for table in ("contents", "files"):
+            self.db.execute(f"DELETE FROM {table} WHERE store = ? AND file = ?", (folder, file))
 
     def read(self, change: Change) -> None:
         where = (change.store.folder, change.file)

@@ -14,7 +14,7 @@ from ..rules.status import is_current
 from .workspace import Workspace
 
 _NEIGHBOURS = 20
-_COIN_TOSS = 50
+COIN_TOSS = 50
 
 
 def neighbours(workspace: Workspace, text: str) -> list[Item]:
@@ -32,7 +32,7 @@ def classify(text: str, near: list[Item], config: Config) -> Route:
     is_finished = announces_completion(text) or without_mark(text.partition("\n")[0]) is not None
     barred = [c.name for c in config.categories.values() if c.carries_work and is_finished]
     verdict = route(text, config, exclude=barred)
-    if is_finished and verdict.confidence < _COIN_TOSS and verdict.category != FALLBACK:
+    if is_finished and verdict.confidence < COIN_TOSS and verdict.category != FALLBACK:
         verdict = verdict.replace(
             category=FALLBACK, cues=["finished work"], runner_up=verdict.category
         )

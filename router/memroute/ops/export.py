@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any
 
-from ..files.comment import Comment
 from ..files.document import Document
 from ..files.journal import read_file
+from ..files.keys import unknown_values
 from ..item import Item, live_file
 from ..routing.credentials import mask
 from .find import name_skipped
@@ -51,11 +51,6 @@ def _row(workspace: Workspace, item: Item) -> dict[str, Any]:
         reason = item.reason and mask(item.reason)
         row["stated"] = {"status": item.status, "ended": item.ended, "reason": reason}
     return row
-
-
-def unknown_values(item: Item) -> dict[str, Any]:
-    """The keys that memroute doesn't know, with their quotes and escapes undone."""
-    return Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()
 
 
 def _content(workspace: Workspace, items: list[Item]) -> str | None:

@@ -35,9 +35,10 @@ def find_credentials(text: str) -> list[Credential]:
     """The credentials in a text, in order and without overlaps."""
     lower = text.lower()
     hinted = {number for hint, number in _HINTS if hint in lower}
-    longest = max(map(len, lower.split()), default=0)
+    words = lower.split()
+    longest = max(map(len, words), default=0)
     if longest >= _SHORTEST_TOKEN:
-        runs = " ".join([run for run in lower.split() if len(run) >= _SHORTEST_TOKEN])
+        runs = " ".join([run for run in words if len(run) >= _SHORTEST_TOKEN])
         hinted.update([number for hint, number in _TOKEN_HINTS if hint in runs])
     if not hinted:
         return []

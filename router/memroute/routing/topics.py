@@ -22,8 +22,6 @@ def detect_topics(text: str, config: Config) -> list[str]:
     weights: dict[str, list[float]] = {}
     for topic, _, weight in _table(config).find(stems_of(text)):
         weights.setdefault(topic, []).append(weight)
-    if len(weights) < 2:
-        return [topic for topic, found in weights.items() if sum(found) >= THRESHOLD]
     strength = {
         topic: (1 - SUPPORT) * max(found) + SUPPORT * sum(found)
         for topic, found in weights.items()

@@ -55,8 +55,7 @@ def needs_dating(item: Item) -> bool:
 
 def upkeep_day(item: Item, config: Config) -> str | None:
     """The first day on which a write to its file may have to date or archive it; "" for now."""
-    may_end = item.work or item.has_ended or item.valid_until or item.ended
-    if not may_end or item.archived or not (item.written or item.work):
+    if item.archived or not (item.written or item.work):
         return None
     if item.has_ended or needs_dating(item):
         return ""

@@ -6,12 +6,12 @@ from ... import limits
 from ...display import encodable
 from ...files import editing
 from ...files.document import Document
+from ...files.keys import unknown_values
 from ...item import Item
 from ...model import ARCHIVE, Entry
 from ...routing.credentials import find_credentials
 from ...routing.repeats import is_repeat, repeat_key
 from ...scopes import Store
-from ..export import unknown_values
 from ..writer import Writer
 from . import restoring
 from .found import Account, Found

@@ -15,7 +15,7 @@ from ...item import ASIDE, Item, derived_id
 from ...routing.shapes import leading_label
 from ...routing.topics import detect_topics
 from ...scopes import is_within
-from ..classify import classify, neighbours
+from ..classify import COIN_TOSS, classify, neighbours
 from ..workspace import Workspace
 from .found import Found, Origin, with_keys
 
@@ -24,7 +24,6 @@ _MOST_OPEN = 12  # a file with more open tasks than this is a plan or a backlog
 _MOST_COMPARED = 300  # a search for each text's neighbours would slow a larger import
 _SHORT = 25  # so few characters may mean different things under different headings
 _ROUTED_CHARACTERS = 2000
-_COIN_TOSS = 50
 
 
 def needs_heading(found: Found) -> bool:
@@ -115,7 +114,7 @@ class Placing:
         is_sure = verdict.confidence > self.config.auto_approve_above
         hint = item.category if self._is_plain(item.category) else FALLBACK
         is_scrap = item.weight <= ASIDE
-        is_best_guess = hint == FALLBACK and verdict.confidence >= _COIN_TOSS and not is_scrap
+        is_best_guess = hint == FALLBACK and verdict.confidence >= COIN_TOSS and not is_scrap
         if not self._is_plain(verdict.category):
             if f"{leading_label(text)}:" in verdict.cues:  # as in "TODO: …"
                 return verdict.category
