@@ -275,3 +275,38 @@ def test_a_store_of_peoples_own_files_comes_to_merge_by_union(project):
     project.memory.remember("A lesson", category="lesson")
 
     assert project.memory.status().warnings == []
+
+
+def test_a_persons_reason_rejected_does_not_erase_the_days_an_entry_held(project, on):
+    entry = project.memory.remember("Invoices are numbered per year").entry
+    on("2026-12-10")
+
+    project.memory.forget(entry.id, reason="rejected")
+
+    assert project.texts(as_of="2026-12-05") == [entry.text]
+
+
+def test_a_persons_reason_approved_makes_no_approved_proposal(memory):
+    entry = memory.remember("Invoices are numbered per year").entry
+    memory.forget(entry.id, reason="approved")
+
+    with pytest.raises(MemrouteError, match="can't be approved"):
+        memory.approve(entry.id)
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_successor"),
+    [
+        ("unrelated to {}", False),
+        ("a copy of {}", False),
+        ("by {}", True),
+        ("Replaced by {}.", True),
+    ],
+)
+def test_a_reason_names_a_successor_only_after_by(memory, reason, is_successor):
+    old = memory.remember("Invoices are numbered per year").entry
+    new = memory.remember("Deploys need two approvals").entry
+
+    memory.forget(old.id, reason=reason.format(new.id))
+
+    assert (old.id in [entry.id for entry in memory.history(new.id)]) == is_successor

@@ -83,3 +83,15 @@ def test_a_session_that_quotes_it_goes_too_and_other_entries_are_named(project, 
 
     first, second = (project.memory.remember(SECRET + more).entry for more in ("", " changed"))
     assert second.id in project.run("forget", first.id, "--purge", "--yes").stderr
+
+
+@pytest.mark.parametrize("reason", ["a copy of {}", "by {}", "purged"])
+def test_a_purge_spares_an_entry_whose_reason_names_it(project, reason):
+    memory = project.memory
+    other = memory.remember("Invoices are numbered per year").entry
+    secret = memory.remember(SECRET).entry
+    memory.forget(other.id, reason=reason.format(secret.id))
+
+    memory.forget(secret.id, purge=True)
+
+    assert project.texts(all=True) == ["Invoices are numbered per year"]

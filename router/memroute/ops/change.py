@@ -10,7 +10,7 @@ from ..model import ENDED, Entry
 from ..routing.marks import without_mark
 from ..routing.matching import match_work
 from ..routing.repeats import is_repeat
-from ..rules import changes
+from ..rules import changes, reasons
 from ..rules.gates import needs_approval
 from . import arguments
 from .proposals import propose_change, propose_ending
@@ -101,7 +101,7 @@ def done(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 
 def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool) -> Entry:
     with writing(workspace) as writer:
-        return _end(writer, workspace.find(given), "invalid", reason, by_agent)
+        return _end(writer, workspace.find(given), "invalid", reasons.from_person(reason), by_agent)
 
 
 def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:

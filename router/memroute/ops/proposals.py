@@ -6,7 +6,7 @@ from ..display import clip
 from ..errors import MemrouteError
 from ..item import Item, random_id
 from ..model import Entry
-from ..rules import changes
+from ..rules import changes, reasons
 from ..scopes import Store
 from .workspace import Workspace
 from .writer import Writer, writing
@@ -41,7 +41,7 @@ def end_replaced(writer: Writer, old_id: str | None, by: Item) -> Item | None:
     for old in workspace.index.with_id(old_id):
         if old.id == old_id and not workspace.now(old).has_ended:
             day = max(workspace.today, by.valid_from or "")
-            reason = by.text if by.proposes else f"by {by.id}"
+            reason = by.text if by.proposes else reasons.replaced_by(by.id)
             if day > workspace.today:  # it holds until then
                 writer.update([(old, changes.revised(old, ended=day, reason=reason))])
             else:
@@ -54,14 +54,14 @@ def end_replaced(writer: Writer, old_id: str | None, by: Item) -> Item | None:
 def approve(workspace: Workspace, given: str) -> Entry:
     with writing(workspace) as writer:
         item = workspace.find(given)
-        if item.has_ended and item.reason != "approved":
+        if item.has_ended and not reasons.was_approved(item):
             raise MemrouteError(f"{item.id} has ended ({item.status}), so it can't be approved")
         if item.status != "proposed":
             return workspace.entry(item)
         # The old entry first: if this stops halfway, the proposal is still there to approve.
         ended = end_replaced(writer, item.supersedes, item)
         if item.proposes:
-            writer.archive([(item, changes.ended(item, "done", workspace.today, "approved"))])
+            writer.archive([(item, changes.ended(item, "done", workspace.today, reasons.APPROVED))])
             item = ended or item
         else:
             writer.update([(item, changes.revised(item, status="active"))])
@@ -72,7 +72,9 @@ def reject(workspace: Workspace, given: str) -> Entry:
     with writing(workspace) as writer:
         item = workspace.find(given)
         if item.status == "proposed":
-            writer.archive([(item, changes.ended(item, "invalid", workspace.today, "rejected"))])
+            writer.archive(
+                [(item, changes.ended(item, "invalid", workspace.today, reasons.REJECTED))]
+            )
         elif not item.has_ended:
             raise MemrouteError(f"{item.id} is no proposal. To end it: memroute forget {item.id}")
         return workspace.entry_in(item.store, item.id)

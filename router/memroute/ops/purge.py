@@ -14,7 +14,7 @@ from ..git import git
 from ..index.database import discard
 from ..item import Item
 from ..model import BRIEF_NAMES, SET_ASIDE, Entry
-from ..rules import changes
+from ..rules import changes, reasons
 from ..rules.handoffs import mark
 from ..scopes import Store, cache_folder
 from . import backup, briefing
@@ -32,7 +32,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
         item = workspace.find(given, emptied=True)
         store = workspace.store_of(item)
         doomed = _with_quotations(workspace, item)
-        stubs = {copy.id: changes.emptied(copy, workspace.today, changes.PURGED) for copy in doomed}
+        stubs = {copy.id: changes.emptied(copy, workspace.today, reasons.PURGED) for copy in doomed}
         writer.separate(doomed)
         writer.add_all(store, [*stubs.values()])
         writer.remove(doomed)
@@ -58,8 +58,7 @@ def _with_quotations(workspace: Workspace, item: Item) -> list[Item]:
     related = [
         other
         for other in workspace.index.items([item.store])
-        if other.reason == f"a copy of {item.id}"
-        or (other.proposes and other.supersedes == item.id)
+        if reasons.is_copy_of(other, item.id) or (other.proposes and other.supersedes == item.id)
     ]
     return [
         copy

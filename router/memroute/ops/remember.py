@@ -22,7 +22,7 @@ from ..routing.marks import without_mark
 from ..routing.matching import match_work
 from ..routing.mentions import named_files
 from ..routing.repeats import is_repeat
-from ..rules import changes
+from ..rules import changes, reasons
 from ..rules.gates import needs_approval
 from ..rules.status import is_current
 from ..scopes import Store
@@ -192,7 +192,9 @@ class Save:
         replaced = new.supersedes
         if old := self._repeated():
             if self.replaced and old.status != "proposed" and self._waits(self.replaced):
-                ending = propose_ending(writer, self.replaced, "superseded", f"by {old.id}")
+                ending = propose_ending(
+                    writer, self.replaced, "superseded", reasons.replaced_by(old.id)
+                )
                 return "proposed", ending, files
             action, item = "repeated", self._repeat(writer, old, new)
             files.append((old.store, old.file))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..item import Item
 from ..model import Entry
+from ..rules import reasons
 from .workspace import Workspace
 
 
@@ -27,7 +28,7 @@ def _replacements(items: dict[str, Item]) -> set[tuple[str, str]]:
         if item.supersedes and item.supersedes in items:
             steps.add((item.supersedes, item.id))
         # One entry can replace several, and then only their reasons tell.
-        if item.reason and item.ended and (successor := item.reason.rpartition(" ")[2]) in items:
+        if (successor := reasons.successor(item)) and successor in items:
             steps.add((item.id, successor))
     return steps
 

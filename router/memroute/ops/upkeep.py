@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import MemrouteError
 from ..item import FILLER, Item, live_file
-from ..rules import changes
+from ..rules import changes, reasons
 from ..rules.copies import twin_id
 from ..rules.status import needs_dating
 from ..scopes import Store
@@ -53,14 +53,14 @@ class Upkeep:
             return
         winners = {copy.id: copy for copy, hidden in contested if not hidden}
         # A purge wants every wording gone. A move to another scope knew nothing of later ones.
-        moved = {c.id: c.rev for c, _ in contested if not c.text and c.reason != changes.PURGED}
+        moved = {c.id: c.rev for c, _ in contested if not c.text and not reasons.was_purged(c)}
         outdated: dict[str, tuple[Item, Item]] = {}
         for loser in losers:
             winner = winners.get(loser.id)
             is_own = winner.text != loser.text if winner else loser.rev >= moved.get(loser.id, 1e9)
             if is_own and not self.index.copies(store.folder, twin_id(loser)):
                 kept = loser.replace(id=twin_id(loser), status="superseded", rev=1)
-                kept = kept.replace(ended=self.workspace.today, reason=f"a copy of {loser.id}")
+                kept = kept.replace(ended=self.workspace.today, reason=reasons.copy_of(loser.id))
                 outdated.setdefault(kept.id, (loser, kept))
         if live_file(file) != file:  # in the archive, a differing copy is already where it belongs
             losers = [loser for loser in losers if twin_id(loser) not in outdated]

@@ -19,7 +19,7 @@ from ..identity import RECORD_NAME, updated_record
 from ..item import Item
 from ..model import ARCHIVE, ATTRIBUTES
 from ..routing.words import file_stem
-from ..rules import changes
+from ..rules import changes, reasons
 from ..scopes import Store
 from ..shipped import shipped
 from ..templates import load_template
@@ -147,7 +147,7 @@ class Writer:
         else:
             self.add(store, changes.portable(new, self.workspace.today))
         if store.folder != old.store:
-            left = changes.emptied(old, self.workspace.today, "moved to another scope")
+            left = changes.emptied(old, self.workspace.today, reasons.MOVED)
             file = f"{ARCHIVE}/{self.config.categories[old.category].file}"
             self._to_archive(self.workspace.store_of(old), file, [left])
         self.remove([old])

@@ -5,8 +5,6 @@ from __future__ import annotations
 from ..config import Category
 from ..item import Item
 
-PURGED = "purged"
-
 
 def revised(item: Item, **changes: object) -> Item:
     return item.replace(rev=item.rev + 1, **changes)

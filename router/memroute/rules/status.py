@@ -6,6 +6,7 @@ from ..config import Config
 from ..dates import days_after, days_between
 from ..item import Item
 from ..model import CURRENT, ENDED
+from .reasons import was_rejected
 
 
 def last_mention(item: Item) -> str | None:
@@ -38,7 +39,7 @@ def as_of(item: Item, day: str, config: Config) -> Item:
 
 def held_on(item: Item, day: str, today: str, config: Config) -> bool:
     """Whether the item was, or will be, in force on `day`."""
-    if item.proposes or item.reason == "rejected":
+    if item.proposes or was_rejected(item):
         return False
     start = item.valid_from or ""
     if start > day and not (item.date_in_prose and start > today):

@@ -14,6 +14,7 @@ from ...files.pieces import BOX
 from ...item import ASIDE, Item, derived_id
 from ...routing.shapes import leading_label
 from ...routing.topics import detect_topics
+from ...rules.reasons import replaced_by
 from ...scopes import is_within
 from ..classify import COIN_TOSS, classify, neighbours
 from ..workspace import Workspace
@@ -37,7 +38,7 @@ def identified(memories: list[Found]) -> list[Found]:
     for number, old in enumerate(memories):
         if old.replaced_by in at and at[old.replaced_by] != number:
             new = memories[at[old.replaced_by]]
-            ended = old.item.replace(ended=new.item.valid_from, reason=f"by {new.item.id}")
+            ended = old.item.replace(ended=new.item.valid_from, reason=replaced_by(new.item.id))
             memories[number] = old.replace(item=ended)
             memories[at[old.replaced_by]] = new.replace(item=new.item.replace(supersedes=ended.id))
     return memories
