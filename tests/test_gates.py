@@ -102,3 +102,52 @@ def test_the_command_line_shows_the_queue(project):
     assert "Use queues" in project.run("list", "--proposed").stdout
 
     assert project.run(*command.split()).stdout.startswith("Approved")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"tag": "a"}, {"tag": "b"}),
+        ({"file": "a.py"}, {"file": "b.py"}),
+        ({"agent": "planner"}, {"agent": "reviewer"}),
+        ({"success": True}, {"failed": True}),
+        ({"valid_from": "2030-01-01"}, {"valid_from": "2031-01-01"}),
+        ({"valid_until": "2030-01-01"}, {"valid_until": "2031-01-01"}),
+    ],
+)
+def test_proposals_that_differ_in_any_key_are_both_kept(project, on, first, second):
+    memory = project.memory
+    old = memory.remember("The database pool size is 10", category="constraint").entry
+
+    proposed = [memory.edit(old.id, propose=True, **keys).id for keys in (first, second)]
+    on("2026-12-02")
+    again = [memory.edit(old.id, propose=True, **keys).id for keys in (first, second)]
+
+    assert [entry.id for entry in memory.list(proposed=True)] == proposed == again
+
+
+@pytest.mark.parametrize(
+    ("start", "status"), [("2030-01-01", "scheduled"), ("2025-05-05", "active")]
+)
+def test_an_approved_proposal_starts_on_the_day_that_it_named(project, old, start, status):
+    proposal = project.memory.edit(old.id, valid_from=start, propose=True)
+    assert proposal.status == "proposed"
+
+    approved = project.memory.approve(proposal.id)
+
+    assert (approved.valid_from, approved.status) == (start, status)
+
+
+def test_the_brief_says_when_a_proposal_would_start(project):
+    project.memory.remember(NEW, category="constraint", valid_from="2030-01-01", propose=True)
+
+    assert "unconfirmed, from 2030-01-01" in line_with(project.brief(), NEW)
+
+
+def test_a_proposed_last_day_that_has_passed_ends_the_entry_once_approved(project, old, on):
+    on("2026-12-10")
+    proposal = project.memory.edit(old.id, valid_until="2026-12-05", propose=True)
+    assert project.memory.show(old.id).status == "active"
+
+    assert project.memory.approve(proposal.id).status == "expired"
+    assert project.texts() == []

@@ -62,7 +62,7 @@ def remarks(item: Item, day: str, config: Config, audience: Audience) -> list[st
     if item.agent:
         found.append(f"for {_plain(item.agent)}")
     if item.status == "proposed":
-        found.append(UNCONFIRMED)
+        found += [UNCONFIRMED, *[f"from {item.valid_from}"] * status.starts_after(item, day)]
     if item.status == "auto-closed":
         found.append(f"auto-closed {item.ended}")
     elif item.valid_until:

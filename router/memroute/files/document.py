@@ -344,7 +344,7 @@ class Document:
         twin = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
         occurrence = self._occurrences[twin] = self._occurrences.get(twin, 0) + 1
         key = written or derived_id(self.store.scope, self.file, *twin, occurrence)
-        tags = [*self.heading_topics(piece.headings), *self._named_topics, *fields.get("tags", ())]
+        tags = [*self._heading_topics(piece.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
         summary = fields.pop("summary", None) or summarised(piece, text, bool(written), self.config)
@@ -364,7 +364,7 @@ class Document:
             )
         )
 
-    def heading_topics(self, headings: tuple[str, ...]) -> list[str]:
+    def _heading_topics(self, headings: tuple[str, ...]) -> list[str]:
         if headings not in self._topics:
             self._topics[headings] = topics_of(headings, self.config)
         return self._topics[headings]

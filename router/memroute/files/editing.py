@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from ..config import Config
 from ..item import GENERAL, HEADING_JOINT, Item
 from ..model import ENDED
 from . import prose
@@ -16,6 +17,7 @@ from .keys import NO_DATE, keys_of, unknown_values
 from .pieces import BOX, Piece
 from .sections import section_name
 from .source import Splice, UnwritableError
+from .summary import topics_of
 from .work import is_struck
 
 TYPE_CHECKING = False
@@ -122,11 +124,16 @@ def _bullet(document: Document, item: Item, marker: str) -> list[str]:
     return [line, *(" " * len(marker) + more if more else "" for more in rest)]
 
 
+def implied_tags(item: Item, config: Config) -> list[str]:
+    """List the tags that an entry gets from its heading and its own words, with no `tags` key."""
+    headings = tuple(item.heading.split(HEADING_JOINT))
+    return [*topics_of(headings, config), *prose.inline_tags(item.text)]
+
+
 def _own_keys(document: Document, item: Item) -> dict[str, Value | None]:
     """The keys that an item needs in this document, given what it would inherit there."""
     keys = keys_of(item)
-    implied = document.heading_topics(tuple(item.heading.split(HEADING_JOINT)))
-    implied = [*implied, *prose.inline_tags(item.text)]
+    implied = implied_tags(item, document.config)
     keys["tags"] = [tag for tag in item.tags if tag not in implied] or None
     until = document.inherited.get("valid_until")
     if until and not item.valid_until and until < (item.last_seen or item.valid_from or until):

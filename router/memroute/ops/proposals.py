@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from ..config import Config
 from ..display import clip
 from ..errors import MemrouteError
+from ..files.editing import implied_tags
+from ..files.keys import keys_of
 from ..item import Item, random_id
 from ..model import Entry
+from ..routing.credentials import mask
 from ..rules import changes, reasons
 from ..scopes import Store
 from .workspace import Workspace
@@ -13,22 +17,36 @@ from .writer import Writer, writing
 
 
 def propose_change(writer: Writer, old: Item, new: Item, store: Store) -> Item:
-    """A new entry that will supersede `old` once it is approved."""
+    """Save `new` as a proposal that supersedes `old` once approved, unless it waits already."""
     workspace = writer.workspace
-    for waiting in workspace.index.with_text(store.folder, new.text):
-        alike = (waiting.text, waiting.category, waiting.supersedes)
-        if waiting.status == "proposed" and alike == (new.text, new.category, old.id):
-            return waiting
+    if (now := workspace.now(new)).has_ended and not workspace.now(old).has_ended:
+        return propose_ending(writer, old, now.status, f"after {new.valid_until}")
     proposal = changes.reborn(new, random_id(), workspace.today)
     proposal = proposal.replace(status="proposed", supersedes=old.id, store=store.folder)
+    names_a_start = new.valid_from != old.valid_from or now.status == "scheduled"
+    if names_a_start and not new.proposes:
+        proposal = proposal.replace(valid_from=new.valid_from)
+    for waiting in workspace.index.with_text(store.folder, new.text):
+        # Unless it names one, a proposal starts on the day it was made, which may be past.
+        is_past = not names_a_start and (waiting.valid_from or "") < workspace.today
+        same_day = waiting.replace(valid_from=proposal.valid_from) if is_past else waiting
+        if _terms(same_day, workspace.config) == _terms(proposal, workspace.config):
+            return waiting
     writer.add(store, proposal)
     return proposal
+
+
+def _terms(proposal: Item, config: Config) -> dict[str, object]:
+    """Collect all that a proposal asks for, in a form that is the same before and after saving."""
+    keys = keys_of(proposal.replace(id="", rev=1, seen=1, last_seen=None))
+    tags = {*proposal.tags, *implied_tags(proposal, config)}
+    return {**keys, "tags": tags, "text": proposal.text, "category": proposal.category}
 
 
 def propose_ending(writer: Writer, old: Item, status: str, reason: str | None) -> Item:
     """An entry that stands for the request, and ends along with `old` once it is approved."""
     why = f" ({' '.join(reason.split())})" if reason else ""
-    text = f"Proposal to end {old.id}{why}: {clip(old.summary or old.text, 120)}"
+    text = f"Proposal to end {old.id}{why}: {clip(mask(old.summary or old.text), 120)}"
     request = old.replace(text=text, proposes=status, outcome=None, files=(), unknown=())
     return propose_change(writer, old, request, writer.workspace.store_of(old))
 

@@ -24,7 +24,7 @@ from ..routing.mentions import named_files
 from ..routing.repeats import is_repeat
 from ..rules import changes, reasons
 from ..rules.gates import needs_approval
-from ..rules.status import is_current
+from ..rules.status import is_current, starts_after
 from ..scopes import Store
 from .classify import classify, neighbours
 from .facts import RELATIONS_FILE, recognised
@@ -233,7 +233,8 @@ class Save:
         scheduled = (again.valid_from or "") > self.workspace.today
         for item in self.workspace.index.with_text(self.store.folder, again.text):
             now = self.workspace.now(item)
-            holds_then = item.valid_from == again.valid_from if scheduled else is_current(now)
+            is_in_force = is_current(now) and not starts_after(item, self.workspace.today)
+            holds_then = item.valid_from == again.valid_from if scheduled else is_in_force
             if self._waits(item):
                 again = again.replace(status="proposed")
             if holds_then and is_repeat(item.text, again.text) and changes.may_repeat(item, again):

@@ -15,12 +15,16 @@ def last_mention(item: Item) -> str | None:
     return max(filter(None, days), default=None)
 
 
+def starts_after(item: Item, day: str) -> bool:
+    return (item.valid_from or "") > day and not item.date_in_prose
+
+
 def as_of(item: Item, day: str, config: Config) -> Item:
     """The item with the status that it has on `day`, and the date and reason of a timed ending."""
     if item.has_ended:
         return item
-    if item.valid_from and item.valid_from > day and not item.date_in_prose:
-        return item.replace(status="scheduled")
+    if starts_after(item, day):  # a proposal stays one, or nobody would see that it waits
+        return item if item.status == "proposed" else item.replace(status="scheduled")
     endings: list[tuple[str, str, str | None]] = []
     if item.valid_until and item.valid_until < day:
         endings.append((days_after(item.valid_until, 1), "expired", None))
