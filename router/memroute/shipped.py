@@ -28,12 +28,10 @@ def shipped_json(name: str) -> Any:
 
 @cache
 def build_stamp() -> int:
-    """Tells one build of memroute from another, so that none trusts what another has cached."""
-    files = [os.stat(shipped("config.json")), os.stat(shipped("cues.json"))]
-    for package in ("", "files", "index", "routing", "rules", "brief"):
-        folder = os.path.join(_PACKAGE, package, "")
-        files += [os.stat(folder + n) for n in sorted(os.listdir(folder)) if n.endswith(".py")]
-    # Two installations of one build differ in their times, and should share a cache all the same.
-    is_checkout = _ROOT != _IN_WHEEL
-    stats = [(found.st_size, is_checkout and found.st_mtime_ns) for found in files]
-    return crc32(repr(stats).encode())
+    """Fingerprint this copy of memroute, so that none trusts an index that other code has made."""
+    paths = [shipped("config.json"), shipped("cues.json")]
+    for folder, children, names in os.walk(_PACKAGE):
+        children[:] = [child for child in children if not child.startswith("_")]
+        paths += (os.path.join(folder, name) for name in names)
+    stats = [(found.st_size, found.st_mtime_ns) for found in map(os.stat, sorted(paths))]
+    return crc32(repr((_PACKAGE, stats)).encode())
