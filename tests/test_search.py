@@ -2,14 +2,17 @@
 
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from memroute import Memory, UsageError
 from memroute.config import load_config
 from memroute.index import freshness
 from memroute.lean import sqlite3
 from memroute.shipped import shipped
+from support import ROOT
 
 MEMORIES = [
     "We use JWT tokens, not session cookies",
@@ -174,6 +177,11 @@ def test_an_edit_that_restores_the_old_time_is_seen(project, monkeypatch):
     assert project.found("omega") == ["omega"]
 
 
+def execute(database, statement):
+    with closing(sqlite3.connect(database, isolation_level=None)) as db:
+        db.execute(statement)
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -181,6 +189,8 @@ def test_an_edit_that_restores_the_old_time_is_seen(project, monkeypatch):
         lambda path: path.write_bytes(b"not a database" * 999),
         lambda path: path.write_bytes(path.read_bytes()[:5000]),
         lambda path: path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"\xff")),
+        lambda path: execute(path, "UPDATE facts SET data = substr(data, 5)"),
+        lambda path: execute(path, "UPDATE facts SET data = NULL"),
         lambda path: (shutil.rmtree(path.parent), path.parent.write_text("a file in the way")),
     ],
 )
@@ -348,3 +358,42 @@ def test_a_phrase_and_an_opening_count_among_very_many_full_matches(project, que
     project.write("notes.md", "\n".join([*lines, f"- {text}"]))
 
     assert project.found(query)[0] == text
+
+
+def test_a_callers_mistake_is_named_and_costs_no_index(project):
+    project.memory.remember("Invoices are numbered per year")
+    project.write("lessons.md", "- Deploys need two approvals\n")
+    index = Path(project.memory.status().index)
+    keeper = index.with_suffix(".link")
+    keeper.hardlink_to(index)
+
+    def broken_callback(done, total):
+        raise TypeError("the caller's own")
+
+    with pytest.raises(UsageError, match="whole number"):
+        project.memory.search("invoices", limit=2.5)
+    project.write("lessons.md", "- Deploys need three approvals\n")
+    with pytest.raises(TypeError, match="the caller's own"):
+        Memory(project.root, on_progress=broken_callback).search("deploys")
+
+    assert index.samefile(keeper)
+
+
+def test_no_index_is_trusted_after_any_change_to_an_installed_copy(project, tmp_path):
+    package = shutil.copytree(ROOT / "router/memroute", tmp_path / "site-packages/memroute")
+    (package / "_shipped").mkdir()
+    for name in ("config.json", "cues.json", "synonyms.json"):
+        shutil.copy(ROOT / name, package / "_shipped")
+    shutil.copytree(ROOT / "templates", package / "_shipped/templates")
+    project.write("notes.md", "- A fact\n")
+
+    def index():
+        return project.json("status", PYTHONPATH=str(package.parent))["index"]
+
+    indexes = [index(), index()]
+    for name in ("roots.py", "facts.py"):
+        module = next(package.rglob(name))
+        module.write_bytes(module.read_bytes().replace(b'"""The', b'"""the', 1))  # the same size
+        indexes.append(index())
+
+    assert (indexes[0] == indexes[1], len(set(indexes))) == (True, 3)

@@ -8,7 +8,7 @@ from zlib import crc32
 from ..config import Config
 from ..files.walk import Listing
 from ..item import Item
-from ..lean import loads, sqlite3
+from ..lean import sqlite3
 from ..model import Problem
 from ..scopes import Place, cache_folder
 from ..shipped import build_stamp
@@ -85,7 +85,7 @@ class Index:
                     return question(self._db)
                 finally:
                     self._db.rollback()
-            except (sqlite3.Error, OSError, ValueError, TypeError) as error:
+            except (sqlite3.Error, OSError) as error:
                 self.close(is_sound=False)
                 if self.path is None:
                     raise
@@ -217,7 +217,9 @@ class Index:
 
     def problems(self) -> list[Problem]:
         query = "SELECT problems FROM files WHERE problems IS NOT NULL"
-        found = self.ask(lambda db: [p for row in db.execute(query) for p in loads(row[0])])
+        found = self.ask(
+            lambda db: [p for row in db.execute(query) for p in rows.from_json(row[0])]
+        )
         listed = [problem for listing in self.listings for problem in listing.problems]
         return [*listed, *(Problem(**problem) for problem in found)]
 

@@ -20,8 +20,16 @@ def encode(item: Item) -> str:
     return dumps(fields, ensure_ascii=False)
 
 
+def from_json(stored: str) -> Any:
+    """Read a JSON column. Damage there is reported as SQLite's is, so the index is rebuilt."""
+    try:
+        return loads(stored)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise sqlite3.DatabaseError(f"a row of the index is damaged: {error}") from error
+
+
 def decode(row: tuple[Any, ...]) -> Item:
-    return _item(loads(row[0]), row[1], row[2])
+    return _item(from_json(row[0]), row[1], row[2])
 
 
 def decode_all(cursor: sqlite3.Cursor) -> list[Item]:
@@ -29,12 +37,12 @@ def decode_all(cursor: sqlite3.Cursor) -> list[Item]:
     items: list[Item] = []
     while batch := cursor.fetchmany(_BATCH):
         data, lines, merged = zip(*batch, strict=True)
-        items += map(_item, loads(f"[{','.join(data)}]"), lines, merged)
+        items += map(_item, from_json(f"[{','.join(map(str, data))}]"), lines, merged)
     return items
 
 
 def _item(fields: dict[str, Any], line: int, merged: str | None) -> Item:
     if merged:
-        fields.update(loads(merged))
+        fields.update(from_json(merged))
     fields["line"] = line
     return Item._of(fields)

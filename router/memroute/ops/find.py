@@ -49,8 +49,8 @@ class Filter:
 
 
 def search(workspace: Workspace, query: str, limit: int, only: Filter) -> list[Hit]:
-    if limit < 1:
-        raise UsageError(f"the limit must be 1 or more, not {limit}")
+    if not hasattr(limit, "__index__") or limit < 1:
+        raise UsageError(f"the limit must be a whole number, 1 or more, not {limit!r}")
     if not query.strip() and only.file:  # everything that is tied to the file, the newest first
         entries = sorted(listing(workspace, only), key=lambda e: e.valid_from or "", reverse=True)
         return [Hit(**vars(entry), score=1.0) for entry in entries[:limit]]
