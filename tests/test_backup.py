@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -79,31 +77,6 @@ def test_one_a_day_the_last_seven_and_none_without_a_change(project, tmp_path, o
     assert days(project) == [f"2026-12-{day}" for day in range(20, 13, -1)]
     assert not call(backup.is_due, project)
     assert days(quiet) == ["2026-12-01"]
-
-
-NOT_DUE = """
-import os, sys
-from memroute.ops.workspace import Workspace
-
-workspace = Workspace(".")
-for name in "re json typing contextlib collections dataclasses pathlib zipfile subprocess".split():
-    sys.modules[name] = None  # so that importing it fails, even if the workspace has it
-before, os.listdir = set(sys.modules), None
-
-from memroute.ops import backup
-
-backup.daily(workspace)
-print(backup.is_due(workspace), *sorted(set(sys.modules) - before))
-"""
-
-
-def test_once_the_day_has_its_backup_asking_again_costs_next_to_nothing(project):
-    project.write("notes.md", "- A fact\n")
-    call(backup.daily, project)
-
-    said = subprocess.check_output([sys.executable, "-c", NOT_DUE], cwd=project.root, text=True)
-
-    assert said.split() == ["False", "memroute.ops.backup", "memroute.ops.backup.shelf"]
 
 
 def test_a_deleted_cache_brings_no_second_backup(project, tmp_path):

@@ -211,16 +211,3 @@ def test_bash_completes_commands_categories_and_ids(project, tmp_path, typed, of
     done = subprocess.run(["bash", "-c", script], cwd=project.root, capture_output=True, text=True)
 
     assert done.stdout == f"{offered}\n"
-
-
-@pytest.mark.parametrize("words", [["jwt", "café"], ["nothing"], ["--json", "jwt"]])
-def test_a_search_without_options_does_without_click_and_says_the_same(project, words):
-    project.memory.remember("We use JWT tokens at the café")
-
-    plain, parsed = project.run("search", *words), project.run("search", *words, "--limit=10")
-    imports = project.run("search", *words, PYTHONPROFILEIMPORTTIME="1").stderr
-
-    assert (plain.stdout, plain.stderr) == (parsed.stdout, parsed.stderr)
-    assert plain.stdout or plain.stderr
-    assert "memroute.memory" in imports
-    assert "click" not in imports

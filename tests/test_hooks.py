@@ -101,7 +101,7 @@ def test_hooks_that_find_nothing_changed_import_no_library(project, hook):
         assert context(json.loads(done.stdout))
         assert "memroute.memory" in imported
         assert imported.isdisjoint({"click", "yaml", "jinja2", "markdown_it", "mcp"})
-        assert imported.isdisjoint({"dataclasses", "typing", "re", "json", "pathlib"})
+        assert imported.isdisjoint({"dataclasses", "subprocess", "frontmatter"})
 
 
 def test_a_subagent_gets_a_shorter_brief_with_its_own_memories(project, hook):

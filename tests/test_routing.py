@@ -1,7 +1,10 @@
 import json
+import re
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memroute.config import load_config
 from memroute.routing.guess import guess_category
@@ -9,6 +12,7 @@ from memroute.routing.phrases import PhraseTable, stems, tokens
 from memroute.routing.router import route
 from memroute.routing.shapes import RULES, shapes
 from memroute.routing.topics import detect_topics
+from memroute.routing.words import split_identifiers, words
 from support import ROOT
 
 CONFIG = load_config()
@@ -240,3 +244,11 @@ def test_content_decides_last_and_never_gives_work():
     assert guess_category("lessons.md", "", taste, CONFIG) == "lesson"
     assert guess_category("misc.md", "", ["TODO: a", "Blocked on b"] * 5, CONFIG) == "notes"
     assert guess_category("misc.md", "", ["zxqv", *taste[:1], "blorp"], CONFIG) == "notes"
+
+
+@given(st.text("abAB1' _.|", max_size=16))
+def test_words_and_joints_are_those_of_their_patterns(text):
+    joint = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+
+    assert words(text) == re.findall(r"[a-z0-9]+(?:'[a-z]+)?", text.lower())
+    assert split_identifiers(text) == re.sub(joint, " ", text)

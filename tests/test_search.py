@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +11,6 @@ import pytest
 from memroute import Memory, UsageError
 from memroute.config import load_config
 from memroute.index import freshness
-from memroute.lean import sqlite3
 from memroute.shipped import shipped
 from support import ROOT
 

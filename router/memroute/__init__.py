@@ -3,8 +3,9 @@
 The names in `__all__` are the public API; every submodule is internal.
 """
 
-from .errors import MemrouteError, NotFoundError, UsageError
-from .model import (
+from memroute.errors import MemrouteError, NotFoundError, UsageError
+from memroute.memory import Memory
+from memroute.model import (
     Backup,
     Brief,
     Compiled,
@@ -24,20 +25,6 @@ from .model import (
     Synced,
     Tidied,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .memory import Memory
-else:
-
-    def __getattr__(name):
-        """Import `Memory` on first use, so that importing a submodule stays cheap."""
-        if name != "Memory":
-            raise AttributeError(f"module 'memroute' has no attribute {name!r}")
-        from .memory import Memory
-
-        return Memory
-
 
 __version__ = "0.1.0"
 __all__ = [

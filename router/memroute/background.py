@@ -7,7 +7,7 @@ import sys
 import time
 from zlib import crc32
 
-from .scopes import cache_folder
+from memroute.scopes import cache_folder
 
 # A builder touches its marker as it goes. One that has been silent this long is taken for dead.
 _SILENCE = 120
@@ -56,10 +56,10 @@ def _touch(folder: str) -> None:
 def run(job: str, folder: str) -> None:
     from contextlib import closing, suppress
 
-    from .hooks.events import CONTEXT_CHARACTERS
-    from .hooks.log import record
-    from .hooks.session import prune_sessions
-    from .hosted import HostedMemory, OneCallMemory
+    from memroute.hooks.events import CONTEXT_CHARACTERS
+    from memroute.hooks.log import record
+    from memroute.hooks.session import prune_sessions
+    from memroute.hosted import HostedMemory, OneCallMemory
 
     try:
         if job == "--daily":

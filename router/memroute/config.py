@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from typing import Any
 
-from .errors import UsageError
-from .lean import dumps, loads
-from .model import Problem
-from .record import Record
-from .shipped import shipped_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+from memroute.errors import UsageError
+from memroute.model import Problem
+from memroute.record import Record
+from memroute.shipped import shipped_json
 
 FALLBACK = "notes"
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -111,14 +108,14 @@ def load_config(paths: Iterable[str] = ()) -> Config:
     sources: list[str] = []
     signature = "[]"
     for path in paths:
-        from .config_schema import read_layer
+        from memroute.config_schema import read_layer
 
         known = _settings(signature)["categories"]
         layer = read_layer(path, {name: _file(name, own) for name, own in known.items()}, problems)
         search_layers.append(layer.pop("search", {}))
         sources += layer.pop("sources", ())
         layers += [layer] if layer else []
-        signature = dumps(layers)
+        signature = json.dumps(layers)
     settings = _settings(signature)
     categories, topics = _labels(signature)
     search = {key: value for layer in search_layers for key, value in layer.items()}
@@ -143,7 +140,7 @@ def load_config(paths: Iterable[str] = ()) -> Config:
 @lru_cache(maxsize=16)
 def _settings(layers: str) -> dict[str, Any]:
     settings: dict[str, Any] = shipped_json("config.json")
-    for layer in loads(layers):
+    for layer in json.loads(layers):
         _overlay(settings, layer, pattern_weight=None)
     return settings
 
@@ -154,7 +151,7 @@ def _cues(layers: str) -> dict[str, dict[str, dict[str, float]]]:
     settings: dict[str, Any] = {}
     for name in ("config.json", "cues.json"):
         _overlay(settings, shipped_json(name), SHIPPED_PATTERN_WEIGHT)
-    for layer in loads(layers):
+    for layer in json.loads(layers):
         _overlay(settings, layer, USER_PATTERN_WEIGHT)
     return {
         kind: {name: own.get("cues", {}) for name, own in settings[kind].items()}

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Callable
+from typing import Any
 
-from . import limits
-from .config import slug
-from .lean import dumps, json, loads
-from .model import ARCHIVE, BRIEF_NAMES, PRIORITIES, PRIVATE, Problem
-from .scopes import global_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from memroute import limits
+from memroute.config import slug
+from memroute.model import ARCHIVE, BRIEF_NAMES, PRIORITIES, PRIVATE, Problem
+from memroute.scopes import global_folder
 
 # memroute's own folders, and the names that Windows allows no file to have.
 _RESERVED_FOLDERS = (
@@ -164,7 +161,7 @@ class _Layer:
                 raise ValueError(f"it is over the limit of {limits.CONFIG_BYTES:,} bytes")
             is_plain = raw.startswith(b"{") and 0 not in raw
             self.source = raw.decode("utf-8" if is_plain else json.detect_encoding(raw))
-            return loads(self.source.rstrip() or "{}", object_pairs_hook=_Object)
+            return json.loads(self.source.rstrip() or "{}", object_pairs_hook=_Object)
         except json.JSONDecodeError as error:
             line, cause = error.lineno, f"not valid JSON ({error.msg}, column {error.colno})"
         except UnicodeDecodeError as error:
@@ -207,7 +204,7 @@ class _Layer:
                 try:
                     kept[key] = rule(element)
                 except ValueError as error:
-                    self.report(here, f"{error}, not {dumps(element)[:60]}; it is ignored")
+                    self.report(here, f"{error}, not {json.dumps(element)[:60]}; it is ignored")
         return kept
 
 

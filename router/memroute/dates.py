@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
+from datetime import date
 from functools import lru_cache
 
-from .errors import UsageError
-from .lean import date, re
+from memroute.errors import UsageError
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),

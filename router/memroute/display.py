@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .lean import re
+import re
 
 # Control characters, which can drive a terminal, and the marks that reverse the order of text.
 _UNSAFE = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
@@ -57,7 +57,7 @@ def excerpt(line: str, query: str, width: int) -> str:
     """The start of a long line and, if it lies further on, the stretch that matches the query."""
     if len(line) <= width:
         return line
-    from .routing.words import STOP_WORDS, stem, words
+    from memroute.routing.words import STOP_WORDS, stem, words
 
     lowered = line.lower()
     stems = {stem(word) for word in words(query) if word not in STOP_WORDS}

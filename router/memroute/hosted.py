@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .index.database import keep_connections
-from .memory import Memory
-from .ops.workspace import Workspace
+from memroute.index.database import keep_connections
+from memroute.memory import Memory
+from memroute.ops.workspace import Workspace
 
 _LARGE_BYTES = 150_000
 
@@ -27,19 +27,19 @@ class HostedMemory(Memory):
 
     def handoff_session(self, session_id: str, transcript_path: str) -> str | None:
         """Write a session's automatic handoff from the host's transcript, and return its path."""
-        from .ops import sessions
+        from memroute.ops import sessions
 
         with self._workspace() as workspace:
             return sessions.record(workspace, session_id, transcript_path)
 
     def backup_is_due(self) -> bool:
-        from .ops import backup
+        from memroute.ops import backup
 
         with self._workspace() as workspace:
             return backup.is_due(workspace)
 
     def daily_backup(self) -> None:
-        from .ops import backup
+        from memroute.ops import backup
 
         with self._workspace() as workspace:
             backup.daily(workspace)

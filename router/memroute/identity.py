@@ -5,12 +5,12 @@ Git's own files are read directly, because starting git would cost more than a w
 
 from __future__ import annotations
 
+import json
 import os
 from zlib import crc32
 
-from .lean import json, loads
-from .model import PRIVATE
-from .record import Record
+from memroute.model import PRIVATE
+from memroute.record import Record
 
 RECORD_NAME = "project.json"
 
@@ -79,7 +79,7 @@ def _same_history(recorded: Identity, here: Identity) -> bool:
 def _first_commits(project: str) -> list[str]:
     if not os.path.exists(os.path.join(project, ".git")):
         return []
-    from .git import git
+    from memroute.git import git
 
     return git(project, "rev-list", "--max-parents=0", "HEAD").split()
 
@@ -94,7 +94,7 @@ def _read(*parts: str) -> str:
 
 def _recorded(folder: str) -> Identity:
     try:
-        record = loads(_read(folder, RECORD_NAME))
+        record = json.loads(_read(folder, RECORD_NAME))
         return Identity(**{key: list(map(str, record.get(key, ()))) for key in Identity._fields})
     except (ValueError, TypeError, AttributeError):
         return Identity(paths=[], remotes=[], roots=[])
@@ -104,7 +104,7 @@ def current_branch(project: str | None) -> str | None:
     """None outside git, and on a detached head."""
     head = _read(_git_folder(project), "HEAD").strip() if project else ""
     if project and head.endswith("/.invalid"):  # the refs are in a reftable
-        from .git import git
+        from memroute.git import git
 
         return git(project, "branch", "--show-current").strip() or None
     return head.partition("ref: refs/heads/")[2] or None

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from typing import Any
 
-from .model import ARCHIVE, ENDED
-from .record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+from memroute.model import ARCHIVE, ENDED
+from memroute.record import Record
 
 # How much an item says by itself. Filler is searchable, but never takes room in the brief.
 FILLER, ASIDE, PLAIN, DELIBERATE = range(4)

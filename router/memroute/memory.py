@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+from builtins import list as List  # `list` is also a method here
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
-from .model import (
+from memroute.model import (
     Backup,
     Brief,
     Compiled,
@@ -21,16 +24,9 @@ from .model import (
     Synced,
     Tidied,
 )
-from .ops import arguments
-from .ops.workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builtins import list as List  # `list` is also a method here
-    from collections.abc import Callable, Collection, Mapping
-    from typing import Any
-
-    from .ops.arguments import Day, Names
+from memroute.ops import arguments
+from memroute.ops.arguments import Day, Names
+from memroute.ops.workspace import Workspace
 
 
 # Each method imports its own job, so that a search never pays for the writer or for jinja2.
@@ -84,7 +80,7 @@ class Memory:
         Here and below, `propose` marks an agent's own decision, which in a critical file is only
         proposed: the result is then the proposal.
         """
-        from .ops.remember import Request, Save
+        from memroute.ops.remember import Request, Save
 
         with self._workspace() as workspace:
             request = Request(
@@ -106,7 +102,7 @@ class Memory:
 
     def route(self, text: str) -> Route:
         """Where a text would go, and why. Saves nothing."""
-        from .ops.classify import classify, neighbours
+        from memroute.ops.classify import classify, neighbours
 
         with self._workspace() as workspace:
             return classify(text, neighbours(workspace, text), workspace.config)
@@ -126,14 +122,14 @@ class Memory:
         expand: bool = False,
     ) -> List[Hit]:
         """The best current entries for any text; or those of every status, or of another day."""
-        from .ops import find
+        from memroute.ops import find
 
         with self._workspace() as workspace:
             within, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
             only = find.Filter(workspace, category, within, agent, file, all, day)
             hits = find.search(workspace, arguments.query(query), limit, only)
             if expand:
-                from .ops import expansion
+                from memroute.ops import expansion
 
                 hits += expansion.expand(
                     workspace, hits, only.accept, limit, only.stores, only.label
@@ -153,7 +149,7 @@ class Memory:
         proposed: bool = False,
     ) -> List[Entry]:
         """The current entries in file order; or those of every status, or of another day."""
-        from .ops import find
+        from memroute.ops import find
 
         with self._workspace() as workspace:
             within, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
@@ -168,7 +164,7 @@ class Memory:
 
     def history(self, id: str) -> List[Entry]:
         """The entry with all that it replaced and all that replaced it, oldest first."""
-        from .ops import timeline
+        from memroute.ops import timeline
 
         with self._workspace() as workspace:
             return timeline.history(workspace, id)
@@ -188,7 +184,7 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """Change what is given and keep the rest. An empty tag, file, agent or end clears it."""
-        from .ops import change
+        from memroute.ops import change
 
         with self._workspace() as workspace:
             fields: dict[str, object] = {}
@@ -217,21 +213,21 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """File an entry under another category, topic or scope."""
-        from .ops import change
+        from memroute.ops import change
 
         with self._workspace() as workspace:
             return change.move(workspace, id, category, arguments.scope(scope), propose)
 
     def done(self, id_or_text: str, *, propose: bool = False) -> Entry:
         """Close the work item that has this id, or that these words are clearly about."""
-        from .ops import change
+        from memroute.ops import change
 
         with self._workspace() as workspace:
             return change.done(workspace, id_or_text, propose)
 
     def reopen(self, id: str, *, propose: bool = False) -> Entry:
         """Make a new entry of one that has ended."""
-        from .ops import change
+        from memroute.ops import change
 
         with self._workspace() as workspace:
             return change.reopen(workspace, id, propose)
@@ -240,25 +236,25 @@ class Memory:
         self, id: str, *, reason: str | None = None, purge: bool = False, propose: bool = False
     ) -> Entry:
         """End an entry as invalid. It moves to the archive, or with `purge` its text is deleted."""
-        from .ops import change
+        from memroute.ops import change
 
         with self._workspace() as workspace:
             if purge:
-                from .ops import purge as purging
+                from memroute.ops import purge as purging
 
                 return purging.purge(workspace, id, propose)
             return change.forget(workspace, id, reason and arguments.storable(reason), propose)
 
     def approve(self, id: str) -> Entry:
         """Confirm a proposal, and end the entry that it replaces."""
-        from .ops import proposals
+        from memroute.ops import proposals
 
         with self._workspace() as workspace:
             return proposals.approve(workspace, id)
 
     def reject(self, id: str) -> Entry:
         """End a proposal as invalid."""
-        from .ops import proposals
+        from memroute.ops import proposals
 
         with self._workspace() as workspace:
             return proposals.reject(workspace, id)
@@ -272,21 +268,21 @@ class Memory:
         **more: Any,
     ) -> Handoff:
         """Save where the work stands. Fields come as a mapping, as keywords, or both."""
-        from .ops import handoff
+        from memroute.ops import handoff
 
         with self._workspace() as workspace:
             return handoff.save(workspace, name, {**(fields or {}), **more}, arguments.scope(scope))
 
     def handoff_show(self, name: str | None = None) -> Handoff:
         """The latest handoff under a name, or the one to resume on this branch."""
-        from .ops import handoff
+        from memroute.ops import handoff
 
         with self._workspace() as workspace:
             return handoff.show(workspace, name)
 
     def handoff_list(self, name: str | None = None) -> List[Handoff]:
         """The latest handoff under each name, or one name's history; newest first."""
-        from .ops import handoff
+        from memroute.ops import handoff
 
         with self._workspace() as workspace:
             return handoff.listing(workspace, name)
@@ -301,28 +297,28 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """Record any relation between two names."""
-        from .ops import graph
+        from memroute.ops import graph
 
         with self._workspace() as workspace:
             return graph.link(workspace, source, relation, target, arguments.scope(scope), propose)
 
     def graph(self, entity: str, *, depth: int = 1) -> Graph:
         """What is related to an entity, up to `depth` steps away."""
-        from .ops import graph
+        from memroute.ops import graph
 
         with self._workspace() as workspace:
             return graph.graph(workspace, entity, depth)
 
     def viz(self, *, entity: str | None = None, depth: int = 1, type: str | None = None) -> str:
         """The graph as Mermaid."""
-        from .ops import graph
+        from memroute.ops import graph
 
         with self._workspace() as workspace:
             return graph.viz(workspace, entity, depth, type)
 
     def viz_html(self, *, project_only: bool = False) -> str:
         """One offline page to browse the memory."""
-        from .ops import graph
+        from memroute.ops import graph
 
         with self._workspace() as workspace:
             return graph.viz_html(workspace, project_only)
@@ -337,7 +333,7 @@ class Memory:
         dry_run: bool = False,
     ) -> Imported:
         """Bring in another tool's memory, or an export. The source is left as it is."""
-        from .ops import importers
+        from memroute.ops import importers
 
         with self._workspace() as workspace:
             return importers.run(
@@ -346,34 +342,34 @@ class Memory:
 
     def export(self, *, scope: str | None = None) -> List[dict[str, Any]]:
         """Every entry, of every status, as the rows that `import_` reads."""
-        from .ops import export
+        from memroute.ops import export
 
         with self._workspace() as workspace:
             return export.export(workspace, arguments.scope(scope))
 
     def sync(self, remote: str | None = None) -> Synced:
         """Keep the global store, private memory included, in step through a git remote."""
-        from .ops import sync
+        from memroute.ops import sync
 
         with self._workspace() as workspace:
             return sync.sync(workspace, remote)
 
     def backup(self) -> Backup:
         """Back up whatever git doesn't hold. Writes do so once a day by themselves."""
-        from .ops import backup
+        from memroute.ops import backup
 
         with self._workspace() as workspace:
             return backup.backup(workspace)
 
     def backups(self) -> List[Backup]:
-        from .ops import backup
+        from memroute.ops import backup
 
         with self._workspace() as workspace:
             return backup.backups(workspace)
 
     def restore(self, name: str | None = None) -> Restored:
         """Put a backup's files back, after saving what they replace."""
-        from .ops import backup
+        from memroute.ops import backup
 
         with self._workspace() as workspace:
             return backup.restore(workspace, name)
@@ -382,7 +378,7 @@ class Memory:
         self, *, global_: bool = False, private: bool = False, into: str | None = None
     ) -> Compiled:
         """Write a store's MEMORY.md, or the project's brief `into` a file such as AGENTS.md."""
-        from .ops import briefing
+        from memroute.ops import briefing
 
         with self._workspace() as workspace:
             scope = arguments.scope("project" if into else None, global_, private) or "project"
@@ -395,12 +391,12 @@ class Memory:
 
         Without `blocks`, those in AGENTS.md and the like are left, so that git sees no change.
         """
-        from .ops import brief_text
+        from memroute.ops import brief_text
 
         with self._workspace() as workspace:
             outdated = brief_text.outdated_stores(workspace)
             if outdated or blocks:
-                from .ops import briefing
+                from memroute.ops import briefing
 
                 for store in outdated:
                     briefing.refresh(workspace, store)
@@ -409,7 +405,7 @@ class Memory:
 
     def load(self, *, agent: str | None = None, max_characters: int | None = None) -> Brief:
         """The brief over all three scopes, or a subagent's shorter one. Writes nothing."""
-        from .ops import brief_text, find
+        from memroute.ops import brief_text, find
 
         with self._workspace() as workspace:
             find.name_skipped(workspace)
@@ -418,14 +414,14 @@ class Memory:
 
     def recall(self, prompt: str, *, exclude: Collection[str] = ()) -> List[Entry]:
         """The few entries that clearly bear on a prompt, failed approaches first; mostly none."""
-        from .ops.recall import for_prompt
+        from memroute.ops.recall import for_prompt
 
         with self._workspace() as workspace:
             return [workspace.entry(item) for item in for_prompt(workspace, prompt, exclude)]
 
     def recall_file(self, path: str, *, exclude: Collection[str] = ()) -> List[Entry]:
         """The entries that are tied to a file, failed approaches first."""
-        from .ops.tied import for_file
+        from memroute.ops.tied import for_file
 
         with self._workspace() as workspace:
             return [workspace.entry(item) for item in for_file(workspace, path, exclude)]
@@ -438,28 +434,28 @@ class Memory:
 
     def check(self, *, scope: str | None = None) -> List[Problem]:
         """Whatever was skipped or may have been misread, with its file and line."""
-        from .ops import check
+        from memroute.ops import check
 
         with Workspace(self._start, progress=self._on_progress) as workspace:
             return check.check(workspace, arguments.scope(scope))
 
     def audit(self) -> List[Problem]:
         """Entries that may be doubled, contradicted, stale or outgrown, each with its fix."""
-        from .ops import audit
+        from memroute.ops import audit
 
         with self._workspace() as workspace:
             return audit.audit(workspace)
 
     def tidy(self) -> Tidied:
         """Archive what has ended, date what was typed by hand, and mend what a merge doubled."""
-        from .ops import tidy
+        from memroute.ops import tidy
 
         with self._workspace() as workspace:
             return tidy.tidy(workspace)
 
     def status(self) -> Status:
         """The stores, their counts, the latest changes, and what is not yet committed."""
-        from .ops import standing
+        from memroute.ops import standing
 
         with self._workspace() as workspace:
             return standing.status(workspace)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from .record import Record
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from memroute.record import Record
 
 SCOPES = ("project", "private", "global")
 PRIORITIES = ("critical", "important", "operational")

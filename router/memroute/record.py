@@ -1,31 +1,30 @@
-"""A frozen, typed value class that is cheap to import.
+"""`Record`: a frozen, typed value class.
 
-Importing `dataclasses` and `typing` doubles Python's start-up time, which every command would pay.
-Modules on the reading path therefore use `Record`, and import typing names for the checker only.
+It stands in for `dataclasses`, whose import and generated code would double the time of a hook.
 """
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, ClassVar, Self, dataclass_transform
-else:
-
-    def dataclass_transform(**_):
-        return lambda cls: cls
+from typing import Any, ClassVar, Self, dataclass_transform
 
 
 @dataclass_transform(kw_only_default=True)
 class Record:
     """Declare fields as annotations, with optional defaults, and pass them by keyword."""
 
-    _fields: ClassVar[tuple[str, ...]] = ()
+    _fields: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls._fields = (*cls._fields, *cls.__annotations__)
+        cls._fields = {**cls._fields, **cls.__annotations__}
 
     def __init__(self, **values: Any) -> None:
-        self.__dict__.update(values)
+        self.__dict__.update(self._checked(values))
+
+    def _checked(self, values: dict[str, Any]) -> dict[str, Any]:
+        if not values.keys() <= self._fields.keys():
+            unknown = min(values.keys() - self._fields.keys())
+            raise TypeError(f"{type(self).__name__} has no field {unknown!r}")
+        return values
 
     @classmethod
     def _of(cls, values: dict[str, Any]) -> Self:
@@ -48,7 +47,7 @@ class Record:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        return self._of({**self.__dict__, **changes})
+        return self._of({**self.__dict__, **self._checked(changes)})
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from .errors import NoProjectError, UsageError
-from .identity import private_folder
-from .model import SCOPES
-from .record import Record
+from memroute.errors import NoProjectError, UsageError
+from memroute.identity import private_folder
+from memroute.model import SCOPES
+from memroute.record import Record
 
 STORE_NAME = ".memory"
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 from functools import cache
+from typing import Any
 from zlib import crc32
-
-from .lean import loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 _IN_WHEEL = os.path.join(_PACKAGE, "_shipped")
@@ -23,7 +19,7 @@ def shipped(*parts: str) -> str:
 
 def shipped_json(name: str) -> Any:
     with open(shipped(name), encoding="utf-8") as file:
-        return loads(file.read())
+        return json.loads(file.read())
 
 
 @cache

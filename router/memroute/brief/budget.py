@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..display import units
-from ..record import Record
+from memroute.display import units
+from memroute.record import Record
 
 TEMPLATE = "MEMORY.md.j2"
 

@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
-from ..config import Config
-from ..item import FILLER, Item
-from ..model import PRIORITIES
-from ..record import Record
-from ..routing.topics import detect_topics
-from ..routing.words import STOP_WORDS, stem, words
-from ..rules import status
-from ..rules.handoffs import to_resume
-from .budget import Audience
+from memroute.brief.budget import Audience
+from memroute.config import Config
+from memroute.item import FILLER, Item
+from memroute.model import PRIORITIES
+from memroute.record import Record
+from memroute.routing.topics import detect_topics
+from memroute.routing.words import STOP_WORDS, stem, words
+from memroute.rules import status
+from memroute.rules.handoffs import to_resume
 
 # Entries that stand together: one, or failed approaches and then what worked instead.
 Group = list[Item]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from ..config import Config
-from ..dates import days_between
-from ..display import clip, clip_middle, counted, printable
-from ..files import handoff
-from ..item import Item
-from ..routing.credentials import mask
-from ..rules import status
-from ..rules.handoffs import mark
-from .budget import Audience
-from .tag import UNCONFIRMED, label, tagged
+from memroute.brief.budget import Audience
+from memroute.brief.tag import UNCONFIRMED, label, tagged
+from memroute.config import Config
+from memroute.dates import days_between
+from memroute.display import clip, clip_middle, counted, printable
+from memroute.files import handoff
+from memroute.item import Item
+from memroute.routing.credentials import mask
+from memroute.rules import status
+from memroute.rules.handoffs import mark
 
 
 def gist(item: Item) -> str:

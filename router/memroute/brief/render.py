@@ -8,17 +8,17 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
-from ..config import Config
-from ..display import clip, inert, printable, units
-from ..item import Item
-from ..routing.mentions import named_files
-from ..shipped import shipped
-from ..templates import load_template
-from . import choose, seal
-from .budget import TEMPLATE, Audience, Budget, Rendered
-from .choose import Group, Section
-from .lines import gist, recalled
-from .own_template import Render, TemplateFailure, untrusted_template
+from memroute.brief import choose, seal
+from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.brief.choose import Group, Section
+from memroute.brief.lines import gist, recalled
+from memroute.brief.own_template import Render, TemplateFailure, untrusted_template
+from memroute.config import Config
+from memroute.display import clip, inert, printable, units
+from memroute.item import Item
+from memroute.routing.mentions import named_files
+from memroute.shipped import shipped
+from memroute.templates import load_template
 
 _CUT = "(cut to fit; see `memroute list`)\n"
 _IMPORT = re.compile(r"(`[^`]*`)|(?<![\w\\])@(?=\S*[/.~]\w)")

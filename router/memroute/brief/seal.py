@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from zlib import crc32
 
-from ..files.blocks import MARKER, dedent
-from ..files.source import Source
-from ..model import BRIEF_NAMES
-from ..record import Record
-from .tag import split_tag
+from memroute.brief.tag import split_tag
+from memroute.files.blocks import MARKER, dedent
+from memroute.files.source import Source
+from memroute.model import BRIEF_NAMES
+from memroute.record import Record
 
 _SEAL = re.compile(r" ?<!-- memroute brief ([0-9a-f]{8})((?: [0-9a-f]{4})*) -->")
 _NAMES = tuple(name.lower() for name in BRIEF_NAMES)

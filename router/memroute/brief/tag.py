@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..display import clip, inert
-from ..lean import re
-from ..model import Entry
+import re
+
+from memroute.display import clip, inert
+from memroute.model import Entry
 
 AVOID = "Avoid: "
 WORKED = "Worked: "

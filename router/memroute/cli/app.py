@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
-from .. import __version__
-from . import changing, graphing, handoffs, keeping, moving, reading, upkeep, wiring
-from .base import Command, session, shared_options
+from memroute import __version__
+from memroute.cli import changing, graphing, handoffs, keeping, moving, reading, upkeep, wiring
+from memroute.cli.base import Command, session, shared_options
 
 
 class _Group(click.Group):

@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from .. import limits
-from ..errors import MemrouteError
-from ..memory import Memory
-from .session import Session, joined
+from memroute import limits
+from memroute.cli.session import Session, joined
+from memroute.errors import MemrouteError
+from memroute.memory import Memory
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
@@ -89,7 +89,7 @@ def text_argument(words: Iterable[str]) -> str:
     text = joined(words)
     if text != "-":
         return text
-    from ..files.source import Source
+    from memroute.files.source import Source
 
     raw = sys.stdin.buffer.read(4 * limits.ENTRY_CHARACTERS + 1)
     if len(raw) > 4 * limits.ENTRY_CHARACTERS:
@@ -116,8 +116,8 @@ def complete_id(ctx: click.Context, _: click.Parameter, typed: str) -> list[Any]
 
 
 def complete_category(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from ..config import load_config
-    from ..scopes import locate
+    from memroute.config import load_config
+    from memroute.scopes import locate
 
     config = load_config(locate(ctx.meta.get("folder") or ".").config_paths())
     return [name for name in (*config.categories, *config.topics) if name.startswith(typed)]

@@ -8,10 +8,8 @@ from typing import Any
 
 import click
 
-from ..errors import MemrouteError, UsageError
-from ..model import Entry, Route
-from . import views
-from .base import (
+from memroute.cli import views
+from memroute.cli.base import (
     Command,
     TextCommand,
     category_option,
@@ -22,7 +20,9 @@ from .base import (
     session,
     text_argument,
 )
-from .session import Session, joined
+from memroute.cli.session import Session, joined
+from memroute.errors import MemrouteError, UsageError
+from memroute.model import Entry, Route
 
 _propose = click.option(
     "--propose", is_flag=True, help="An agent's own decision: in a critical file it needs approval."

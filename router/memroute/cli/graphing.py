@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 import click
 
-from ..errors import MemrouteError, UsageError
-from ..model import Graph
-from ..scopes import is_within, locate
-from . import views
-from .base import Command, QueryCommand, scope_option, session
-from .session import Session, joined
-from .terminal import dim, short_path, strong
+from memroute.cli import views
+from memroute.cli.base import Command, QueryCommand, scope_option, session
+from memroute.cli.session import Session, joined
+from memroute.cli.terminal import dim, short_path, strong
+from memroute.errors import MemrouteError, UsageError
+from memroute.model import Graph
+from memroute.scopes import is_within, locate
 
 _depth = click.option(
     "--depth", type=click.IntRange(1), default=1, metavar="N", help="Follow up to N relations."
@@ -76,7 +76,7 @@ def viz(entity: str | None, depth: int, type: str | None, html: str | None) -> N
 
 
 def _write_page(run: Session, path: str) -> None:
-    from ..files import durable
+    from memroute.files import durable
 
     place = locate(run.folder)
     root, real = place.root, os.path.realpath(path)

@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
-from ..display import printable
-from ..errors import UsageError
-from ..model import Handoff
-from .base import Command, session, shared_options, text_argument
-from .terminal import dim, short_path, strong
+from memroute.cli.base import Command, session, shared_options, text_argument
+from memroute.cli.terminal import dim, short_path, strong
+from memroute.display import printable
+from memroute.errors import UsageError
+from memroute.model import Handoff
 
 
 @click.group(params=shared_options())

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import click
 
-from ..display import counted, printable
-from ..model import Backup, Restored
-from .base import Command, session
-from .terminal import complain, dim, short_path, strong
+from memroute.cli.base import Command, session
+from memroute.cli.terminal import complain, dim, short_path, strong
+from memroute.display import counted, printable
+from memroute.model import Backup, Restored
 
 
 @click.command(cls=Command)

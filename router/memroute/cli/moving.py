@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 import click
 
-from ..display import counted
-from ..model import ENDED, Imported
-from . import views
-from .base import Command, scope_option, session
-from .terminal import dim, strong
+from memroute.cli import views
+from memroute.cli.base import Command, scope_option, session
+from memroute.cli.terminal import dim, strong
+from memroute.display import counted
+from memroute.model import ENDED, Imported
 
 _MOST_SHOWN = 20
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from . import searching, views
-from .base import (
+from memroute.cli import views
+from memroute.cli.base import (
     Command,
     QueryCommand,
     category_option,
@@ -17,6 +17,8 @@ from .base import (
     session,
     text_argument,
 )
+from memroute.cli.session import joined
+from memroute.cli.terminal import remark
 
 _filters = options(
     category_option,
@@ -38,7 +40,9 @@ def search(query: tuple[str, ...], **flags: Any) -> None:
     """Find memories, best first. Any text is a valid query."""
     if not query and not flags["file"]:
         raise click.UsageError("give some words to search for, or --file PATH")
-    searching.search(session(), query, **flags)
+    run, text = session(), joined(query)
+    hits = run.memory.search(text, **flags)
+    run.reply(hits, lambda: views.hits(hits, text) if hits else _nothing("matches", flags))
 
 
 @click.command("list", cls=Command)
@@ -50,7 +54,7 @@ def list_(**filters: Any) -> None:
     entries = run.memory.list(**filters)
     run.reply(
         entries,
-        lambda: map(views.listed, entries) if entries else searching.nothing("memories", filters),
+        lambda: map(views.listed, entries) if entries else _nothing("memories", filters),
     )
 
 
@@ -87,6 +91,12 @@ def route(text: tuple[str, ...]) -> None:
     run = session()
     verdict = run.memory.route(text_argument(text))
     run.reply(verdict, lambda: views.routed(verdict))
+
+
+def _nothing(what: str, filters: dict[str, Any]) -> list[str]:
+    """On standard error, so that a pipe gets no line that is not an entry."""
+    remark(f"No {what}." + ("" if filters.get("all") else " --all includes ended ones.") + "\n")
+    return []
 
 
 COMMANDS = (search, list_, show, history, load, route)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import sys
+from collections.abc import Callable, Iterable
 
-from ..lean import json
-from ..memory import Memory
-from ..record import to_json
-from .terminal import Progress, complain, say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+from memroute.cli.terminal import Progress, complain, say
+from memroute.memory import Memory
+from memroute.record import to_json
 
 
 class Session:

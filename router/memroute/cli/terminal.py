@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
+from typing import TextIO
 
-from ..display import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import TextIO
+from memroute.display import printable
 
 # Less than this is indexed before anyone could read a progress line.
 _LONG_WORK_BYTES = 200_000

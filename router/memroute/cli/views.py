@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from ..display import clip, counted, excerpt, printable
-from ..item import GENERAL
-from ..model import ENDED, Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
-from .terminal import dim, short_path, strong
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from memroute.cli.terminal import dim, short_path, strong
+from memroute.display import clip, counted, excerpt, printable
+from memroute.item import GENERAL
+from memroute.model import ENDED, Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
 
 _WIDTH = 220
 

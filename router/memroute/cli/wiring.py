@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..display import printable
-from .base import Command, options, session
-from .terminal import complain, dim, short_path, strong
+from memroute.cli.base import Command, options, session
+from memroute.cli.terminal import complain, dim, short_path, strong
+from memroute.display import printable
 
 if TYPE_CHECKING:
-    from ..hosts.report import Check, Wired
+    from memroute.hosts.report import Check, Wired
 
 # Spelled out here so that no other command pays for importing hosts/.
 HOST_NAMES = ("claude", "codex", "gemini", "opencode", "cursor")
@@ -38,7 +38,7 @@ _wiring_options = options(
 @_wiring_options
 def init(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Wire memroute into Claude Code, or another host, for this project."""
-    from ..hosts import wire
+    from memroute.hosts import wire
 
     _report(wire.init(session().folder, hosts, user=user, dry_run=dry_run))
 
@@ -47,7 +47,7 @@ def init(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
 @_wiring_options
 def uninstall(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Undo `init`, for every host unless one is named. The memory stays."""
-    from ..hosts import wire
+    from memroute.hosts import wire
 
     _report(wire.uninstall(session().folder, hosts, user=user, dry_run=dry_run))
 
@@ -55,7 +55,7 @@ def uninstall(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
 @click.command(cls=Command)
 def doctor() -> None:
     """Run each part, and say how to mend what fails. Exits 1 if anything does."""
-    from ..hosts.doctor import examine
+    from memroute.hosts.doctor import examine
 
     run = session()
     checks = examine(run.folder)

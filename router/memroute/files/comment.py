@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 
-from ..display import encodable
+from memroute.display import encodable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    Value = str | list[str]
+Value = str | list[str]
 
 KEYS = (
     *("id", "rev", "valid_from", "valid_until", "status", "ended", "reason", "supersedes"),

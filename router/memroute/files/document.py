@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import partial
 from itertools import compress, count
+from typing import Any
 
-from .. import limits
-from ..config import FALLBACK, Category, Config
-from ..item import (
+from memroute import limits
+from memroute.config import FALLBACK, Category, Config
+from memroute.files import prose, sections
+from memroute.files.blocks import Outline
+from memroute.files.comment import KEYS
+from memroute.files.frontmatter import Frontmatter
+from memroute.files.keys import read_keys
+from memroute.files.merges import STRAY_KEYS, conflicts
+from memroute.files.pieces import BOX, Cutter, Piece
+from memroute.files.skeleton import SHORTEST_FILE, skippable
+from memroute.files.source import Source
+from memroute.files.summary import summarised, topics_of
+from memroute.files.work import work_state
+from memroute.item import (
     DELIBERATE,
     FILLER,
     HEADING_JOINT,
@@ -17,24 +30,8 @@ from ..item import (
     derived_id,
     live_file,
 )
-from ..model import PRIORITIES, Problem
-from ..scopes import Store
-from . import prose, sections
-from .blocks import Outline
-from .comment import KEYS
-from .frontmatter import Frontmatter
-from .keys import read_keys
-from .merges import STRAY_KEYS, conflicts
-from .pieces import BOX, Cutter, Piece
-from .skeleton import SHORTEST_FILE, skippable
-from .source import Source
-from .summary import summarised, topics_of
-from .work import work_state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Any
+from memroute.model import PRIORITIES, Problem
+from memroute.scopes import Store
 
 _INHERITED = ("valid_from", "valid_until", "status", "ended", "outcome", "tags", "files", "agent")
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
@@ -186,7 +183,7 @@ class Document:
         self._priority = next(priority for priority in PRIORITIES if priority in priorities)
 
     def _guess(self, name: str) -> Category:
-        from ..routing.guess import guess_category
+        from memroute.routing.guess import guess_category
 
         title = self.front.text("title", "name") or self._title()
         lines = [line for line in self.outline.lines[self.front.body :][:400] if len(line) > 20]
@@ -248,7 +245,7 @@ class Document:
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
         """Add what a handoff has beyond a note, and return its summary."""
-        from . import handoff
+        from memroute.files import handoff
 
         front, stated = self.front, handoff.read_body(text)
         mark = HandoffMark(

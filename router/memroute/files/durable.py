@@ -9,16 +9,13 @@ import stat
 import sys
 import time
 
-from .. import limits
-from ..errors import MemrouteError
-from .walk import TEMPORARY_SUFFIX
+from memroute import limits
+from memroute.errors import MemrouteError
+from memroute.files.walk import TEMPORARY_SUFFIX
 
 # A virus scanner or an indexer on Windows holds a file open for a moment.
 _RETRY_PAUSES = (0.02, 0.1, 0.3)
 _OVER_THE_LIMIT = f"over the limit of {limits.FILE_BYTES // 10**6} MB for a file; split it"
-# A commit ends its file's time in these nanoseconds. Any other write replaces them, however soon it
-# follows, and a file system with coarser times never shows them.
-_OWN_NANOSECONDS = 606_001
 
 
 class ChangedError(Exception):
@@ -54,10 +51,6 @@ def commit(path: str, old: bytes | None, new: bytes | None) -> None:
         raise MemrouteError(f"can't write {path}: {error.strerror or error}") from error
 
 
-def is_as_committed(found: os.stat_result) -> bool:
-    return found.st_mtime_ns % 1_000_000 == _OWN_NANOSECONDS
-
-
 def _is_over_the_limit(path: str, size: int) -> bool:
     return size > limits.FILE_BYTES and not path.endswith((".zip", ".html"))
 
@@ -79,7 +72,6 @@ def _replace(path: str, old: bytes | None, new: bytes) -> None:
             _copy_permissions(path, temporary)
             file.write(new)
             file.flush()
-            _mark_as_committed(temporary)
             os.fsync(file.fileno())
         for pause in (*_RETRY_PAUSES, None):
             _expect(path, old)
@@ -95,13 +87,6 @@ def _replace(path: str, old: bytes | None, new: bytes) -> None:
             os.unlink(temporary)
         raise
     _sync_folder(folder)
-
-
-def _mark_as_committed(path: str) -> None:
-    with contextlib.suppress(OSError):
-        written = os.stat(path).st_mtime_ns
-        marked = written + (_OWN_NANOSECONDS - written) % 1_000_000
-        os.utime(path, ns=(marked, marked))
 
 
 def _expect(path: str, old: bytes | None) -> None:

@@ -4,27 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
-from ..config import Config
-from ..item import GENERAL, HEADING_JOINT, Item
-from ..model import ENDED
-from . import prose
-from .blocks import MARKER
-from .comment import Comment, split_comment
-from .document import Document
-from .frontmatter import key_line
-from .keys import NO_DATE, keys_of, unknown_values
-from .pieces import BOX, Piece
-from .sections import section_name
-from .source import Splice, UnwritableError
-from .summary import topics_of
-from .work import is_struck
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from .comment import Value
+from memroute.config import Config
+from memroute.files import prose
+from memroute.files.blocks import MARKER
+from memroute.files.comment import Comment, Value, split_comment
+from memroute.files.document import Document
+from memroute.files.frontmatter import key_line
+from memroute.files.keys import NO_DATE, keys_of, unknown_values
+from memroute.files.pieces import BOX, Piece
+from memroute.files.sections import section_name
+from memroute.files.source import Splice, UnwritableError
+from memroute.files.summary import topics_of
+from memroute.files.work import is_struck
+from memroute.item import GENERAL, HEADING_JOINT, Item
+from memroute.model import ENDED
 
 _BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029\0]")
 

@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 
-from .. import limits
-from ..display import encodable
-from ..model import ENDED
-from .comment import KEYS
-from .source import Splice
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from .comment import Value
+from memroute import limits
+from memroute.display import encodable
+from memroute.files.comment import KEYS, Value
+from memroute.files.source import Splice
+from memroute.model import ENDED
 
 _KEY_LINE = re.compile(r"""\s*["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](?!//)\s*(.*)""")
 _PLAIN = re.compile(r"(?:\w(?:[\w ./+-]*[\w./+-])?)?")

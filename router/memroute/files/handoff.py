@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from typing import Any
 
-from .blocks import MARKER, dedent
-from .pieces import BOX
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from memroute.files.blocks import MARKER, dedent
+from memroute.files.pieces import BOX
 
 LABELS = ("status", "stage")
 LISTS = ("asked", "remaining", "blockers", "completed", "key_findings", "files_modified", "refs")

@@ -7,10 +7,10 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from ..errors import MemrouteError
-from ..scopes import Store
-from . import durable
-from .source import UnwritableError
+from memroute.errors import MemrouteError
+from memroute.files import durable
+from memroute.files.source import UnwritableError
+from memroute.scopes import Store
 
 _ATTEMPTS = 8
 _SAVING_SECONDS = 0.2

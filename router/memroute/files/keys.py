@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from ..dates import parse_date
-from ..item import Item
-from ..model import CURRENT, ENDED
-from .comment import KEYS, Comment
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any
-
-    from .comment import Value
+from memroute.dates import parse_date
+from memroute.files.comment import KEYS, Comment, Value
+from memroute.item import Item
+from memroute.model import CURRENT, ENDED
 
 # Written where an entry must not inherit its file's date.
 NO_DATE = "none"

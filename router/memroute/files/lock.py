@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from ..errors import BusyError, MemrouteError
+from memroute.errors import BusyError, MemrouteError
 
 WINDOWS_LOCK = ".lock"
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from .source import Splice
+from memroute.files.source import Splice
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .document import Document
+    from memroute.files.document import Document
 
 STRAY_KEYS = r"(?:(?:valid_from|valid_until|category|priority):.*+\n?){2,}"
 _MARKER = re.compile(r"(<{7}|\|{7}|>{7})(?: .*)?|(={7})")

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import repeat
 
-from . import labels
-from .blocks import MARKER, Block, Outline, dedent
-from .comment import Comment, split_comment
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from memroute.files import labels
+from memroute.files.blocks import MARKER, Block, Outline, dedent
+from memroute.files.comment import Comment, split_comment
 
 BOX = re.compile(r"\[([ xX✓✔]?)\](?:\s+|$)")
 _NO_COMMENT = Comment("", {}, "")

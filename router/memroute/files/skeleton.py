@@ -8,14 +8,11 @@ change that of its own lines. Property tests hold this to the full parse.
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from itertools import compress, count, pairwise
 from operator import ne, not_
 
-from ..record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
+from memroute.record import Record
 
 SHORTEST_FILE = 60  # lines; below this, there is nothing to gain
 SAVED = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<]*+(?<=-->)")

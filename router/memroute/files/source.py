@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from .. import limits
-from ..record import Record
+from memroute import limits
+from memroute.record import Record
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _UNDECODED = re.compile("[\ud800-\udfff]")

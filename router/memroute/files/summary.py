@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..config import Config
-from ..item import GENERAL, HEADING_JOINT
-from ..routing.topics import detect_topics
-from . import labels, prose
-from .pieces import BOX, Piece
+from memroute.config import Config
+from memroute.files import labels, prose
+from memroute.files.pieces import BOX, Piece
+from memroute.item import GENERAL, HEADING_JOINT
+from memroute.routing.topics import detect_topics
 
 _SUMMARISED = 100_000
 

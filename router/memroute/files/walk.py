@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 
-from ..display import encodable
-from ..lean import re
-from ..model import PRIVATE, Problem
-from ..scopes import STORE_NAME, Store
+from memroute.display import encodable
+from memroute.model import PRIVATE, Problem
+from memroute.scopes import STORE_NAME, Store
 
 TEMPORARY_SUFFIX = ".memroute-tmp"
 # What sync tools, merge tools and backups put between a file's name and its ending.

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from ..item import FILLER
-from ..routing.marks import without_mark
-from . import labels
-from .pieces import BOX, Piece
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from memroute.files import labels
+from memroute.files.pieces import BOX, Piece
+from memroute.item import FILLER
+from memroute.routing.marks import without_mark
 
 
 def is_struck(text: str) -> bool:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
+from typing import TYPE_CHECKING
 
-from .. import background
-from ..display import clip, inert
-from ..hosted import OneCallMemory
-from ..lean import dumps
-from .session import Session
+from memroute import background
+from memroute.display import clip, inert
+from memroute.hooks.session import Session
+from memroute.hosted import OneCallMemory
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..model import Entry
-    from .runner import Call
+    from memroute.hooks.runner import Call
+    from memroute.model import Entry
 
 # The host cuts anything over 10,000 UTF-16 units down to 2,000, and the labels need some room.
 CONTEXT_CHARACTERS = 9600
@@ -83,14 +83,14 @@ class Hook:
         new = self.session.claim([entry.id for entry in entries]) if entries else []
         if not new:
             return ""
-        from ..brief.tag import unasked
+        from memroute.brief.tag import unasked
 
         lines = [unasked(entry) for entry in entries if entry.id in new]
         return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
 
 
 def session_start(hook: Hook) -> None:
-    from ..brief.tag import UNCONFIRMED
+    from memroute.brief.tag import UNCONFIRMED
 
     if hook.call.text("source") not in ("resume", "fork"):  # those replay the earlier context
         hook.session.forget_context()
@@ -175,7 +175,7 @@ def expansion(hook: Hook) -> None:
     is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
     is_bare = name == "remember" and (not is_plugin or hook.call.text("command_source") == "plugin")
     if name == "memroute:remember" or is_bare:
-        from .slash import remember
+        from memroute.hooks.slash import remember
 
         remember(hook)
 
@@ -209,7 +209,7 @@ def handle(call: Call) -> None:
     # /remember has a name that only one wiring answers to.
     wiring = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
     may_double = handler is not before_tool and call.text("command_name") != "remember"
-    if may_double and hook.session.is_double(dumps(call.input), wiring):
+    if may_double and hook.session.is_double(json.dumps(call.input), wiring):
         return
     handler(hook)
     hook.memory.close()

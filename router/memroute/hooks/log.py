@@ -6,8 +6,8 @@ import json
 import os
 import time
 
-from ..record import Record
-from ..scopes import cache_folder
+from memroute.record import Record
+from memroute.scopes import cache_folder
 
 _KEPT = 20
 
@@ -40,7 +40,7 @@ def recent() -> list[Failure]:
 
 
 def record(event: str, cause: str) -> None:
-    from ..routing.credentials import mask
+    from memroute.routing.credentials import mask
 
     kept = [[failure.time, failure.event, failure.cause] for failure in recent()[1 - _KEPT :]]
     kept.append([time.time(), event[:40], mask(cause)[:500]])

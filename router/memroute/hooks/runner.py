@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import _thread
 import gc
+import json
 import os
 import sys
 import time
+from collections.abc import Callable
+from typing import Any, NoReturn
 
-from ..lean import dumps, loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, NoReturn
-
-    Reply = dict[str, Any]
+Reply = dict[str, Any]
 
 # From here, which leaves room for Python's start and the last words within the promised 2 s.
 DEADLINE = 1.5
@@ -43,10 +39,10 @@ class Call:
             if timed_out and self.on_timeout:
                 self.on_timeout()
             if self.reply:
-                sys.stdout.write(dumps(self.reply) + "\n")
+                sys.stdout.write(json.dumps(self.reply) + "\n")
                 sys.stdout.flush()
             if failure:
-                from .log import record
+                from memroute.hooks.log import record
 
                 record(self.event, failure)
         finally:
@@ -60,7 +56,7 @@ class Call:
 
 def run(arguments: list[str]) -> NoReturn:
     if len(arguments) == 2 and arguments[0] in ("--build-index", "--daily", "--refresh"):
-        from .. import background
+        from memroute import background
 
         background.run(*arguments)
         sys.exit(0)
@@ -72,7 +68,7 @@ def run(arguments: list[str]) -> NoReturn:
     try:
         seconds = float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE)
         _thread.start_new_thread(call.watch, (abs(seconds),))
-        from .events import HANDLERS, handle
+        from memroute.hooks.events import HANDLERS, handle
 
         if call.event in HANDLERS:
             call.input = _read_input()
@@ -92,7 +88,7 @@ def _read_input() -> dict[str, Any]:
         if chunk and not chunk.rstrip().endswith(b"}"):
             continue
         try:
-            value = loads(raw.decode(errors="replace").lstrip("\ufeff").strip() or "{}")
+            value = json.loads(raw.decode(errors="replace").lstrip("\ufeff").strip() or "{}")
         except ValueError as error:
             if chunk:
                 continue

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from .. import background
-from ..display import clip, printable
-from ..errors import BusyError, MemrouteError, UsageError
-from ..model import ENDED, Remembered
-from ..routing.credentials import find_credentials
+from memroute import background
+from memroute.display import clip, printable
+from memroute.errors import BusyError, MemrouteError, UsageError
+from memroute.model import ENDED, Remembered
+from memroute.routing.credentials import find_credentials
 
 if TYPE_CHECKING:
-    from .events import Hook
+    from memroute.hooks.events import Hook
 
 SWITCHES = ("active-work", "global", "private", "success", "failed", "propose")
 VALUES = ("category", "agent", "valid-from", "valid-until", "supersedes")

@@ -10,9 +10,9 @@ import re
 import time
 from typing import Any
 
-from ..files import durable
-from ..git import git
-from ..scopes import Place, claude_folder
+from memroute.files import durable
+from memroute.git import git
+from memroute.scopes import Place, claude_folder
 
 SKIP_MINUTES = 15
 _SLUG_LENGTH = 200

@@ -8,11 +8,11 @@ import shlex
 import time
 from collections.abc import Iterator
 
-from ..display import clip, counted
-from ..scopes import Place
-from . import claude
-from .report import Check
-from .table import Site
+from memroute.display import clip, counted
+from memroute.hosts import claude
+from memroute.hosts.report import Check
+from memroute.hosts.table import Site
+from memroute.scopes import Place
 
 
 def checks(place: Place, sites: list[Site]) -> Iterator[Check]:

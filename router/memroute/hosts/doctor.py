@@ -9,14 +9,14 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from ..display import counted
-from ..errors import MemrouteError
-from ..hooks import log
-from ..memory import Memory
-from ..scopes import Place, Store, cache_folder, locate
-from . import claude, claude_checks
-from .report import Check
-from .wiring_checks import WiringChecks, wired_sites
+from memroute.display import counted
+from memroute.errors import MemrouteError
+from memroute.hooks import log
+from memroute.hosts import claude, claude_checks
+from memroute.hosts.report import Check
+from memroute.hosts.wiring_checks import WiringChecks, wired_sites
+from memroute.memory import Memory
+from memroute.scopes import Place, Store, cache_folder, locate
 
 _RECENT_HOURS = 24
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import MemrouteError
+from memroute.errors import MemrouteError
 
 Path = tuple[str | int, ...]
 

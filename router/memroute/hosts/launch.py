@@ -11,8 +11,8 @@ import sys
 import sysconfig
 from typing import Any
 
-from ..record import Record
-from ..scopes import Place, is_within
+from memroute.record import Record
+from memroute.scopes import Place, is_within
 
 _NAME = "memroute"
 _SOURCE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))

@@ -13,10 +13,10 @@ import time
 from collections.abc import Iterator
 from typing import IO, Any
 
-from .. import __version__
-from ..display import clip
-from ..errors import MemrouteError
-from ..scopes import STORE_NAME
+from memroute import __version__
+from memroute.display import clip
+from memroute.errors import MemrouteError
+from memroute.scopes import STORE_NAME
 
 # As long as Claude Code waits for each.
 HOOK_SECONDS = 10.0

@@ -11,9 +11,9 @@ import hashlib
 import json
 import os
 
-from ..errors import MemrouteError
-from ..files import durable
-from ..scopes import cache_folder
+from memroute.errors import MemrouteError
+from memroute.files import durable
+from memroute.scopes import cache_folder
 
 
 def load(path: str) -> dict[str, str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..record import Record
-from ..scopes import Store
+from memroute.record import Record
+from memroute.scopes import Store
 
 SERVER = "memroute"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from ..errors import MemrouteError
+from memroute.errors import MemrouteError
 
 
 def parse(text: str) -> dict[str, Any]:

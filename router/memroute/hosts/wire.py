@@ -6,15 +6,15 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from ..errors import MemrouteError
-from ..files import durable
-from ..scopes import Place, claude_folder, is_within, locate
-from . import claude, parts, receipt
-from .diff import shown_diff
-from .launch import Launch, choose, this_installation
-from .report import Action, Change, Wired
-from .settings import HostFile
-from .table import HOSTS, Site
+from memroute.errors import MemrouteError
+from memroute.files import durable
+from memroute.hosts import claude, parts, receipt
+from memroute.hosts.diff import shown_diff
+from memroute.hosts.launch import Launch, choose, this_installation
+from memroute.hosts.report import Action, Change, Wired
+from memroute.hosts.settings import HostFile
+from memroute.hosts.table import HOSTS, Site
+from memroute.scopes import Place, claude_folder, is_within, locate
 
 _ATTEMPTS = 3  # a running host rewrites its own settings now and then
 _WRITTEN = ("created", "changed", "removed")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Iterator
 
-from ..display import clip
-from ..errors import MemrouteError
-from ..scopes import Place
-from . import parts, probe
-from .launch import Launch, from_server, this_installation
-from .report import Check
-from .settings import HostFile
-from .table import HOSTS, Site
+from memroute.display import clip
+from memroute.errors import MemrouteError
+from memroute.hosts import parts, probe
+from memroute.hosts.launch import Launch, from_server, this_installation
+from memroute.hosts.report import Check
+from memroute.hosts.settings import HostFile
+from memroute.hosts.table import HOSTS, Site
+from memroute.scopes import Place
 
 Probe = Callable[[list[str]], str]
 

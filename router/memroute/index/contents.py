@@ -5,7 +5,7 @@ They are kept cut at their headings, so that a save rewrites a section and not t
 
 from __future__ import annotations
 
-from ..lean import sqlite3
+import sqlite3
 
 _JOINT = b"\n## "
 _MOST_CUTS = 200

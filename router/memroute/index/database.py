@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
-
-from ..lean import sqlite3
 
 _TABLES = """
 CREATE TABLE settings (signature TEXT NOT NULL, generation TEXT /* new when entries change */);

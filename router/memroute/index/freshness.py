@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 
-from ..lean import sqlite3
-from ..record import Record
-from ..scopes import Store
+from memroute.files import durable
+from memroute.files.walk import Listing
+from memroute.index.contents import Contents
+from memroute.record import Record
+from memroute.scopes import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..files.walk import Listing
-    from .contents import Contents
-
-    Found = tuple[Store, str, os.stat_result]
+Found = tuple[Store, str, os.stat_result]
 
 # File times are coarse (2 s on FAT), so a file this fresh could change again and keep its stamp.
 _SETTLES_AFTER_NS = 2_100_000_000
@@ -51,12 +49,10 @@ def suspects(
 
 def change(db: sqlite3.Connection, store: Store, file: str, found: os.stat_result) -> Change | None:
     """None if the file holds the very bytes that were indexed. Its new stamp is then kept."""
-    from ..files import durable
-    from .contents import Contents
 
     where = (store.folder, file)
     age = abs(time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns))
-    trusted = stamp(found) if age >= _SETTLES_AFTER_NS or durable.is_as_committed(found) else None
+    trusted = stamp(found) if age >= _SETTLES_AFTER_NS else None
     try:
         raw, error = durable.read(store.path(file)) or b"", None
     except OSError as refusal:

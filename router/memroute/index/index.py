@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import os
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
-from ..config import Config
-from ..files.walk import Listing
-from ..item import Item
-from ..lean import sqlite3
-from ..model import Problem
-from ..scopes import Place, cache_folder
-from ..shipped import build_stamp
-from . import database, freshness, rows
+from memroute.config import Config
+from memroute.files.walk import Listing
+from memroute.index import database, freshness, rows
+from memroute.item import Item
+from memroute.model import Problem
+from memroute.scopes import Place, cache_folder
+from memroute.shipped import build_stamp
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
-    from typing import TypeVar
+    from memroute.files.document import Document
+    from memroute.index.search import Search
+    from memroute.index.update import Update
 
-    from ..files.document import Document
-    from .search import Search
-    from .update import Update
-
-    T = TypeVar("T")
-    Progress = Callable[[int, int], None]
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
 
 
 class Index:
@@ -129,7 +127,7 @@ class Index:
             self.report_progress(total, total)
 
     def _update(self, db: sqlite3.Connection) -> Update:
-        from .update import Update
+        from memroute.index.update import Update
 
         return Update(db, self.config, self._parsed)
 
@@ -157,7 +155,7 @@ class Index:
 
     def with_text(self, folder: str, text: str) -> list[Item]:
         """The entries that may say the same: the hash narrows them down, and proves nothing."""
-        from ..routing.repeats import repeat_hash
+        from memroute.routing.repeats import repeat_hash
 
         where = "repeat = ? AND +store = ? AND NOT ended AND NOT hidden"
         return self._select(where, repeat_hash(text), folder)
@@ -209,9 +207,9 @@ class Index:
         narrowing: tuple[str, list[object]],
         accept: Callable[[Item], Item | None],
     ) -> Search:
-        from .postings import Postings
-        from .search import Search
-        from .thesaurus import thesaurus
+        from memroute.index.postings import Postings
+        from memroute.index.search import Search
+        from memroute.index.thesaurus import thesaurus
 
         return Search(Postings(db, *narrowing), thesaurus(self.config), accept)
 
@@ -251,7 +249,7 @@ class Index:
         """The unended entries whose text may hold this name, unranked."""
         if not self.has_fts5() or not file_name.isascii():
             return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
-        from .terms import phrase
+        from memroute.index.terms import phrase
 
         among = "SELECT rowid FROM terms WHERE terms MATCH ?"
         where = f"row IN ({among}) AND NOT ended AND NOT hidden"

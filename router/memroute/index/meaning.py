@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..item import FILLER, Item
-from .embedder import Embedder
-from .index import Index, cache_path
-from .vectors import VectorCache
+from memroute.index.embedder import Embedder
+from memroute.index.index import Index, cache_path
+from memroute.index.vectors import VectorCache
+from memroute.item import FILLER, Item
 
 KEYWORD_CANDIDATES = 60
 # Scores are added, not ranks: a keyword hit on one word of five should count for little, even

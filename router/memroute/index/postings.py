@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from ..item import Item
-from ..lean import sqlite3
-from ..routing.concepts import IN_HEADING, IN_LABELS, Terms, needle
-from . import rows
-from .database import has_fts5
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Sequence
+from memroute.index import rows
+from memroute.index.database import has_fts5
+from memroute.item import Item
+from memroute.routing.concepts import IN_HEADING, IN_LABELS, Terms, needle
 
-    Position = tuple[int, str, str, int]  # row, store, file, line
+Position = tuple[int, str, str, int]  # row, store, file, line
 
 _ALL_TERMS = "text || heading || labels"
 _ENTRY = (

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from ..item import Item
-from ..lean import dumps, loads, sqlite3
+import json
+import sqlite3
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from memroute.item import Item
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
 _BATCH = 500
@@ -17,13 +16,13 @@ def encode(item: Item) -> str:
     """Without the line, so that a row stays the same while lines come and go above it."""
     fields = vars(item).copy()
     del fields["line"]
-    return dumps(fields, ensure_ascii=False)
+    return json.dumps(fields, ensure_ascii=False)
 
 
 def from_json(stored: str) -> Any:
     """Read a JSON column. Damage there is reported as SQLite's is, so the index is rebuilt."""
     try:
-        return loads(stored)
+        return json.loads(stored)
     except (ValueError, TypeError, AttributeError) as error:
         raise sqlite3.DatabaseError(f"a row of the index is damaged: {error}") from error
 

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from itertools import accumulate, islice
 
-from ..item import FILLER, Item
-from ..routing import bearing
-from ..routing.concepts import Concept, Terms
-from ..routing.roots import root
-from ..routing.synonyms import SYNONYM
-from ..routing.words import words
-from .postings import Postings
-from .terms import parse_prompt, parse_query, squeezed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from ..routing.synonyms import Thesaurus
-    from .postings import Position
+from memroute.index.postings import Position, Postings
+from memroute.index.terms import parse_prompt, parse_query, squeezed
+from memroute.item import FILLER, Item
+from memroute.routing import bearing
+from memroute.routing.concepts import Concept, Terms
+from memroute.routing.roots import root
+from memroute.routing.synonyms import SYNONYM, Thesaurus
+from memroute.routing.words import words
 
 _CANDIDATES = 60
 _EVERY_WORD_BONUS = 0.15
@@ -94,7 +88,7 @@ class Search:
             if concept.is_word and len(concept.forms) == 1 and not holders[concept.term]
         ]
         for concept in unknown[:_MOST_TYPOS]:
-            from .typos import nearest
+            from memroute.index.typos import nearest
 
             if not concept.term.endswith("*") and (meant := nearest(self.postings, concept.word)):
                 corrections[concept.word] = meant
@@ -161,7 +155,7 @@ class Search:
     def _scored(
         self, concepts: list[Concept], holders: dict[str, int], verbatim: str, in_a_row: str
     ) -> list[tuple[Item, float]]:
-        from ..routing.ranking import Ranker, standing
+        from memroute.routing.ranking import Ranker, standing
 
         found = list(self._found.values())
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)

@@ -8,14 +8,18 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import groupby
 
-from ..routing.commonness import FRAMING
-from ..routing.concepts import Concept
-from ..routing.roots import root
-from ..routing.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..routing.synonyms import Thesaurus
+from memroute.routing.commonness import FRAMING
+from memroute.routing.concepts import Concept
+from memroute.routing.roots import root
+from memroute.routing.synonyms import Thesaurus
+from memroute.routing.words import (
+    MOST_WORDS_KEPT,
+    fold,
+    is_unspaced,
+    runs,
+    split_identifiers,
+    words,
+)
 
 _MOST_TERMS = 48
 _IN_NAME = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")

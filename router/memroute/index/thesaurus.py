@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from functools import lru_cache
 
-from ..config import Config
-from ..lean import dumps, loads
-from ..routing.synonyms import Thesaurus
-from ..shipped import shipped_json
+from memroute.config import Config
+from memroute.routing.synonyms import Thesaurus
+from memroute.shipped import shipped_json
 
 
 def thesaurus(config: Config) -> Thesaurus:
-    return _built(dumps(config.search_layers))
+    return _built(json.dumps(config.search_layers))
 
 
 @lru_cache(maxsize=8)
 def _built(layers: str) -> Thesaurus:
-    return Thesaurus([shipped_json("synonyms.json")["search"], *loads(layers)])
+    return Thesaurus([shipped_json("synonyms.json")["search"], *json.loads(layers)])

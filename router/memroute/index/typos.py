@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import islice
 
-from ..routing import spelling
-from ..routing.credentials import mask
-from ..routing.roots import root
-from ..routing.words import split_identifiers, words
-from .postings import Postings
+from memroute.index.postings import Postings
+from memroute.routing import spelling
+from memroute.routing.credentials import mask
+from memroute.routing.roots import root
+from memroute.routing.words import split_identifiers, words
 
 _ENTRIES_READ = 8
 

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+import json
+import sqlite3
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress, count
 
-from ..brief.seal import is_brief
-from ..config import Config
-from ..files import skeleton
-from ..files.document import Document
-from ..item import Item
-from ..lean import dumps, sqlite3
-from ..model import Problem
-from ..routing.credentials import find_credentials, mask
-from ..routing.repeats import repeat_hash
-from ..routing.topics import detect_topics
-from ..rules.copies import resolve
-from ..rules.status import upkeep_day
-from . import rows
-from .database import has_fts5
-from .freshness import Change
-from .terms import terms
+from memroute.brief.seal import is_brief
+from memroute.config import Config
+from memroute.files import skeleton
+from memroute.files.document import Document
+from memroute.index import rows
+from memroute.index.database import has_fts5
+from memroute.index.freshness import Change
+from memroute.index.terms import terms
+from memroute.item import Item
+from memroute.model import Problem
+from memroute.routing.credentials import find_credentials, mask
+from memroute.routing.repeats import repeat_hash
+from memroute.routing.topics import detect_topics
+from memroute.rules.copies import resolve
+from memroute.rules.status import upkeep_day
 
 _MANY_KEYS = 500
 _INDEX = (
@@ -59,7 +60,7 @@ class Update:
         document, problems = self._parse(change)
         self._has_credentials = any(problem.kind == "credential" for problem in problems)
         self._replace_rows(*where, document)
-        found = dumps([problem.to_dict() for problem in problems]) if problems else None
+        found = json.dumps([problem.to_dict() for problem in problems]) if problems else None
         is_plain = bool(document and not problems and document.is_plain_list())
         self.db.execute(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (*where, change.stamp, found, is_plain)
@@ -203,7 +204,7 @@ class Update:
                 (
                     item.id,
                     hidden or not item.text,
-                    dumps(merged) if len(found) > 1 else None,
+                    json.dumps(merged) if len(found) > 1 else None,
                     row[3],
                 ),
             )

@@ -11,9 +11,9 @@ from hashlib import blake2b
 
 import numpy as np
 
-from ..routing.credentials import mask
-from . import database
-from .embedder import Embedder, Vectors
+from memroute.index import database
+from memroute.index.embedder import Embedder, Vectors
+from memroute.routing.credentials import mask
 
 _SAVED_EVERY = 64  # so that an interrupted first search keeps its work
 _PATIENCE_SECONDS = 2

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from datetime import date
 
-from .. import limits
-from ..dates import argument
-from ..errors import MemrouteError, UsageError
-from ..scopes import checked_scope
+from memroute import limits
+from memroute.dates import argument
+from memroute.errors import MemrouteError, UsageError
+from memroute.scopes import checked_scope
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from datetime import date
-
-    Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
-    Day = str | date | None
+Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+Day = str | date | None
 
 # Said alone, one of these is a command that was typed in the wrong place.
 _COMMANDS = {
@@ -53,7 +50,7 @@ def query(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    from ..routing.credentials import find_credentials
+    from memroute.routing.credentials import find_credentials
 
     try:
         text.encode()

@@ -7,18 +7,18 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from ..brief.lines import gist
-from ..codebase import Codebase, stands_for
-from ..dates import days_between
-from ..display import clip, counted
-from ..item import ASIDE, FILLER, Item
-from ..model import Problem
-from ..routing.conflicts import relation
-from ..routing.credentials import mask
-from ..routing.mentions import named_files, named_identifiers
-from ..routing.terms import plain_words, terms
-from ..rules import status
-from .workspace import Workspace
+from memroute.brief.lines import gist
+from memroute.codebase import Codebase, stands_for
+from memroute.dates import days_between
+from memroute.display import clip, counted
+from memroute.item import ASIDE, FILLER, Item
+from memroute.model import Problem
+from memroute.ops.workspace import Workspace
+from memroute.routing.conflicts import relation
+from memroute.routing.credentials import mask
+from memroute.routing.mentions import named_files, named_identifiers
+from memroute.routing.terms import plain_words, terms
+from memroute.rules import status
 
 _EXPIRES_WITHIN_DAYS = 14
 _RIVALS = 3  # the earlier entries that each one is compared with

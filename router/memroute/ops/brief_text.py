@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 from zlib import crc32
 
-from .. import limits
-from ..brief.budget import TEMPLATE, Audience, Budget, Rendered
-from ..display import encodable
-from ..identity import current_branch
-from ..index.freshness import stamp
-from ..lean import dumps, loads
-from ..model import BRIEF_NAMES, Problem
-from ..scopes import Store
-from ..shipped import shipped
-from .workspace import Workspace
+from memroute import limits
+from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.display import encodable
+from memroute.identity import current_branch
+from memroute.index.freshness import stamp
+from memroute.model import BRIEF_NAMES, Problem
+from memroute.ops.workspace import Workspace
+from memroute.scopes import Store
+from memroute.shipped import shipped
 
 _TITLES = {"project": "Project memory", "private": "Private memory", "global": "Global memory"}
 _SUBAGENT_SHARE = 0.4
@@ -87,7 +87,7 @@ def _render(
         return is_outside or os.path.lexists(os.path.join(root, path))
 
     def compute() -> str:
-        from ..brief.render import Renderer
+        from memroute.brief.render import Renderer
 
         items = workspace.index.items_of(
             [one.folder for one in ([store] if store else workspace.place.stores)]
@@ -95,14 +95,14 @@ def _render(
         renderer = Renderer(
             [workspace.now(i) for i in items], audience, workspace.today, config, exists
         )
-        return dumps(renderer.render(own[0] if own else None, budget).to_dict())
+        return json.dumps(renderer.render(own[0] if own else None, budget).to_dict())
 
     name = encodable(f"{store and store.folder} {audience} {budget}")
     key = " ".join([workspace.today, *(stamp(os.stat(path)) for path in templates)])
     if own and os.access(own[0], os.R_OK):  # it may have changed within one tick of the clock
         with open(own[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"
-    rendered = Rendered(**loads(workspace.index.memo(name, key, compute)))
+    rendered = Rendered(**json.loads(workspace.index.memo(name, key, compute)))
     if any(exists(path) != was for path, was in rendered.files.items()):
-        rendered = Rendered(**loads(workspace.index.memo(name, os.urandom(8).hex(), compute)))
+        rendered = Rendered(**json.loads(workspace.index.memo(name, os.urandom(8).hex(), compute)))
     return rendered

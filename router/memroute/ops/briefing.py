@@ -6,22 +6,22 @@ import contextlib
 import os
 from zlib import crc32
 
-from ..brief import seal
-from ..brief.budget import Rendered
-from ..display import units
-from ..errors import MemrouteError
-from ..files.blocks import MARKER
-from ..files.journal import Journal, read_file, spelling
-from ..files.lock import WINDOWS_LOCK
-from ..files.pieces import BOX
-from ..files.walk import TEMPORARY_SUFFIX
-from ..model import BRIEF_NAMES, SET_ASIDE, Compiled, Entry
-from ..scopes import Store
-from . import arguments, brief_text
-from .into import INSTRUCTION_FILES, Block
-from .remember import Request, Save
-from .workspace import Workspace
-from .writer import Writer, writing
+from memroute.brief import seal
+from memroute.brief.budget import Rendered
+from memroute.display import units
+from memroute.errors import MemrouteError
+from memroute.files.blocks import MARKER
+from memroute.files.journal import Journal, read_file, spelling
+from memroute.files.lock import WINDOWS_LOCK
+from memroute.files.pieces import BOX
+from memroute.files.walk import TEMPORARY_SUFFIX
+from memroute.model import BRIEF_NAMES, SET_ASIDE, Compiled, Entry
+from memroute.ops import arguments, brief_text
+from memroute.ops.into import INSTRUCTION_FILES, Block
+from memroute.ops.remember import Request, Save
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import Writer, writing
+from memroute.scopes import Store
 
 _IGNORE_HEAD = "# Kept by memroute in each clone."
 

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from ..config import Category, Config, Topic
-from ..errors import MemrouteError, NotFoundError, UsageError
-from ..files import labels
-from ..item import GENERAL, HEADING_JOINT, Item, random_id
-from ..model import ENDED, Entry
-from ..routing.marks import without_mark
-from ..routing.matching import match_work
-from ..routing.repeats import is_repeat
-from ..rules import changes, reasons
-from ..rules.gates import needs_approval
-from . import arguments
-from .proposals import propose_change, propose_ending
-from .upkeep import Upkeep
-from .workspace import Workspace
-from .writer import Writer, writing
+from memroute.config import Category, Config, Topic
+from memroute.errors import MemrouteError, NotFoundError, UsageError
+from memroute.files import labels
+from memroute.item import GENERAL, HEADING_JOINT, Item, random_id
+from memroute.model import ENDED, Entry
+from memroute.ops import arguments
+from memroute.ops.proposals import propose_change, propose_ending
+from memroute.ops.upkeep import Upkeep
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import Writer, writing
+from memroute.routing.marks import without_mark
+from memroute.routing.matching import match_work
+from memroute.routing.repeats import is_repeat
+from memroute.rules import changes, reasons
+from memroute.rules.gates import needs_approval
 
 
 def edit(workspace: Workspace, given: str, fields: dict[str, object], by_agent: bool) -> Entry:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ..brief import seal
-from ..brief.budget import TEMPLATE
-from ..errors import MemrouteError
-from ..index.index import Index
-from ..model import PRIVATE, Problem
-from ..scopes import Store, is_within
-from . import brief_text, briefing
-from .workspace import Workspace
+from memroute.brief import seal
+from memroute.brief.budget import TEMPLATE
+from memroute.errors import MemrouteError
+from memroute.index.index import Index
+from memroute.model import PRIVATE, Problem
+from memroute.ops import brief_text, briefing
+from memroute.ops.workspace import Workspace
+from memroute.scopes import Store, is_within
 
 
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from ..config import FALLBACK, Config
-from ..display import encodable
-from ..item import FILLER, Item
-from ..model import Route
-from ..routing.completion import announces_completion
-from ..routing.learning import follow
-from ..routing.marks import without_mark
-from ..routing.router import route
-from ..rules.status import is_current
-from .workspace import Workspace
+from memroute.config import FALLBACK, Config
+from memroute.display import encodable
+from memroute.item import FILLER, Item
+from memroute.model import Route
+from memroute.ops.workspace import Workspace
+from memroute.routing.completion import announces_completion
+from memroute.routing.learning import follow
+from memroute.routing.marks import without_mark
+from memroute.routing.router import route
+from memroute.rules.status import is_current
 
 _NEIGHBOURS = 20
 COIN_TOSS = 50

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from ..item import Item
-from ..model import Graph, Hit, Relation
-from ..routing import network
-from ..routing.entities import SPEAKERS, key, mentioned
-from .facts import stated
-from .workspace import Workspace
+from memroute.item import Item
+from memroute.model import Graph, Hit, Relation
+from memroute.ops.facts import stated
+from memroute.ops.workspace import Workspace
+from memroute.routing import network
+from memroute.routing.entities import SPEAKERS, key, mentioned
 
 _READ_CHARACTERS = 5000  # of each entry, in search of names
 _MOST_STEPS = 30

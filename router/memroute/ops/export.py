@@ -5,13 +5,13 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any
 
-from ..files.document import Document
-from ..files.journal import read_file
-from ..files.keys import unknown_values
-from ..item import Item, live_file
-from ..routing.credentials import mask
-from .find import name_skipped
-from .workspace import Workspace
+from memroute.files.document import Document
+from memroute.files.journal import read_file
+from memroute.files.keys import unknown_values
+from memroute.item import Item, live_file
+from memroute.ops.find import name_skipped
+from memroute.ops.workspace import Workspace
+from memroute.routing.credentials import mask
 
 VERSION = 1
 

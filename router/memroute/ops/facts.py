@@ -6,10 +6,10 @@ import json
 import posixpath
 import re
 
-from ..item import HEADING_JOINT, Item
-from ..model import Entity, Graph, Relation
-from ..routing.credentials import mask
-from .workspace import Workspace
+from memroute.item import HEADING_JOINT, Item
+from memroute.model import Entity, Graph, Relation
+from memroute.ops.workspace import Workspace
+from memroute.routing.credentials import mask
 
 RELATIONS_FILE = "relations.md"
 # Under such a heading, "Use MongoDB" is what was not decided.
@@ -18,7 +18,7 @@ _UNSETTLED = r"(?i)\b(?:alternatives?|options?|rejected|ideas?|questions?|future
 
 def recognised(item: Item) -> Graph:
     """The entities and relations that one entry states."""
-    from ..routing.relations import extract
+    from memroute.routing.relations import extract
 
     # A handoff retells a session, and a proposal to end an entry only quotes it.
     if item.handoff or item.proposes:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ..config import Category
-from ..display import encodable
-from ..errors import UsageError
-from ..item import Item
-from ..model import Entry, Hit
-from ..rules.status import held_on, is_current
-from ..rules.ties import is_tied
-from .workspace import Workspace
+from memroute.config import Category
+from memroute.display import encodable
+from memroute.errors import UsageError
+from memroute.item import Item
+from memroute.model import Entry, Hit
+from memroute.ops.workspace import Workspace
+from memroute.rules.status import held_on, is_current
+from memroute.rules.ties import is_tied
 
 
 class Filter:
@@ -80,7 +80,7 @@ def _by_meaning(
 ) -> list[tuple[Item, float]] | None:
     """Both rankings fused; None, after saying why, if the model can't be used."""
     try:
-        from ..index import embedder, meaning
+        from memroute.index import embedder, meaning
     except ImportError as error:
         workspace.warn(
             f"searched by keywords only: the `semantic` extra is missing ({error}). "

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from ..errors import UsageError
-from ..item import Item, random_id
-from ..model import Entry, Graph, Relation
-from ..routing import network
-from ..routing.entities import TYPES, key
-from ..rules.gates import needs_approval
-from ..rules.status import is_current
-from . import arguments
-from .facts import RELATIONS_FILE, recognised, stated
-from .find import name_skipped
-from .workspace import Workspace
+from memroute.errors import UsageError
+from memroute.item import Item, random_id
+from memroute.model import Entry, Graph, Relation
+from memroute.ops import arguments
+from memroute.ops.facts import RELATIONS_FILE, recognised, stated
+from memroute.ops.find import name_skipped
+from memroute.ops.workspace import Workspace
+from memroute.routing import network
+from memroute.routing.entities import TYPES, key
+from memroute.rules.gates import needs_approval
+from memroute.rules.status import is_current
 
 _CATEGORY = "notes"
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
@@ -23,7 +23,7 @@ def link(
     workspace: Workspace, source: str, relation: str, target: str, scope: str | None, by_agent: bool
 ) -> Entry:
     """Record a relation, unless a current link in that store says it already."""
-    from .writer import writing
+    from memroute.ops.writer import writing
 
     store = workspace.place.store(scope or "project")
     entry_id = random_id()
@@ -54,7 +54,7 @@ def link(
 
 
 def _link_text(source: str, relation: str, target: str) -> str:
-    from ..routing.relations import relation_name
+    from memroute.routing.relations import relation_name
 
     source, target = _bare(source), _bare(target)
     for name in (source, target):
@@ -108,7 +108,7 @@ def _suggestion(wanted: str, names: dict[str, str]) -> str:
 
 def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) -> str:
     """The whole graph, or the part around an entity, as Mermaid."""
-    from ..views.mermaid import mermaid
+    from memroute.views.mermaid import mermaid
 
     if entity is None:
         drawn = _current(workspace, workspace.index.items(ended=False))
@@ -131,7 +131,7 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
 
 def _of_type(whole: Graph, given: str) -> Graph:
     """The entities of a type with their relations, or the relations of a name."""
-    from ..routing.relations import RELATIONS, relation_name
+    from memroute.routing.relations import RELATIONS, relation_name
 
     if kind := next((kind for kind in TYPES if key(kind) == key(given)), None):
         names = {entity.name for entity in whole.entities if entity.type == kind}
@@ -147,7 +147,7 @@ def _of_type(whole: Graph, given: str) -> Graph:
 
 def viz_html(workspace: Workspace, project_only: bool = False) -> str:
     """One page of every entry, or of those that the whole team may see."""
-    from ..views.page import page
+    from memroute.views.page import page
 
     items = workspace.index.items(workspace.folders("project" if project_only else None))
     items = [item for item in items if item.text]

@@ -7,23 +7,23 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from .. import limits
-from ..errors import MemrouteError, NotFoundError, UsageError
-from ..files import handoff as body
-from ..files.frontmatter import key_line
-from ..identity import current_branch, origin
-from ..item import Item, random_id
-from ..model import Handoff
-from ..routing.credentials import mask
-from ..routing.words import file_stem
-from ..rules import handoffs
-from ..rules.status import is_current
-from ..scopes import Store
-from ..shipped import shipped
-from ..templates import load_template
-from . import arguments
-from .workspace import Workspace
-from .writer import writing
+from memroute import limits
+from memroute.errors import MemrouteError, NotFoundError, UsageError
+from memroute.files import handoff as body
+from memroute.files.frontmatter import key_line
+from memroute.identity import current_branch, origin
+from memroute.item import Item, random_id
+from memroute.model import Handoff
+from memroute.ops import arguments
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import writing
+from memroute.routing.credentials import mask
+from memroute.routing.words import file_stem
+from memroute.rules import handoffs
+from memroute.rules.status import is_current
+from memroute.scopes import Store
+from memroute.shipped import shipped
+from memroute.templates import load_template
 
 FOLDER = "handoffs"
 _LASTING = ("blockers", "decisions", "key_findings", "remaining")

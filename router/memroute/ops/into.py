@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from ..brief.tag import split_tag
-from ..errors import MemrouteError
-from ..files.journal import Journal, read_file
-from ..files.source import Source, Splice
-from ..scopes import Store, is_within
-from .workspace import Workspace
+from memroute.brief.tag import split_tag
+from memroute.errors import MemrouteError
+from memroute.files.journal import Journal, read_file
+from memroute.files.source import Source, Splice
+from memroute.ops.workspace import Workspace
+from memroute.scopes import Store, is_within
 
 OPENING = "<!-- memroute:begin"
 BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"

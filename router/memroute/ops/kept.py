@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 
-from ..brief.seal import is_brief
-from ..display import encodable
-from ..files import durable
-from ..files.walk import is_markdown
-from ..identity import RECORD_NAME
-from ..model import ATTRIBUTES, PRIVATE, SET_ASIDE
-from ..scopes import Store
+from memroute.brief.seal import is_brief
+from memroute.display import encodable
+from memroute.files import durable
+from memroute.files.walk import is_markdown
+from memroute.identity import RECORD_NAME
+from memroute.model import ATTRIBUTES, PRIVATE, SET_ASIDE
+from memroute.scopes import Store
 
 _PRIVATE_PREFIX = re.compile(rf"^{PRIVATE}/[^/]+/")
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from ..config import Config
-from ..display import clip
-from ..errors import MemrouteError
-from ..files.editing import implied_tags
-from ..files.keys import keys_of
-from ..item import Item, random_id
-from ..model import Entry
-from ..routing.credentials import mask
-from ..rules import changes, reasons
-from ..scopes import Store
-from .workspace import Workspace
-from .writer import Writer, writing
+from memroute.config import Config
+from memroute.display import clip
+from memroute.errors import MemrouteError
+from memroute.files.editing import implied_tags
+from memroute.files.keys import keys_of
+from memroute.item import Item, random_id
+from memroute.model import Entry
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import Writer, writing
+from memroute.routing.credentials import mask
+from memroute.rules import changes, reasons
+from memroute.scopes import Store
 
 
 def propose_change(writer: Writer, old: Item, new: Item, store: Store) -> Item:

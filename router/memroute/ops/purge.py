@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import os
 
-from ..brief import seal
-from ..errors import UsageError
-from ..files import editing
-from ..files.document import Document
-from ..files.journal import read_file
-from ..files.walk import is_markdown
-from ..git import git
-from ..index.database import discard
-from ..item import Item
-from ..model import BRIEF_NAMES, SET_ASIDE, Entry
-from ..rules import changes, reasons
-from ..rules.handoffs import mark
-from ..scopes import Store, cache_folder
-from . import backup, briefing
-from .sync.repository import Repository
-from .workspace import Workspace
-from .writer import Writer, writing
+from memroute.brief import seal
+from memroute.errors import UsageError
+from memroute.files import editing
+from memroute.files.document import Document
+from memroute.files.journal import read_file
+from memroute.files.walk import is_markdown
+from memroute.git import git
+from memroute.index.database import discard
+from memroute.item import Item
+from memroute.model import BRIEF_NAMES, SET_ASIDE, Entry
+from memroute.ops import backup, briefing
+from memroute.ops.sync.repository import Repository
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import Writer, writing
+from memroute.rules import changes, reasons
+from memroute.rules.handoffs import mark
+from memroute.scopes import Store, cache_folder
 
 _SHORTEST_QUOTATION = 8
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from ..display import encodable
-from ..item import FILLER, Item
-from ..rules.status import is_current
-from .workspace import Workspace
+from collections.abc import Collection
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
+from memroute.display import encodable
+from memroute.item import FILLER, Item
+from memroute.ops.workspace import Workspace
+from memroute.rules.status import is_current
 
 # Of a long prompt only this many characters at each end are read: the request stands before or
 # after what was pasted.

@@ -5,33 +5,33 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ..brief.lines import gist
-from ..brief.tag import split_tag
-from ..codebase import Codebase
-from ..config import FALLBACK, Category, Topic
-from ..errors import UsageError
-from ..files.blocks import MARKER
-from ..files.comment import split_comment
-from ..files.pieces import BOX
-from ..item import Item, random_id
-from ..model import Remembered, Route
-from ..record import Record
-from ..routing.completion import announces_completion
-from ..routing.conflicts import conflict_score
-from ..routing.marks import without_mark
-from ..routing.matching import match_work
-from ..routing.mentions import named_files
-from ..routing.repeats import is_repeat
-from ..rules import changes, reasons
-from ..rules.gates import needs_approval
-from ..rules.status import is_current, starts_after
-from ..scopes import Store
-from .classify import classify, neighbours
-from .facts import RELATIONS_FILE, recognised
-from .proposals import end_replaced, propose_ending
-from .upkeep import Upkeep
-from .workspace import Workspace
-from .writer import Writer, writing
+from memroute.brief.lines import gist
+from memroute.brief.tag import split_tag
+from memroute.codebase import Codebase
+from memroute.config import FALLBACK, Category, Topic
+from memroute.errors import UsageError
+from memroute.files.blocks import MARKER
+from memroute.files.comment import split_comment
+from memroute.files.pieces import BOX
+from memroute.item import Item, random_id
+from memroute.model import Remembered, Route
+from memroute.ops.classify import classify, neighbours
+from memroute.ops.facts import RELATIONS_FILE, recognised
+from memroute.ops.proposals import end_replaced, propose_ending
+from memroute.ops.upkeep import Upkeep
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import Writer, writing
+from memroute.record import Record
+from memroute.routing.completion import announces_completion
+from memroute.routing.conflicts import conflict_score
+from memroute.routing.marks import without_mark
+from memroute.routing.matching import match_work
+from memroute.routing.mentions import named_files
+from memroute.routing.repeats import is_repeat
+from memroute.rules import changes, reasons
+from memroute.rules.gates import needs_approval
+from memroute.rules.status import is_current, starts_after
+from memroute.scopes import Store
 
 _LESSONS = "lesson"
 _WORK = "active-work"

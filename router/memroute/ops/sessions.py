@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import os
 
-from ..display import clip, clip_middle, encodable, printable
-from ..item import derived_id
-from ..routing.credentials import mask
-from ..scopes import is_within
-from ..transcript import Transcript
-from .handoff import FOLDER, note_bytes
-from .workspace import Workspace
-from .writer import writing
+from memroute.display import clip, clip_middle, encodable, printable
+from memroute.item import derived_id
+from memroute.ops.handoff import FOLDER, note_bytes
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import writing
+from memroute.routing.credentials import mask
+from memroute.scopes import is_within
+from memroute.transcript import Transcript
 
 _FOLDER = f"{FOLDER}/automatic"
 _KEPT = 20

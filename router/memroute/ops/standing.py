@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from ..display import counted
-from ..git import git
-from ..item import Item
-from ..model import SET_ASIDE, Status, StoreStatus
-from ..rules import status as rules
-from ..scopes import Store
-from . import brief_text
-from .check import check
-from .workspace import Workspace
+from memroute.display import counted
+from memroute.git import git
+from memroute.item import Item
+from memroute.model import SET_ASIDE, Status, StoreStatus
+from memroute.ops import brief_text
+from memroute.ops.check import check
+from memroute.ops.workspace import Workspace
+from memroute.rules import status as rules
+from memroute.scopes import Store
 
 _LATEST = 5
 _MERGE_RULE = ("check-attr", "merge", "--", "notes.md")

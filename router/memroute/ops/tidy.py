@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..errors import MemrouteError
-from ..model import Tidied
-from .briefing import compile_brief, refresh_blocks
-from .upkeep import Upkeep
-from .workspace import Workspace
-from .writer import writing
+from memroute.errors import MemrouteError
+from memroute.model import Tidied
+from memroute.ops.briefing import compile_brief, refresh_blocks
+from memroute.ops.upkeep import Upkeep
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import writing
 
 
 def tidy(workspace: Workspace) -> Tidied:

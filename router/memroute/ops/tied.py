@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from ..display import encodable
-from ..item import FILLER, Item
-from ..rules.status import is_current
-from ..rules.ties import is_tied
-from .workspace import Workspace
+from collections.abc import Collection
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
+from memroute.display import encodable
+from memroute.item import FILLER, Item
+from memroute.ops.workspace import Workspace
+from memroute.rules.status import is_current
+from memroute.rules.ties import is_tied
 
 _MOST = 8
 

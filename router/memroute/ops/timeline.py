@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..item import Item
-from ..model import Entry
-from ..rules import reasons
-from .workspace import Workspace
+from memroute.item import Item
+from memroute.model import Entry
+from memroute.ops.workspace import Workspace
+from memroute.rules import reasons
 
 
 def history(workspace: Workspace, given: str) -> list[Entry]:

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
+from typing import Self
 
-from .. import dates
-from ..config import load_config
-from ..display import encodable
-from ..errors import MemrouteError, NotFoundError, UsageError
-from ..files.walk import Listing
-from ..index.index import Index
-from ..item import Item
-from ..model import BRIEF_NAMES, Entry
-from ..rules import status
-from ..scopes import Store, checked_scope, is_within, locate
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Self
+from memroute import dates
+from memroute.config import load_config
+from memroute.display import encodable
+from memroute.errors import MemrouteError, NotFoundError, UsageError
+from memroute.files.walk import Listing
+from memroute.index.index import Index
+from memroute.item import Item
+from memroute.model import BRIEF_NAMES, Entry
+from memroute.rules import status
+from memroute.scopes import Store, checked_scope, is_within, locate
 
 
 class Workspace:
@@ -114,7 +111,7 @@ class Workspace:
         raise NotFoundError(f"{entry_id} was written, but another program has removed it since")
 
     def entry(self, item: Item) -> Entry:
-        from ..routing.credentials import mask
+        from memroute.routing.credentials import mask
 
         item, text = self.now(item), mask(item.text)
         return Entry(

@@ -8,23 +8,23 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
-from ..errors import MemrouteError
-from ..files import durable, editing
-from ..files.document import Document
-from ..files.journal import Journal, read_file, spelling
-from ..files.lock import locked
-from ..files.merges import may_need_mending, mending
-from ..files.pieces import Piece
-from ..identity import RECORD_NAME, updated_record
-from ..item import Item
-from ..model import ARCHIVE, ATTRIBUTES
-from ..routing.words import file_stem
-from ..rules import changes, reasons
-from ..scopes import Store
-from ..shipped import shipped
-from ..templates import load_template
-from . import backup
-from .workspace import Workspace
+from memroute.errors import MemrouteError
+from memroute.files import durable, editing
+from memroute.files.document import Document
+from memroute.files.journal import Journal, read_file, spelling
+from memroute.files.lock import locked
+from memroute.files.merges import may_need_mending, mending
+from memroute.files.pieces import Piece
+from memroute.identity import RECORD_NAME, updated_record
+from memroute.item import Item
+from memroute.model import ARCHIVE, ATTRIBUTES
+from memroute.ops import backup
+from memroute.ops.workspace import Workspace
+from memroute.routing.words import file_stem
+from memroute.rules import changes, reasons
+from memroute.scopes import Store
+from memroute.shipped import shipped
+from memroute.templates import load_template
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
 Located = tuple[Piece, Item, Item]

@@ -7,16 +7,13 @@ So the evidence is judged against a bar, and not only against the other memories
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from ..item import Item
-from .commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
-from .concepts import Concept, Terms, needle, place
-from .synonyms import SYNONYM
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+from memroute.item import Item
+from memroute.routing.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
+from memroute.routing.concepts import Concept, Terms, needle, place
+from memroute.routing.synonyms import SYNONYM
 
 MOST = 3
 _WORTH = {EMPTY: 0.0, EVERYDAY: 0.15, FAMILIAR: 0.45, DISTINCTIVE: 0.84}

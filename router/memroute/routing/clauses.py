@@ -7,13 +7,10 @@ cookies" is `wuNfN,xN`.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from ..record import Record
-from .entities import Name, named
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from memroute.record import Record
+from memroute.routing.entities import Name, named
 
 LINK = r"\[\[(?![\s:])(?:[^\[\]\n]|\[[^\[\]\n]{0,50}\]){1,200}(?<!\s)\]\]"
 CODE = r"`[^`\n]{1,200}`"

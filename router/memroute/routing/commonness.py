@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from .roots import base_forms
-from .words import STOP_WORDS
+from memroute.routing.roots import base_forms
+from memroute.routing.words import STOP_WORDS
 
 EMPTY, EVERYDAY, FAMILIAR, DISTINCTIVE = range(4)
 

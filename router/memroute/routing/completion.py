@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..record import Record
-from .marks import SIGNALS
-from .terms import OPENING
+from memroute.record import Record
+from memroute.routing.marks import SIGNALS
+from memroute.routing.terms import OPENING
 
 # Not inside an identifier, a path, a compound or quotes. Chinese may touch it on either side.
 _SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{SIGNALS})(?![\w/="]|[-.(]\w|\(\))"""

@@ -10,9 +10,17 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..record import Record
-from .repeats import is_repeat
-from .terms import is_number, plain_words, respellings, term, term_set, terms, word_set
+from memroute.record import Record
+from memroute.routing.repeats import is_repeat
+from memroute.routing.terms import (
+    is_number,
+    plain_words,
+    respellings,
+    term,
+    term_set,
+    terms,
+    word_set,
+)
 
 _AUXILIARIES = word_set(
     """is are was were has have had must should can cannot may will does do get gets got never

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from ..lean import re
-from ..record import Record
+import re
+from collections.abc import Callable, Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from memroute.record import Record
 
 _SHORTEST_KEY = 16
 _SHORTEST_TOKEN = 20  # in a vendor's format, whose hint is part of the token

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..record import Record
-from .technologies import ALSO_WORDS, KNOWN
-from .words import fold
+from memroute.record import Record
+from memroute.routing.technologies import ALSO_WORDS, KNOWN
+from memroute.routing.words import fold
 
 TYPES = ("Technology", "Agent", "Pattern", "AntiPattern", "Component")
 TECHNOLOGY, AGENT, PATTERN, ANTI_PATTERN, COMPONENT = TYPES

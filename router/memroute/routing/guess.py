@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from ..config import FALLBACK
-from .phrases import stems, tokens
-from .router import route
-from .words import split_identifiers
+from memroute.config import FALLBACK, Category, Config
+from memroute.routing.phrases import stems, tokens
+from memroute.routing.router import route
+from memroute.routing.words import split_identifiers
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ..config import Category, Config
-
-    _Names = dict[str, list[tuple[tuple[str, ...], Category]]]
+_Names = dict[str, list[tuple[tuple[str, ...], Category]]]
 
 SAMPLE_TEXTS = 24
 SAMPLE_CHARACTERS = 400

@@ -9,13 +9,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from ..config import USER_PATTERN_WEIGHT, Config
-from ..display import clip
-from ..item import Item
-from ..model import Route
-from .credentials import mask
-from .router import category_of
-from .terms import is_number, plain_words, terms
+from memroute.config import USER_PATTERN_WEIGHT, Config
+from memroute.display import clip
+from memroute.item import Item
+from memroute.model import Route
+from memroute.routing.credentials import mask
+from memroute.routing.router import category_of
+from memroute.routing.terms import is_number, plain_words, terms
 
 # What a neighbour's likeness counts for, by what the router makes of the neighbour itself.
 _SAME_MISTAKE = 1.0  # the router sent it where it would now send this text, and it was moved

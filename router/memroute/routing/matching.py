@@ -7,14 +7,11 @@ item is chosen only if it fits the text, nothing sets the two apart, and no othe
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from ..record import Record
-from .completion import announcements
-from .terms import OPENING, is_number, plain_words, respellings, term_set, terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from memroute.record import Record
+from memroute.routing.completion import announcements
+from memroute.routing.terms import OPENING, is_number, plain_words, respellings, term_set, terms
 
 # These say how work stands, not which work it is.
 _STANDING = term_set(

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 
-from ..model import Entity, Graph, Relation
-from .entities import AGENT, ANTI_PATTERN, COMPONENT, PATTERN, TECHNOLOGY, key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from memroute.model import Entity, Graph, Relation
+from memroute.routing.entities import AGENT, ANTI_PATTERN, COMPONENT, PATTERN, TECHNOLOGY, key
 
 # Where entries disagree, the type that takes more evidence wins.
 _PRECEDENCE = (ANTI_PATTERN, AGENT, TECHNOLOGY, COMPONENT, PATTERN)

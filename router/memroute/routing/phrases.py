@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, compress
 
-from .words import MOST_WORDS_KEPT, fold, is_unspaced, runs, stem
+from memroute.routing.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, stem
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    # A phrase's tokens -> its owners -> the phrase as written and its weight.
-    _Owners = dict[str, tuple[str, float]]
-    _Shelf = dict[str, dict[tuple[str, ...], _Owners]]
+# A phrase's tokens -> its owners -> the phrase as written and its weight.
+_Owners = dict[str, tuple[str, float]]
+_Shelf = dict[str, dict[tuple[str, ...], _Owners]]
 
 # Marks that belong to a name (`/skill`, `.NET`, `C++`) are tokens, so `skill` is still in `/skill`.
 # So is the end of a clause, which keeps `in progress` out of "log in. Progress is saved".

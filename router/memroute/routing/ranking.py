@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from ..item import Item
-from .commonness import EVERYDAY, commonness
-from .concepts import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
+from memroute.item import Item
+from memroute.routing.commonness import EVERYDAY, commonness
+from memroute.routing.concepts import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    Matches = list[tuple[float, str]]
+Matches = list[tuple[float, str]]
 
 # BM25's k1 and b, both lower than for documents: a longer memory mostly says more, and does not
 # just say it at greater length.

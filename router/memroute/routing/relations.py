@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
-from ..record import Record
-from . import entities
-from .clauses import CODE, LINK, Clause, clauses, prose
-from .entities import AGENT, ANTI_PATTERN, PATTERN, TEAM, TECHNOLOGY, USER, Name, key, linked
-from .terms import word_set
+from memroute.record import Record
+from memroute.routing import entities
+from memroute.routing.clauses import CODE, LINK, Clause, clauses, prose
+from memroute.routing.entities import (
+    AGENT,
+    ANTI_PATTERN,
+    PATTERN,
+    TEAM,
+    TECHNOLOGY,
+    USER,
+    Name,
+    key,
+    linked,
+)
+from memroute.routing.terms import word_set
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Triple = tuple[Name | None, str, Name | None]
+Triple = tuple[Name | None, str, Name | None]
 
 RELATIONS = ("USES", "REQUIRES", "PREFERS", "CHOSE_OVER", "USED_FOR")
 USES, REQUIRES, PREFERS, CHOSE_OVER, USED_FOR = RELATIONS

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 
-from ..config import FALLBACK, SHIPPED_PATTERN_WEIGHT, USER_PATTERN_WEIGHT
-from ..model import Route
-from .phrases import PhraseTable, stems, tokens
-from .shapes import leading_label, shapes
-from .topics import detect_topics
-from .words import STOP_WORDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from ..config import Config
+from memroute.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, USER_PATTERN_WEIGHT, Config
+from memroute.model import Route
+from memroute.routing.phrases import PhraseTable, stems, tokens
+from memroute.routing.shapes import leading_label, shapes
+from memroute.routing.topics import detect_topics
+from memroute.routing.words import STOP_WORDS
 
 # Weights are log odds. Ordinary cues add up freely to KNEE and then level off below CEILING, so
 # that no pile of them outweighs what the user said outright, with a label or a pattern of theirs.

@@ -7,11 +7,8 @@ in lower case, as all cues are.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
 
 # Shape shows in the first sentence or two; in a long text every rule would hold somewhere.
 _WINDOW = 60

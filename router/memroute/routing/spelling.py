@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .commonness import DISTINCTIVE, FRAMING, commonness
-from .roots import root
-from .words import stem
+from memroute.routing.commonness import DISTINCTIVE, FRAMING, commonness
+from memroute.routing.roots import root
+from memroute.routing.words import stem
 
 _TWO_SLIPS_FROM = 9
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from .roots import root
-from .words import words
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
+from memroute.routing.roots import root
+from memroute.routing.words import words
 
-    # `synonyms` and `related`, each from a phrase to its phrases, as in config.json.
-    Layer = Mapping[str, Mapping[str, Sequence[str]]]
+# `synonyms` and `related`, each from a phrase to its phrases, as in config.json.
+Layer = Mapping[str, Mapping[str, Sequence[str]]]
 
 SYNONYM = 0.75
 RELATED = 0.45

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-from .words import STOP_WORDS, split_identifiers, stem, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from memroute.routing.words import STOP_WORDS, split_identifiers, stem, words
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
 OPENING = 1000

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from .phrases import PhraseTable, stems_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..config import Config
+from memroute.config import Config
+from memroute.routing.phrases import PhraseTable, stems_of
 
 NAME_WEIGHT = 5.0
 # The first topic becomes a heading, so a cue weaker than this needs a second one beside it.

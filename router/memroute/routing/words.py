@@ -1,7 +1,4 @@
-"""How text becomes words. The router, the likeness rules and the index all start from here.
-
-The prompt hook runs this, so it does without `re` (see lean.py).
-"""
+"""How text becomes words. The router, the likeness rules and the index all start from here."""
 
 from __future__ import annotations
 

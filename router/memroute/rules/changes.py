@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..config import Category
-from ..item import Item
+from memroute.config import Category
+from memroute.item import Item
 
 
 def revised(item: Item, **changes: object) -> Item:

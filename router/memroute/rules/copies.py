@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from ..item import Item, derived_id
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from memroute.item import Item, derived_id
 
 
 def resolve(copies: list[Item], is_written: Callable[[str], bool]) -> list[tuple[Item, bool]]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..config import Config
-from ..item import Item
+from memroute.config import Config
+from memroute.item import Item
 
 
 def needs_approval(config: Config, by_agent: bool, *touched: Item) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import HandoffMark, Item
+from memroute.item import HandoffMark, Item
 
 
 def mark(item: Item) -> HandoffMark:

@@ -6,8 +6,9 @@ beside the status that memroute writes with it.
 
 from __future__ import annotations
 
-from ..item import Item
-from ..lean import re
+import re
+
+from memroute.item import Item
 
 APPROVED = "approved"
 REJECTED = "rejected"

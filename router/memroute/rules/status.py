@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..config import Config
-from ..dates import days_after, days_between
-from ..item import Item
-from ..model import CURRENT, ENDED
-from .reasons import was_rejected
+from memroute.config import Config
+from memroute.dates import days_after, days_between
+from memroute.item import Item
+from memroute.model import CURRENT, ENDED
+from memroute.rules.reasons import was_rejected
 
 
 def last_mention(item: Item) -> str | None:

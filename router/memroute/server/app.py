@@ -12,12 +12,12 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from .. import __version__
-from ..errors import MemrouteError, NoProjectError, UsageError
-from ..hosted import OneCallMemory
-from .refresher import Refresher
-from .schema import read_arguments
-from .tools import TOOLS, Result
+from memroute import __version__
+from memroute.errors import MemrouteError, NoProjectError, UsageError
+from memroute.hosted import OneCallMemory
+from memroute.server.refresher import Refresher
+from memroute.server.schema import read_arguments
+from memroute.server.tools import TOOLS, Result
 
 _INSTRUCTIONS = (
     "memroute is this project's long-term memory, in Markdown files that the team can read. Search "

@@ -10,8 +10,8 @@ from __future__ import annotations
 import contextlib
 import threading
 
-from ..background import detach
-from ..hosted import HostedMemory
+from memroute.background import detach
+from memroute.hosted import HostedMemory
 
 _PAUSE_SECONDS = 1.0
 

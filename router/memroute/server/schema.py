@@ -7,7 +7,7 @@ import difflib
 import json
 from typing import Any
 
-from ..errors import UsageError
+from memroute.errors import UsageError
 
 Schema = dict[str, Any]
 

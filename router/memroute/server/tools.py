@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..display import clip, excerpt, inert, printable, units
-from ..errors import UsageError
-from ..memory import Memory
-from ..model import SCOPES, Entry, Handoff
-from .schema import Schema, choice, flag, mapping, number, text, texts
+from memroute.display import clip, excerpt, inert, printable, units
+from memroute.errors import UsageError
+from memroute.memory import Memory
+from memroute.model import SCOPES, Entry, Handoff
+from memroute.server.schema import Schema, choice, flag, mapping, number, text, texts
 
 Result = dict[str, Any]
 

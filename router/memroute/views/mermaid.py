@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..display import clip, printable
-from ..model import Graph
+from memroute.display import clip, printable
+from memroute.model import Graph
 
 _WIDTH = 60
 _SHAPES = {

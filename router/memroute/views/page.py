@@ -9,11 +9,11 @@ from hashlib import sha256
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from ..config import Category
-from ..display import encodable, printable
-from ..item import Item
-from ..model import Entry, Graph
-from ..shipped import shipped
+from memroute.config import Category
+from memroute.display import encodable, printable
+from memroute.item import Item
+from memroute.model import Entry, Graph
+from memroute.shipped import shipped
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _SHOWN = ("id", "category", "scope", "status", "outcome", "tags", "stale", "recurring")

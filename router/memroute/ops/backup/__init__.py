@@ -5,15 +5,12 @@ Every write and every session start asks whether one is due, so the work is impo
 
 from __future__ import annotations
 
-from .shelf import Shelf
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ...model import Backup, Restored
-    from ...scopes import Store
-    from ..workspace import Workspace
+from memroute.model import Backup, Restored
+from memroute.ops.backup.shelf import Shelf
+from memroute.ops.workspace import Workspace
+from memroute.scopes import Store
 
 
 def is_due(workspace: Workspace) -> bool:
@@ -26,7 +23,7 @@ def daily(workspace: Workspace) -> None:
     """Make today's backup if it is due. It takes no store's lock, and a failure is a warning."""
     try:
         if is_due(workspace):
-            from . import making
+            from memroute.ops.backup import making
 
             making.daily(workspace)
     except Exception as error:  # the save that follows matters more
@@ -35,21 +32,21 @@ def daily(workspace: Workspace) -> None:
 
 def backup(workspace: Workspace) -> Backup:
     """Make a backup now. It is never rotated away."""
-    from . import making
+    from memroute.ops.backup import making
 
     return making.manual(workspace)
 
 
 def backups(workspace: Workspace) -> list[Backup]:
     """This project's and those made outside any project, newest first. Outside one, all."""
-    from . import restoring
+    from memroute.ops.backup import restoring
 
     return restoring.listing(workspace)
 
 
 def restore(workspace: Workspace, name: str | None = None) -> Restored:
     """Put a backup's files back, after saving those that they replace."""
-    from . import restoring
+    from memroute.ops.backup import restoring
 
     return restoring.restore(workspace, name)
 
@@ -59,6 +56,6 @@ def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | No
 
     Returns how many backups changed. It may be called with the stores' locks held.
     """
-    from . import making
+    from memroute.ops.backup import making
 
     return making.scrub(workspace, change)

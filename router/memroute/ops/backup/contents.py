@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ... import git
-from ...model import ATTRIBUTES
-from ...record import Record
-from ...scopes import Store
-from ..kept import Kept
-from ..workspace import Workspace
+from memroute import git
+from memroute.model import ATTRIBUTES
+from memroute.ops.kept import Kept
+from memroute.ops.workspace import Workspace
+from memroute.record import Record
+from memroute.scopes import Store
 
 _READINGS = 4
 

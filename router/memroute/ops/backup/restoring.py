@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import os
 
-from ...display import counted
-from ...errors import MemrouteError, NotFoundError
-from ...files import durable
-from ...files.journal import Journal, read_file
-from ...files.lock import locked
-from ...item import Item
-from ...model import Backup, Restored
-from ...scopes import Store
-from ..workspace import Workspace
-from . import making, zips
-from .contents import Member
-from .shelf import BEFORE_RESTORE, DAILY, MANUAL, NO_PROJECT, Shelf, series_and_kind
-from .zips import Archive
+from memroute.display import counted
+from memroute.errors import MemrouteError, NotFoundError
+from memroute.files import durable
+from memroute.files.journal import Journal, read_file
+from memroute.files.lock import locked
+from memroute.item import Item
+from memroute.model import Backup, Restored
+from memroute.ops.backup import making, zips
+from memroute.ops.backup.contents import Member
+from memroute.ops.backup.shelf import (
+    BEFORE_RESTORE,
+    DAILY,
+    MANUAL,
+    NO_PROJECT,
+    Shelf,
+    series_and_kind,
+)
+from memroute.ops.backup.zips import Archive
+from memroute.ops.workspace import Workspace
+from memroute.scopes import Store
 
 
 def listing(workspace: Workspace) -> list[Backup]:

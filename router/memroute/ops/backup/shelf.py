@@ -1,15 +1,12 @@
-"""Where backups lie and what they are called: `<day>-<time>-<series>-<kind>.zip`.
-
-Hooks import this, so it does without `re`.
-"""
+"""Where backups lie and what they are called: `<day>-<time>-<series>-<kind>.zip`."""
 
 from __future__ import annotations
 
 import os
 from zlib import crc32
 
-from ...identity import file_name_for
-from ...scopes import Place, cache_folder
+from memroute.identity import file_name_for
+from memroute.scopes import Place, cache_folder
 
 DAILY, MANUAL, BEFORE_RESTORE = "daily", "manual", "before-restore"
 NO_PROJECT = "global"

@@ -9,13 +9,13 @@ import zipfile
 import zlib
 from typing import Any
 
-from ...errors import MemrouteError
-from ...files import durable
-from ...model import PRIVATE, SCOPES, Backup
-from ...record import Record
-from ...scopes import Place, Store
-from ..kept import is_kept
-from .contents import Member
+from memroute.errors import MemrouteError
+from memroute.files import durable
+from memroute.model import PRIVATE, SCOPES, Backup
+from memroute.ops.backup.contents import Member
+from memroute.ops.kept import is_kept
+from memroute.record import Record
+from memroute.scopes import Place, Store
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000

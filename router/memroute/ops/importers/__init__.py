@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ...errors import MemrouteError
-from ...model import Imported
-from ..workspace import Workspace
-from ..writer import writing
-from .discovery import discover
-from .filing import Filing
-from .formats import read_all
-from .found import Account
+from memroute.errors import MemrouteError
+from memroute.model import Imported
+from memroute.ops.importers.discovery import discover
+from memroute.ops.importers.filing import Filing
+from memroute.ops.importers.formats import read_all
+from memroute.ops.importers.found import Account
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import writing
 
 
 def run(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:

@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from ...dates import parse_date
-from ...files import labels, prose
-from ...files.keys import read_keys, status_word
-from ...files.pieces import Piece
-from ...model import ENDED
-from .found import Account, Found, Origin, draft
-from .markdown import decision_first
+from memroute.dates import parse_date
+from memroute.files import labels, prose
+from memroute.files.keys import read_keys, status_word
+from memroute.files.pieces import Piece
+from memroute.model import ENDED
+from memroute.ops.importers.found import Account, Found, Origin, draft
+from memroute.ops.importers.markdown import decision_first
 
 _IN_FOLDER = re.compile(r"/(?:adrs?|decisions|decision-records)/(?:[^/]+/)?[^/]+\.md$", re.I)
 _NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d+)[-_ .]", re.I)

@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from ...files.walk import original_of
-from ...scopes import claude_folder, is_within
-from .found import INSTRUCTIONS, Account, Origin
+from memroute.files.walk import original_of
+from memroute.ops.importers.found import INSTRUCTIONS, Account, Origin
+from memroute.scopes import claude_folder, is_within
 
 _MOST_BYTES = 500_000_000  # an export holds many files, each up to the limit for one
 _READABLE = (".md", ".markdown", ".mdc", ".json", ".jsonl", ".ndjson")

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...config import FALLBACK
-from ...files.comment import KEYS, LIST_KEYS
-from ...files.keys import read_keys
-from ...model import SCOPES
-from ..export import VERSION
-from .found import Account, Found, Origin, draft, with_keys
-from .json_rows import Row
+from memroute.config import FALLBACK
+from memroute.files.comment import KEYS, LIST_KEYS
+from memroute.files.keys import read_keys
+from memroute.model import SCOPES
+from memroute.ops.export import VERSION
+from memroute.ops.importers.found import Account, Found, Origin, draft, with_keys
+from memroute.ops.importers.json_rows import Row
 
 # No part is empty, hidden or `..`, and none holds what Windows reads as a drive or a separator.
 _PART = r"(?!\.|~\$)[^/\\:\0-\x1f]{1,200}"

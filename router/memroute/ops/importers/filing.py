@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from ... import limits
-from ...display import encodable
-from ...files import editing
-from ...files.document import Document
-from ...files.keys import unknown_values
-from ...item import Item
-from ...model import ARCHIVE, Entry
-from ...routing.credentials import find_credentials
-from ...routing.repeats import is_repeat, repeat_key
-from ...scopes import Store
-from ..writer import Writer
-from . import restoring
-from .found import Account, Found
-from .placing import Placing, identified, needs_heading
+from memroute import limits
+from memroute.display import encodable
+from memroute.files import editing
+from memroute.files.document import Document
+from memroute.files.keys import unknown_values
+from memroute.item import Item
+from memroute.model import ARCHIVE, Entry
+from memroute.ops.importers import restoring
+from memroute.ops.importers.found import Account, Found
+from memroute.ops.importers.placing import Placing, identified, needs_heading
+from memroute.ops.writer import Writer
+from memroute.routing.credentials import find_credentials
+from memroute.routing.repeats import is_repeat, repeat_key
+from memroute.scopes import Store
 
 
 class Filing:

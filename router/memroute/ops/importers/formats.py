@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from ...scopes import claude_folder, is_within
-from . import adr, basic_memory, exported, markdown, records
-from .found import INSTRUCTIONS, PERSONAL_KINDS, Account, Found, Origin
-from .json_rows import Row, looks_like_json, rows_of
+from memroute.ops.importers import adr, basic_memory, exported, markdown, records
+from memroute.ops.importers.found import INSTRUCTIONS, PERSONAL_KINDS, Account, Found, Origin
+from memroute.ops.importers.json_rows import Row, looks_like_json, rows_of
+from memroute.scopes import claude_folder, is_within
 
 _PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)
 _AGENT_FOLDER = re.compile(r"/agent-memory(?:-local)?/([^/]+)/")

@@ -6,18 +6,18 @@ import os
 import re
 from functools import cached_property
 
-from ...config import FALLBACK
-from ...display import encodable
-from ...files.comment import Comment, split_comment
-from ...files.frontmatter import Frontmatter
-from ...files.source import Source
-from ...item import Item
-from ...model import Problem
-from ...record import Record
-from ...routing.credentials import mask
-from ...routing.words import split_identifiers
-from ..facts import RELATIONS_FILE
-from ..workspace import Workspace
+from memroute.config import FALLBACK
+from memroute.display import encodable
+from memroute.files.comment import Comment, split_comment
+from memroute.files.frontmatter import Frontmatter
+from memroute.files.source import Source
+from memroute.item import Item
+from memroute.model import Problem
+from memroute.ops.facts import RELATIONS_FILE
+from memroute.ops.workspace import Workspace
+from memroute.record import Record
+from memroute.routing.credentials import mask
+from memroute.routing.words import split_identifiers
 
 INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
 PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person

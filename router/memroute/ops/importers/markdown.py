@@ -6,20 +6,27 @@ import os
 import re
 from collections.abc import Iterator
 
-from ...brief.seal import is_brief
-from ...config import FALLBACK, Config
-from ...display import encodable
-from ...files import labels, prose
-from ...files.blocks import MARKER
-from ...files.document import Document
-from ...files.pieces import BOX, Piece
-from ...item import ASIDE, FILLER, HEADING_JOINT, Item
-from ...model import ARCHIVE
-from ...routing.guess import guess_category
-from ...scopes import Store, is_within
-from ..handoff import FOLDER as HANDOFFS
-from ..into import END, OPENING
-from .found import INSTRUCTIONS, PERSONAL_KINDS, Account, Found, Origin, with_keys
+from memroute.brief.seal import is_brief
+from memroute.config import FALLBACK, Config
+from memroute.display import encodable
+from memroute.files import labels, prose
+from memroute.files.blocks import MARKER
+from memroute.files.document import Document
+from memroute.files.pieces import BOX, Piece
+from memroute.item import ASIDE, FILLER, HEADING_JOINT, Item
+from memroute.model import ARCHIVE
+from memroute.ops.handoff import FOLDER as HANDOFFS
+from memroute.ops.importers.found import (
+    INSTRUCTIONS,
+    PERSONAL_KINDS,
+    Account,
+    Found,
+    Origin,
+    with_keys,
+)
+from memroute.ops.into import END, OPENING
+from memroute.routing.guess import guess_category
+from memroute.scopes import Store, is_within
 
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")

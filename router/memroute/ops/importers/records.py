@@ -6,12 +6,20 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from ...config import FALLBACK
-from ...dates import parse_date
-from ...files.keys import status_word
-from ...item import Item
-from .found import PERSONAL_KINDS, Account, Found, Origin, draft, relation, with_keys
-from .json_rows import Row
+from memroute.config import FALLBACK
+from memroute.dates import parse_date
+from memroute.files.keys import status_word
+from memroute.item import Item
+from memroute.ops.importers.found import (
+    PERSONAL_KINDS,
+    Account,
+    Found,
+    Origin,
+    draft,
+    relation,
+    with_keys,
+)
+from memroute.ops.importers.json_rows import Row
 
 _OPENCODE_FILE = re.compile(r"memory-([\w-]+)\.json", re.I)
 _TEXT = ("content", "text", "memory", "body", "value", "observation", "description", "summary")

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 import posixpath
 
-from ...brief.seal import is_brief
-from ...config import FALLBACK
-from ...files.document import Document
-from ...files.journal import spelling
-from ...files.keys import NO_DATE
-from ...item import Item
-from ...model import PRIVATE
-from ...routing.credentials import find_credentials
-from ...scopes import Store, is_within
-from ..facts import RELATIONS_FILE
-from ..workspace import Workspace
-from .found import Found, with_keys
+from memroute.brief.seal import is_brief
+from memroute.config import FALLBACK
+from memroute.files.document import Document
+from memroute.files.journal import spelling
+from memroute.files.keys import NO_DATE
+from memroute.item import Item
+from memroute.model import PRIVATE
+from memroute.ops.facts import RELATIONS_FILE
+from memroute.ops.importers.found import Found, with_keys
+from memroute.ops.workspace import Workspace
+from memroute.routing.credentials import find_credentials
+from memroute.scopes import Store, is_within
 
 
 def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[str, bytes] | None:

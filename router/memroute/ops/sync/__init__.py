@@ -6,20 +6,20 @@ import contextlib
 import random
 import time
 
-from ...display import counted
-from ...errors import MemrouteError
-from ...files import durable
-from ...files.lock import locked
-from ...git import GitError
-from ...index.index import Index
-from ...model import Synced
-from ...scopes import Place, Store, is_within
-from ..check import rival_edits
-from ..workspace import Workspace
-from .checkout import Checkout, is_counted
-from .files import private_stores
-from .remote import NotMemoryError, checked_url, without_credentials
-from .repository import RejectedError, Repository, differing
+from memroute.display import counted
+from memroute.errors import MemrouteError
+from memroute.files import durable
+from memroute.files.lock import locked
+from memroute.git import GitError
+from memroute.index.index import Index
+from memroute.model import Synced
+from memroute.ops.check import rival_edits
+from memroute.ops.sync.checkout import Checkout, is_counted
+from memroute.ops.sync.files import private_stores
+from memroute.ops.sync.remote import NotMemoryError, checked_url, without_credentials
+from memroute.ops.sync.repository import RejectedError, Repository, differing
+from memroute.ops.workspace import Workspace
+from memroute.scopes import Place, Store, is_within
 
 _ATTEMPTS = 5
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from ...brief.seal import is_brief
-from ...errors import MemrouteError
-from ...files.lock import locked
-from ...files.walk import is_markdown
-from ...git import Tree, blob_id
-from ...model import ATTRIBUTES
-from ...scopes import STORE_NAME
-from ..kept import Kept, is_kept, is_safe
-from ..workspace import Workspace
-from ..writer import Writer
-from .files import Files, private_stores
-from .merge import json_object
-from .remote import NotMemoryError
-from .repository import Repository, differing
+from memroute.brief.seal import is_brief
+from memroute.errors import MemrouteError
+from memroute.files.lock import locked
+from memroute.files.walk import is_markdown
+from memroute.git import Tree, blob_id
+from memroute.model import ATTRIBUTES
+from memroute.ops.kept import Kept, is_kept, is_safe
+from memroute.ops.sync.files import Files, private_stores
+from memroute.ops.sync.merge import json_object
+from memroute.ops.sync.remote import NotMemoryError
+from memroute.ops.sync.repository import Repository, differing
+from memroute.ops.workspace import Workspace
+from memroute.ops.writer import Writer
+from memroute.scopes import STORE_NAME
 
 _FILE_MODES = ("100644", "100755")
 

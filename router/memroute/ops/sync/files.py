@@ -7,13 +7,13 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 
-from ...brief import seal
-from ...files.journal import Journal, read_file
-from ...identity import RECORD_NAME, updated_record
-from ...model import PRIVATE, SET_ASIDE
-from ...scopes import Store
-from ..kept import Kept
-from .merge import Merged, json_object, merge, ours_set_aside, session_time
+from memroute.brief import seal
+from memroute.files.journal import Journal, read_file
+from memroute.identity import RECORD_NAME, updated_record
+from memroute.model import PRIVATE, SET_ASIDE
+from memroute.ops.kept import Kept
+from memroute.ops.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
+from memroute.scopes import Store
 
 
 def private_stores(store: Store) -> dict[str, Store]:

@@ -9,13 +9,13 @@ import tempfile
 from typing import Any
 from zlib import crc32
 
-from ... import git
-from ...files.frontmatter import Frontmatter
-from ...files.source import Source
-from ...files.walk import is_markdown
-from ...model import ATTRIBUTES
-from ...record import Record
-from ..kept import aside_name
+from memroute import git
+from memroute.files.frontmatter import Frontmatter
+from memroute.files.source import Source
+from memroute.files.walk import is_markdown
+from memroute.model import ATTRIBUTES
+from memroute.ops.kept import aside_name
+from memroute.record import Record
 
 _MISSING: Any = object()
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ...errors import MemrouteError, UsageError
-from ...identity import origin, plain_remote
-from ...routing.credentials import mask
-from ..workspace import Workspace
+from memroute.errors import MemrouteError, UsageError
+from memroute.identity import origin, plain_remote
+from memroute.ops.workspace import Workspace
+from memroute.routing.credentials import mask
 
 
 class NotMemoryError(MemrouteError):

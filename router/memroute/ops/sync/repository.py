@@ -12,11 +12,11 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 
-from ... import git
-from ...errors import MemrouteError
-from ...git import GitError, Tree
-from ..kept import hide_from_git
-from .remote import without_credentials
+from memroute import git
+from memroute.errors import MemrouteError
+from memroute.git import GitError, Tree
+from memroute.ops.kept import hide_from_git
+from memroute.ops.sync.remote import without_credentials
 
 _APART = ".sync"
 _BRANCH = "main"
