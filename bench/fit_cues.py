@@ -19,7 +19,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from common import read_jsonl
-from memroute.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, Config, load_config
+from memroute.model.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, Config, load_config
 from memroute.routing.phrases import PhraseTable, stems, tokens
 from memroute.routing.router import HEAD_START
 from memroute.routing.shapes import RULES, shapes

@@ -83,12 +83,12 @@ def require(holds: bool, rule: str) -> None:
 
 
 def reader(scratch: Path) -> Check:
-    from memroute.config import load_config
     from memroute.files.document import Document
     from memroute.files.source import Source
     from memroute.index import rows
+    from memroute.model.config import load_config
+    from memroute.model.store import Store
     from memroute.routing.repeats import repeat_hash
-    from memroute.scopes import Store
 
     config, store = load_config(), Store(scope="project", folder=str(scratch))
 

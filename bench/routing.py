@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common import read_jsonl
-from memroute.config import Config, load_config
-from memroute.model import Route
+from memroute.model.config import Config, load_config
+from memroute.model.results import Route
 from memroute.routing.router import route
 
 

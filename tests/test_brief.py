@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memroute.config import load_config
 from memroute.display import units
+from memroute.model.config import load_config
 from support import line_with
 
 

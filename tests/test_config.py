@@ -5,8 +5,8 @@ import json
 import pytest
 
 from memroute import MemrouteError
-from memroute.config import load_config
-from memroute.shipped import shipped
+from memroute.model.config import load_config
+from memroute.model.shipped import shipped
 
 INCIDENTS = {
     "file": "ops/pages.md",

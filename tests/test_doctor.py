@@ -8,9 +8,9 @@ import time
 
 import pytest
 
-from memroute.errors import MemrouteError
 from memroute.hooks import log
 from memroute.hosts import claude_checks, probe
+from memroute.model.errors import MemrouteError
 from memroute.scopes import locate
 from rig.installed import EVERY_HOST, SETTINGS, Installed, put, tree
 

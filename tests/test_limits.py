@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from memroute import MemrouteError, limits
+from memroute import MemrouteError
+from memroute.model import limits
 
 ALIASES = "bomb:\n  a: &a [x, x]\n" + "".join(
     f"  {chr(98 + n)}: &{chr(98 + n)} [*{chr(97 + n)}, *{chr(97 + n)}]\n" for n in range(24)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.config import load_config
+from memroute.model.config import load_config
 from memroute.routing.guess import guess_category
 from memroute.routing.phrases import PhraseTable, stems, tokens
 from memroute.routing.router import route

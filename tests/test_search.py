@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from memroute import Memory, UsageError
-from memroute.config import load_config
 from memroute.index import freshness
-from memroute.shipped import shipped
+from memroute.model.config import load_config
+from memroute.model.shipped import shipped
 from support import ROOT
 
 MEMORIES = [

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memroute import Memory
-from memroute.config import EMBEDDING_MODEL
+from memroute.model.config import EMBEDDING_MODEL
 
 ERASURE = "GDPR erasure requests must be completed within 30 days"
 YEN = "JPY has no minor unit, multiplying by 100 overcharged a customer"

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from memroute import UsageError
-from memroute.model import Entity, Graph, Relation
+from memroute.model.results import Entity, Graph, Relation
 from memroute.routing.entities import TYPES
 from memroute.views.mermaid import mermaid
 from support import ROOT

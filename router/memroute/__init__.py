@@ -3,9 +3,9 @@
 The names in `__all__` are the public API; every submodule is internal.
 """
 
-from memroute.errors import MemrouteError, NotFoundError, UsageError
 from memroute.memory import Memory
-from memroute.model import (
+from memroute.model.errors import MemrouteError, NotFoundError, UsageError
+from memroute.model.results import (
     Backup,
     Brief,
     Compiled,

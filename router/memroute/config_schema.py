@@ -7,9 +7,11 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from memroute import limits
-from memroute.config import slug
-from memroute.model import ARCHIVE, BRIEF_NAMES, PRIORITIES, PRIVATE, Problem
+from memroute.model import limits
+from memroute.model.config import slug
+from memroute.model.entry import PRIORITIES
+from memroute.model.results import Problem
+from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE
 from memroute.scopes import global_folder
 
 # memroute's own folders, and the names that Windows allows no file to have.

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
-from memroute.errors import MemrouteError
+from memroute.model.errors import MemrouteError
 
 Tree = dict[str, tuple[str, str]]  # each file's mode and id
 

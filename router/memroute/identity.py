@@ -9,8 +9,8 @@ import json
 import os
 from zlib import crc32
 
-from memroute.model import PRIVATE
-from memroute.record import Record
+from memroute.model.record import Record
+from memroute.model.store import PRIVATE
 
 RECORD_NAME = "project.json"
 

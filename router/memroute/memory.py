@@ -7,7 +7,7 @@ from builtins import list as List  # `list` is also a method here
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from memroute.model import (
+from memroute.model.results import (
     Backup,
     Brief,
     Compiled,

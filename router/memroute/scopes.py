@@ -5,37 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from memroute.errors import NoProjectError, UsageError
 from memroute.identity import private_folder
-from memroute.model import SCOPES
-from memroute.record import Record
-
-STORE_NAME = ".memory"
-
-
-class Store(Record):
-    scope: str
-    folder: str
-    # A project's files came with a clone, so no link in its store may lead out of this folder.
-    boundary: str | None = None
-    # With these, `folder` is a project's root, of which only they are read and nothing is written.
-    sources: list[str] | None = None
-
-    def path(self, file: str) -> str:
-        """The absolute path of a store-relative file name, which always uses `/`."""
-        return os.path.join(self.folder, *file.split("/"))
-
-    def allows(self, path: str) -> bool:
-        if self.boundary is None:
-            return True
-        real = os.path.realpath(path)
-        return is_within(real, self.boundary) and not is_within(
-            real, os.path.join(self.boundary, ".git")
-        )
-
-    @property
-    def exists(self) -> bool:
-        return os.path.isdir(self.folder)
+from memroute.model.errors import NoProjectError, UsageError
+from memroute.model.record import Record
+from memroute.model.store import STORE_NAME, Store, checked_scope, is_within
 
 
 class Place(Record):
@@ -87,16 +60,6 @@ class Place(Record):
     def _existing(stores: list[Store], file: str) -> list[str]:
         paths = ((store, store.path(file)) for store in stores)
         return [path for store, path in paths if os.path.isfile(path) and store.allows(path)]
-
-
-def checked_scope(scope: str) -> str:
-    if scope.lower() not in SCOPES:
-        raise UsageError(f"unknown scope {scope!r}; use {', '.join(SCOPES)}")
-    return scope.lower()
-
-
-def is_within(path: str, folder: str) -> bool:
-    return (os.path.normcase(path) + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def _setting(name: str) -> str:

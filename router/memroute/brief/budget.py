@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memroute.display import units
-from memroute.record import Record
+from memroute.model.record import Record
 
 TEMPLATE = "MEMORY.md.j2"
 

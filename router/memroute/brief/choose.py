@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from memroute.brief.budget import Audience
-from memroute.config import Config
-from memroute.item import FILLER, Item
-from memroute.model import PRIORITIES
-from memroute.record import Record
+from memroute.model.config import Config
+from memroute.model.entry import FILLER, PRIORITIES, Item
+from memroute.model.record import Record
 from memroute.routing.topics import detect_topics
 from memroute.routing.words import STOP_WORDS, stem, words
 from memroute.rules import status

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from memroute.brief.budget import Audience
 from memroute.brief.tag import UNCONFIRMED, label, tagged
-from memroute.config import Config
-from memroute.dates import days_between
 from memroute.display import clip, clip_middle, counted, printable
 from memroute.files import handoff
-from memroute.item import Item
+from memroute.model.config import Config
+from memroute.model.dates import days_between
+from memroute.model.entry import Item
 from memroute.routing.credentials import mask
 from memroute.rules import status
 from memroute.rules.handoffs import mark

@@ -8,8 +8,8 @@ from zlib import crc32
 from memroute.brief.tag import split_tag
 from memroute.files.blocks import MARKER, dedent
 from memroute.files.source import Source
-from memroute.model import BRIEF_NAMES
-from memroute.record import Record
+from memroute.model.record import Record
+from memroute.model.store import BRIEF_NAMES
 
 _SEAL = re.compile(r" ?<!-- memroute brief ([0-9a-f]{8})((?: [0-9a-f]{4})*) -->")
 _NAMES = tuple(name.lower() for name in BRIEF_NAMES)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memroute.display import clip, inert
-from memroute.model import Entry
+from memroute.model.results import Entry
 
 AVOID = "Avoid: "
 WORKED = "Worked: "

@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from memroute import limits
 from memroute.cli.session import Session, joined
-from memroute.errors import MemrouteError
 from memroute.memory import Memory
+from memroute.model import limits
+from memroute.model.errors import MemrouteError
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
@@ -116,7 +116,7 @@ def complete_id(ctx: click.Context, _: click.Parameter, typed: str) -> list[Any]
 
 
 def complete_category(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from memroute.config import load_config
+    from memroute.model.config import load_config
     from memroute.scopes import locate
 
     config = load_config(locate(ctx.meta.get("folder") or ".").config_paths())

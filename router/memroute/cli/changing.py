@@ -21,8 +21,8 @@ from memroute.cli.base import (
     text_argument,
 )
 from memroute.cli.session import Session, joined
-from memroute.errors import MemrouteError, UsageError
-from memroute.model import Entry, Route
+from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.results import Entry, Route
 
 _propose = click.option(
     "--propose", is_flag=True, help="An agent's own decision: in a critical file it needs approval."

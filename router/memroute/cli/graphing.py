@@ -11,9 +11,10 @@ from memroute.cli import views
 from memroute.cli.base import Command, QueryCommand, scope_option, session
 from memroute.cli.session import Session, joined
 from memroute.cli.terminal import dim, short_path, strong
-from memroute.errors import MemrouteError, UsageError
-from memroute.model import Graph
-from memroute.scopes import is_within, locate
+from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.results import Graph
+from memroute.model.store import is_within
+from memroute.scopes import locate
 
 _depth = click.option(
     "--depth", type=click.IntRange(1), default=1, metavar="N", help="Follow up to N relations."

@@ -12,8 +12,8 @@ import click
 from memroute.cli.base import Command, session, shared_options, text_argument
 from memroute.cli.terminal import dim, short_path, strong
 from memroute.display import printable
-from memroute.errors import UsageError
-from memroute.model import Handoff
+from memroute.model.errors import UsageError
+from memroute.model.results import Handoff
 
 
 @click.group(params=shared_options())

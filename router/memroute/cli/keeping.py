@@ -10,7 +10,7 @@ import click
 from memroute.cli.base import Command, session
 from memroute.cli.terminal import complain, dim, short_path, strong
 from memroute.display import counted, printable
-from memroute.model import Backup, Restored
+from memroute.model.results import Backup, Restored
 
 
 @click.command(cls=Command)

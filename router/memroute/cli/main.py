@@ -8,7 +8,7 @@ import sys
 
 from memroute.cli.app import app
 from memroute.cli.terminal import complain
-from memroute.errors import MemrouteError, UsageError
+from memroute.model.errors import MemrouteError, UsageError
 
 
 def run() -> None:

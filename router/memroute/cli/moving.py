@@ -13,7 +13,8 @@ from memroute.cli import views
 from memroute.cli.base import Command, scope_option, session
 from memroute.cli.terminal import dim, strong
 from memroute.display import counted
-from memroute.model import ENDED, Imported
+from memroute.model.entry import ENDED
+from memroute.model.results import Imported
 
 _MOST_SHOWN = 20
 

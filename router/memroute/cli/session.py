@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from memroute.cli.terminal import Progress, complain, say
 from memroute.memory import Memory
-from memroute.record import to_json
+from memroute.model.record import to_json
 
 
 class Session:

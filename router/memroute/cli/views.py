@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from memroute.cli.terminal import dim, short_path, strong
 from memroute.display import clip, counted, excerpt, printable
-from memroute.item import GENERAL
-from memroute.model import ENDED, Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
+from memroute.model.entry import ENDED, GENERAL
+from memroute.model.results import Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
 
 _WIDTH = 220
 

@@ -8,8 +8,6 @@ from functools import partial
 from itertools import compress, count
 from typing import Any
 
-from memroute import limits
-from memroute.config import FALLBACK, Category, Config
 from memroute.files import prose, sections
 from memroute.files.blocks import Outline
 from memroute.files.comment import KEYS
@@ -21,17 +19,20 @@ from memroute.files.skeleton import SHORTEST_FILE, skippable
 from memroute.files.source import Source
 from memroute.files.summary import summarised, topics_of
 from memroute.files.work import work_state
-from memroute.item import (
+from memroute.model import limits
+from memroute.model.config import FALLBACK, Category, Config
+from memroute.model.entry import (
     DELIBERATE,
     FILLER,
     HEADING_JOINT,
+    PRIORITIES,
     HandoffMark,
     Item,
     derived_id,
     live_file,
 )
-from memroute.model import PRIORITIES, Problem
-from memroute.scopes import Store
+from memroute.model.results import Problem
+from memroute.model.store import Store
 
 _INHERITED = ("valid_from", "valid_until", "status", "ended", "outcome", "tags", "files", "agent")
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from memroute.config import Config
 from memroute.files import prose
 from memroute.files.blocks import MARKER
 from memroute.files.comment import Comment, Value, split_comment
@@ -18,8 +17,8 @@ from memroute.files.sections import section_name
 from memroute.files.source import Splice, UnwritableError
 from memroute.files.summary import topics_of
 from memroute.files.work import is_struck
-from memroute.item import GENERAL, HEADING_JOINT, Item
-from memroute.model import ENDED
+from memroute.model.config import Config
+from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item
 
 _BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029\0]")
 

@@ -7,10 +7,10 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from memroute.errors import MemrouteError
 from memroute.files import durable
 from memroute.files.source import UnwritableError
-from memroute.scopes import Store
+from memroute.model.errors import MemrouteError
+from memroute.model.store import Store
 
 _ATTEMPTS = 8
 _SAVING_SECONDS = 0.2

@@ -6,10 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from memroute.dates import parse_date
 from memroute.files.comment import KEYS, Comment, Value
-from memroute.item import Item
-from memroute.model import CURRENT, ENDED
+from memroute.model.dates import parse_date
+from memroute.model.entry import CURRENT, ENDED, Item
 
 # Written where an entry must not inherit its file's date.
 NO_DATE = "none"

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from memroute.errors import BusyError, MemrouteError
+from memroute.model.errors import BusyError, MemrouteError
 
 WINDOWS_LOCK = ".lock"
 

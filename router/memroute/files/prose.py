@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from memroute.dates import parse_date
 from memroute.files import labels
 from memroute.files.keys import status_word
 from memroute.files.pieces import BOX, Piece, cells
-from memroute.item import ASIDE, FILLER, PLAIN
+from memroute.model.dates import parse_date
+from memroute.model.entry import ASIDE, FILLER, PLAIN
 
 _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
 # Only a date that stands apart dates an entry: "renew it before 2027-01-14" does not.

@@ -12,7 +12,7 @@ from collections.abc import Collection
 from itertools import compress, count, pairwise
 from operator import ne, not_
 
-from memroute.record import Record
+from memroute.model.record import Record
 
 SHORTEST_FILE = 60  # lines; below this, there is nothing to gain
 SAVED = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<]*+(?<=-->)")

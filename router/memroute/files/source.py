@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from memroute import limits
-from memroute.record import Record
+from memroute.model import limits
+from memroute.model.record import Record
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _UNDECODED = re.compile("[\ud800-\udfff]")

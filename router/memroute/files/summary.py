@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from memroute.config import Config
 from memroute.files import labels, prose
 from memroute.files.pieces import BOX, Piece
-from memroute.item import GENERAL, HEADING_JOINT
+from memroute.model.config import Config
+from memroute.model.entry import GENERAL, HEADING_JOINT
 from memroute.routing.topics import detect_topics
 
 _SUMMARISED = 100_000

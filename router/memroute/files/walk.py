@@ -7,8 +7,8 @@ import re
 import stat
 
 from memroute.display import encodable
-from memroute.model import PRIVATE, Problem
-from memroute.scopes import STORE_NAME, Store
+from memroute.model.results import Problem
+from memroute.model.store import PRIVATE, STORE_NAME, Store
 
 TEMPORARY_SUFFIX = ".memroute-tmp"
 # What sync tools, merge tools and backups put between a file's name and its ending.

@@ -6,7 +6,7 @@ from typing import Any
 
 from memroute.files import labels
 from memroute.files.pieces import BOX, Piece
-from memroute.item import FILLER
+from memroute.model.entry import FILLER
 from memroute.routing.marks import without_mark
 
 

@@ -13,7 +13,7 @@ from memroute.hosted import OneCallMemory
 
 if TYPE_CHECKING:
     from memroute.hooks.runner import Call
-    from memroute.model import Entry
+    from memroute.model.results import Entry
 
 # The host cuts anything over 10,000 UTF-16 units down to 2,000, and the labels need some room.
 CONTEXT_CHARACTERS = 9600

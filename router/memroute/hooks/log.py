@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.scopes import cache_folder
 
 _KEPT = 20

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from memroute import background
 from memroute.display import clip, printable
-from memroute.errors import BusyError, MemrouteError, UsageError
-from memroute.model import ENDED, Remembered
+from memroute.model.entry import ENDED
+from memroute.model.errors import BusyError, MemrouteError, UsageError
+from memroute.model.results import Remembered
 from memroute.routing.credentials import find_credentials
 
 if TYPE_CHECKING:

@@ -10,13 +10,14 @@ import time
 from collections.abc import Iterator
 
 from memroute.display import counted
-from memroute.errors import MemrouteError
 from memroute.hooks import log
 from memroute.hosts import claude, claude_checks
 from memroute.hosts.report import Check
 from memroute.hosts.wiring_checks import WiringChecks, wired_sites
 from memroute.memory import Memory
-from memroute.scopes import Place, Store, cache_folder, locate
+from memroute.model.errors import MemrouteError
+from memroute.model.store import Store
+from memroute.scopes import Place, cache_folder, locate
 
 _RECENT_HOURS = 24
 

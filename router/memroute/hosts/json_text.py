@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from memroute.errors import MemrouteError
+from memroute.model.errors import MemrouteError
 
 Path = tuple[str | int, ...]
 

@@ -11,8 +11,9 @@ import sys
 import sysconfig
 from typing import Any
 
-from memroute.record import Record
-from memroute.scopes import Place, is_within
+from memroute.model.record import Record
+from memroute.model.store import is_within
+from memroute.scopes import Place
 
 _NAME = "memroute"
 _SOURCE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))

@@ -15,8 +15,8 @@ from typing import IO, Any
 
 from memroute import __version__
 from memroute.display import clip
-from memroute.errors import MemrouteError
-from memroute.scopes import STORE_NAME
+from memroute.model.errors import MemrouteError
+from memroute.model.store import STORE_NAME
 
 # As long as Claude Code waits for each.
 HOOK_SECONDS = 10.0

@@ -11,8 +11,8 @@ import hashlib
 import json
 import os
 
-from memroute.errors import MemrouteError
 from memroute.files import durable
+from memroute.model.errors import MemrouteError
 from memroute.scopes import cache_folder
 
 

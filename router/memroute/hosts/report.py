@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from memroute.record import Record
+from memroute.model.record import Record
 
 Action = Literal["created", "changed", "removed", "unchanged", "kept", "failed"]
 

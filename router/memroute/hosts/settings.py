@@ -6,12 +6,12 @@ import os
 import re
 from typing import Any
 
-from memroute.errors import MemrouteError
 from memroute.files import durable
 from memroute.files.source import Source
 from memroute.hosts import toml_text
 from memroute.hosts.json_text import JsonText, Path
 from memroute.hosts.table import Site
+from memroute.model.errors import MemrouteError
 
 _EMPTY = re.compile(r"\s*(?:\{\s*\}|\[\s*\])?\s*")
 _ONLY_SCHEMA = re.compile(r'\s*\{\s*"\$schema"\s*:\s*"[^"]*"[\s,]*\}\s*')

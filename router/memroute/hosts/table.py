@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from memroute.record import Record
-from memroute.scopes import Store
+from memroute.model.record import Record
+from memroute.model.store import Store
 
 SERVER = "memroute"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from memroute.errors import MemrouteError
+from memroute.model.errors import MemrouteError
 
 
 def parse(text: str) -> dict[str, Any]:

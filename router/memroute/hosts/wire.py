@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from memroute.errors import MemrouteError
 from memroute.files import durable
 from memroute.hosts import claude, parts, receipt
 from memroute.hosts.diff import shown_diff
@@ -14,7 +13,9 @@ from memroute.hosts.launch import Launch, choose, this_installation
 from memroute.hosts.report import Action, Change, Wired
 from memroute.hosts.settings import HostFile
 from memroute.hosts.table import HOSTS, Site
-from memroute.scopes import Place, claude_folder, is_within, locate
+from memroute.model.errors import MemrouteError
+from memroute.model.store import is_within
+from memroute.scopes import Place, claude_folder, locate
 
 _ATTEMPTS = 3  # a running host rewrites its own settings now and then
 _WRITTEN = ("created", "changed", "removed")

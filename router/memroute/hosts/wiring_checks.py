@@ -6,12 +6,12 @@ import shlex
 from collections.abc import Callable, Iterator
 
 from memroute.display import clip
-from memroute.errors import MemrouteError
 from memroute.hosts import parts, probe
 from memroute.hosts.launch import Launch, from_server, this_installation
 from memroute.hosts.report import Check
 from memroute.hosts.settings import HostFile
 from memroute.hosts.table import HOSTS, Site
+from memroute.model.errors import MemrouteError
 from memroute.scopes import Place
 
 Probe = Callable[[list[str]], str]

@@ -9,8 +9,8 @@ import time
 from memroute.files import durable
 from memroute.files.walk import Listing
 from memroute.index.contents import Contents
-from memroute.record import Record
-from memroute.scopes import Store
+from memroute.model.record import Record
+from memroute.model.store import Store
 
 Found = tuple[Store, str, os.stat_result]
 

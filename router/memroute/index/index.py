@@ -8,13 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
-from memroute.config import Config
 from memroute.files.walk import Listing
 from memroute.index import database, freshness, rows
-from memroute.item import Item
-from memroute.model import Problem
+from memroute.model.config import Config
+from memroute.model.entry import Item
+from memroute.model.results import Problem
+from memroute.model.shipped import build_stamp
 from memroute.scopes import Place, cache_folder
-from memroute.shipped import build_stamp
 
 if TYPE_CHECKING:
     from memroute.files.document import Document

@@ -10,7 +10,7 @@ import numpy as np
 from memroute.index.embedder import Embedder
 from memroute.index.index import Index, cache_path
 from memroute.index.vectors import VectorCache
-from memroute.item import FILLER, Item
+from memroute.model.entry import FILLER, Item
 
 KEYWORD_CANDIDATES = 60
 # Scores are added, not ranks: a keyword hit on one word of five should count for little, even

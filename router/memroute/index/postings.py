@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from memroute.index import rows
 from memroute.index.database import has_fts5
-from memroute.item import Item
+from memroute.model.entry import Item
 from memroute.routing.concepts import IN_HEADING, IN_LABELS, Terms, needle
 
 Position = tuple[int, str, str, int]  # row, store, file, line

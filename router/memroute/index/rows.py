@@ -6,7 +6,7 @@ import json
 import sqlite3
 from typing import Any
 
-from memroute.item import Item
+from memroute.model.entry import Item
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
 _BATCH = 500

@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from memroute.index.postings import Position, Postings
 from memroute.index.terms import parse_prompt, parse_query, squeezed
-from memroute.item import FILLER, Item
+from memroute.model.entry import FILLER, Item
 from memroute.routing import bearing
 from memroute.routing.concepts import Concept, Terms
 from memroute.routing.roots import root

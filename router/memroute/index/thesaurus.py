@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from functools import lru_cache
 
-from memroute.config import Config
+from memroute.model.config import Config
+from memroute.model.shipped import shipped_json
 from memroute.routing.synonyms import Thesaurus
-from memroute.shipped import shipped_json
 
 
 def thesaurus(config: Config) -> Thesaurus:

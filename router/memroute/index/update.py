@@ -9,15 +9,15 @@ from functools import lru_cache
 from itertools import compress, count
 
 from memroute.brief.seal import is_brief
-from memroute.config import Config
 from memroute.files import skeleton
 from memroute.files.document import Document
 from memroute.index import rows
 from memroute.index.database import has_fts5
 from memroute.index.freshness import Change
 from memroute.index.terms import terms
-from memroute.item import Item
-from memroute.model import Problem
+from memroute.model.config import Config
+from memroute.model.entry import Item
+from memroute.model.results import Problem
 from memroute.routing.credentials import find_credentials, mask
 from memroute.routing.repeats import repeat_hash
 from memroute.routing.topics import detect_topics

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable
 from datetime import date
 
-from memroute import limits
-from memroute.dates import argument
-from memroute.errors import MemrouteError, UsageError
-from memroute.scopes import checked_scope
+from memroute.model import limits
+from memroute.model.dates import argument
+from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.store import checked_scope
 
 Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 Day = str | date | None

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from memroute.brief.lines import gist
 from memroute.codebase import Codebase, stands_for
-from memroute.dates import days_between
 from memroute.display import clip, counted
-from memroute.item import ASIDE, FILLER, Item
-from memroute.model import Problem
+from memroute.model.dates import days_between
+from memroute.model.entry import ASIDE, FILLER, Item
+from memroute.model.results import Problem
 from memroute.ops.workspace import Workspace
 from memroute.routing.conflicts import relation
 from memroute.routing.credentials import mask

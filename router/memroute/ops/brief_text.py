@@ -6,15 +6,15 @@ import json
 import os
 from zlib import crc32
 
-from memroute import limits
 from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.display import encodable
 from memroute.identity import current_branch
 from memroute.index.freshness import stamp
-from memroute.model import BRIEF_NAMES, Problem
+from memroute.model import limits
+from memroute.model.results import Problem
+from memroute.model.shipped import shipped
+from memroute.model.store import BRIEF_NAMES, Store
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Store
-from memroute.shipped import shipped
 
 _TITLES = {"project": "Project memory", "private": "Private memory", "global": "Global memory"}
 _SUBAGENT_SHARE = 0.4

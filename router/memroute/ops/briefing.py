@@ -9,19 +9,19 @@ from zlib import crc32
 from memroute.brief import seal
 from memroute.brief.budget import Rendered
 from memroute.display import units
-from memroute.errors import MemrouteError
 from memroute.files.blocks import MARKER
 from memroute.files.journal import Journal, read_file, spelling
 from memroute.files.lock import WINDOWS_LOCK
 from memroute.files.pieces import BOX
 from memroute.files.walk import TEMPORARY_SUFFIX
-from memroute.model import BRIEF_NAMES, SET_ASIDE, Compiled, Entry
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Compiled, Entry
+from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.ops import arguments, brief_text
 from memroute.ops.into import INSTRUCTION_FILES, Block
 from memroute.ops.remember import Request, Save
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
-from memroute.scopes import Store
 
 _IGNORE_HEAD = "# Kept by memroute in each clone."
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memroute.config import Category, Config, Topic
-from memroute.errors import MemrouteError, NotFoundError, UsageError
 from memroute.files import labels
-from memroute.item import GENERAL, HEADING_JOINT, Item, random_id
-from memroute.model import ENDED, Entry
+from memroute.model.config import Category, Config, Topic
+from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item, random_id
+from memroute.model.errors import MemrouteError, NotFoundError, UsageError
+from memroute.model.results import Entry
 from memroute.ops import arguments
 from memroute.ops.proposals import propose_change, propose_ending
 from memroute.ops.upkeep import Upkeep

@@ -6,12 +6,12 @@ import os
 
 from memroute.brief import seal
 from memroute.brief.budget import TEMPLATE
-from memroute.errors import MemrouteError
 from memroute.index.index import Index
-from memroute.model import PRIVATE, Problem
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Problem
+from memroute.model.store import PRIVATE, Store, is_within
 from memroute.ops import brief_text, briefing
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Store, is_within
 
 
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from memroute.config import FALLBACK, Config
 from memroute.display import encodable
-from memroute.item import FILLER, Item
-from memroute.model import Route
+from memroute.model.config import FALLBACK, Config
+from memroute.model.entry import FILLER, Item
+from memroute.model.results import Route
 from memroute.ops.workspace import Workspace
 from memroute.routing.completion import announces_completion
 from memroute.routing.learning import follow

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from memroute.item import Item
-from memroute.model import Graph, Hit, Relation
+from memroute.model.entry import Item
+from memroute.model.results import Graph, Hit, Relation
 from memroute.ops.facts import stated
 from memroute.ops.workspace import Workspace
 from memroute.routing import network

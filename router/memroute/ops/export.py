@@ -8,7 +8,7 @@ from typing import Any
 from memroute.files.document import Document
 from memroute.files.journal import read_file
 from memroute.files.keys import unknown_values
-from memroute.item import Item, live_file
+from memroute.model.entry import Item, live_file
 from memroute.ops.find import name_skipped
 from memroute.ops.workspace import Workspace
 from memroute.routing.credentials import mask

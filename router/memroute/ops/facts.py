@@ -6,12 +6,12 @@ import json
 import posixpath
 import re
 
-from memroute.item import HEADING_JOINT, Item
-from memroute.model import Entity, Graph, Relation
+from memroute.model.entry import HEADING_JOINT, Item
+from memroute.model.results import Entity, Graph, Relation
+from memroute.model.store import RELATIONS_FILE
 from memroute.ops.workspace import Workspace
 from memroute.routing.credentials import mask
 
-RELATIONS_FILE = "relations.md"
 # Under such a heading, "Use MongoDB" is what was not decided.
 _UNSETTLED = r"(?i)\b(?:alternatives?|options?|rejected|ideas?|questions?|future|don'ts?|avoid)\b"
 

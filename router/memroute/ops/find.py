@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memroute.config import Category
 from memroute.display import encodable
-from memroute.errors import UsageError
-from memroute.item import Item
-from memroute.model import Entry, Hit
+from memroute.model.config import Category
+from memroute.model.entry import Item
+from memroute.model.errors import UsageError
+from memroute.model.results import Entry, Hit
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import held_on, is_current
 from memroute.rules.ties import is_tied

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from memroute.errors import UsageError
-from memroute.item import Item, random_id
-from memroute.model import Entry, Graph, Relation
+from memroute.model.entry import Item, random_id
+from memroute.model.errors import UsageError
+from memroute.model.results import Entry, Graph, Relation
+from memroute.model.store import RELATIONS_FILE
 from memroute.ops import arguments
-from memroute.ops.facts import RELATIONS_FILE, recognised, stated
+from memroute.ops.facts import recognised, stated
 from memroute.ops.find import name_skipped
 from memroute.ops.workspace import Workspace
 from memroute.routing import network

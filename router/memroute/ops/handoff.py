@@ -7,13 +7,15 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from memroute import limits
-from memroute.errors import MemrouteError, NotFoundError, UsageError
 from memroute.files import handoff as body
 from memroute.files.frontmatter import key_line
 from memroute.identity import current_branch, origin
-from memroute.item import Item, random_id
-from memroute.model import Handoff
+from memroute.model import limits
+from memroute.model.entry import Item, random_id
+from memroute.model.errors import MemrouteError, NotFoundError, UsageError
+from memroute.model.results import Handoff
+from memroute.model.shipped import load_template, shipped
+from memroute.model.store import HANDOFFS, Store
 from memroute.ops import arguments
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import writing
@@ -21,11 +23,7 @@ from memroute.routing.credentials import mask
 from memroute.routing.words import file_stem
 from memroute.rules import handoffs
 from memroute.rules.status import is_current
-from memroute.scopes import Store
-from memroute.shipped import shipped
-from memroute.templates import load_template
 
-FOLDER = "handoffs"
 _LASTING = ("blockers", "decisions", "key_findings", "remaining")
 _MOST_CHARACTERS = limits.ENTRY_CHARACTERS // 2
 _JSON_ESCAPE = re.compile(r"\\(?:u....|.)")
@@ -42,7 +40,7 @@ def save(
     fields = _checked(named, given)
     store = workspace.place.store(scope or "private")
     entry_id = random_id()
-    file = f"{FOLDER}/{file_stem(named) or 'work'}-{workspace.today}-{entry_id}.md"
+    file = f"{HANDOFFS}/{file_stem(named) or 'work'}-{workspace.today}-{entry_id}.md"
     raw = note_bytes(workspace, store, entry_id, named, fields)
     with writing(workspace, create=store) as writer:
         _warn_of_dropped(workspace, named, fields)

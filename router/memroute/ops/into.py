@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from memroute.brief.tag import split_tag
-from memroute.errors import MemrouteError
 from memroute.files.journal import Journal, read_file
 from memroute.files.source import Source, Splice
+from memroute.model.errors import MemrouteError
+from memroute.model.store import Store, is_within
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Store, is_within
 
 OPENING = "<!-- memroute:begin"
 BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"

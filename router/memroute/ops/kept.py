@@ -10,8 +10,7 @@ from memroute.display import encodable
 from memroute.files import durable
 from memroute.files.walk import is_markdown
 from memroute.identity import RECORD_NAME
-from memroute.model import ATTRIBUTES, PRIVATE, SET_ASIDE
-from memroute.scopes import Store
+from memroute.model.store import ATTRIBUTES, PRIVATE, SET_ASIDE, Store
 
 _PRIVATE_PREFIX = re.compile(rf"^{PRIVATE}/[^/]+/")
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from memroute.config import Config
 from memroute.display import clip
-from memroute.errors import MemrouteError
 from memroute.files.editing import implied_tags
 from memroute.files.keys import keys_of
-from memroute.item import Item, random_id
-from memroute.model import Entry
+from memroute.model.config import Config
+from memroute.model.entry import Item, random_id
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Entry
+from memroute.model.store import Store
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
 from memroute.routing.credentials import mask
 from memroute.rules import changes, reasons
-from memroute.scopes import Store
 
 
 def propose_change(writer: Writer, old: Item, new: Item, store: Store) -> Item:

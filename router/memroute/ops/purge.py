@@ -5,22 +5,23 @@ from __future__ import annotations
 import os
 
 from memroute.brief import seal
-from memroute.errors import UsageError
 from memroute.files import editing
 from memroute.files.document import Document
 from memroute.files.journal import read_file
 from memroute.files.walk import is_markdown
 from memroute.git import git
 from memroute.index.database import discard
-from memroute.item import Item
-from memroute.model import BRIEF_NAMES, SET_ASIDE, Entry
+from memroute.model.entry import Item
+from memroute.model.errors import UsageError
+from memroute.model.results import Entry
+from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.ops import backup, briefing
 from memroute.ops.sync.repository import Repository
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
 from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
-from memroute.scopes import Store, cache_folder
+from memroute.scopes import cache_folder
 
 _SHORTEST_QUOTATION = 8
 

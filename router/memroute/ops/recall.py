@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from memroute.display import encodable
-from memroute.item import FILLER, Item
+from memroute.model.entry import FILLER, Item
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import is_current
 

@@ -8,20 +8,21 @@ from collections.abc import Callable
 from memroute.brief.lines import gist
 from memroute.brief.tag import split_tag
 from memroute.codebase import Codebase
-from memroute.config import FALLBACK, Category, Topic
-from memroute.errors import UsageError
 from memroute.files.blocks import MARKER
 from memroute.files.comment import split_comment
 from memroute.files.pieces import BOX
-from memroute.item import Item, random_id
-from memroute.model import Remembered, Route
+from memroute.model.config import FALLBACK, Category, Topic
+from memroute.model.entry import Item, random_id
+from memroute.model.errors import UsageError
+from memroute.model.record import Record
+from memroute.model.results import Remembered, Route
+from memroute.model.store import RELATIONS_FILE, Store
 from memroute.ops.classify import classify, neighbours
-from memroute.ops.facts import RELATIONS_FILE, recognised
+from memroute.ops.facts import recognised
 from memroute.ops.proposals import end_replaced, propose_ending
 from memroute.ops.upkeep import Upkeep
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
-from memroute.record import Record
 from memroute.routing.completion import announces_completion
 from memroute.routing.conflicts import conflict_score
 from memroute.routing.marks import without_mark
@@ -31,7 +32,6 @@ from memroute.routing.repeats import is_repeat
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current, starts_after
-from memroute.scopes import Store
 
 _LESSONS = "lesson"
 _WORK = "active-work"

@@ -8,15 +8,15 @@ from __future__ import annotations
 import os
 
 from memroute.display import clip, clip_middle, encodable, printable
-from memroute.item import derived_id
-from memroute.ops.handoff import FOLDER, note_bytes
+from memroute.model.entry import derived_id
+from memroute.model.store import HANDOFFS, is_within
+from memroute.ops.handoff import note_bytes
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import writing
 from memroute.routing.credentials import mask
-from memroute.scopes import is_within
 from memroute.transcript import Transcript
 
-_FOLDER = f"{FOLDER}/automatic"
+_FOLDER = f"{HANDOFFS}/automatic"
 _KEPT = 20
 _READING_SECONDS = 0.7
 _MOST_FILES = 200

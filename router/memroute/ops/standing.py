@@ -7,13 +7,13 @@ from collections import Counter
 
 from memroute.display import counted
 from memroute.git import git
-from memroute.item import Item
-from memroute.model import SET_ASIDE, Status, StoreStatus
+from memroute.model.entry import Item
+from memroute.model.results import Status, StoreStatus
+from memroute.model.store import SET_ASIDE, Store
 from memroute.ops import brief_text
 from memroute.ops.check import check
 from memroute.ops.workspace import Workspace
 from memroute.rules import status as rules
-from memroute.scopes import Store
 
 _LATEST = 5
 _MERGE_RULE = ("check-attr", "merge", "--", "notes.md")

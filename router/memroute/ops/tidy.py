@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memroute.errors import MemrouteError
-from memroute.model import Tidied
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Tidied
 from memroute.ops.briefing import compile_brief, refresh_blocks
 from memroute.ops.upkeep import Upkeep
 from memroute.ops.workspace import Workspace

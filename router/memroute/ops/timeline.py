@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memroute.item import Item
-from memroute.model import Entry
+from memroute.model.entry import Item
+from memroute.model.results import Entry
 from memroute.ops.workspace import Workspace
 from memroute.rules import reasons
 

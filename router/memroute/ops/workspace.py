@@ -6,16 +6,17 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Self
 
-from memroute import dates
-from memroute.config import load_config
 from memroute.display import encodable
-from memroute.errors import MemrouteError, NotFoundError, UsageError
 from memroute.files.walk import Listing
 from memroute.index.index import Index
-from memroute.item import Item
-from memroute.model import BRIEF_NAMES, Entry
+from memroute.model import dates
+from memroute.model.config import load_config
+from memroute.model.entry import Item
+from memroute.model.errors import MemrouteError, NotFoundError, UsageError
+from memroute.model.results import Entry
+from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
 from memroute.rules import status
-from memroute.scopes import Store, checked_scope, is_within, locate
+from memroute.scopes import locate
 
 
 class Workspace:

@@ -8,7 +8,6 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
-from memroute.errors import MemrouteError
 from memroute.files import durable, editing
 from memroute.files.document import Document
 from memroute.files.journal import Journal, read_file, spelling
@@ -16,15 +15,14 @@ from memroute.files.lock import locked
 from memroute.files.merges import may_need_mending, mending
 from memroute.files.pieces import Piece
 from memroute.identity import RECORD_NAME, updated_record
-from memroute.item import Item
-from memroute.model import ARCHIVE, ATTRIBUTES
+from memroute.model.entry import Item
+from memroute.model.errors import MemrouteError
+from memroute.model.shipped import load_template, shipped
+from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
 from memroute.ops import backup
 from memroute.ops.workspace import Workspace
 from memroute.routing.words import file_stem
 from memroute.rules import changes, reasons
-from memroute.scopes import Store
-from memroute.shipped import shipped
-from memroute.templates import load_template
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
 Located = tuple[Piece, Item, Item]

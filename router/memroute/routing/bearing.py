@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from memroute.item import Item
+from memroute.model.entry import Item
 from memroute.routing.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
 from memroute.routing.concepts import Concept, Terms, needle, place
 from memroute.routing.synonyms import SYNONYM

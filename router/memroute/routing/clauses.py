@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.routing.entities import Name, named
 
 LINK = r"\[\[(?![\s:])(?:[^\[\]\n]|\[[^\[\]\n]{0,50}\]){1,200}(?<!\s)\]\]"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.routing.marks import SIGNALS
 from memroute.routing.terms import OPENING
 

@@ -5,7 +5,7 @@ A term is a root, an identifier as written, several roots in a row, or a prefix 
 
 from __future__ import annotations
 
-from memroute.record import Record
+from memroute.model.record import Record
 
 # What a term counts for there, where one in the text counts 1.
 IN_HEADING = 0.5

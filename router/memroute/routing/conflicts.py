@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.routing.repeats import is_repeat
 from memroute.routing.terms import (
     is_number,

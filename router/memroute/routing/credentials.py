@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from memroute.record import Record
+from memroute.model.record import Record
 
 _SHORTEST_KEY = 16
 _SHORTEST_TOKEN = 20  # in a vendor's format, whose hint is part of the token

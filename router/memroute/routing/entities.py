@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.routing.technologies import ALSO_WORDS, KNOWN
 from memroute.routing.words import fold
 

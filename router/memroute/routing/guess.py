@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from memroute.config import FALLBACK, Category, Config
+from memroute.model.config import FALLBACK, Category, Config
 from memroute.routing.phrases import stems, tokens
 from memroute.routing.router import route
 from memroute.routing.words import split_identifiers

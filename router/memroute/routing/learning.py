@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from memroute.config import USER_PATTERN_WEIGHT, Config
 from memroute.display import clip
-from memroute.item import Item
-from memroute.model import Route
+from memroute.model.config import USER_PATTERN_WEIGHT, Config
+from memroute.model.entry import Item
+from memroute.model.results import Route
 from memroute.routing.credentials import mask
 from memroute.routing.router import category_of
 from memroute.routing.terms import is_number, plain_words, terms

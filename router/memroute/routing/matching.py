@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.routing.completion import announcements
 from memroute.routing.terms import OPENING, is_number, plain_words, respellings, term_set, terms
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from memroute.model import Entity, Graph, Relation
+from memroute.model.results import Entity, Graph, Relation
 from memroute.routing.entities import AGENT, ANTI_PATTERN, COMPONENT, PATTERN, TECHNOLOGY, key
 
 # Where entries disagree, the type that takes more evidence wins.

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from memroute.item import Item
+from memroute.model.entry import Item
 from memroute.routing.commonness import EVERYDAY, commonness
 from memroute.routing.concepts import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
 

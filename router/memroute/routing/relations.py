@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memroute.record import Record
+from memroute.model.record import Record
 from memroute.routing import entities
 from memroute.routing.clauses import CODE, LINK, Clause, clauses, prose
 from memroute.routing.entities import (

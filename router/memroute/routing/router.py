@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from memroute.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, USER_PATTERN_WEIGHT, Config
-from memroute.model import Route
+from memroute.model.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, USER_PATTERN_WEIGHT, Config
+from memroute.model.results import Route
 from memroute.routing.phrases import PhraseTable, stems, tokens
 from memroute.routing.shapes import leading_label, shapes
 from memroute.routing.topics import detect_topics

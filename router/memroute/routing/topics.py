@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memroute.config import Config
+from memroute.model.config import Config
 from memroute.routing.phrases import PhraseTable, stems_of
 
 NAME_WEIGHT = 5.0

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memroute.config import Category
-from memroute.item import Item
+from memroute.model.config import Category
+from memroute.model.entry import Item
 
 
 def revised(item: Item, **changes: object) -> Item:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from memroute.item import Item, derived_id
+from memroute.model.entry import Item, derived_id
 
 
 def resolve(copies: list[Item], is_written: Callable[[str], bool]) -> list[tuple[Item, bool]]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memroute.config import Config
-from memroute.item import Item
+from memroute.model.config import Config
+from memroute.model.entry import Item
 
 
 def needs_approval(config: Config, by_agent: bool, *touched: Item) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memroute.item import HandoffMark, Item
+from memroute.model.entry import HandoffMark, Item
 
 
 def mark(item: Item) -> HandoffMark:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from memroute.item import Item
+from memroute.model.entry import Item
 
 APPROVED = "approved"
 REJECTED = "rejected"

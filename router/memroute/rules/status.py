@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from memroute.config import Config
-from memroute.dates import days_after, days_between
-from memroute.item import Item
-from memroute.model import CURRENT, ENDED
+from memroute.model.config import Config
+from memroute.model.dates import days_after, days_between
+from memroute.model.entry import CURRENT, ENDED, Item
 from memroute.rules.reasons import was_rejected
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memroute.item import Item
+from memroute.model.entry import Item
 
 # So many files have these names that the name alone points at none of them.
 _COMMON_STEMS = ("index", "__init__", "main", "mod", "lib", "utils", "types", "page", "route")

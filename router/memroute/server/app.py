@@ -13,8 +13,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from memroute import __version__
-from memroute.errors import MemrouteError, NoProjectError, UsageError
 from memroute.hosted import OneCallMemory
+from memroute.model.errors import MemrouteError, NoProjectError, UsageError
 from memroute.server.refresher import Refresher
 from memroute.server.schema import read_arguments
 from memroute.server.tools import TOOLS, Result

@@ -7,7 +7,7 @@ import difflib
 import json
 from typing import Any
 
-from memroute.errors import UsageError
+from memroute.model.errors import UsageError
 
 Schema = dict[str, Any]
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from memroute.display import clip, excerpt, inert, printable, units
-from memroute.errors import UsageError
 from memroute.memory import Memory
-from memroute.model import SCOPES, Entry, Handoff
+from memroute.model.errors import UsageError
+from memroute.model.results import Entry, Handoff
+from memroute.model.store import SCOPES
 from memroute.server.schema import Schema, choice, flag, mapping, number, text, texts
 
 Result = dict[str, Any]

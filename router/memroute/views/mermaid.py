@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memroute.display import clip, printable
-from memroute.model import Graph
+from memroute.model.results import Graph
 
 _WIDTH = 60
 _SHAPES = {

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from memroute.model import Backup, Restored
+from memroute.model.results import Backup, Restored
+from memroute.model.store import Store
 from memroute.ops.backup.shelf import Shelf
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Store
 
 
 def is_due(workspace: Workspace) -> bool:

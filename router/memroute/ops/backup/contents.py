@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from memroute import git
-from memroute.model import ATTRIBUTES
+from memroute.model.record import Record
+from memroute.model.store import ATTRIBUTES, Store
 from memroute.ops.kept import Kept
 from memroute.ops.workspace import Workspace
-from memroute.record import Record
-from memroute.scopes import Store
 
 _READINGS = 4
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 
 from memroute.display import counted
-from memroute.errors import MemrouteError, NotFoundError
 from memroute.files import durable
 from memroute.files.journal import Journal, read_file
 from memroute.files.lock import locked
-from memroute.item import Item
-from memroute.model import Backup, Restored
+from memroute.model.entry import Item
+from memroute.model.errors import MemrouteError, NotFoundError
+from memroute.model.results import Backup, Restored
+from memroute.model.store import Store
 from memroute.ops.backup import making, zips
 from memroute.ops.backup.contents import Member
 from memroute.ops.backup.shelf import (
@@ -23,7 +24,6 @@ from memroute.ops.backup.shelf import (
 )
 from memroute.ops.backup.zips import Archive
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Store
 
 
 def listing(workspace: Workspace) -> list[Backup]:

@@ -9,13 +9,14 @@ import zipfile
 import zlib
 from typing import Any
 
-from memroute.errors import MemrouteError
 from memroute.files import durable
-from memroute.model import PRIVATE, SCOPES, Backup
+from memroute.model.errors import MemrouteError
+from memroute.model.record import Record
+from memroute.model.results import Backup
+from memroute.model.store import PRIVATE, SCOPES, Store
 from memroute.ops.backup.contents import Member
 from memroute.ops.kept import is_kept
-from memroute.record import Record
-from memroute.scopes import Place, Store
+from memroute.scopes import Place
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from memroute.errors import MemrouteError
-from memroute.model import Imported
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Imported
 from memroute.ops.importers.discovery import discover
 from memroute.ops.importers.filing import Filing
 from memroute.ops.importers.formats import read_all

@@ -6,11 +6,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from memroute.dates import parse_date
 from memroute.files import labels, prose
 from memroute.files.keys import read_keys, status_word
 from memroute.files.pieces import Piece
-from memroute.model import ENDED
+from memroute.model.dates import parse_date
+from memroute.model.entry import ENDED
 from memroute.ops.importers.found import Account, Found, Origin, draft
 from memroute.ops.importers.markdown import decision_first
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memroute.config import FALLBACK
 from memroute.files.comment import KEYS, LIST_KEYS
 from memroute.files.keys import read_keys
-from memroute.model import SCOPES
+from memroute.model.config import FALLBACK
+from memroute.model.store import SCOPES
 from memroute.ops.export import VERSION
 from memroute.ops.importers.found import Account, Found, Origin, draft, with_keys
 from memroute.ops.importers.json_rows import Row

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from memroute import limits
 from memroute.display import encodable
 from memroute.files import editing
 from memroute.files.document import Document
 from memroute.files.keys import unknown_values
-from memroute.item import Item
-from memroute.model import ARCHIVE, Entry
+from memroute.model import limits
+from memroute.model.entry import Item
+from memroute.model.results import Entry
+from memroute.model.store import ARCHIVE, Store
 from memroute.ops.importers import restoring
 from memroute.ops.importers.found import Account, Found
 from memroute.ops.importers.placing import Placing, identified, needs_heading
 from memroute.ops.writer import Writer
 from memroute.routing.credentials import find_credentials
 from memroute.routing.repeats import is_repeat, repeat_key
-from memroute.scopes import Store
 
 
 class Filing:

@@ -6,16 +6,16 @@ import os
 import re
 from functools import cached_property
 
-from memroute.config import FALLBACK
 from memroute.display import encodable
 from memroute.files.comment import Comment, split_comment
 from memroute.files.frontmatter import Frontmatter
 from memroute.files.source import Source
-from memroute.item import Item
-from memroute.model import Problem
-from memroute.ops.facts import RELATIONS_FILE
+from memroute.model.config import FALLBACK
+from memroute.model.entry import Item
+from memroute.model.record import Record
+from memroute.model.results import Problem
+from memroute.model.store import RELATIONS_FILE
 from memroute.ops.workspace import Workspace
-from memroute.record import Record
 from memroute.routing.credentials import mask
 from memroute.routing.words import split_identifiers
 

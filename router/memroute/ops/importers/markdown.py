@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator
 
 from memroute.brief.seal import is_brief
-from memroute.config import FALLBACK, Config
 from memroute.display import encodable
 from memroute.files import labels, prose
 from memroute.files.blocks import MARKER
 from memroute.files.document import Document
 from memroute.files.pieces import BOX, Piece
-from memroute.item import ASIDE, FILLER, HEADING_JOINT, Item
-from memroute.model import ARCHIVE
-from memroute.ops.handoff import FOLDER as HANDOFFS
+from memroute.model.config import FALLBACK, Config
+from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, Item
+from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
 from memroute.ops.importers.found import (
     INSTRUCTIONS,
     PERSONAL_KINDS,
@@ -26,7 +25,6 @@ from memroute.ops.importers.found import (
 )
 from memroute.ops.into import END, OPENING
 from memroute.routing.guess import guess_category
-from memroute.scopes import Store, is_within
 
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")

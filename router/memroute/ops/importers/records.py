@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from memroute.config import FALLBACK
-from memroute.dates import parse_date
 from memroute.files.keys import status_word
-from memroute.item import Item
+from memroute.model.config import FALLBACK
+from memroute.model.dates import parse_date
+from memroute.model.entry import Item
 from memroute.ops.importers.found import (
     PERSONAL_KINDS,
     Account,

@@ -6,17 +6,15 @@ import os
 import posixpath
 
 from memroute.brief.seal import is_brief
-from memroute.config import FALLBACK
 from memroute.files.document import Document
 from memroute.files.journal import spelling
 from memroute.files.keys import NO_DATE
-from memroute.item import Item
-from memroute.model import PRIVATE
-from memroute.ops.facts import RELATIONS_FILE
+from memroute.model.config import FALLBACK
+from memroute.model.entry import Item
+from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within
 from memroute.ops.importers.found import Found, with_keys
 from memroute.ops.workspace import Workspace
 from memroute.routing.credentials import find_credentials
-from memroute.scopes import Store, is_within
 
 
 def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[str, bytes] | None:

@@ -7,19 +7,20 @@ import random
 import time
 
 from memroute.display import counted
-from memroute.errors import MemrouteError
 from memroute.files import durable
 from memroute.files.lock import locked
 from memroute.git import GitError
 from memroute.index.index import Index
-from memroute.model import Synced
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Synced
+from memroute.model.store import Store, is_within
 from memroute.ops.check import rival_edits
 from memroute.ops.sync.checkout import Checkout, is_counted
 from memroute.ops.sync.files import private_stores
 from memroute.ops.sync.remote import NotMemoryError, checked_url, without_credentials
 from memroute.ops.sync.repository import RejectedError, Repository, differing
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Place, Store, is_within
+from memroute.scopes import Place
 
 _ATTEMPTS = 5
 

@@ -6,11 +6,11 @@ import contextlib
 from collections.abc import Iterator
 
 from memroute.brief.seal import is_brief
-from memroute.errors import MemrouteError
 from memroute.files.lock import locked
 from memroute.files.walk import is_markdown
 from memroute.git import Tree, blob_id
-from memroute.model import ATTRIBUTES
+from memroute.model.errors import MemrouteError
+from memroute.model.store import ATTRIBUTES, STORE_NAME
 from memroute.ops.kept import Kept, is_kept, is_safe
 from memroute.ops.sync.files import Files, private_stores
 from memroute.ops.sync.merge import json_object
@@ -18,7 +18,6 @@ from memroute.ops.sync.remote import NotMemoryError
 from memroute.ops.sync.repository import Repository, differing
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer
-from memroute.scopes import STORE_NAME
 
 _FILE_MODES = ("100644", "100755")
 

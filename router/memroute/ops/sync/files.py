@@ -10,10 +10,9 @@ from datetime import datetime
 from memroute.brief import seal
 from memroute.files.journal import Journal, read_file
 from memroute.identity import RECORD_NAME, updated_record
-from memroute.model import PRIVATE, SET_ASIDE
+from memroute.model.store import PRIVATE, SET_ASIDE, Store
 from memroute.ops.kept import Kept
 from memroute.ops.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
-from memroute.scopes import Store
 
 
 def private_stores(store: Store) -> dict[str, Store]:

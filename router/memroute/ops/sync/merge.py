@@ -13,9 +13,9 @@ from memroute import git
 from memroute.files.frontmatter import Frontmatter
 from memroute.files.source import Source
 from memroute.files.walk import is_markdown
-from memroute.model import ATTRIBUTES
+from memroute.model.record import Record
+from memroute.model.store import ATTRIBUTES
 from memroute.ops.kept import aside_name
-from memroute.record import Record
 
 _MISSING: Any = object()
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from memroute.errors import MemrouteError, UsageError
 from memroute.identity import origin, plain_remote
+from memroute.model.errors import MemrouteError, UsageError
 from memroute.ops.workspace import Workspace
 from memroute.routing.credentials import mask
 

@@ -13,8 +13,8 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 
 from memroute import git
-from memroute.errors import MemrouteError
 from memroute.git import GitError, Tree
+from memroute.model.errors import MemrouteError
 from memroute.ops.kept import hide_from_git
 from memroute.ops.sync.remote import without_credentials
 

@@ -4,18 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memroute.record import Record
-
-SCOPES = ("project", "private", "global")
-PRIORITIES = ("critical", "important", "operational")
-CURRENT = ("active", "proposed")
-ENDED = ("done", "auto-closed", "superseded", "expired", "invalid")
-# What a store holds beside its memory files.
-ARCHIVE = "archive"
-PRIVATE = "projects"  # in the global store: a folder for each project's private one
-SET_ASIDE = "set-aside"
-ATTRIBUTES = ".gitattributes"
-BRIEF_NAMES = ("MEMORY.md", "MEMORY.compiled.md")
+from memroute.model.record import Record
 
 
 class Problem(Record):

@@ -7,7 +7,7 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from memroute.errors import UsageError
+from memroute.model.errors import UsageError
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),

@@ -6,14 +6,17 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from memroute.model import ARCHIVE, ENDED
-from memroute.record import Record
+from memroute.model.record import Record
+from memroute.model.store import ARCHIVE
 
 # How much an item says by itself. Filler is searchable, but never takes room in the brief.
 FILLER, ASIDE, PLAIN, DELIBERATE = range(4)
 GENERAL = "General"  # the heading of memories that have no topic
 HEADING_JOINT = " > "
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
+PRIORITIES = ("critical", "important", "operational")
+CURRENT = ("active", "proposed")
+ENDED = ("done", "auto-closed", "superseded", "expired", "invalid")
 
 
 class HandoffMark(Record):

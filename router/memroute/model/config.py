@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
-from memroute.errors import UsageError
-from memroute.model import Problem
-from memroute.record import Record
-from memroute.shipped import shipped_json
+from memroute.model.errors import UsageError
+from memroute.model.record import Record
+from memroute.model.results import Problem
+from memroute.model.shipped import shipped_json
 
 FALLBACK = "notes"
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"

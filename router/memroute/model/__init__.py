@@ -1,0 +1,1 @@
+"""The vocabulary that every other folder shares: records, errors, limits, settings and stores."""
