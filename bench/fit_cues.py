@@ -20,9 +20,9 @@ from pathlib import Path
 
 from common import read_jsonl
 from memroute.model.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, Config, load_config
-from memroute.routing.phrases import PhraseTable, stems, tokens
-from memroute.routing.router import HEAD_START
-from memroute.routing.shapes import RULES, shapes
+from memroute.text.routing.phrases import PhraseTable, stems, tokens
+from memroute.text.routing.router import HEAD_START
+from memroute.text.routing.shapes import RULES, shapes
 from routing import Row, evaluate, read_rows, report
 
 ROOT = Path(__file__).resolve().parent.parent

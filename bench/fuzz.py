@@ -88,7 +88,7 @@ def reader(scratch: Path) -> Check:
     from memroute.index import rows
     from memroute.model.config import load_config
     from memroute.model.store import Store
-    from memroute.routing.repeats import repeat_hash
+    from memroute.text.compare.repeats import repeat_hash
 
     config, store = load_config(), Store(scope="project", folder=str(scratch))
 

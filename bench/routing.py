@@ -17,7 +17,7 @@ from pathlib import Path
 from common import read_jsonl
 from memroute.model.config import Config, load_config
 from memroute.model.results import Route
-from memroute.routing.router import route
+from memroute.text.routing.router import route
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memroute.display import units
 from memroute.model.config import load_config
+from memroute.text.display import units
 from support import line_with
 
 

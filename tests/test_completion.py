@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.routing.completion import announces_completion
-from memroute.routing.marks import without_mark
-from memroute.routing.matching import match_work
+from memroute.text.compare.completion import announces_completion
+from memroute.text.compare.marks import without_mark
+from memroute.text.compare.matching import match_work
 from support import ROOT
 
 DATA = ROOT / "bench" / "data"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.routing.credentials import Credential, find_credentials, mask
+from memroute.text.credentials import Credential, find_credentials, mask
 
 
 def noise(length, alphabet="q7Zk2LmV9xTb4RwN8cHd"):

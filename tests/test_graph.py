@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from memroute import MemrouteError, UsageError
 from memroute.ops.expansion import expand
 from memroute.ops.workspace import Workspace
-from memroute.routing.entities import key
-from memroute.routing.relations import extract
+from memroute.text.graph.entities import key
+from memroute.text.graph.relations import extract
 
 
 def stated(text, **options):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.routing.conflicts import conflict_score
-from memroute.routing.repeats import is_repeat, repeat_key
+from memroute.text.compare.conflicts import conflict_score
+from memroute.text.compare.repeats import is_repeat, repeat_key
 from support import ROOT
 
 DATA = ROOT / "bench" / "data"

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute.model.config import load_config
-from memroute.routing.guess import guess_category
-from memroute.routing.phrases import PhraseTable, stems, tokens
-from memroute.routing.router import route
-from memroute.routing.shapes import RULES, shapes
-from memroute.routing.topics import detect_topics
-from memroute.routing.words import split_identifiers, words
+from memroute.text.routing.guess import guess_category
+from memroute.text.routing.phrases import PhraseTable, stems, tokens
+from memroute.text.routing.router import route
+from memroute.text.routing.shapes import RULES, shapes
+from memroute.text.routing.topics import detect_topics
+from memroute.text.words import split_identifiers, words
 from support import ROOT
 
 CONFIG = load_config()

@@ -9,7 +9,7 @@ import pytest
 
 from memroute import UsageError
 from memroute.model.results import Entity, Graph, Relation
-from memroute.routing.entities import TYPES
+from memroute.text.graph.entities import TYPES
 from memroute.views.mermaid import mermaid
 from support import ROOT
 

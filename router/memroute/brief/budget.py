@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memroute.display import units
 from memroute.model.record import Record
+from memroute.text.display import units
 
 TEMPLATE = "MEMORY.md.j2"
 

@@ -11,10 +11,10 @@ from memroute.brief.budget import Audience
 from memroute.model.config import Config
 from memroute.model.entry import FILLER, PRIORITIES, Item
 from memroute.model.record import Record
-from memroute.routing.topics import detect_topics
-from memroute.routing.words import STOP_WORDS, stem, words
 from memroute.rules import status
 from memroute.rules.handoffs import to_resume
+from memroute.text.routing.topics import detect_topics
+from memroute.text.words import STOP_WORDS, stem, words
 
 # Entries that stand together: one, or failed approaches and then what worked instead.
 Group = list[Item]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from memroute.brief.budget import Audience
 from memroute.brief.tag import UNCONFIRMED, label, tagged
-from memroute.display import clip, clip_middle, counted, printable
 from memroute.files import handoff
 from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import Item
-from memroute.routing.credentials import mask
 from memroute.rules import status
 from memroute.rules.handoffs import mark
+from memroute.text.credentials import mask
+from memroute.text.display import clip, clip_middle, counted, printable
 
 
 def gist(item: Item) -> str:

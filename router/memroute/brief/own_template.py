@@ -8,9 +8,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 
-from memroute.display import encodable
 from memroute.files.source import Source
 from memroute.model import limits
+from memroute.text.display import encodable
 
 Render = Callable[[dict[str, object]], str]
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.py")

@@ -13,11 +13,11 @@ from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.brief.choose import Group, Section
 from memroute.brief.lines import gist, recalled
 from memroute.brief.own_template import Render, TemplateFailure, untrusted_template
-from memroute.display import clip, inert, printable, units
 from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.shipped import load_template, shipped
-from memroute.routing.mentions import named_files
+from memroute.text.display import clip, inert, printable, units
+from memroute.text.mentions import named_files
 
 _CUT = "(cut to fit; see `memroute list`)\n"
 _IMPORT = re.compile(r"(`[^`]*`)|(?<![\w\\])@(?=\S*[/.~]\w)")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from memroute.display import clip, inert
 from memroute.model.results import Entry
+from memroute.text.display import clip, inert
 
 AVOID = "Avoid: "
 WORKED = "Worked: "

@@ -11,9 +11,9 @@ import click
 
 from memroute.cli.base import Command, session, shared_options, text_argument
 from memroute.cli.terminal import dim, short_path, strong
-from memroute.display import printable
 from memroute.model.errors import UsageError
 from memroute.model.results import Handoff
+from memroute.text.display import printable
 
 
 @click.group(params=shared_options())

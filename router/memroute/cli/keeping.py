@@ -9,8 +9,8 @@ import click
 
 from memroute.cli.base import Command, session
 from memroute.cli.terminal import complain, dim, short_path, strong
-from memroute.display import counted, printable
 from memroute.model.results import Backup, Restored
+from memroute.text.display import counted, printable
 
 
 @click.command(cls=Command)

@@ -12,9 +12,9 @@ import click
 from memroute.cli import views
 from memroute.cli.base import Command, scope_option, session
 from memroute.cli.terminal import dim, strong
-from memroute.display import counted
 from memroute.model.entry import ENDED
 from memroute.model.results import Imported
+from memroute.text.display import counted
 
 _MOST_SHOWN = 20
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-from memroute.display import printable
+from memroute.text.display import printable
 
 # Less than this is indexed before anyone could read a progress line.
 _LONG_WORK_BYTES = 200_000

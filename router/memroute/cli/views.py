@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memroute.cli.terminal import dim, short_path, strong
-from memroute.display import clip, counted, excerpt, printable
 from memroute.model.entry import ENDED, GENERAL
 from memroute.model.results import Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
+from memroute.text.display import clip, counted, excerpt, printable
 
 _WIDTH = 220
 

@@ -10,7 +10,7 @@ import click
 
 from memroute.cli.base import Command, options, session
 from memroute.cli.terminal import complain, dim, short_path, strong
-from memroute.display import printable
+from memroute.text.display import printable
 
 if TYPE_CHECKING:
     from memroute.hosts.report import Check, Wired

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from memroute.display import encodable
+from memroute.text.display import encodable
 
 Value = str | list[str]
 

@@ -184,7 +184,7 @@ class Document:
         self._priority = next(priority for priority in PRIORITIES if priority in priorities)
 
     def _guess(self, name: str) -> Category:
-        from memroute.routing.guess import guess_category
+        from memroute.text.routing.guess import guess_category
 
         title = self.front.text("title", "name") or self._title()
         lines = [line for line in self.outline.lines[self.front.body :][:400] if len(line) > 20]

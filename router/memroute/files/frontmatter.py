@@ -6,11 +6,11 @@ import json
 import re
 from collections.abc import Mapping
 
-from memroute.display import encodable
 from memroute.files.comment import KEYS, Value
 from memroute.files.source import Splice
 from memroute.model import limits
 from memroute.model.entry import ENDED
+from memroute.text.display import encodable
 
 _KEY_LINE = re.compile(r"""\s*["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](?!//)\s*(.*)""")
 _PLAIN = re.compile(r"(?:\w(?:[\w ./+-]*[\w./+-])?)?")

@@ -6,7 +6,7 @@ from memroute.files import labels, prose
 from memroute.files.pieces import BOX, Piece
 from memroute.model.config import Config
 from memroute.model.entry import GENERAL, HEADING_JOINT
-from memroute.routing.topics import detect_topics
+from memroute.text.routing.topics import detect_topics
 
 _SUMMARISED = 100_000
 

@@ -6,9 +6,9 @@ import os
 import re
 import stat
 
-from memroute.display import encodable
 from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, STORE_NAME, Store
+from memroute.text.display import encodable
 
 TEMPORARY_SUFFIX = ".memroute-tmp"
 # What sync tools, merge tools and backups put between a file's name and its ending.

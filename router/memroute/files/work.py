@@ -7,7 +7,7 @@ from typing import Any
 from memroute.files import labels
 from memroute.files.pieces import BOX, Piece
 from memroute.model.entry import FILLER
-from memroute.routing.marks import without_mark
+from memroute.text.compare.marks import without_mark
 
 
 def is_struck(text: str) -> bool:

@@ -7,9 +7,9 @@ import os
 from typing import TYPE_CHECKING
 
 from memroute import background
-from memroute.display import clip, inert
 from memroute.hooks.session import Session
 from memroute.hosted import OneCallMemory
+from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
     from memroute.hooks.runner import Call

@@ -40,7 +40,7 @@ def recent() -> list[Failure]:
 
 
 def record(event: str, cause: str) -> None:
-    from memroute.routing.credentials import mask
+    from memroute.text.credentials import mask
 
     kept = [[failure.time, failure.event, failure.cause] for failure in recent()[1 - _KEPT :]]
     kept.append([time.time(), event[:40], mask(cause)[:500]])

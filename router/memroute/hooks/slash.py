@@ -6,11 +6,11 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from memroute import background
-from memroute.display import clip, printable
 from memroute.model.entry import ENDED
 from memroute.model.errors import BusyError, MemrouteError, UsageError
 from memroute.model.results import Remembered
-from memroute.routing.credentials import find_credentials
+from memroute.text.credentials import find_credentials
+from memroute.text.display import clip, printable
 
 if TYPE_CHECKING:
     from memroute.hooks.events import Hook

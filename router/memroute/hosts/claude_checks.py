@@ -8,11 +8,11 @@ import shlex
 import time
 from collections.abc import Iterator
 
-from memroute.display import clip, counted
 from memroute.hosts import claude
 from memroute.hosts.report import Check
 from memroute.hosts.table import Site
 from memroute.scopes import Place
+from memroute.text.display import clip, counted
 
 
 def checks(place: Place, sites: list[Site]) -> Iterator[Check]:

@@ -9,7 +9,6 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from memroute.display import counted
 from memroute.hooks import log
 from memroute.hosts import claude, claude_checks
 from memroute.hosts.report import Check
@@ -18,6 +17,7 @@ from memroute.memory import Memory
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
 from memroute.scopes import Place, cache_folder, locate
+from memroute.text.display import counted
 
 _RECENT_HOURS = 24
 

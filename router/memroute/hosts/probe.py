@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from memroute import __version__
-from memroute.display import clip
 from memroute.model.errors import MemrouteError
 from memroute.model.store import STORE_NAME
+from memroute.text.display import clip
 
 # As long as Claude Code waits for each.
 HOOK_SECONDS = 10.0

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Iterator
 
-from memroute.display import clip
 from memroute.hosts import parts, probe
 from memroute.hosts.launch import Launch, from_server, this_installation
 from memroute.hosts.report import Check
@@ -13,6 +12,7 @@ from memroute.hosts.settings import HostFile
 from memroute.hosts.table import HOSTS, Site
 from memroute.model.errors import MemrouteError
 from memroute.scopes import Place
+from memroute.text.display import clip
 
 Probe = Callable[[list[str]], str]
 

@@ -155,7 +155,7 @@ class Index:
 
     def with_text(self, folder: str, text: str) -> list[Item]:
         """The entries that may say the same: the hash narrows them down, and proves nothing."""
-        from memroute.routing.repeats import repeat_hash
+        from memroute.text.compare.repeats import repeat_hash
 
         where = "repeat = ? AND +store = ? AND NOT ended AND NOT hidden"
         return self._select(where, repeat_hash(text), folder)
@@ -249,7 +249,7 @@ class Index:
         """The unended entries whose text may hold this name, unranked."""
         if not self.has_fts5() or not file_name.isascii():
             return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
-        from memroute.index.terms import phrase
+        from memroute.text.search.parsing import phrase
 
         among = "SELECT rowid FROM terms WHERE terms MATCH ?"
         where = f"row IN ({among}) AND NOT ended AND NOT hidden"

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, islice
 
 from memroute.index.postings import Position, Postings
-from memroute.index.terms import parse_prompt, parse_query, squeezed
 from memroute.model.entry import FILLER, Item
-from memroute.routing import bearing
-from memroute.routing.concepts import Concept, Terms
-from memroute.routing.roots import root
-from memroute.routing.synonyms import SYNONYM, Thesaurus
-from memroute.routing.words import words
+from memroute.text.roots import root
+from memroute.text.search import relevance
+from memroute.text.search.parsing import parse_prompt, parse_query, squeezed
+from memroute.text.search.query_terms import Concept, Terms
+from memroute.text.search.synonyms import SYNONYM, Thesaurus
+from memroute.text.words import words
 
 _CANDIDATES = 60
 _EVERY_WORD_BONUS = 0.15
@@ -64,10 +64,10 @@ class Search:
         return hits[:limit]
 
     def bearing_on(self, prompt: str) -> list[Item]:
-        concepts = bearing.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_CONCEPTS)
+        concepts = relevance.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_CONCEPTS)
         holders = self._holders(concepts)
         self._take(self._close(holders, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
-        return bearing.choose(concepts, self._found.values(), holders, self.postings.size())
+        return relevance.choose(concepts, self._found.values(), holders, self.postings.size())
 
     def alike(self, text: str, limit: int) -> list[Item]:
         """The entries that share most with a text, for a caller that compares them itself."""
@@ -155,7 +155,7 @@ class Search:
     def _scored(
         self, concepts: list[Concept], holders: dict[str, int], verbatim: str, in_a_row: str
     ) -> list[tuple[Item, float]]:
-        from memroute.routing.ranking import Ranker, standing
+        from memroute.text.search.ranking import Ranker, standing
 
         found = list(self._found.values())
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from memroute.model.config import Config
 from memroute.model.shipped import shipped_json
-from memroute.routing.synonyms import Thesaurus
+from memroute.text.search.synonyms import Thesaurus
 
 
 def thesaurus(config: Config) -> Thesaurus:

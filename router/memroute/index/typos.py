@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import islice
 
 from memroute.index.postings import Postings
-from memroute.routing import spelling
-from memroute.routing.credentials import mask
-from memroute.routing.roots import root
-from memroute.routing.words import split_identifiers, words
+from memroute.text.credentials import mask
+from memroute.text.roots import root
+from memroute.text.search import spelling
+from memroute.text.words import split_identifiers, words
 
 _ENTRIES_READ = 8
 

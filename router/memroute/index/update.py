@@ -14,15 +14,15 @@ from memroute.files.document import Document
 from memroute.index import rows
 from memroute.index.database import has_fts5
 from memroute.index.freshness import Change
-from memroute.index.terms import terms
 from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.results import Problem
-from memroute.routing.credentials import find_credentials, mask
-from memroute.routing.repeats import repeat_hash
-from memroute.routing.topics import detect_topics
 from memroute.rules.copies import resolve
 from memroute.rules.status import upkeep_day
+from memroute.text.compare.repeats import repeat_hash
+from memroute.text.credentials import find_credentials, mask
+from memroute.text.routing.topics import detect_topics
+from memroute.text.search.parsing import terms
 
 _MANY_KEYS = 500
 _INDEX = (

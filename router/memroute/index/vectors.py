@@ -13,7 +13,7 @@ import numpy as np
 
 from memroute.index import database
 from memroute.index.embedder import Embedder, Vectors
-from memroute.routing.credentials import mask
+from memroute.text.credentials import mask
 
 _SAVED_EVERY = 64  # so that an interrupted first search keeps its work
 _PATIENCE_SECONDS = 2

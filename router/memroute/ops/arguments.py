@@ -50,7 +50,7 @@ def query(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    from memroute.routing.credentials import find_credentials
+    from memroute.text.credentials import find_credentials
 
     try:
         text.encode()

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 
 from memroute.brief.lines import gist
 from memroute.codebase import Codebase, stands_for
-from memroute.display import clip, counted
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, Item
 from memroute.model.results import Problem
 from memroute.ops.workspace import Workspace
-from memroute.routing.conflicts import relation
-from memroute.routing.credentials import mask
-from memroute.routing.mentions import named_files, named_identifiers
-from memroute.routing.terms import plain_words, terms
 from memroute.rules import status
+from memroute.text.compare.conflicts import relation
+from memroute.text.compare.terms import plain_words, terms
+from memroute.text.credentials import mask
+from memroute.text.display import clip, counted
+from memroute.text.mentions import named_files, named_identifiers
 
 _EXPIRES_WITHIN_DAYS = 14
 _RIVALS = 3  # the earlier entries that each one is compared with

@@ -8,7 +8,6 @@ from zlib import crc32
 
 from memroute.brief import seal
 from memroute.brief.budget import Rendered
-from memroute.display import units
 from memroute.files.blocks import MARKER
 from memroute.files.journal import Journal, read_file, spelling
 from memroute.files.lock import WINDOWS_LOCK
@@ -22,6 +21,7 @@ from memroute.ops.into import INSTRUCTION_FILES, Block
 from memroute.ops.remember import Request, Save
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
+from memroute.text.display import units
 
 _IGNORE_HEAD = "# Kept by memroute in each clone."
 

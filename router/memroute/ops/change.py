@@ -12,11 +12,11 @@ from memroute.ops.proposals import propose_change, propose_ending
 from memroute.ops.upkeep import Upkeep
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
-from memroute.routing.marks import without_mark
-from memroute.routing.matching import match_work
-from memroute.routing.repeats import is_repeat
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
+from memroute.text.compare.marks import without_mark
+from memroute.text.compare.matching import match_work
+from memroute.text.compare.repeats import is_repeat
 
 
 def edit(workspace: Workspace, given: str, fields: dict[str, object], by_agent: bool) -> Entry:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from memroute.display import encodable
 from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import FILLER, Item
 from memroute.model.results import Route
 from memroute.ops.workspace import Workspace
-from memroute.routing.completion import announces_completion
-from memroute.routing.learning import follow
-from memroute.routing.marks import without_mark
-from memroute.routing.router import route
 from memroute.rules.status import is_current
+from memroute.text.compare.completion import announces_completion
+from memroute.text.compare.marks import without_mark
+from memroute.text.display import encodable
+from memroute.text.routing.learning import follow
+from memroute.text.routing.router import route
 
 _NEIGHBOURS = 20
 COIN_TOSS = 50

@@ -9,8 +9,8 @@ from memroute.model.entry import Item
 from memroute.model.results import Graph, Hit, Relation
 from memroute.ops.facts import stated
 from memroute.ops.workspace import Workspace
-from memroute.routing import network
-from memroute.routing.entities import SPEAKERS, key, mentioned
+from memroute.text.graph import network
+from memroute.text.graph.entities import SPEAKERS, key, mentioned
 
 _READ_CHARACTERS = 5000  # of each entry, in search of names
 _MOST_STEPS = 30

@@ -11,7 +11,7 @@ from memroute.files.keys import unknown_values
 from memroute.model.entry import Item, live_file
 from memroute.ops.find import name_skipped
 from memroute.ops.workspace import Workspace
-from memroute.routing.credentials import mask
+from memroute.text.credentials import mask
 
 VERSION = 1
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memroute.display import encodable
 from memroute.model.config import Category
 from memroute.model.entry import Item
 from memroute.model.errors import UsageError
@@ -10,6 +9,7 @@ from memroute.model.results import Entry, Hit
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import held_on, is_current
 from memroute.rules.ties import is_tied
+from memroute.text.display import encodable
 
 
 class Filter:

@@ -7,13 +7,14 @@ from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Graph, Relation
 from memroute.model.store import RELATIONS_FILE
 from memroute.ops import arguments
-from memroute.ops.facts import recognised, stated
+from memroute.ops.facts import stated
 from memroute.ops.find import name_skipped
 from memroute.ops.workspace import Workspace
-from memroute.routing import network
-from memroute.routing.entities import TYPES, key
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current
+from memroute.text.graph import network
+from memroute.text.graph.entities import TYPES, key
+from memroute.text.graph.facts import recognised
 
 _CATEGORY = "notes"
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
@@ -55,7 +56,7 @@ def link(
 
 
 def _link_text(source: str, relation: str, target: str) -> str:
-    from memroute.routing.relations import relation_name
+    from memroute.text.graph.relations import relation_name
 
     source, target = _bare(source), _bare(target)
     for name in (source, target):
@@ -132,7 +133,7 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
 
 def _of_type(whole: Graph, given: str) -> Graph:
     """The entities of a type with their relations, or the relations of a name."""
-    from memroute.routing.relations import RELATIONS, relation_name
+    from memroute.text.graph.relations import RELATIONS, relation_name
 
     if kind := next((kind for kind in TYPES if key(kind) == key(given)), None):
         names = {entity.name for entity in whole.entities if entity.type == kind}

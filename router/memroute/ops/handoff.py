@@ -19,10 +19,10 @@ from memroute.model.store import HANDOFFS, Store
 from memroute.ops import arguments
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import writing
-from memroute.routing.credentials import mask
-from memroute.routing.words import file_stem
 from memroute.rules import handoffs
 from memroute.rules.status import is_current
+from memroute.text.credentials import mask
+from memroute.text.words import file_stem
 
 _LASTING = ("blockers", "decisions", "key_findings", "remaining")
 _MOST_CHARACTERS = limits.ENTRY_CHARACTERS // 2

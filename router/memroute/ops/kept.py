@@ -6,11 +6,11 @@ import os
 import re
 
 from memroute.brief.seal import is_brief
-from memroute.display import encodable
 from memroute.files import durable
 from memroute.files.walk import is_markdown
 from memroute.identity import RECORD_NAME
 from memroute.model.store import ATTRIBUTES, PRIVATE, SET_ASIDE, Store
+from memroute.text.display import encodable
 
 _PRIVATE_PREFIX = re.compile(rf"^{PRIVATE}/[^/]+/")
 

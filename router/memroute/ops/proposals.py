@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memroute.display import clip
 from memroute.files.editing import implied_tags
 from memroute.files.keys import keys_of
 from memroute.model.config import Config
@@ -12,8 +11,9 @@ from memroute.model.results import Entry
 from memroute.model.store import Store
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
-from memroute.routing.credentials import mask
 from memroute.rules import changes, reasons
+from memroute.text.credentials import mask
+from memroute.text.display import clip
 
 
 def propose_change(writer: Writer, old: Item, new: Item, store: Store) -> Item:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from memroute.display import encodable
 from memroute.model.entry import FILLER, Item
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import is_current
+from memroute.text.display import encodable
 
 # Of a long prompt only this many characters at each end are read: the request stands before or
 # after what was pasted.

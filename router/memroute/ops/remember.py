@@ -18,20 +18,20 @@ from memroute.model.record import Record
 from memroute.model.results import Remembered, Route
 from memroute.model.store import RELATIONS_FILE, Store
 from memroute.ops.classify import classify, neighbours
-from memroute.ops.facts import recognised
 from memroute.ops.proposals import end_replaced, propose_ending
 from memroute.ops.upkeep import Upkeep
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
-from memroute.routing.completion import announces_completion
-from memroute.routing.conflicts import conflict_score
-from memroute.routing.marks import without_mark
-from memroute.routing.matching import match_work
-from memroute.routing.mentions import named_files
-from memroute.routing.repeats import is_repeat
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current, starts_after
+from memroute.text.compare.completion import announces_completion
+from memroute.text.compare.conflicts import conflict_score
+from memroute.text.compare.marks import without_mark
+from memroute.text.compare.matching import match_work
+from memroute.text.compare.repeats import is_repeat
+from memroute.text.graph.facts import recognised
+from memroute.text.mentions import named_files
 
 _LESSONS = "lesson"
 _WORK = "active-work"

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 
-from memroute.display import clip, clip_middle, encodable, printable
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
 from memroute.ops.handoff import note_bytes
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import writing
-from memroute.routing.credentials import mask
+from memroute.text.credentials import mask
+from memroute.text.display import clip, clip_middle, encodable, printable
 from memroute.transcript import Transcript
 
 _FOLDER = f"{HANDOFFS}/automatic"

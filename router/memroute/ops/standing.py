@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from memroute.display import counted
 from memroute.git import git
 from memroute.model.entry import Item
 from memroute.model.results import Status, StoreStatus
@@ -14,6 +13,7 @@ from memroute.ops import brief_text
 from memroute.ops.check import check
 from memroute.ops.workspace import Workspace
 from memroute.rules import status as rules
+from memroute.text.display import counted
 
 _LATEST = 5
 _MERGE_RULE = ("check-attr", "merge", "--", "notes.md")

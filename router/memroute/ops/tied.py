@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from memroute.display import encodable
 from memroute.model.entry import FILLER, Item
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import is_current
 from memroute.rules.ties import is_tied
+from memroute.text.display import encodable
 
 _MOST = 8
 

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Self
 
-from memroute.display import encodable
 from memroute.files.walk import Listing
 from memroute.index.index import Index
 from memroute.model import dates
@@ -17,6 +16,7 @@ from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
 from memroute.rules import status
 from memroute.scopes import locate
+from memroute.text.display import encodable
 
 
 class Workspace:
@@ -112,7 +112,7 @@ class Workspace:
         raise NotFoundError(f"{entry_id} was written, but another program has removed it since")
 
     def entry(self, item: Item) -> Entry:
-        from memroute.routing.credentials import mask
+        from memroute.text.credentials import mask
 
         item, text = self.now(item), mask(item.text)
         return Entry(

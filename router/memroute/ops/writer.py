@@ -21,8 +21,8 @@ from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
 from memroute.ops import backup
 from memroute.ops.workspace import Workspace
-from memroute.routing.words import file_stem
 from memroute.rules import changes, reasons
+from memroute.text.words import file_stem
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
 Located = tuple[Piece, Item, Item]

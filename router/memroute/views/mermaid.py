@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from memroute.display import clip, printable
 from memroute.model.results import Graph
+from memroute.text.display import clip, printable
 
 _WIDTH = 60
 _SHAPES = {

@@ -9,11 +9,11 @@ from hashlib import sha256
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from memroute.display import encodable, printable
 from memroute.model.config import Category
 from memroute.model.entry import Item
 from memroute.model.results import Entry, Graph
 from memroute.model.shipped import shipped
+from memroute.text.display import encodable, printable
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _SHOWN = ("id", "category", "scope", "status", "outcome", "tags", "stale", "recurring")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from memroute.display import counted
 from memroute.files import durable
 from memroute.files.journal import Journal, read_file
 from memroute.files.lock import locked
@@ -24,6 +23,7 @@ from memroute.ops.backup.shelf import (
 )
 from memroute.ops.backup.zips import Archive
 from memroute.ops.workspace import Workspace
+from memroute.text.display import counted
 
 
 def listing(workspace: Workspace) -> list[Backup]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memroute.display import encodable
 from memroute.files import editing
 from memroute.files.document import Document
 from memroute.files.keys import unknown_values
@@ -14,8 +13,9 @@ from memroute.ops.importers import restoring
 from memroute.ops.importers.found import Account, Found
 from memroute.ops.importers.placing import Placing, identified, needs_heading
 from memroute.ops.writer import Writer
-from memroute.routing.credentials import find_credentials
-from memroute.routing.repeats import is_repeat, repeat_key
+from memroute.text.compare.repeats import is_repeat, repeat_key
+from memroute.text.credentials import find_credentials
+from memroute.text.display import encodable
 
 
 class Filing:

@@ -6,7 +6,6 @@ import os
 import re
 from functools import cached_property
 
-from memroute.display import encodable
 from memroute.files.comment import Comment, split_comment
 from memroute.files.frontmatter import Frontmatter
 from memroute.files.source import Source
@@ -16,8 +15,9 @@ from memroute.model.record import Record
 from memroute.model.results import Problem
 from memroute.model.store import RELATIONS_FILE
 from memroute.ops.workspace import Workspace
-from memroute.routing.credentials import mask
-from memroute.routing.words import split_identifiers
+from memroute.text.credentials import mask
+from memroute.text.display import encodable
+from memroute.text.words import split_identifiers
 
 INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
 PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 
 from memroute.brief.seal import is_brief
-from memroute.display import encodable
 from memroute.files import labels, prose
 from memroute.files.blocks import MARKER
 from memroute.files.document import Document
@@ -24,7 +23,8 @@ from memroute.ops.importers.found import (
     with_keys,
 )
 from memroute.ops.into import END, OPENING
-from memroute.routing.guess import guess_category
+from memroute.text.display import encodable
+from memroute.text.routing.guess import guess_category
 
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")

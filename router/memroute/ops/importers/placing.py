@@ -6,7 +6,6 @@ import os
 import re
 from collections import Counter
 
-from memroute.display import counted, encodable
 from memroute.files import prose
 from memroute.files.pieces import BOX
 from memroute.model.config import FALLBACK
@@ -16,9 +15,10 @@ from memroute.model.store import is_within
 from memroute.ops.classify import COIN_TOSS, classify, neighbours
 from memroute.ops.importers.found import Found, Origin, with_keys
 from memroute.ops.workspace import Workspace
-from memroute.routing.shapes import leading_label
-from memroute.routing.topics import detect_topics
 from memroute.rules.reasons import replaced_by
+from memroute.text.display import counted, encodable
+from memroute.text.routing.shapes import leading_label
+from memroute.text.routing.topics import detect_topics
 
 _WORK = "active-work"
 _MOST_OPEN = 12  # a file with more open tasks than this is a plan or a backlog

@@ -14,7 +14,7 @@ from memroute.model.entry import Item
 from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within
 from memroute.ops.importers.found import Found, with_keys
 from memroute.ops.workspace import Workspace
-from memroute.routing.credentials import find_credentials
+from memroute.text.credentials import find_credentials
 
 
 def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[str, bytes] | None:

@@ -6,7 +6,6 @@ import contextlib
 import random
 import time
 
-from memroute.display import counted
 from memroute.files import durable
 from memroute.files.lock import locked
 from memroute.git import GitError
@@ -21,6 +20,7 @@ from memroute.ops.sync.remote import NotMemoryError, checked_url, without_creden
 from memroute.ops.sync.repository import RejectedError, Repository, differing
 from memroute.ops.workspace import Workspace
 from memroute.scopes import Place
+from memroute.text.display import counted
 
 _ATTEMPTS = 5
 

@@ -7,7 +7,7 @@ import re
 from memroute.identity import origin, plain_remote
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.ops.workspace import Workspace
-from memroute.routing.credentials import mask
+from memroute.text.credentials import mask
 
 
 class NotMemoryError(MemrouteError):

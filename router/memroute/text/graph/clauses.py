@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from memroute.model.record import Record
-from memroute.routing.entities import Name, named
+from memroute.text.graph.entities import Name, named
 
 LINK = r"\[\[(?![\s:])(?:[^\[\]\n]|\[[^\[\]\n]{0,50}\]){1,200}(?<!\s)\]\]"
 CODE = r"`[^`\n]{1,200}`"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from memroute.routing.roots import root
-from memroute.routing.words import words
+from memroute.text.roots import root
+from memroute.text.words import words
 
 # `synonyms` and `related`, each from a phrase to its phrases, as in config.json.
 Layer = Mapping[str, Mapping[str, Sequence[str]]]

@@ -8,18 +8,11 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import groupby
 
-from memroute.routing.commonness import FRAMING
-from memroute.routing.concepts import Concept
-from memroute.routing.roots import root
-from memroute.routing.synonyms import Thesaurus
-from memroute.routing.words import (
-    MOST_WORDS_KEPT,
-    fold,
-    is_unspaced,
-    runs,
-    split_identifiers,
-    words,
-)
+from memroute.text.roots import root
+from memroute.text.search.commonness import FRAMING
+from memroute.text.search.query_terms import Concept
+from memroute.text.search.synonyms import Thesaurus
+from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
 
 _MOST_TERMS = 48
 _IN_NAME = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")

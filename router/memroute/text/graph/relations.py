@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memroute.model.record import Record
-from memroute.routing import entities
-from memroute.routing.clauses import CODE, LINK, Clause, clauses, prose
-from memroute.routing.entities import (
+from memroute.text.compare.terms import word_set
+from memroute.text.graph import entities
+from memroute.text.graph.clauses import CODE, LINK, Clause, clauses, prose
+from memroute.text.graph.entities import (
     AGENT,
     ANTI_PATTERN,
     PATTERN,
@@ -20,7 +21,6 @@ from memroute.routing.entities import (
     key,
     linked,
 )
-from memroute.routing.terms import word_set
 
 Triple = tuple[Name | None, str, Name | None]
 

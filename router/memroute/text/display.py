@@ -57,7 +57,7 @@ def excerpt(line: str, query: str, width: int) -> str:
     """The start of a long line and, if it lies further on, the stretch that matches the query."""
     if len(line) <= width:
         return line
-    from memroute.routing.words import STOP_WORDS, stem, words
+    from memroute.text.words import STOP_WORDS, stem, words
 
     lowered = line.lower()
     stems = {stem(word) for word in words(query) if word not in STOP_WORDS}

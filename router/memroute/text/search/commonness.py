@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from memroute.routing.roots import base_forms
-from memroute.routing.words import STOP_WORDS
+from memroute.text.roots import base_forms
+from memroute.text.words import STOP_WORDS
 
 EMPTY, EVERYDAY, FAMILIAR, DISTINCTIVE = range(4)
 

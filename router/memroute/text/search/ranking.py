@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from memroute.model.entry import Item
-from memroute.routing.commonness import EVERYDAY, commonness
-from memroute.routing.concepts import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
+from memroute.text.search.commonness import EVERYDAY, commonness
+from memroute.text.search.query_terms import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
 
 Matches = list[tuple[float, str]]
 

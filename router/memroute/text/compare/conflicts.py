@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from memroute.model.record import Record
-from memroute.routing.repeats import is_repeat
-from memroute.routing.terms import (
+from memroute.text.compare.repeats import is_repeat
+from memroute.text.compare.terms import (
     is_number,
     plain_words,
     respellings,

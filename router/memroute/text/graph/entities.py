@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from memroute.model.record import Record
-from memroute.routing.technologies import ALSO_WORDS, KNOWN
-from memroute.routing.words import fold
+from memroute.text.graph.technologies import ALSO_WORDS, KNOWN
+from memroute.text.words import fold
 
 TYPES = ("Technology", "Agent", "Pattern", "AntiPattern", "Component")
 TECHNOLOGY, AGENT, PATTERN, ANTI_PATTERN, COMPONENT = TYPES

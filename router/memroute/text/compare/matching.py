@@ -10,8 +10,15 @@ import re
 from collections.abc import Sequence
 
 from memroute.model.record import Record
-from memroute.routing.completion import announcements
-from memroute.routing.terms import OPENING, is_number, plain_words, respellings, term_set, terms
+from memroute.text.compare.completion import announcements
+from memroute.text.compare.terms import (
+    OPENING,
+    is_number,
+    plain_words,
+    respellings,
+    term_set,
+    terms,
+)
 
 # These say how work stands, not which work it is.
 _STANDING = term_set(

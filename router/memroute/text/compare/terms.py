@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from memroute.routing.words import STOP_WORDS, split_identifiers, stem, words
+from memroute.text.words import STOP_WORDS, split_identifiers, stem, words
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
 OPENING = 1000

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from memroute.routing.words import MOST_WORDS_KEPT, VOWELS, stem
+from memroute.text.words import MOST_WORDS_KEPT, VOWELS, stem
 
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
 _IRREGULAR = {

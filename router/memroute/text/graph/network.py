@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from memroute.model.results import Entity, Graph, Relation
-from memroute.routing.entities import AGENT, ANTI_PATTERN, COMPONENT, PATTERN, TECHNOLOGY, key
+from memroute.text.graph.entities import AGENT, ANTI_PATTERN, COMPONENT, PATTERN, TECHNOLOGY, key
 
 # Where entries disagree, the type that takes more evidence wins.
 _PRECEDENCE = (ANTI_PATTERN, AGENT, TECHNOLOGY, COMPONENT, PATTERN)

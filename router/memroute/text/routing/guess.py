@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from memroute.model.config import FALLBACK, Category, Config
-from memroute.routing.phrases import stems, tokens
-from memroute.routing.router import route
-from memroute.routing.words import split_identifiers
+from memroute.text.routing.phrases import stems, tokens
+from memroute.text.routing.router import route
+from memroute.text.words import split_identifiers
 
 _Names = dict[str, list[tuple[tuple[str, ...], Category]]]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memroute.model.config import Config
-from memroute.routing.phrases import PhraseTable, stems_of
+from memroute.text.routing.phrases import PhraseTable, stems_of
 
 NAME_WEIGHT = 5.0
 # The first topic becomes a heading, so a cue weaker than this needs a second one beside it.

@@ -9,13 +9,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from memroute.display import clip
 from memroute.model.config import USER_PATTERN_WEIGHT, Config
 from memroute.model.entry import Item
 from memroute.model.results import Route
-from memroute.routing.credentials import mask
-from memroute.routing.router import category_of
-from memroute.routing.terms import is_number, plain_words, terms
+from memroute.text.compare.terms import is_number, plain_words, terms
+from memroute.text.credentials import mask
+from memroute.text.display import clip
+from memroute.text.routing.router import category_of
 
 # What a neighbour's likeness counts for, by what the router makes of the neighbour itself.
 _SAME_MISTAKE = 1.0  # the router sent it where it would now send this text, and it was moved

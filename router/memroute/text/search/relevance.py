@@ -11,9 +11,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from memroute.model.entry import Item
-from memroute.routing.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
-from memroute.routing.concepts import Concept, Terms, needle, place
-from memroute.routing.synonyms import SYNONYM
+from memroute.text.search.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
+from memroute.text.search.query_terms import Concept, Terms, needle, place
+from memroute.text.search.synonyms import SYNONYM
 
 MOST = 3
 _WORTH = {EMPTY: 0.0, EVERYDAY: 0.15, FAMILIAR: 0.45, DISTINCTIVE: 0.84}

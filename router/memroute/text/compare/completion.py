@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from memroute.model.record import Record
-from memroute.routing.marks import SIGNALS
-from memroute.routing.terms import OPENING
+from memroute.text.compare.marks import SIGNALS
+from memroute.text.compare.terms import OPENING
 
 # Not inside an identifier, a path, a compound or quotes. Chinese may touch it on either side.
 _SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{SIGNALS})(?![\w/="]|[-.(]\w|\(\))"""

@@ -13,8 +13,8 @@ from itertools import compress, count
 from operator import eq
 from zlib import crc32
 
-from memroute.routing.terms import word_set
-from memroute.routing.words import MOST_WORDS_KEPT, has_vowel, is_unspaced
+from memroute.text.compare.terms import word_set
+from memroute.text.words import MOST_WORDS_KEPT, has_vowel, is_unspaced
 
 _FILLER = word_set("a an the still please actually basically fyi btw -")
 _NO_FILLER = {"a few", "a little", "still image", "still frame", "still photo"}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memroute.routing.commonness import DISTINCTIVE, FRAMING, commonness
-from memroute.routing.roots import root
-from memroute.routing.words import stem
+from memroute.text.roots import root
+from memroute.text.search.commonness import DISTINCTIVE, FRAMING, commonness
+from memroute.text.words import stem
 
 _TWO_SLIPS_FROM = 9
 

@@ -1,1 +1,0 @@
-"""Text in, verdict out: category, topics, likeness, completion. Pure: no I/O."""

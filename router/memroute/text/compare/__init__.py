@@ -1,0 +1,1 @@
+"""Whether one text repeats, contradicts or completes another."""

@@ -1,0 +1,1 @@
+"""Which category and topics a text belongs to."""

@@ -1,0 +1,1 @@
+"""Queries as terms, and how well an entry answers one."""
