@@ -102,7 +102,8 @@ class Memory:
 
     def route(self, text: str) -> Route:
         """Where a text would go, and why. Saves nothing."""
-        from memroute.ops.classify import classify, neighbours
+        from memroute.ops.find import neighbours
+        from memroute.rules.classify import classify
 
         with self._workspace() as workspace:
             return classify(text, neighbours(workspace, text), workspace.config)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from memroute.model.config import Category
-from memroute.model.entry import Item
+from memroute.model.entry import FILLER, Item
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import held_on, is_current
-from memroute.rules.ties import is_tied
+from memroute.rules.triggers import is_tied
 from memroute.text.display import encodable
+
+_NEIGHBOURS = 20
 
 
 class Filter:
@@ -109,3 +111,13 @@ def name_skipped(workspace: Workspace) -> None:
     if skipped:
         more = f" (and {len(skipped) - 1} more; see `memroute check`)" if skipped[1:] else ""
         workspace.warn(f"{skipped[0].path} {skipped[0].message}{more}")
+
+
+def neighbours(workspace: Workspace, text: str) -> list[Item]:
+    """The current entries that are most like a text."""
+
+    def accept(item: Item) -> Item | None:
+        return item if item.weight > FILLER and is_current(workspace.now(item)) else None
+
+    text = encodable(text[:1000])
+    return workspace.index.alike(text, _NEIGHBOURS, accept)

@@ -17,12 +17,13 @@ from memroute.model.errors import UsageError
 from memroute.model.record import Record
 from memroute.model.results import Remembered, Route
 from memroute.model.store import RELATIONS_FILE, Store
-from memroute.ops.classify import classify, neighbours
+from memroute.ops.find import neighbours
 from memroute.ops.proposals import end_replaced, propose_ending
 from memroute.ops.upkeep import Upkeep
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
 from memroute.rules import changes, reasons
+from memroute.rules.classify import classify
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current, starts_after
 from memroute.text.compare.completion import announces_completion

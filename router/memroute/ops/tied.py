@@ -7,7 +7,7 @@ from collections.abc import Collection
 from memroute.model.entry import FILLER, Item
 from memroute.ops.workspace import Workspace
 from memroute.rules.status import is_current
-from memroute.rules.ties import is_tied
+from memroute.rules.triggers import is_tied
 from memroute.text.display import encodable
 
 _MOST = 8

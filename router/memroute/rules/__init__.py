@@ -1,1 +1,1 @@
-"""Which copy wins, status on a date, and what upkeep a file is due. Pure: no I/O."""
+"""Decisions about entries: their status, which copy wins, what a save does. It does no I/O."""

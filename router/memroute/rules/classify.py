@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 from memroute.model.config import FALLBACK, Config
-from memroute.model.entry import FILLER, Item
+from memroute.model.entry import Item
 from memroute.model.results import Route
-from memroute.ops.workspace import Workspace
-from memroute.rules.status import is_current
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.marks import without_mark
-from memroute.text.display import encodable
 from memroute.text.routing.learning import follow
 from memroute.text.routing.router import route
 
-_NEIGHBOURS = 20
 COIN_TOSS = 50
-
-
-def neighbours(workspace: Workspace, text: str) -> list[Item]:
-    """The current entries that are most like a text."""
-
-    def accept(item: Item) -> Item | None:
-        return item if item.weight > FILLER and is_current(workspace.now(item)) else None
-
-    text = encodable(text[:1000])
-    return workspace.index.alike(text, _NEIGHBOURS, accept)
 
 
 def classify(text: str, near: list[Item], config: Config) -> Route:
