@@ -83,9 +83,9 @@ def require(holds: bool, rule: str) -> None:
 
 
 def reader(scratch: Path) -> Check:
-    from memroute.files.document import Document
-    from memroute.files.source import Source
     from memroute.index import rows
+    from memroute.markdown.document import Document
+    from memroute.markdown.text_file import Source
     from memroute.model.config import load_config
     from memroute.model.store import Store
     from memroute.text.compare.repeats import repeat_hash
@@ -108,7 +108,7 @@ def reader(scratch: Path) -> Check:
 
 
 def comment(_: Path) -> Check:
-    from memroute.files.comment import split_comment
+    from memroute.markdown.comment import split_comment
 
     def check(raw: bytes) -> None:
         line, *values = raw.decode(errors="replace").split("\n")

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from memroute import MemrouteError
+from memroute.markdown.markers import BEGIN, END
 from memroute.ops import importers
-from memroute.ops.into import BEGIN, END
 from memroute.ops.workspace import Workspace
 from support import TODAY, line_with
 

@@ -6,8 +6,8 @@ import shutil
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memroute.files import document, sections
-from memroute.files.document import Document
+from memroute.markdown import document, sections
+from memroute.markdown.document import Document
 from support import Project
 
 FILE = st.sampled_from(["notes.md", "active-work.md"])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from memroute.brief.budget import Audience
-from memroute.brief.tag import UNCONFIRMED, label, tagged
-from memroute.files import handoff
+from memroute.markdown import handoff
+from memroute.markdown.markers import UNCONFIRMED, label, tagged
 from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import Item

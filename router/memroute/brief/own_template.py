@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 
-from memroute.files.source import Source
+from memroute.markdown.text_file import Source
 from memroute.model import limits
 from memroute.text.display import encodable
 

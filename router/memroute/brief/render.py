@@ -8,11 +8,12 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
-from memroute.brief import choose, seal
+from memroute.brief import choose
 from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.brief.choose import Group, Section
 from memroute.brief.lines import gist, recalled
 from memroute.brief.own_template import Render, TemplateFailure, untrusted_template
+from memroute.markdown import checksum
 from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.shipped import load_template, shipped
@@ -75,7 +76,7 @@ class Renderer:
     ) -> Rendered:
         """Grants as many claims as fit, by bisection. More than `ceiling` are known not to."""
         is_sealed = self.audience.in_file and not self.audience.committed
-        finish: Callable[[str], str] = seal.sealed if is_sealed else str
+        finish: Callable[[str], str] = checksum.sealed if is_sealed else str
 
         @cache
         def text_with(granted: int) -> str:

@@ -89,7 +89,7 @@ def text_argument(words: Iterable[str]) -> str:
     text = joined(words)
     if text != "-":
         return text
-    from memroute.files.source import Source
+    from memroute.markdown.text_file import Source
 
     raw = sys.stdin.buffer.read(4 * limits.ENTRY_CHARACTERS + 1)
     if len(raw) > 4 * limits.ENTRY_CHARACTERS:

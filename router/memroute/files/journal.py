@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from memroute.files import durable
-from memroute.files.source import UnwritableError
+from memroute.markdown.text_file import UnwritableError
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
 

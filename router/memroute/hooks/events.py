@@ -83,14 +83,14 @@ class Hook:
         new = self.session.claim([entry.id for entry in entries]) if entries else []
         if not new:
             return ""
-        from memroute.brief.tag import unasked
+        from memroute.markdown.markers import unasked
 
         lines = [unasked(entry) for entry in entries if entry.id in new]
         return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
 
 
 def session_start(hook: Hook) -> None:
-    from memroute.brief.tag import UNCONFIRMED
+    from memroute.markdown.markers import UNCONFIRMED
 
     if hook.call.text("source") not in ("resume", "fork"):  # those replay the earlier context
         hook.session.forget_context()

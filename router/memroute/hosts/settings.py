@@ -7,10 +7,10 @@ import re
 from typing import Any
 
 from memroute.files import durable
-from memroute.files.source import Source
 from memroute.hosts import toml_text
 from memroute.hosts.json_text import JsonText, Path
 from memroute.hosts.table import Site
+from memroute.markdown.text_file import Source
 from memroute.model.errors import MemrouteError
 
 _EMPTY = re.compile(r"\s*(?:\{\s*\}|\[\s*\])?\s*")

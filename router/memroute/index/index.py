@@ -17,9 +17,9 @@ from memroute.model.shipped import build_stamp
 from memroute.scopes import Place, cache_folder
 
 if TYPE_CHECKING:
-    from memroute.files.document import Document
     from memroute.index.search import Search
     from memroute.index.update import Update
+    from memroute.markdown.document import Document
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]

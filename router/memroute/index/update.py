@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress, count
 
-from memroute.brief.seal import is_brief
-from memroute.files import skeleton
-from memroute.files.document import Document
 from memroute.index import rows
 from memroute.index.database import has_fts5
 from memroute.index.freshness import Change
+from memroute.markdown import skeleton
+from memroute.markdown.checksum import is_brief
+from memroute.markdown.document import Document
 from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.results import Problem

@@ -6,13 +6,13 @@ import contextlib
 import os
 from zlib import crc32
 
-from memroute.brief import seal
 from memroute.brief.budget import Rendered
-from memroute.files.blocks import MARKER
 from memroute.files.journal import Journal, read_file, spelling
 from memroute.files.lock import WINDOWS_LOCK
-from memroute.files.pieces import BOX
 from memroute.files.walk import TEMPORARY_SUFFIX
+from memroute.markdown import checksum
+from memroute.markdown.blocks import MARKER
+from memroute.markdown.chunks import BOX
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Compiled, Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
@@ -35,7 +35,7 @@ def brief_file(store: Store) -> tuple[str, bytes | None]:
             raw = read_file(store, file)
             if raw is None:
                 vacant.append(file)
-            elif seal.is_brief(file, raw):
+            elif checksum.is_brief(file, raw):
                 return file, raw
     if not vacant:
         raise MemrouteError(
@@ -50,7 +50,7 @@ def compile_brief(workspace: Workspace, store: Store) -> Compiled:
     if not store.exists:
         return _compiled(None, brief_text.of_store(workspace, store), [], None)
     file, old = brief_file(store)
-    edits = seal.edits(old) if old else None
+    edits = checksum.edits(old) if old else None
     saved = [_route(workspace, store, text) for text in edits.bullets] if edits else []
     with writing(workspace) as writer:
         is_left = edits and (edits.other or None in saved)
@@ -158,7 +158,7 @@ def _replace(writer: Writer, store: Store, file: str, text: str, handled: bytes 
     def plan(old: bytes | None) -> bytes | None:
         nonlocal replaced
         replaced = old in (None, handled) or (
-            seal.is_brief(file, old or b"") and not seal.edits(old or b"")
+            checksum.is_brief(file, old or b"") and not checksum.edits(old or b"")
         )
         return text.encode() if replaced else old
 

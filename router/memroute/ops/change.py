@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memroute.files import labels
+from memroute.markdown import labels
 from memroute.model.config import Category, Config, Topic
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError

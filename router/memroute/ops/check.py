@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memroute.brief import seal
 from memroute.brief.budget import TEMPLATE
 from memroute.index.index import Index
+from memroute.markdown import checksum
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, Store, is_within
@@ -61,7 +61,7 @@ def _store_problems(store: Store) -> list[Problem]:
         file, raw = briefing.brief_file(store)
     except MemrouteError as error:
         return [*problems, Problem(path=store.folder, line=1, kind="brief", message=str(error))]
-    if raw and seal.edits(raw):
+    if raw and checksum.edits(raw):
         cause = briefing.edited_notice(store)
         problems.append(Problem(path=store.path(file), line=1, kind="brief", message=cause))
     return problems

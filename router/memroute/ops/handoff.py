@@ -7,9 +7,9 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from memroute.files import handoff as body
-from memroute.files.frontmatter import key_line
 from memroute.identity import current_branch, origin
+from memroute.markdown import handoff as body
+from memroute.markdown.frontmatter import key_line
 from memroute.model import limits
 from memroute.model.entry import Item, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 
-from memroute.brief.tag import split_tag
 from memroute.files.journal import Journal, read_file
-from memroute.files.source import Source, Splice
+from memroute.markdown.markers import BEGIN, END, OPENING, split_tag
+from memroute.markdown.text_file import Source, Splice
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store, is_within
 from memroute.ops.workspace import Workspace
 
-OPENING = "<!-- memroute:begin"
-BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"
-END = "<!-- memroute:end -->"
 # A block in one of these is refreshed after each change. Others need `compile --into` again.
 INSTRUCTION_FILES = (
     *("AGENTS.md", "CLAUDE.md", "GEMINI.md"),

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from memroute.brief.seal import is_brief
 from memroute.files import durable
 from memroute.files.walk import is_markdown
 from memroute.identity import RECORD_NAME
+from memroute.markdown.checksum import is_brief
 from memroute.model.store import ATTRIBUTES, PRIVATE, SET_ASIDE, Store
 from memroute.text.display import encodable
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memroute.files.editing import implied_tags
-from memroute.files.keys import keys_of
+from memroute.markdown.editing import implied_tags
+from memroute.markdown.keys import keys_of
 from memroute.model.config import Config
 from memroute.model.entry import Item, random_id
 from memroute.model.errors import MemrouteError

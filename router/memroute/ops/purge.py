@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
-from memroute.brief import seal
-from memroute.files import editing
-from memroute.files.document import Document
 from memroute.files.journal import read_file
 from memroute.files.walk import is_markdown
 from memroute.git import git
 from memroute.index.database import discard
+from memroute.markdown import checksum, editing
+from memroute.markdown.document import Document
 from memroute.model.entry import Item
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
@@ -97,8 +96,8 @@ def _from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
         writer.journal.change(store, f"{SET_ASIDE}/{name}", plan)
     for name in BRIEF_NAMES:
         raw = read_file(store, name)
-        if raw and seal.is_brief(name, raw):
-            writer.journal.change(store, name, plan if seal.edits(raw) else lambda _: None)
+        if raw and checksum.is_brief(name, raw):
+            writer.journal.change(store, name, plan if checksum.edits(raw) else lambda _: None)
 
 
 def _without(

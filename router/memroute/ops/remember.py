@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 
 from memroute.brief.lines import gist
-from memroute.brief.tag import split_tag
 from memroute.codebase import Codebase
-from memroute.files.blocks import MARKER
-from memroute.files.comment import split_comment
-from memroute.files.pieces import BOX
+from memroute.markdown.blocks import MARKER
+from memroute.markdown.chunks import BOX
+from memroute.markdown.comment import split_comment
+from memroute.markdown.markers import split_tag
 from memroute.model.config import FALLBACK, Category, Topic
 from memroute.model.entry import Item, random_id
 from memroute.model.errors import UsageError

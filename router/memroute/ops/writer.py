@@ -8,13 +8,14 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
-from memroute.files import durable, editing
-from memroute.files.document import Document
+from memroute.files import durable
 from memroute.files.journal import Journal, read_file, spelling
 from memroute.files.lock import locked
-from memroute.files.merges import may_need_mending, mending
-from memroute.files.pieces import Piece
 from memroute.identity import RECORD_NAME, updated_record
+from memroute.markdown import editing
+from memroute.markdown.chunks import Piece
+from memroute.markdown.document import Document
+from memroute.markdown.merges import may_need_mending, mending
 from memroute.model.entry import Item
 from memroute.model.errors import MemrouteError
 from memroute.model.shipped import load_template, shipped

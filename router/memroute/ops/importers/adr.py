@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from memroute.files import labels, prose
-from memroute.files.keys import read_keys, status_word
-from memroute.files.pieces import Piece
+from memroute.markdown import labels, prose
+from memroute.markdown.chunks import Piece
+from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
 from memroute.ops.importers.found import Account, Found, Origin, draft

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memroute.files.comment import KEYS, LIST_KEYS
-from memroute.files.keys import read_keys
+from memroute.markdown.comment import KEYS, LIST_KEYS
+from memroute.markdown.keys import read_keys
 from memroute.model.config import FALLBACK
 from memroute.model.store import SCOPES
 from memroute.ops.export import VERSION

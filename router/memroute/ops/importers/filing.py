@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memroute.files import editing
-from memroute.files.document import Document
-from memroute.files.keys import unknown_values
+from memroute.markdown import editing
+from memroute.markdown.document import Document
+from memroute.markdown.keys import unknown_values
 from memroute.model import limits
 from memroute.model.entry import Item
 from memroute.model.results import Entry

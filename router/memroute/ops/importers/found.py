@@ -6,9 +6,9 @@ import os
 import re
 from functools import cached_property
 
-from memroute.files.comment import Comment, split_comment
-from memroute.files.frontmatter import Frontmatter
-from memroute.files.source import Source
+from memroute.markdown.comment import Comment, split_comment
+from memroute.markdown.frontmatter import Frontmatter
+from memroute.markdown.text_file import Source
 from memroute.model.config import FALLBACK
 from memroute.model.entry import Item
 from memroute.model.record import Record

@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from memroute.brief.seal import is_brief
-from memroute.files import labels, prose
-from memroute.files.blocks import MARKER
-from memroute.files.document import Document
-from memroute.files.pieces import BOX, Piece
+from memroute.markdown import labels, prose
+from memroute.markdown.blocks import MARKER
+from memroute.markdown.checksum import is_brief
+from memroute.markdown.chunks import BOX, Piece
+from memroute.markdown.document import Document
+from memroute.markdown.markers import END, OPENING
 from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, Item
 from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
@@ -22,7 +23,6 @@ from memroute.ops.importers.found import (
     Origin,
     with_keys,
 )
-from memroute.ops.into import END, OPENING
 from memroute.text.display import encodable
 from memroute.text.routing.guess import guess_category
 

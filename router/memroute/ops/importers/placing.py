@@ -6,8 +6,8 @@ import os
 import re
 from collections import Counter
 
-from memroute.files import prose
-from memroute.files.pieces import BOX
+from memroute.markdown import prose
+from memroute.markdown.chunks import BOX
 from memroute.model.config import FALLBACK
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, Item, derived_id

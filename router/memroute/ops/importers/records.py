@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from memroute.files.keys import status_word
+from memroute.markdown.keys import status_word
 from memroute.model.config import FALLBACK
 from memroute.model.dates import parse_date
 from memroute.model.entry import Item

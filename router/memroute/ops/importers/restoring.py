@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import posixpath
 
-from memroute.brief.seal import is_brief
-from memroute.files.document import Document
 from memroute.files.journal import spelling
-from memroute.files.keys import NO_DATE
+from memroute.markdown.checksum import is_brief
+from memroute.markdown.document import Document
+from memroute.markdown.keys import NO_DATE
 from memroute.model.config import FALLBACK
 from memroute.model.entry import Item
 from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within

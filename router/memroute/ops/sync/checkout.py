@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from memroute.brief.seal import is_brief
 from memroute.files.lock import locked
 from memroute.files.walk import is_markdown
 from memroute.git import Tree, blob_id
+from memroute.markdown.checksum import is_brief
 from memroute.model.errors import MemrouteError
 from memroute.model.store import ATTRIBUTES, STORE_NAME
 from memroute.ops.kept import Kept, is_kept, is_safe

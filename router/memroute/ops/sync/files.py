@@ -7,9 +7,9 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 
-from memroute.brief import seal
 from memroute.files.journal import Journal, read_file
 from memroute.identity import RECORD_NAME, updated_record
+from memroute.markdown import checksum
 from memroute.model.store import PRIVATE, SET_ASIDE, Store
 from memroute.ops.kept import Kept
 from memroute.ops.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
@@ -37,11 +37,11 @@ class Files:
         """Merge another version into the file as it is at this moment."""
 
         def plan(ours: bytes | None) -> bytes | None:
-            if ours is None or not seal.is_brief(file, ours):
+            if ours is None or not checksum.is_brief(file, ours):
                 merged = merge(file, base, ours, theirs)
             elif theirs is None:
                 return ours
-            elif seal.edits(ours):  # someone's own MEMORY.md arrives where the brief stands
+            elif checksum.edits(ours):  # someone's own MEMORY.md arrives where the brief stands
                 merged = ours_set_aside(file, ours, theirs)
             else:
                 merged = Merged(content=theirs)

@@ -10,9 +10,9 @@ from typing import Any
 from zlib import crc32
 
 from memroute import git
-from memroute.files.frontmatter import Frontmatter
-from memroute.files.source import Source
 from memroute.files.walk import is_markdown
+from memroute.markdown.frontmatter import Frontmatter
+from memroute.markdown.text_file import Source
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES
 from memroute.ops.kept import aside_name

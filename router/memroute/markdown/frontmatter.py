@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from memroute.files.comment import KEYS, Value
-from memroute.files.source import Splice
+from memroute.markdown.comment import KEYS, Value
+from memroute.markdown.text_file import Splice
 from memroute.model import limits
 from memroute.model.entry import ENDED
 from memroute.text.display import encodable

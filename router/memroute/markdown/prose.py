@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from memroute.files import labels
-from memroute.files.keys import status_word
-from memroute.files.pieces import BOX, Piece, cells
+from memroute.markdown import labels
+from memroute.markdown.chunks import BOX, Piece, cells
+from memroute.markdown.keys import status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ASIDE, FILLER, PLAIN
 

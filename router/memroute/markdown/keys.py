@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from memroute.files.comment import KEYS, Comment, Value
+from memroute.markdown.comment import KEYS, Comment, Value
 from memroute.model.dates import parse_date
 from memroute.model.entry import CURRENT, ENDED, Item
 

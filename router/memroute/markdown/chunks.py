@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import repeat
 
-from memroute.files import labels
-from memroute.files.blocks import MARKER, Block, Outline, dedent
-from memroute.files.comment import Comment, split_comment
+from memroute.markdown import labels
+from memroute.markdown.blocks import MARKER, Block, Outline, dedent
+from memroute.markdown.comment import Comment, split_comment
 
 BOX = re.compile(r"\[([ xX✓✔]?)\](?:\s+|$)")
 _NO_COMMENT = Comment("", {}, "")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from zlib import crc32
 
-from memroute.brief.tag import split_tag
-from memroute.files.blocks import MARKER, dedent
-from memroute.files.source import Source
+from memroute.markdown.blocks import MARKER, dedent
+from memroute.markdown.markers import split_tag
+from memroute.markdown.text_file import Source
 from memroute.model.record import Record
 from memroute.model.store import BRIEF_NAMES
 

@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any
 
-from memroute.files.blocks import MARKER, dedent
-from memroute.files.pieces import BOX
+from memroute.markdown.blocks import MARKER, dedent
+from memroute.markdown.chunks import BOX
 
 LABELS = ("status", "stage")
 LISTS = ("asked", "remaining", "blockers", "completed", "key_findings", "files_modified", "refs")

@@ -13,6 +13,9 @@ UNCONFIRMED = "unconfirmed"
 _UNASKED_CHARACTERS = 500
 _TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
 _OPENING = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
+OPENING = "<!-- memroute:begin"
+BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"
+END = "<!-- memroute:end -->"
 
 
 def tagged(text: str, entry_id: str, remarks: list[str]) -> str:

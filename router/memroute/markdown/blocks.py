@@ -8,7 +8,7 @@ from functools import cache
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from memroute.files.comment import split_comment
+from memroute.markdown.comment import split_comment
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

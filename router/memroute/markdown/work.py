@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from memroute.files import labels
-from memroute.files.pieces import BOX, Piece
+from memroute.markdown import labels
+from memroute.markdown.chunks import BOX, Piece
 from memroute.model.entry import FILLER
 from memroute.text.compare.marks import without_mark
 

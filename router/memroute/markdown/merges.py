@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from memroute.files.source import Splice
+from memroute.markdown.text_file import Splice
 
 if TYPE_CHECKING:
-    from memroute.files.document import Document
+    from memroute.markdown.document import Document
 
 STRAY_KEYS = r"(?:(?:valid_from|valid_until|category|priority):.*+\n?){2,}"
 _MARKER = re.compile(r"(<{7}|\|{7}|>{7})(?: .*)?|(={7})")

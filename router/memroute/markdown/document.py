@@ -8,17 +8,17 @@ from functools import partial
 from itertools import compress, count
 from typing import Any
 
-from memroute.files import prose, sections
-from memroute.files.blocks import Outline
-from memroute.files.comment import KEYS
-from memroute.files.frontmatter import Frontmatter
-from memroute.files.keys import read_keys
-from memroute.files.merges import STRAY_KEYS, conflicts
-from memroute.files.pieces import BOX, Cutter, Piece
-from memroute.files.skeleton import SHORTEST_FILE, skippable
-from memroute.files.source import Source
-from memroute.files.summary import summarised, topics_of
-from memroute.files.work import work_state
+from memroute.markdown import prose, sections
+from memroute.markdown.blocks import Outline
+from memroute.markdown.chunks import BOX, Cutter, Piece
+from memroute.markdown.comment import KEYS
+from memroute.markdown.frontmatter import Frontmatter
+from memroute.markdown.keys import read_keys
+from memroute.markdown.merges import STRAY_KEYS, conflicts
+from memroute.markdown.skeleton import SHORTEST_FILE, skippable
+from memroute.markdown.summary import summarised, topics_of
+from memroute.markdown.text_file import Source
+from memroute.markdown.work import work_state
 from memroute.model import limits
 from memroute.model.config import FALLBACK, Category, Config
 from memroute.model.entry import (
@@ -246,7 +246,7 @@ class Document:
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
         """Add what a handoff has beyond a note, and return its summary."""
-        from memroute.files import handoff
+        from memroute.markdown import handoff
 
         front, stated = self.front, handoff.read_body(text)
         mark = HandoffMark(

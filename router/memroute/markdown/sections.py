@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from memroute.files.skeleton import SAVED, SHORTEST_FILE
-from memroute.files.source import Part, split_lines
+from memroute.markdown.skeleton import SAVED, SHORTEST_FILE
+from memroute.markdown.text_file import Part, split_lines
 
 _OPENING = re.compile(r"(?:---\r?\n(?:[a-z_]+:.*\n)+---\r?\n)?[\r\n]*(?:# [^\r\n]*[\r\n]*)?")
 _PLAIN_TITLE = re.compile(r"[\w&/,.-]+(?: [\w&/,.-]+)*")

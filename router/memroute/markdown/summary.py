@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memroute.files import labels, prose
-from memroute.files.pieces import BOX, Piece
+from memroute.markdown import labels, prose
+from memroute.markdown.chunks import BOX, Piece
 from memroute.model.config import Config
 from memroute.model.entry import GENERAL, HEADING_JOINT
 from memroute.text.routing.topics import detect_topics

@@ -6,17 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from memroute.files import prose
-from memroute.files.blocks import MARKER
-from memroute.files.comment import Comment, Value, split_comment
-from memroute.files.document import Document
-from memroute.files.frontmatter import key_line
-from memroute.files.keys import NO_DATE, keys_of, unknown_values
-from memroute.files.pieces import BOX, Piece
-from memroute.files.sections import section_name
-from memroute.files.source import Splice, UnwritableError
-from memroute.files.summary import topics_of
-from memroute.files.work import is_struck
+from memroute.markdown import prose
+from memroute.markdown.blocks import MARKER
+from memroute.markdown.chunks import BOX, Piece
+from memroute.markdown.comment import Comment, Value, split_comment
+from memroute.markdown.document import Document
+from memroute.markdown.frontmatter import key_line
+from memroute.markdown.keys import NO_DATE, keys_of, unknown_values
+from memroute.markdown.sections import section_name
+from memroute.markdown.summary import topics_of
+from memroute.markdown.text_file import Splice, UnwritableError
+from memroute.markdown.work import is_struck
 from memroute.model.config import Config
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item
 

@@ -1,0 +1,1 @@
+"""Bytes to entries and back. It does no I/O: store/ reads and writes the files."""

@@ -1,0 +1,1 @@
+"""The disposable SQLite cache of what the files say."""
