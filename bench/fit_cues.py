@@ -19,7 +19,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from common import read_jsonl
-from memroute.model.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, Config, load_config
+from memroute.model.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, Config
+from memroute.project.config import load_config
 from memroute.text.routing.phrases import PhraseTable, stems, tokens
 from memroute.text.routing.router import HEAD_START
 from memroute.text.routing.shapes import RULES, shapes

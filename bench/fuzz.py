@@ -86,8 +86,8 @@ def reader(scratch: Path) -> Check:
     from memroute.index import rows
     from memroute.markdown.document import Document
     from memroute.markdown.text_file import Source
-    from memroute.model.config import load_config
     from memroute.model.store import Store
+    from memroute.project.config import load_config
     from memroute.text.compare.repeats import repeat_hash
 
     config, store = load_config(), Store(scope="project", folder=str(scratch))

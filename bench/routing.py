@@ -15,8 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common import read_jsonl
-from memroute.model.config import Config, load_config
+from memroute.model.config import Config
 from memroute.model.results import Route
+from memroute.project.config import load_config
 from memroute.text.routing.router import route
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memroute.model.config import load_config
+from memroute.project.config import load_config
 from memroute.text.display import units
 from support import line_with
 

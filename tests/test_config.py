@@ -5,8 +5,8 @@ import json
 import pytest
 
 from memroute import MemrouteError
-from memroute.model.config import load_config
 from memroute.model.shipped import shipped
+from memroute.project.config import load_config
 
 INCIDENTS = {
     "file": "ops/pages.md",

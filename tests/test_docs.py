@@ -11,7 +11,7 @@ import click
 import pytest
 
 from memroute.cli.app import app
-from memroute.model.config import load_config
+from memroute.project.config import load_config
 from support import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")

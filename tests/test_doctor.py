@@ -11,7 +11,7 @@ import pytest
 from memroute.hooks import log
 from memroute.hosts import claude_checks, probe
 from memroute.model.errors import MemrouteError
-from memroute.scopes import locate
+from memroute.project.stores import locate
 from rig.installed import EVERY_HOST, SETTINGS, Installed, put, tree
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX scripts and links")

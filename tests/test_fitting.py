@@ -4,8 +4,8 @@ import pytest
 
 from memroute.brief.budget import TEMPLATE, Audience, Budget
 from memroute.brief.render import Renderer
-from memroute.model.config import load_config
 from memroute.model.entry import Item
+from memroute.project.config import load_config
 from support import ROOT, TODAY
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.model.config import load_config
+from memroute.project.config import load_config
 from memroute.text.routing.guess import guess_category
 from memroute.text.routing.phrases import PhraseTable, stems, tokens
 from memroute.text.routing.router import route

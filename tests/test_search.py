@@ -10,8 +10,8 @@ import pytest
 
 from memroute import Memory, UsageError
 from memroute.index import freshness
-from memroute.model.config import load_config
 from memroute.model.shipped import shipped
+from memroute.project.config import load_config
 from support import ROOT
 
 MEMORIES = [

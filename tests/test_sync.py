@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-import memroute.git
+import memroute.project.git
 from memroute import MemrouteError
 from memroute.ops.sync import sync
 from memroute.ops.sync.repository import Repository
@@ -316,7 +316,7 @@ def test_a_remote_that_refuses_or_hangs_loses_nothing(a, bare, monkeypatch, scri
     hook.write_text(f"#!/bin/sh\n{script}\n")
     hook.chmod(0o755)
     a.save("Lunch starts at noon")
-    monkeypatch.setattr(memroute.git, "SECONDS", 2)
+    monkeypatch.setattr(memroute.project.git, "SECONDS", 2)
     start = time.monotonic()
 
     result = a.sync(bare)

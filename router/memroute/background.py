@@ -7,7 +7,7 @@ import sys
 import time
 from zlib import crc32
 
-from memroute.scopes import cache_folder
+from memroute.project.stores import cache_folder
 
 # A builder touches its marker as it goes. One that has been silent this long is taken for dead.
 _SILENCE = 120

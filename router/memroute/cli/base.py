@@ -116,8 +116,8 @@ def complete_id(ctx: click.Context, _: click.Parameter, typed: str) -> list[Any]
 
 
 def complete_category(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from memroute.model.config import load_config
-    from memroute.scopes import locate
+    from memroute.project.config import load_config
+    from memroute.project.stores import locate
 
     config = load_config(locate(ctx.meta.get("folder") or ".").config_paths())
     return [name for name in (*config.categories, *config.topics) if name.startswith(typed)]

@@ -14,7 +14,7 @@ from memroute.cli.terminal import dim, short_path, strong
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Graph
 from memroute.model.store import is_within
-from memroute.scopes import locate
+from memroute.project.stores import locate
 
 _depth = click.option(
     "--depth", type=click.IntRange(1), default=1, metavar="N", help="Follow up to N relations."

@@ -7,7 +7,7 @@ import os
 import time
 
 from memroute.model.record import Record
-from memroute.scopes import cache_folder
+from memroute.project.stores import cache_folder
 
 _KEPT = 20
 

@@ -10,7 +10,7 @@ import os
 import time
 from zlib import crc32
 
-from memroute.scopes import cache_folder
+from memroute.project.stores import cache_folder
 
 _KEPT_DAYS = 14
 _DOUBLE_SECONDS = 10

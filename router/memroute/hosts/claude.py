@@ -11,8 +11,8 @@ import time
 from typing import Any
 
 from memroute.files import durable
-from memroute.git import git
-from memroute.scopes import Place, claude_folder
+from memroute.project.git import git
+from memroute.project.stores import Place, claude_folder
 
 SKIP_MINUTES = 15
 _SLUG_LENGTH = 200

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from memroute.hosts import claude
 from memroute.hosts.report import Check
 from memroute.hosts.table import Site
-from memroute.scopes import Place
+from memroute.project.stores import Place
 from memroute.text.display import clip, counted
 
 

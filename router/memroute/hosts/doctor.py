@@ -16,7 +16,7 @@ from memroute.hosts.wiring_checks import WiringChecks, wired_sites
 from memroute.memory import Memory
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
-from memroute.scopes import Place, cache_folder, locate
+from memroute.project.stores import Place, cache_folder, locate
 from memroute.text.display import counted
 
 _RECENT_HOURS = 24

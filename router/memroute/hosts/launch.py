@@ -13,7 +13,7 @@ from typing import Any
 
 from memroute.model.record import Record
 from memroute.model.store import is_within
-from memroute.scopes import Place
+from memroute.project.stores import Place
 
 _NAME = "memroute"
 _SOURCE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))

@@ -13,7 +13,7 @@ import os
 
 from memroute.files import durable
 from memroute.model.errors import MemrouteError
-from memroute.scopes import cache_folder
+from memroute.project.stores import cache_folder
 
 
 def load(path: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ from memroute.hosts.settings import HostFile
 from memroute.hosts.table import HOSTS, Site
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
-from memroute.scopes import Place, claude_folder, locate
+from memroute.project.stores import Place, claude_folder, locate
 
 _ATTEMPTS = 3  # a running host rewrites its own settings now and then
 _WRITTEN = ("created", "changed", "removed")

@@ -11,7 +11,7 @@ from memroute.hosts.report import Check
 from memroute.hosts.settings import HostFile
 from memroute.hosts.table import HOSTS, Site
 from memroute.model.errors import MemrouteError
-from memroute.scopes import Place
+from memroute.project.stores import Place
 from memroute.text.display import clip
 
 Probe = Callable[[list[str]], str]

@@ -14,7 +14,7 @@ from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.results import Problem
 from memroute.model.shipped import build_stamp
-from memroute.scopes import Place, cache_folder
+from memroute.project.stores import Place, cache_folder
 
 if TYPE_CHECKING:
     from memroute.index.search import Search

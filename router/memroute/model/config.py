@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -100,22 +99,13 @@ def slug(name: str) -> str:
     return "-".join(name.casefold().replace("_", " ").split())
 
 
-def load_config(paths: Iterable[str] = ()) -> Config:
-    """The defaults overlaid with the files at `paths`, later ones winning."""
-    problems: list[Problem] = []
-    layers: list[dict[str, Any]] = []
-    search_layers = []
-    sources: list[str] = []
-    signature = "[]"
-    for path in paths:
-        from memroute.config_schema import read_layer
-
-        known = _settings(signature)["categories"]
-        layer = read_layer(path, {name: _file(name, own) for name, own in known.items()}, problems)
-        search_layers.append(layer.pop("search", {}))
-        sources += layer.pop("sources", ())
-        layers += [layer] if layer else []
-        signature = json.dumps(layers)
+def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
+    """Overlay the shipped defaults with the valid settings of each file, later ones winning."""
+    search_layers = [file.get("search", {}) for file in files]
+    sources = [source for file in files for source in file.get("sources", ())]
+    rest = ({k: v for k, v in file.items() if k not in ("search", "sources")} for file in files)
+    layers = [layer for layer in rest if layer]
+    signature = json.dumps(layers)
     settings = _settings(signature)
     categories, topics = _labels(signature)
     search = {key: value for layer in search_layers for key, value in layer.items()}

@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memroute.brief.lines import gist
-from memroute.codebase import Codebase, stands_for
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, Item
 from memroute.model.results import Problem
 from memroute.ops.workspace import Workspace
+from memroute.project.codebase import Codebase, stands_for
 from memroute.rules import status
 from memroute.text.compare.conflicts import relation
 from memroute.text.compare.terms import plain_words, terms

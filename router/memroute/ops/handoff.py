@@ -7,7 +7,6 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from memroute.identity import current_branch, origin
 from memroute.markdown import handoff as body
 from memroute.markdown.frontmatter import key_line
 from memroute.model import limits
@@ -19,6 +18,7 @@ from memroute.model.store import HANDOFFS, Store
 from memroute.ops import arguments
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import writing
+from memroute.project.identity import current_branch, origin
 from memroute.rules import handoffs
 from memroute.rules.status import is_current
 from memroute.text.credentials import mask

@@ -6,7 +6,6 @@ import os
 
 from memroute.files.journal import read_file
 from memroute.files.walk import is_markdown
-from memroute.git import git
 from memroute.index.database import discard
 from memroute.markdown import checksum, editing
 from memroute.markdown.document import Document
@@ -18,9 +17,10 @@ from memroute.ops import backup, briefing
 from memroute.ops.sync.repository import Repository
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
+from memroute.project.git import git
+from memroute.project.stores import cache_folder
 from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
-from memroute.scopes import cache_folder
 
 _SHORTEST_QUOTATION = 8
 

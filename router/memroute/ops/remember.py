@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 
 from memroute.brief.lines import gist
-from memroute.codebase import Codebase
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
 from memroute.markdown.comment import split_comment
@@ -22,6 +21,7 @@ from memroute.ops.proposals import end_replaced, propose_ending
 from memroute.ops.upkeep import Upkeep
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer, writing
+from memroute.project.codebase import Codebase
 from memroute.rules import changes, reasons
 from memroute.rules.classify import classify
 from memroute.rules.gates import needs_approval

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from memroute.git import git
 from memroute.model.entry import Item
 from memroute.model.results import Status, StoreStatus
 from memroute.model.store import SET_ASIDE, Store
 from memroute.ops import brief_text
 from memroute.ops.check import check
 from memroute.ops.workspace import Workspace
+from memroute.project.git import git
 from memroute.rules import status as rules
 from memroute.text.display import counted
 

@@ -9,13 +9,13 @@ from typing import Self
 from memroute.files.walk import Listing
 from memroute.index.index import Index
 from memroute.model import dates
-from memroute.model.config import load_config
 from memroute.model.entry import Item
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
+from memroute.project.config import load_config
+from memroute.project.stores import locate
 from memroute.rules import status
-from memroute.scopes import locate
 from memroute.text.display import encodable
 
 

@@ -11,7 +11,6 @@ from itertools import groupby
 from memroute.files import durable
 from memroute.files.journal import Journal, read_file, spelling
 from memroute.files.lock import locked
-from memroute.identity import RECORD_NAME, updated_record
 from memroute.markdown import editing
 from memroute.markdown.chunks import Piece
 from memroute.markdown.document import Document
@@ -22,6 +21,7 @@ from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
 from memroute.ops import backup
 from memroute.ops.workspace import Workspace
+from memroute.project.identity import RECORD_NAME, updated_record
 from memroute.rules import changes, reasons
 from memroute.text.words import file_stem
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from memroute import git
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES, Store
 from memroute.ops.kept import Kept
 from memroute.ops.workspace import Workspace
+from memroute.project import git
 
 _READINGS = 4
 

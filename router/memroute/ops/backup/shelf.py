@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from memroute.identity import file_name_for
-from memroute.scopes import Place, cache_folder
+from memroute.project.identity import file_name_for
+from memroute.project.stores import Place, cache_folder
 
 DAILY, MANUAL, BEFORE_RESTORE = "daily", "manual", "before-restore"
 NO_PROJECT = "global"

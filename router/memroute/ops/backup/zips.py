@@ -16,7 +16,7 @@ from memroute.model.results import Backup
 from memroute.model.store import PRIVATE, SCOPES, Store
 from memroute.ops.backup.contents import Member
 from memroute.ops.kept import is_kept
-from memroute.scopes import Place
+from memroute.project.stores import Place
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000

@@ -8,7 +8,6 @@ import time
 
 from memroute.files import durable
 from memroute.files.lock import locked
-from memroute.git import GitError
 from memroute.index.index import Index
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Synced
@@ -19,7 +18,8 @@ from memroute.ops.sync.files import private_stores
 from memroute.ops.sync.remote import NotMemoryError, checked_url, without_credentials
 from memroute.ops.sync.repository import RejectedError, Repository, differing
 from memroute.ops.workspace import Workspace
-from memroute.scopes import Place
+from memroute.project.git import GitError
+from memroute.project.stores import Place
 from memroute.text.display import counted
 
 _ATTEMPTS = 5

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from memroute.files.lock import locked
 from memroute.files.walk import is_markdown
-from memroute.git import Tree, blob_id
 from memroute.markdown.checksum import is_brief
 from memroute.model.errors import MemrouteError
 from memroute.model.store import ATTRIBUTES, STORE_NAME
@@ -18,6 +17,7 @@ from memroute.ops.sync.remote import NotMemoryError
 from memroute.ops.sync.repository import Repository, differing
 from memroute.ops.workspace import Workspace
 from memroute.ops.writer import Writer
+from memroute.project.git import Tree, blob_id
 
 _FILE_MODES = ("100644", "100755")
 

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from datetime import datetime
 
 from memroute.files.journal import Journal, read_file
-from memroute.identity import RECORD_NAME, updated_record
 from memroute.markdown import checksum
 from memroute.model.store import PRIVATE, SET_ASIDE, Store
 from memroute.ops.kept import Kept
 from memroute.ops.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
+from memroute.project.identity import RECORD_NAME, updated_record
 
 
 def private_stores(store: Store) -> dict[str, Store]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from memroute.identity import origin, plain_remote
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.ops.workspace import Workspace
+from memroute.project.identity import origin, plain_remote
 from memroute.text.credentials import mask
 
 

@@ -12,11 +12,11 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 
-from memroute import git
-from memroute.git import GitError, Tree
 from memroute.model.errors import MemrouteError
 from memroute.ops.kept import hide_from_git
 from memroute.ops.sync.remote import without_credentials
+from memroute.project import git
+from memroute.project.git import GitError, Tree
 
 _APART = ".sync"
 _BRANCH = "main"

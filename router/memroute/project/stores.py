@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from memroute.identity import private_folder
 from memroute.model.errors import NoProjectError, UsageError
 from memroute.model.record import Record
 from memroute.model.store import STORE_NAME, Store, checked_scope, is_within
+from memroute.project.identity import private_folder
 
 
 class Place(Record):

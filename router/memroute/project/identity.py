@@ -79,7 +79,7 @@ def _same_history(recorded: Identity, here: Identity) -> bool:
 def _first_commits(project: str) -> list[str]:
     if not os.path.exists(os.path.join(project, ".git")):
         return []
-    from memroute.git import git
+    from memroute.project.git import git
 
     return git(project, "rev-list", "--max-parents=0", "HEAD").split()
 
@@ -104,7 +104,7 @@ def current_branch(project: str | None) -> str | None:
     """None outside git, and on a detached head."""
     head = _read(_git_folder(project), "HEAD").strip() if project else ""
     if project and head.endswith("/.invalid"):  # the refs are in a reftable
-        from memroute.git import git
+        from memroute.project.git import git
 
         return git(project, "branch", "--show-current").strip() or None
     return head.partition("ref: refs/heads/")[2] or None

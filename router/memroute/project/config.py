@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from memroute.model import limits
-from memroute.model.config import slug
+from memroute.model.config import Config, make_config, slug
 from memroute.model.entry import PRIORITIES
 from memroute.model.results import Problem
 from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE
-from memroute.scopes import global_folder
+from memroute.project.stores import global_folder
 
 # memroute's own folders, and the names that Windows allows no file to have.
 _RESERVED_FOLDERS = (
@@ -210,7 +210,17 @@ class _Layer:
         return kept
 
 
-def read_layer(path: str, files: dict[str, str], problems: list[Problem]) -> dict[str, Any]:
+def load_config(paths: Iterable[str] = ()) -> Config:
+    """Read the config files at `paths`, later ones winning, over the shipped defaults."""
+    problems: list[Problem] = []
+    layers: list[dict[str, Any]] = []
+    for path in paths:
+        known = make_config(layers, []).categories
+        layers.append(_read_layer(path, {name: c.file for name, c in known.items()}, problems))
+    return make_config(layers, problems)
+
+
+def _read_layer(path: str, files: dict[str, str], problems: list[Problem]) -> dict[str, Any]:
     """The valid settings at `path`. `files` maps the categories known so far to their files."""
     layer = _Layer(path, problems)
     settings = layer.valid(layer.read(), _SCHEMA, [])

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from memroute.git import git, git_or_none
 from memroute.model.store import STORE_NAME
+from memroute.project.git import git, git_or_none
 
 # Memory itself, and prose, would keep every name alive.
 _CODE = ("--", ".", f":(exclude,glob)**/{STORE_NAME}/**", ":(exclude)*.md")

@@ -1,0 +1,1 @@
+"""Where memroute is running: the repository, its stores, their config files and the code."""
