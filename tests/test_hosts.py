@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute.cli.wiring import HOST_NAMES
-from memroute.hosts import parts
-from memroute.hosts.json_text import JsonText
+from memroute.frontends.setup import parts
+from memroute.frontends.setup.json_text import JsonText
 from memroute.hosts.table import HOSTS
 from rig.installed import EVERY_HOST, SETTINGS, Installed, host_environment, put, tree
 from support import ROOT, Project

@@ -13,7 +13,7 @@ from memroute.cli.terminal import complain, dim, short_path, strong
 from memroute.text.display import printable
 
 if TYPE_CHECKING:
-    from memroute.hosts.report import Check, Wired
+    from memroute.frontends.setup.report import Check, Wired
 
 # Spelled out here so that no other command pays for importing hosts/.
 HOST_NAMES = ("claude", "codex", "gemini", "opencode", "cursor")
@@ -38,24 +38,24 @@ _wiring_options = options(
 @_wiring_options
 def init(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Wire memroute into Claude Code, or another host, for this project."""
-    from memroute.hosts import wire
+    from memroute.frontends.setup import install
 
-    _report(wire.init(session().folder, hosts, user=user, dry_run=dry_run))
+    _report(install.init(session().folder, hosts, user=user, dry_run=dry_run))
 
 
 @click.command(cls=Command)
 @_wiring_options
 def uninstall(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Undo `init`, for every host unless one is named. The memory stays."""
-    from memroute.hosts import wire
+    from memroute.frontends.setup import install
 
-    _report(wire.uninstall(session().folder, hosts, user=user, dry_run=dry_run))
+    _report(install.uninstall(session().folder, hosts, user=user, dry_run=dry_run))
 
 
 @click.command(cls=Command)
 def doctor() -> None:
     """Run each part, and say how to mend what fails. Exits 1 if anything does."""
-    from memroute.hosts.doctor import examine
+    from memroute.frontends.setup.doctor import examine
 
     run = session()
     checks = examine(run.folder)

@@ -1,1 +1,1 @@
-"""Wiring memroute into agent clients, and checking that the wiring works."""
+"""The agent clients: where each keeps its files, and how it talks to a hook."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from memroute.hosts.transcript import Transcript
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
 from memroute.ops.handoff import note_bytes
@@ -14,7 +15,6 @@ from memroute.ops.workspace import Workspace
 from memroute.ops.writer import writing
 from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, encodable, printable
-from memroute.transcript import Transcript
 
 _FOLDER = f"{HANDOFFS}/automatic"
 _KEPT = 20

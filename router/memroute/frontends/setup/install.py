@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memroute.files import durable
-from memroute.hosts import claude, parts, receipt
-from memroute.hosts.diff import shown_diff
-from memroute.hosts.launch import Launch, choose, this_installation
-from memroute.hosts.report import Action, Change, Wired
-from memroute.hosts.settings import HostFile
+from memroute.frontends.setup import parts, receipt
+from memroute.frontends.setup.diff import shown_diff
+from memroute.frontends.setup.launch import Launch, choose, this_installation
+from memroute.frontends.setup.report import Action, Change, Wired
+from memroute.frontends.setup.settings import HostFile
+from memroute.hosts import claude
 from memroute.hosts.table import HOSTS, Site
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within

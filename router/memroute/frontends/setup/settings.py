@@ -7,8 +7,8 @@ import re
 from typing import Any
 
 from memroute.files import durable
-from memroute.hosts import toml_text
-from memroute.hosts.json_text import JsonText, Path
+from memroute.frontends.setup import toml_text
+from memroute.frontends.setup.json_text import JsonText, Path
 from memroute.hosts.table import Site
 from memroute.markdown.text_file import Source
 from memroute.model.errors import MemrouteError

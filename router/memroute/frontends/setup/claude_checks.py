@@ -8,8 +8,8 @@ import shlex
 import time
 from collections.abc import Iterator
 
+from memroute.frontends.setup.report import Check
 from memroute.hosts import claude
-from memroute.hosts.report import Check
 from memroute.hosts.table import Site
 from memroute.project.stores import Place
 from memroute.text.display import clip, counted

@@ -11,12 +11,13 @@ import sys
 import sysconfig
 from typing import Any
 
+import memroute
 from memroute.model.record import Record
 from memroute.model.store import is_within
 from memroute.project.stores import Place
 
 _NAME = "memroute"
-_SOURCE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+_SOURCE = os.path.dirname(os.path.dirname(os.path.abspath(memroute.__file__)))
 _FROM_SOURCE = (
     "import sys; sys.path.insert(0, sys.argv.pop(1)); from memroute.__main__ import main; main()"
 )

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from memroute.files import durable
-from memroute.hosts.launch import Launch, command_words, from_hook, from_server
-from memroute.hosts.settings import HostFile
+from memroute.frontends.setup.launch import Launch, command_words, from_hook, from_server
+from memroute.frontends.setup.settings import HostFile
 from memroute.hosts.table import SERVER, Site
 from memroute.model.errors import MemrouteError
 from memroute.model.record import Record

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 
-from memroute.hosts.settings import HostFile
+from memroute.frontends.setup.settings import HostFile
 
 # A string of JSON or TOML, with the sign after it if it is a key.
 _STRING = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*')(\s*[:=])?""")

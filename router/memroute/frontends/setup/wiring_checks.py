@@ -5,10 +5,10 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Iterator
 
-from memroute.hosts import parts, probe
-from memroute.hosts.launch import Launch, from_server, this_installation
-from memroute.hosts.report import Check
-from memroute.hosts.settings import HostFile
+from memroute.frontends.setup import parts, probe
+from memroute.frontends.setup.launch import Launch, from_server, this_installation
+from memroute.frontends.setup.report import Check
+from memroute.frontends.setup.settings import HostFile
 from memroute.hosts.table import HOSTS, Site
 from memroute.model.errors import MemrouteError
 from memroute.project.stores import Place

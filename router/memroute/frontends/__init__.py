@@ -1,0 +1,1 @@
+"""The ways in: each reads its input, calls `Memory`, and answers."""

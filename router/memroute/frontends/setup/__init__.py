@@ -1,0 +1,1 @@
+"""`init`, `uninstall` and `doctor`: installing memroute into agent clients, and checking that."""
