@@ -83,11 +83,11 @@ def require(holds: bool, rule: str) -> None:
 
 
 def reader(scratch: Path) -> Check:
-    from memroute.index import rows
     from memroute.markdown.document import Document
     from memroute.markdown.text_file import Source
     from memroute.model.store import Store
     from memroute.project.config import load_config
+    from memroute.store.index import rows
     from memroute.text.compare.repeats import repeat_hash
 
     config, store = load_config(), Store(scope="project", folder=str(scratch))
@@ -134,8 +134,8 @@ def comment(_: Path) -> Check:
 
 
 def query(scratch: Path) -> Check:
-    from memroute.index import database
-    from memroute.ops.workspace import Workspace
+    from memroute.store.index import database
+    from memroute.store.workspace import Workspace
 
     store = scratch / "project" / ".memory"
     store.mkdir(parents=True)

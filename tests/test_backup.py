@@ -9,7 +9,7 @@ import pytest
 
 from memroute import MemrouteError
 from memroute.ops import backup
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 from support import Project
 
 

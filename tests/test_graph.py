@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memroute import MemrouteError, UsageError
 from memroute.ops.expansion import expand
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 from memroute.text.graph.entities import key
 from memroute.text.graph.relations import extract
 

@@ -10,10 +10,10 @@ import pytest
 
 from memroute import background
 from memroute.cli.app import app
-from memroute.files.lock import locked
 from memroute.hooks import log, slash
 from memroute.hooks.events import HANDLERS
 from memroute.model.errors import UsageError
+from memroute.store.lock import locked
 from memroute.text.display import units
 from support import COMMAND, ROOT
 

@@ -7,7 +7,7 @@ import pytest
 from memroute import MemrouteError
 from memroute.markdown.markers import BEGIN, END
 from memroute.ops import importers
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 from support import TODAY, line_with
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

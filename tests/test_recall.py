@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from memroute.index.postings import Postings
+from memroute.store.index.postings import Postings
 from support import ROOT
 
 LESSON = "Offset pagination caused timeouts on big tables"

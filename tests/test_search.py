@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from memroute import Memory, UsageError
-from memroute.index import freshness
 from memroute.model.shipped import shipped
 from memroute.project.config import load_config
+from memroute.store.index import freshness
 from support import ROOT
 
 MEMORIES = [
@@ -142,7 +142,9 @@ def test_hand_edits_show_in_the_very_next_call(project):
 
 
 def test_an_edit_in_the_same_clock_tick_is_seen(project, monkeypatch):
-    monkeypatch.setattr("memroute.index.freshness.stamp", lambda found: "a clock that stands still")
+    monkeypatch.setattr(
+        "memroute.store.index.freshness.stamp", lambda found: "a clock that stands still"
+    )
     path = project.write("notes.md", "- alpha\n")
     assert project.found("alpha") == ["alpha"]
 

@@ -13,7 +13,7 @@ import memroute.project.git
 from memroute import MemrouteError
 from memroute.ops.sync import sync
 from memroute.ops.sync.repository import Repository
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 from support import Project
 
 SHOP = "https://git.example/team/shop.git"

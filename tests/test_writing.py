@@ -203,7 +203,7 @@ def test_threads_and_processes_saving_at_once_lose_nothing(project):
 def test_the_lock_dies_with_its_holder(project):
     project.store.mkdir()
     hold = (
-        "import sys; from memroute.files.lock import locked\n"
+        "import sys; from memroute.store.lock import locked\n"
         "with locked([sys.argv[1]], 5): print(flush=True); sys.stdin.read()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

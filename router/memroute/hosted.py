@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memroute.index.database import keep_connections
 from memroute.memory import Memory
-from memroute.ops.workspace import Workspace
+from memroute.store.index.database import keep_connections
+from memroute.store.workspace import Workspace
 
 _LARGE_BYTES = 150_000
 

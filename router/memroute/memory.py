@@ -26,7 +26,7 @@ from memroute.model.results import (
 )
 from memroute.ops import arguments
 from memroute.ops.arguments import Day, Names
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 
 
 # Each method imports its own job, so that a search never pays for the writer or for jinja2.

@@ -7,8 +7,8 @@ import stat
 import traceback
 
 from memroute import MemrouteError
-from memroute.files import durable
 from memroute.ops import backup
+from memroute.store import durable
 
 STEPS = ("open", "write", "fsync", "replace", "folder sync", "unlink")
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from memroute import Memory
-from memroute.files.walk import TEMPORARY_SUFFIX
+from memroute.store.walk import TEMPORARY_SUFFIX
 
 # A word such as k1z marks each memory, wherever it goes and however it is reworded.
 FILES = {

@@ -77,7 +77,7 @@ def viz(entity: str | None, depth: int, type: str | None, html: str | None) -> N
 
 
 def _write_page(run: Session, path: str) -> None:
-    from memroute.files import durable
+    from memroute.store import durable
 
     place = locate(run.folder)
     root, real = place.root, os.path.realpath(path)

@@ -10,9 +10,9 @@ import re
 import time
 from typing import Any
 
-from memroute.files import durable
 from memroute.project.git import git
 from memroute.project.stores import Place, claude_folder
+from memroute.store import durable
 
 SKIP_MINUTES = 15
 _SLUG_LENGTH = 200

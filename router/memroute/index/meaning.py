@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from memroute.index.embedder import Embedder
-from memroute.index.index import Index, cache_path
 from memroute.index.vectors import VectorCache
 from memroute.model.entry import FILLER, Item
+from memroute.store.index.index import Index, cache_path
 
 KEYWORD_CANDIDATES = 60
 # Scores are added, not ranks: a keyword hit on one word of five should count for little, even

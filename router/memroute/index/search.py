@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import accumulate, islice
 
-from memroute.index.postings import Position, Postings
 from memroute.model.entry import FILLER, Item
+from memroute.store.index.postings import Position, Postings
 from memroute.text.roots import root
 from memroute.text.search import relevance
 from memroute.text.search.parsing import parse_prompt, parse_query, squeezed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from memroute.index.postings import Postings
+from memroute.store.index.postings import Postings
 from memroute.text.credentials import mask
 from memroute.text.roots import root
 from memroute.text.search import spelling

@@ -11,8 +11,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from memroute.index import database
 from memroute.index.embedder import Embedder, Vectors
+from memroute.store.index import database
 from memroute.text.credentials import mask
 
 _SAVED_EVERY = 64  # so that an interrupted first search keeps its work

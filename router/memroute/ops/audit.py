@@ -11,9 +11,9 @@ from memroute.brief.lines import gist
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, Item
 from memroute.model.results import Problem
-from memroute.ops.workspace import Workspace
 from memroute.project.codebase import Codebase, stands_for
 from memroute.rules import status
+from memroute.store.workspace import Workspace
 from memroute.text.compare.conflicts import relation
 from memroute.text.compare.terms import plain_words, terms
 from memroute.text.credentials import mask

@@ -7,13 +7,13 @@ import os
 from zlib import crc32
 
 from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
-from memroute.index.freshness import stamp
 from memroute.model import limits
 from memroute.model.results import Problem
 from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
-from memroute.ops.workspace import Workspace
 from memroute.project.identity import current_branch
+from memroute.store.index.freshness import stamp
+from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
 _TITLES = {"project": "Project memory", "private": "Private memory", "global": "Global memory"}

@@ -7,9 +7,6 @@ import os
 from zlib import crc32
 
 from memroute.brief.budget import Rendered
-from memroute.files.journal import Journal, read_file, spelling
-from memroute.files.lock import WINDOWS_LOCK
-from memroute.files.walk import TEMPORARY_SUFFIX
 from memroute.markdown import checksum
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
@@ -19,8 +16,11 @@ from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.ops import arguments, brief_text
 from memroute.ops.into import INSTRUCTION_FILES, Block
 from memroute.ops.remember import Request, Save
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import Writer, writing
+from memroute.store.journal import Journal, read_file, spelling
+from memroute.store.lock import WINDOWS_LOCK
+from memroute.store.walk import TEMPORARY_SUFFIX
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer, writing
 from memroute.text.display import units
 
 _IGNORE_HEAD = "# Kept by memroute in each clone."

@@ -9,11 +9,11 @@ from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
 from memroute.ops import arguments
 from memroute.ops.proposals import propose_change, propose_ending
-from memroute.ops.upkeep import Upkeep
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import Writer, writing
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
+from memroute.store.upkeep import Upkeep
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer, writing
 from memroute.text.compare.marks import without_mark
 from memroute.text.compare.matching import match_work
 from memroute.text.compare.repeats import is_repeat

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from memroute.brief.budget import TEMPLATE
-from memroute.index.index import Index
 from memroute.markdown import checksum
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, Store, is_within
 from memroute.ops import brief_text, briefing
-from memroute.ops.workspace import Workspace
+from memroute.store.index.index import Index
+from memroute.store.workspace import Workspace
 
 
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any
 
-from memroute.files.journal import read_file
 from memroute.markdown.document import Document
 from memroute.markdown.keys import unknown_values
 from memroute.model.entry import Item, live_file
 from memroute.ops.find import name_skipped
-from memroute.ops.workspace import Workspace
+from memroute.store.journal import read_file
+from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
 
 VERSION = 1

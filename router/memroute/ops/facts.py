@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from memroute.model.results import Entity, Graph, Relation
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 from memroute.text.graph.facts import recognised
 
 

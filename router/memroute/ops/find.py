@@ -6,9 +6,9 @@ from memroute.model.config import Category
 from memroute.model.entry import FILLER, Item
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit
-from memroute.ops.workspace import Workspace
 from memroute.rules.status import held_on, is_current
 from memroute.rules.triggers import is_tied
+from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
 _NEIGHBOURS = 20

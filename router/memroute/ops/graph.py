@@ -9,9 +9,9 @@ from memroute.model.store import RELATIONS_FILE
 from memroute.ops import arguments
 from memroute.ops.facts import stated
 from memroute.ops.find import name_skipped
-from memroute.ops.workspace import Workspace
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current
+from memroute.store.workspace import Workspace
 from memroute.text.graph import network
 from memroute.text.graph.entities import TYPES, key
 from memroute.text.graph.facts import recognised
@@ -25,7 +25,7 @@ def link(
     workspace: Workspace, source: str, relation: str, target: str, scope: str | None, by_agent: bool
 ) -> Entry:
     """Record a relation, unless a current link in that store says it already."""
-    from memroute.ops.writer import writing
+    from memroute.store.writer import writing
 
     store = workspace.place.store(scope or "project")
     entry_id = random_id()

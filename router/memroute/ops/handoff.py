@@ -16,11 +16,11 @@ from memroute.model.results import Handoff
 from memroute.model.shipped import load_template, shipped
 from memroute.model.store import HANDOFFS, Store
 from memroute.ops import arguments
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import writing
 from memroute.project.identity import current_branch, origin
 from memroute.rules import handoffs
 from memroute.rules.status import is_current
+from memroute.store.workspace import Workspace
+from memroute.store.writer import writing
 from memroute.text.credentials import mask
 from memroute.text.words import file_stem
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from memroute.files.journal import Journal, read_file
 from memroute.markdown.markers import BEGIN, END, OPENING, split_tag
 from memroute.markdown.text_file import Source, Splice
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store, is_within
-from memroute.ops.workspace import Workspace
+from memroute.store.journal import Journal, read_file
+from memroute.store.workspace import Workspace
 
 # A block in one of these is refreshed after each change. Others need `compile --into` again.
 INSTRUCTION_FILES = (

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from memroute.files import durable
-from memroute.files.walk import is_markdown
 from memroute.markdown.checksum import is_brief
 from memroute.model.store import ATTRIBUTES, PRIVATE, SET_ASIDE, Store
 from memroute.project.identity import RECORD_NAME
+from memroute.store import durable
+from memroute.store.walk import is_markdown
 from memroute.text.display import encodable
 
 _PRIVATE_PREFIX = re.compile(rf"^{PRIVATE}/[^/]+/")

@@ -9,9 +9,9 @@ from memroute.model.entry import Item, random_id
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Entry
 from memroute.model.store import Store
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import Writer, writing
 from memroute.rules import changes, reasons
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer, writing
 from memroute.text.credentials import mask
 from memroute.text.display import clip
 

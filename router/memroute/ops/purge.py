@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import os
 
-from memroute.files.journal import read_file
-from memroute.files.walk import is_markdown
-from memroute.index.database import discard
 from memroute.markdown import checksum, editing
 from memroute.markdown.document import Document
 from memroute.model.entry import Item
@@ -15,12 +12,15 @@ from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.ops import backup, briefing
 from memroute.ops.sync.repository import Repository
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import Writer, writing
 from memroute.project.git import git
 from memroute.project.stores import cache_folder
 from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
+from memroute.store.index.database import discard
+from memroute.store.journal import read_file
+from memroute.store.walk import is_markdown
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer, writing
 
 _SHORTEST_QUOTATION = 8
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from memroute.model.entry import FILLER, Item
-from memroute.ops.workspace import Workspace
 from memroute.rules.status import is_current
+from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
 # Of a long prompt only this many characters at each end are read: the request stands before or

@@ -18,14 +18,14 @@ from memroute.model.results import Remembered, Route
 from memroute.model.store import RELATIONS_FILE, Store
 from memroute.ops.find import neighbours
 from memroute.ops.proposals import end_replaced, propose_ending
-from memroute.ops.upkeep import Upkeep
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import Writer, writing
 from memroute.project.codebase import Codebase
 from memroute.rules import changes, reasons
 from memroute.rules.classify import classify
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current, starts_after
+from memroute.store.upkeep import Upkeep
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer, writing
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.conflicts import conflict_score
 from memroute.text.compare.marks import without_mark

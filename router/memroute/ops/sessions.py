@@ -11,8 +11,8 @@ from memroute.hosts.transcript import Transcript
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
 from memroute.ops.handoff import note_bytes
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import writing
+from memroute.store.workspace import Workspace
+from memroute.store.writer import writing
 from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, encodable, printable
 

@@ -10,9 +10,9 @@ from memroute.model.results import Status, StoreStatus
 from memroute.model.store import SET_ASIDE, Store
 from memroute.ops import brief_text
 from memroute.ops.check import check
-from memroute.ops.workspace import Workspace
 from memroute.project.git import git
 from memroute.rules import status as rules
+from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 
 _LATEST = 5

@@ -5,9 +5,9 @@ from __future__ import annotations
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Tidied
 from memroute.ops.briefing import compile_brief, refresh_blocks
-from memroute.ops.upkeep import Upkeep
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import writing
+from memroute.store.upkeep import Upkeep
+from memroute.store.workspace import Workspace
+from memroute.store.writer import writing
 
 
 def tidy(workspace: Workspace) -> Tidied:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from memroute.model.entry import FILLER, Item
-from memroute.ops.workspace import Workspace
 from memroute.rules.status import is_current
 from memroute.rules.triggers import is_tied
+from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
 _MOST = 8

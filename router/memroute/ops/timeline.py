@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from memroute.model.entry import Item
 from memroute.model.results import Entry
-from memroute.ops.workspace import Workspace
 from memroute.rules import reasons
+from memroute.store.workspace import Workspace
 
 
 def history(workspace: Workspace, given: str) -> list[Entry]:

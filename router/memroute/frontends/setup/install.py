@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from memroute.files import durable
 from memroute.frontends.setup import parts, receipt
 from memroute.frontends.setup.diff import shown_diff
 from memroute.frontends.setup.launch import Launch, choose, this_installation
@@ -17,6 +16,7 @@ from memroute.hosts.table import HOSTS, Site
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
 from memroute.project.stores import Place, claude_folder, locate
+from memroute.store import durable
 
 _ATTEMPTS = 3  # a running host rewrites its own settings now and then
 _WRITTEN = ("created", "changed", "removed")

@@ -8,13 +8,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from memroute.files import durable
 from memroute.frontends.setup.launch import Launch, command_words, from_hook, from_server
 from memroute.frontends.setup.settings import HostFile
 from memroute.hosts.table import SERVER, Site
 from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
 from memroute.model.shipped import shipped
+from memroute.store import durable
 
 # Given the command that is wired now, or None, the one to wire.
 Chooser = Callable[[Launch | None], Launch]

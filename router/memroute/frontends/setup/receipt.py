@@ -11,9 +11,9 @@ import hashlib
 import json
 import os
 
-from memroute.files import durable
 from memroute.model.errors import MemrouteError
 from memroute.project.stores import cache_folder
+from memroute.store import durable
 
 
 def load(path: str) -> dict[str, str]:

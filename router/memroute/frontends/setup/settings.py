@@ -6,12 +6,12 @@ import os
 import re
 from typing import Any
 
-from memroute.files import durable
 from memroute.frontends.setup import toml_text
 from memroute.frontends.setup.json_text import JsonText, Path
 from memroute.hosts.table import Site
 from memroute.markdown.text_file import Source
 from memroute.model.errors import MemrouteError
+from memroute.store import durable
 
 _EMPTY = re.compile(r"\s*(?:\{\s*\}|\[\s*\])?\s*")
 _ONLY_SCHEMA = re.compile(r'\s*\{\s*"\$schema"\s*:\s*"[^"]*"[\s,]*\}\s*')

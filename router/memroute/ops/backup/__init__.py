@@ -10,7 +10,7 @@ from collections.abc import Callable
 from memroute.model.results import Backup, Restored
 from memroute.model.store import Store
 from memroute.ops.backup.shelf import Shelf
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 
 
 def is_due(workspace: Workspace) -> bool:

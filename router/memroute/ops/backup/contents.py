@@ -5,8 +5,8 @@ from __future__ import annotations
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES, Store
 from memroute.ops.kept import Kept
-from memroute.ops.workspace import Workspace
 from memroute.project import git
+from memroute.store.workspace import Workspace
 
 _READINGS = 4
 

@@ -7,8 +7,6 @@ import os
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from memroute.files.lock import locked
-from memroute.files.walk import TEMPORARY_SUFFIX
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Backup
 from memroute.model.store import Store
@@ -17,7 +15,9 @@ from memroute.ops.backup.contents import Member, gather
 from memroute.ops.backup.shelf import DAILY, MANUAL, Shelf
 from memroute.ops.backup.zips import Archive
 from memroute.ops.kept import hide_from_git
-from memroute.ops.workspace import Workspace
+from memroute.store.lock import locked
+from memroute.store.walk import TEMPORARY_SUFFIX
+from memroute.store.workspace import Workspace
 
 _DAYS_KEPT = 7
 _DAILY_PATIENCE = 2  # seconds; a save is waiting

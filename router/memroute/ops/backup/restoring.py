@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import os
 
-from memroute.files import durable
-from memroute.files.journal import Journal, read_file
-from memroute.files.lock import locked
 from memroute.model.entry import Item
 from memroute.model.errors import MemrouteError, NotFoundError
 from memroute.model.results import Backup, Restored
@@ -22,7 +19,10 @@ from memroute.ops.backup.shelf import (
     series_and_kind,
 )
 from memroute.ops.backup.zips import Archive
-from memroute.ops.workspace import Workspace
+from memroute.store import durable
+from memroute.store.journal import Journal, read_file
+from memroute.store.lock import locked
+from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 
 

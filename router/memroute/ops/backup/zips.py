@@ -9,7 +9,6 @@ import zipfile
 import zlib
 from typing import Any
 
-from memroute.files import durable
 from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
 from memroute.model.results import Backup
@@ -17,6 +16,7 @@ from memroute.model.store import PRIVATE, SCOPES, Store
 from memroute.ops.backup.contents import Member
 from memroute.ops.kept import is_kept
 from memroute.project.stores import Place
+from memroute.store import durable
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000

@@ -10,8 +10,8 @@ from memroute.ops.importers.discovery import discover
 from memroute.ops.importers.filing import Filing
 from memroute.ops.importers.formats import read_all
 from memroute.ops.importers.found import Account
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import writing
+from memroute.store.workspace import Workspace
+from memroute.store.writer import writing
 
 
 def run(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:

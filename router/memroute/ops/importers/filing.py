@@ -12,7 +12,7 @@ from memroute.model.store import ARCHIVE, Store
 from memroute.ops.importers import restoring
 from memroute.ops.importers.found import Account, Found
 from memroute.ops.importers.placing import Placing, identified, needs_heading
-from memroute.ops.writer import Writer
+from memroute.store.writer import Writer
 from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.credentials import find_credentials
 from memroute.text.display import encodable

@@ -14,7 +14,7 @@ from memroute.model.entry import Item
 from memroute.model.record import Record
 from memroute.model.results import Problem
 from memroute.model.store import RELATIONS_FILE
-from memroute.ops.workspace import Workspace
+from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
 from memroute.text.display import encodable
 from memroute.text.words import split_identifiers

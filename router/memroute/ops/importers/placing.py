@@ -14,9 +14,9 @@ from memroute.model.entry import ASIDE, Item, derived_id
 from memroute.model.store import is_within
 from memroute.ops.find import neighbours
 from memroute.ops.importers.found import Found, Origin, with_keys
-from memroute.ops.workspace import Workspace
 from memroute.rules.classify import COIN_TOSS, classify
 from memroute.rules.reasons import replaced_by
+from memroute.store.workspace import Workspace
 from memroute.text.display import counted, encodable
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics

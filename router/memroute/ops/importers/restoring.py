@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 
-from memroute.files.journal import spelling
 from memroute.markdown.checksum import is_brief
 from memroute.markdown.document import Document
 from memroute.markdown.keys import NO_DATE
@@ -13,7 +12,8 @@ from memroute.model.config import FALLBACK
 from memroute.model.entry import Item
 from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within
 from memroute.ops.importers.found import Found, with_keys
-from memroute.ops.workspace import Workspace
+from memroute.store.journal import spelling
+from memroute.store.workspace import Workspace
 from memroute.text.credentials import find_credentials
 
 

@@ -6,9 +6,6 @@ import contextlib
 import random
 import time
 
-from memroute.files import durable
-from memroute.files.lock import locked
-from memroute.index.index import Index
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Synced
 from memroute.model.store import Store, is_within
@@ -17,9 +14,12 @@ from memroute.ops.sync.checkout import Checkout, is_counted
 from memroute.ops.sync.files import private_stores
 from memroute.ops.sync.remote import NotMemoryError, checked_url, without_credentials
 from memroute.ops.sync.repository import RejectedError, Repository, differing
-from memroute.ops.workspace import Workspace
 from memroute.project.git import GitError
 from memroute.project.stores import Place
+from memroute.store import durable
+from memroute.store.index.index import Index
+from memroute.store.lock import locked
+from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 
 _ATTEMPTS = 5

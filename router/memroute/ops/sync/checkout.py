@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from memroute.files.lock import locked
-from memroute.files.walk import is_markdown
 from memroute.markdown.checksum import is_brief
 from memroute.model.errors import MemrouteError
 from memroute.model.store import ATTRIBUTES, STORE_NAME
@@ -15,9 +13,11 @@ from memroute.ops.sync.files import Files, private_stores
 from memroute.ops.sync.merge import json_object
 from memroute.ops.sync.remote import NotMemoryError
 from memroute.ops.sync.repository import Repository, differing
-from memroute.ops.workspace import Workspace
-from memroute.ops.writer import Writer
 from memroute.project.git import Tree, blob_id
+from memroute.store.lock import locked
+from memroute.store.walk import is_markdown
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer
 
 _FILE_MODES = ("100644", "100755")
 

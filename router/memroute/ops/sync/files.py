@@ -7,12 +7,12 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 
-from memroute.files.journal import Journal, read_file
 from memroute.markdown import checksum
 from memroute.model.store import PRIVATE, SET_ASIDE, Store
 from memroute.ops.kept import Kept
 from memroute.ops.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
 from memroute.project.identity import RECORD_NAME, updated_record
+from memroute.store.journal import Journal, read_file
 
 
 def private_stores(store: Store) -> dict[str, Store]:

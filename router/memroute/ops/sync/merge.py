@@ -9,13 +9,13 @@ import tempfile
 from typing import Any
 from zlib import crc32
 
-from memroute.files.walk import is_markdown
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.text_file import Source
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES
 from memroute.ops.kept import aside_name
 from memroute.project import git
+from memroute.store.walk import is_markdown
 
 _MISSING: Any = object()
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from memroute.model.errors import MemrouteError, UsageError
-from memroute.ops.workspace import Workspace
 from memroute.project.identity import origin, plain_remote
+from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
 
 

@@ -8,9 +8,6 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
-from memroute.files import durable
-from memroute.files.journal import Journal, read_file, spelling
-from memroute.files.lock import locked
 from memroute.markdown import editing
 from memroute.markdown.chunks import Piece
 from memroute.markdown.document import Document
@@ -20,9 +17,12 @@ from memroute.model.errors import MemrouteError
 from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
 from memroute.ops import backup
-from memroute.ops.workspace import Workspace
 from memroute.project.identity import RECORD_NAME, updated_record
 from memroute.rules import changes, reasons
+from memroute.store import durable
+from memroute.store.journal import Journal, read_file, spelling
+from memroute.store.lock import locked
+from memroute.store.workspace import Workspace
 from memroute.text.words import file_stem
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.

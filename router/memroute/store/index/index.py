@@ -8,18 +8,18 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
-from memroute.files.walk import Listing
-from memroute.index import database, freshness, rows
 from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.results import Problem
 from memroute.model.shipped import build_stamp
 from memroute.project.stores import Place, cache_folder
+from memroute.store.index import database, freshness, rows
+from memroute.store.walk import Listing
 
 if TYPE_CHECKING:
     from memroute.index.search import Search
-    from memroute.index.update import Update
     from memroute.markdown.document import Document
+    from memroute.store.index.update import Update
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
@@ -127,7 +127,7 @@ class Index:
             self.report_progress(total, total)
 
     def _update(self, db: sqlite3.Connection) -> Update:
-        from memroute.index.update import Update
+        from memroute.store.index.update import Update
 
         return Update(db, self.config, self._parsed)
 
@@ -207,9 +207,9 @@ class Index:
         narrowing: tuple[str, list[object]],
         accept: Callable[[Item], Item | None],
     ) -> Search:
-        from memroute.index.postings import Postings
         from memroute.index.search import Search
         from memroute.index.thesaurus import thesaurus
+        from memroute.store.index.postings import Postings
 
         return Search(Postings(db, *narrowing), thesaurus(self.config), accept)
 

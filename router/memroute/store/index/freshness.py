@@ -6,11 +6,11 @@ import os
 import sqlite3
 import time
 
-from memroute.files import durable
-from memroute.files.walk import Listing
-from memroute.index.contents import Contents
 from memroute.model.record import Record
 from memroute.model.store import Store
+from memroute.store import durable
+from memroute.store.index.contents import Contents
+from memroute.store.walk import Listing
 
 Found = tuple[Store, str, os.stat_result]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from memroute.index import rows
-from memroute.index.database import has_fts5
 from memroute.model.entry import Item
+from memroute.store.index import rows
+from memroute.store.index.database import has_fts5
 from memroute.text.search.query_terms import IN_HEADING, IN_LABELS, Terms, needle
 
 Position = tuple[int, str, str, int]  # row, store, file, line

@@ -7,10 +7,10 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from memroute.files import durable
 from memroute.markdown.text_file import UnwritableError
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
+from memroute.store import durable
 
 _ATTEMPTS = 8
 _SAVING_SECONDS = 0.2

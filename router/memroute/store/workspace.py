@@ -6,8 +6,6 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Self
 
-from memroute.files.walk import Listing
-from memroute.index.index import Index
 from memroute.model import dates
 from memroute.model.entry import Item
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
@@ -16,6 +14,8 @@ from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
 from memroute.project.config import load_config
 from memroute.project.stores import locate
 from memroute.rules import status
+from memroute.store.index.index import Index
+from memroute.store.walk import Listing
 from memroute.text.display import encodable
 
 

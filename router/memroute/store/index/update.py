@@ -8,9 +8,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress, count
 
-from memroute.index import rows
-from memroute.index.database import has_fts5
-from memroute.index.freshness import Change
 from memroute.markdown import skeleton
 from memroute.markdown.checksum import is_brief
 from memroute.markdown.document import Document
@@ -19,6 +16,9 @@ from memroute.model.entry import Item
 from memroute.model.results import Problem
 from memroute.rules.copies import resolve
 from memroute.rules.status import upkeep_day
+from memroute.store.index import rows
+from memroute.store.index.database import has_fts5
+from memroute.store.index.freshness import Change
 from memroute.text.compare.repeats import repeat_hash
 from memroute.text.credentials import find_credentials, mask
 from memroute.text.routing.topics import detect_topics

@@ -5,10 +5,10 @@ from __future__ import annotations
 from memroute.model.entry import FILLER, Item, live_file
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
-from memroute.ops.writer import Writer
 from memroute.rules import changes, reasons
 from memroute.rules.copies import twin_id
 from memroute.rules.status import needs_dating
+from memroute.store.writer import Writer
 
 
 class Upkeep:

@@ -9,9 +9,9 @@ import stat
 import sys
 import time
 
-from memroute.files.walk import TEMPORARY_SUFFIX
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
+from memroute.store.walk import TEMPORARY_SUFFIX
 
 # A virus scanner or an indexer on Windows holds a file open for a moment.
 _RETRY_PAUSES = (0.02, 0.1, 0.3)

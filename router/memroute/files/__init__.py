@@ -1,1 +1,0 @@
-"""Markdown in and out: parse, splice, commit durably. No SQL."""
