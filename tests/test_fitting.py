@@ -2,10 +2,10 @@
 
 import pytest
 
-from memroute.brief.budget import TEMPLATE, Audience, Budget
-from memroute.brief.render import Renderer
 from memroute.model.entry import Item
 from memroute.project.config import load_config
+from memroute.recall.brief.budget import TEMPLATE, Audience, Budget
+from memroute.recall.brief.render import Renderer
 from support import ROOT, TODAY
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute import MemrouteError, UsageError
-from memroute.ops.expansion import expand
+from memroute.recall.expansion import expand
 from memroute.store.workspace import Workspace
 from memroute.text.graph.entities import key
 from memroute.text.graph.relations import extract

@@ -34,7 +34,7 @@ def stocked(project):
 @pytest.fixture
 def embedder(stocked, tmp_path, hub_cache, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(hub_cache))
-    module = pytest.importorskip("memroute.index.embedder", exc_type=ImportError)
+    module = pytest.importorskip("memroute.recall.search.embedder", exc_type=ImportError)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(hub_cache))
     switch_on(tmp_path)
     try:
@@ -74,7 +74,7 @@ def test_filters_apply_before_the_limit_and_ended_entries_stay_out(stocked, embe
 
 
 def test_only_new_text_is_embedded_with_progress(stocked, embedder, monkeypatch):
-    from memroute.index import meaning
+    from memroute.recall.search import meaning
 
     progress, embedded, embed = [], [], embedder.embed
     Memory(stocked.root, on_progress=lambda *step: progress.append(step)).search("yen")
@@ -116,7 +116,7 @@ def test_recall_saves_and_the_brief_never_load_the_model(stocked, tmp_path):
     code = (
         "import sys, memroute; m = memroute.Memory();"
         "m.recall('handle JPY'); m.remember('JPY has a minor unit'); m.load();"
-        "print('memroute.index.embedder' in sys.modules)"
+        "print('memroute.recall.search.embedder' in sys.modules)"
     )
 
     assert run(stocked, code) == "False\n"

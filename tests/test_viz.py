@@ -9,8 +9,8 @@ import pytest
 
 from memroute import UsageError
 from memroute.model.results import Entity, Graph, Relation
+from memroute.recall.views.mermaid import mermaid
 from memroute.text.graph.entities import TYPES
-from memroute.views.mermaid import mermaid
 from support import ROOT
 
 TOOLS = runpy.run_path(str(ROOT / "scripts" / "install_viz_tools.py"))

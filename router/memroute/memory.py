@@ -102,7 +102,7 @@ class Memory:
 
     def route(self, text: str) -> Route:
         """Where a text would go, and why. Saves nothing."""
-        from memroute.ops.find import neighbours
+        from memroute.recall.find import neighbours
         from memroute.rules.classify import classify
 
         with self._workspace() as workspace:
@@ -123,14 +123,14 @@ class Memory:
         expand: bool = False,
     ) -> List[Hit]:
         """The best current entries for any text; or those of every status, or of another day."""
-        from memroute.ops import find
+        from memroute.recall import find
 
         with self._workspace() as workspace:
             within, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
             only = find.Filter(workspace, category, within, agent, file, all, day)
             hits = find.search(workspace, arguments.query(query), limit, only)
             if expand:
-                from memroute.ops import expansion
+                from memroute.recall import expansion
 
                 hits += expansion.expand(
                     workspace, hits, only.accept, limit, only.stores, only.label
@@ -150,7 +150,7 @@ class Memory:
         proposed: bool = False,
     ) -> List[Entry]:
         """The current entries in file order; or those of every status, or of another day."""
-        from memroute.ops import find
+        from memroute.recall import find
 
         with self._workspace() as workspace:
             within, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
@@ -165,10 +165,10 @@ class Memory:
 
     def history(self, id: str) -> List[Entry]:
         """The entry with all that it replaced and all that replaced it, oldest first."""
-        from memroute.ops import timeline
+        from memroute.recall import history
 
         with self._workspace() as workspace:
-            return timeline.history(workspace, id)
+            return history.history(workspace, id)
 
     def edit(
         self,
@@ -298,28 +298,28 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """Record any relation between two names."""
-        from memroute.ops import graph
+        from memroute.ops import link
 
         with self._workspace() as workspace:
-            return graph.link(workspace, source, relation, target, arguments.scope(scope), propose)
+            return link.link(workspace, source, relation, target, arguments.scope(scope), propose)
 
     def graph(self, entity: str, *, depth: int = 1) -> Graph:
         """What is related to an entity, up to `depth` steps away."""
-        from memroute.ops import graph
+        from memroute.recall import graph
 
         with self._workspace() as workspace:
             return graph.graph(workspace, entity, depth)
 
     def viz(self, *, entity: str | None = None, depth: int = 1, type: str | None = None) -> str:
         """The graph as Mermaid."""
-        from memroute.ops import graph
+        from memroute.recall import graph
 
         with self._workspace() as workspace:
             return graph.viz(workspace, entity, depth, type)
 
     def viz_html(self, *, project_only: bool = False) -> str:
         """One offline page to browse the memory."""
-        from memroute.ops import graph
+        from memroute.recall import graph
 
         with self._workspace() as workspace:
             return graph.viz_html(workspace, project_only)
@@ -392,10 +392,10 @@ class Memory:
 
         Without `blocks`, those in AGENTS.md and the like are left, so that git sees no change.
         """
-        from memroute.ops import brief_text
+        from memroute.recall.brief import briefs
 
         with self._workspace() as workspace:
-            outdated = brief_text.outdated_stores(workspace)
+            outdated = briefs.outdated_stores(workspace)
             if outdated or blocks:
                 from memroute.ops import briefing
 
@@ -406,23 +406,24 @@ class Memory:
 
     def load(self, *, agent: str | None = None, max_characters: int | None = None) -> Brief:
         """The brief over all three scopes, or a subagent's shorter one. Writes nothing."""
-        from memroute.ops import brief_text, find
+        from memroute.recall import find
+        from memroute.recall.brief import briefs
 
         with self._workspace() as workspace:
             find.name_skipped(workspace)
-            rendered = brief_text.over_all_scopes(workspace, agent, max_characters)
+            rendered = briefs.over_all_scopes(workspace, agent, max_characters)
             return Brief(text=rendered.text, ids=rendered.ids)
 
     def recall(self, prompt: str, *, exclude: Collection[str] = ()) -> List[Entry]:
         """The few entries that clearly bear on a prompt, failed approaches first; mostly none."""
-        from memroute.ops.recall import for_prompt
+        from memroute.recall.triggers import for_prompt
 
         with self._workspace() as workspace:
             return [workspace.entry(item) for item in for_prompt(workspace, prompt, exclude)]
 
     def recall_file(self, path: str, *, exclude: Collection[str] = ()) -> List[Entry]:
         """The entries that are tied to a file, failed approaches first."""
-        from memroute.ops.tied import for_file
+        from memroute.recall.triggers import for_file
 
         with self._workspace() as workspace:
             return [workspace.entry(item) for item in for_file(workspace, path, exclude)]

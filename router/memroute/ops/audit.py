@@ -7,11 +7,11 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from memroute.brief.lines import gist
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, Item
 from memroute.model.results import Problem
 from memroute.project.codebase import Codebase, stands_for
+from memroute.recall.brief.lines import gist
 from memroute.rules import status
 from memroute.store.workspace import Workspace
 from memroute.text.compare.conflicts import relation

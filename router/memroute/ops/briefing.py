@@ -6,16 +6,17 @@ import contextlib
 import os
 from zlib import crc32
 
-from memroute.brief.budget import Rendered
 from memroute.markdown import checksum
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Compiled, Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
-from memroute.ops import arguments, brief_text
+from memroute.ops import arguments
 from memroute.ops.into import INSTRUCTION_FILES, Block
 from memroute.ops.remember import Request, Save
+from memroute.recall.brief import briefs
+from memroute.recall.brief.budget import Rendered
 from memroute.store.journal import Journal, read_file, spelling
 from memroute.store.lock import WINDOWS_LOCK
 from memroute.store.walk import TEMPORARY_SUFFIX
@@ -48,14 +49,14 @@ def brief_file(store: Store) -> tuple[str, bytes | None]:
 def compile_brief(workspace: Workspace, store: Store) -> Compiled:
     """Write the brief, after saving whatever was typed into the old one."""
     if not store.exists:
-        return _compiled(None, brief_text.of_store(workspace, store), [], None)
+        return _compiled(None, briefs.of_store(workspace, store), [], None)
     file, old = brief_file(store)
     edits = checksum.edits(old) if old else None
     saved = [_route(workspace, store, text) for text in edits.bullets] if edits else []
     with writing(workspace) as writer:
         is_left = edits and (edits.other or None in saved)
         aside = _set_aside(workspace, writer.journal, store, old) if old and is_left else None
-        brief = brief_text.of_store(workspace, store)
+        brief = briefs.of_store(workspace, store)
         if not _replace(writer, store, file, brief.text, handled=old):
             raise MemrouteError(f"{store.path(file)} was edited just now; compile again")
     return _compiled(store.path(file), brief, saved, aside)
@@ -67,13 +68,13 @@ def compile_into(workspace: Workspace, given: str) -> Compiled:
     root = os.path.dirname(store.folder)
     path = os.path.join(root if given in INSTRUCTION_FILES else workspace.start, given)
     block = Block(workspace, os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/"))
-    typed = block.typed_lines(brief_text.of_store(workspace, store, committed=True).text)
+    typed = block.typed_lines(briefs.of_store(workspace, store, committed=True).text)
     markers = [MARKER.match(line) for line in typed]
     saved = [m and _route(workspace, store, m.string[m.end() :].strip()) for m in markers]
     left = "".join(f"{line}\n" for line, entry in zip(typed, saved, strict=True) if not entry)
     with writing(workspace, create=store if left else None) as writer:
         aside = _set_aside(workspace, writer.journal, store, left.encode()) if left else None
-        brief = brief_text.of_store(workspace, store, committed=True)
+        brief = briefs.of_store(workspace, store, committed=True)
         block.write(writer.journal, brief.text)
     return _compiled(block.path, brief, saved, aside)
 
@@ -107,7 +108,7 @@ def refresh(workspace: Workspace, store: Store) -> None:
             ignored = read_file(store, ".gitignore")
             if not _is_ours(ignored) and _ignoring(ignored, file) != ignored:
                 return  # only `compile` adds to someone's own .gitignore
-            text = brief_text.of_store(workspace, store).text
+            text = briefs.of_store(workspace, store).text
             if not _replace(writer, store, file, text, handled=None):
                 workspace.warn(f"{store.path(file)} {edited_notice(store)}")
     except MemrouteError as error:
@@ -125,7 +126,7 @@ def refresh_blocks(workspace: Workspace) -> None:
             if not block.exists():
                 continue
             with writing(workspace) as writer:
-                text = brief_text.of_store(workspace, store, committed=True).text
+                text = briefs.of_store(workspace, store, committed=True).text
                 if block.typed_lines(text):
                     raise MemrouteError(f"it was edited; run `memroute compile --into {file}`")
                 block.write(writer.journal, text)

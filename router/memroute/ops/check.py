@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from memroute.brief.budget import TEMPLATE
 from memroute.markdown import checksum
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, Store, is_within
-from memroute.ops import brief_text, briefing
+from memroute.ops import briefing
+from memroute.recall.brief import briefs
+from memroute.recall.brief.budget import TEMPLATE
 from memroute.store.index.index import Index
 from memroute.store.workspace import Workspace
 
@@ -20,8 +21,8 @@ def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     for store in workspace.place.stores:
         problems += _store_problems(store)
     if workspace.place.template_paths(TEMPLATE):
-        brief = brief_text.over_all_scopes(workspace)
-        if broken := brief_text.template_problem(brief):
+        brief = briefs.over_all_scopes(workspace)
+        if broken := briefs.template_problem(brief):
             problems.append(broken)
     if folders := workspace.folders(scope):
         problems = [p for p in problems if any(is_within(p.path, f) for f in folders)]

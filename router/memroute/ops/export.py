@@ -8,7 +8,7 @@ from typing import Any
 from memroute.markdown.document import Document
 from memroute.markdown.keys import unknown_values
 from memroute.model.entry import Item, live_file
-from memroute.ops.find import name_skipped
+from memroute.recall.find import name_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask

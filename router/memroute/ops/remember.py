@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from memroute.brief.lines import gist
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
 from memroute.markdown.comment import split_comment
@@ -16,9 +15,10 @@ from memroute.model.errors import UsageError
 from memroute.model.record import Record
 from memroute.model.results import Remembered, Route
 from memroute.model.store import RELATIONS_FILE, Store
-from memroute.ops.find import neighbours
 from memroute.ops.proposals import end_replaced, propose_ending
 from memroute.project.codebase import Codebase
+from memroute.recall.brief.lines import gist
+from memroute.recall.find import neighbours
 from memroute.rules import changes, reasons
 from memroute.rules.classify import classify
 from memroute.rules.gates import needs_approval

@@ -8,9 +8,9 @@ from collections import Counter
 from memroute.model.entry import Item
 from memroute.model.results import Status, StoreStatus
 from memroute.model.store import SET_ASIDE, Store
-from memroute.ops import brief_text
 from memroute.ops.check import check
 from memroute.project.git import git
+from memroute.recall.brief import briefs
 from memroute.rules import status as rules
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted
@@ -72,7 +72,7 @@ def _latest(workspace: Workspace, items: list[Item]) -> list[Item]:
 
 def _warnings(workspace: Workspace) -> list[str]:
     warnings = []
-    if left_out := brief_text.over_all_scopes(workspace).critical_omitted:
+    if left_out := briefs.over_all_scopes(workspace).critical_omitted:
         warnings.append(
             f"the brief has no room for {counted(left_out, 'critical entry', 'critical entries')}. "
             "Forget what is outdated, or raise the limits in config.json."

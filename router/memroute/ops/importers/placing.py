@@ -12,8 +12,8 @@ from memroute.model.config import FALLBACK
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, Item, derived_id
 from memroute.model.store import is_within
-from memroute.ops.find import neighbours
 from memroute.ops.importers.found import Found, Origin, with_keys
+from memroute.recall.find import neighbours
 from memroute.rules.classify import COIN_TOSS, classify
 from memroute.rules.reasons import replaced_by
 from memroute.store.workspace import Workspace

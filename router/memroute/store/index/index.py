@@ -17,8 +17,8 @@ from memroute.store.index import database, freshness, rows
 from memroute.store.walk import Listing
 
 if TYPE_CHECKING:
-    from memroute.index.search import Search
     from memroute.markdown.document import Document
+    from memroute.recall.search.keywords import Search
     from memroute.store.index.update import Update
 
 T = TypeVar("T")
@@ -207,8 +207,8 @@ class Index:
         narrowing: tuple[str, list[object]],
         accept: Callable[[Item], Item | None],
     ) -> Search:
-        from memroute.index.search import Search
-        from memroute.index.thesaurus import thesaurus
+        from memroute.recall.search.keywords import Search
+        from memroute.recall.search.thesaurus import thesaurus
         from memroute.store.index.postings import Postings
 
         return Search(Postings(db, *narrowing), thesaurus(self.config), accept)

@@ -11,7 +11,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from memroute.index.embedder import Embedder, Vectors
+from memroute.recall.search.embedder import Embedder, Vectors
 from memroute.store.index import database
 from memroute.text.credentials import mask
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from memroute.brief.budget import Audience
 from memroute.markdown import handoff
 from memroute.markdown.markers import UNCONFIRMED, label, tagged
 from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import Item
+from memroute.recall.brief.budget import Audience
 from memroute.rules import status
 from memroute.rules.handoffs import mark
 from memroute.text.credentials import mask

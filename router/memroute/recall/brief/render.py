@@ -8,15 +8,15 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
-from memroute.brief import choose
-from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
-from memroute.brief.choose import Group, Section
-from memroute.brief.lines import gist, recalled
-from memroute.brief.own_template import Render, TemplateFailure, untrusted_template
 from memroute.markdown import checksum
 from memroute.model.config import Config
 from memroute.model.entry import Item
 from memroute.model.shipped import load_template, shipped
+from memroute.recall.brief import choose
+from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.recall.brief.choose import Group, Section
+from memroute.recall.brief.lines import gist, recalled
+from memroute.recall.brief.own_template import Render, TemplateFailure, untrusted_template
 from memroute.text.display import clip, inert, printable, units
 from memroute.text.mentions import named_files
 

@@ -82,7 +82,7 @@ def _by_meaning(
 ) -> list[tuple[Item, float]] | None:
     """Both rankings fused; None, after saying why, if the model can't be used."""
     try:
-        from memroute.index import embedder, meaning
+        from memroute.recall.search import embedder, meaning
     except ImportError as error:
         workspace.warn(
             f"searched by keywords only: the `semantic` extra is missing ({error}). "

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from memroute.index.embedder import Embedder
-from memroute.index.vectors import VectorCache
 from memroute.model.entry import FILLER, Item
+from memroute.recall.search.embedder import Embedder
+from memroute.recall.search.vectors import VectorCache
 from memroute.store.index.index import Index, cache_path
 
 KEYWORD_CANDIDATES = 60

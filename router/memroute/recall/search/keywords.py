@@ -88,7 +88,7 @@ class Search:
             if concept.is_word and len(concept.forms) == 1 and not holders[concept.term]
         ]
         for concept in unknown[:_MOST_TYPOS]:
-            from memroute.index.typos import nearest
+            from memroute.recall.search.typos import nearest
 
             if not concept.term.endswith("*") and (meant := nearest(self.postings, concept.word)):
                 corrections[concept.word] = meant

@@ -6,12 +6,12 @@ import json
 import os
 from zlib import crc32
 
-from memroute.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.model import limits
 from memroute.model.results import Problem
 from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
+from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
@@ -87,7 +87,7 @@ def _render(
         return is_outside or os.path.lexists(os.path.join(root, path))
 
     def compute() -> str:
-        from memroute.brief.render import Renderer
+        from memroute.recall.brief.render import Renderer
 
         items = workspace.index.items_of(
             [one.folder for one in ([store] if store else workspace.place.stores)]

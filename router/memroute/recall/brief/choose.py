@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
-from memroute.brief.budget import Audience
 from memroute.model.config import Config
 from memroute.model.entry import FILLER, PRIORITIES, Item
 from memroute.model.record import Record
+from memroute.recall.brief.budget import Audience
 from memroute.rules import status
 from memroute.rules.handoffs import to_resume
 from memroute.text.routing.topics import detect_topics

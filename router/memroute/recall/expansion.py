@@ -7,7 +7,7 @@ from itertools import islice
 
 from memroute.model.entry import Item
 from memroute.model.results import Graph, Hit, Relation
-from memroute.ops.facts import stated
+from memroute.recall.graph import stated
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
 from memroute.text.graph.entities import SPEAKERS, key, mentioned

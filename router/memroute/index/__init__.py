@@ -1,1 +1,0 @@
-"""The disposable SQLite cache of what the files say."""

@@ -1,0 +1,1 @@
+"""Reading memory: search, unasked recall, the graph, the brief and the views."""
