@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from memroute import MemrouteError
-from memroute.ops import backup
 from memroute.store.workspace import Workspace
+from memroute.transfer import backup
 from support import Project
 
 

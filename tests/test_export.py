@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memroute.ops import export, importers
 from memroute.store.workspace import Workspace
+from memroute.transfer import export, importers
 from support import Project
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -6,8 +6,8 @@ import pytest
 
 from memroute import MemrouteError
 from memroute.markdown.markers import BEGIN, END
-from memroute.ops import importers
 from memroute.store.workspace import Workspace
+from memroute.transfer import importers
 from support import TODAY, line_with
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

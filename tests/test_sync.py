@@ -11,9 +11,9 @@ import pytest
 
 import memroute.project.git
 from memroute import MemrouteError
-from memroute.ops.sync import sync
-from memroute.ops.sync.repository import Repository
 from memroute.store.workspace import Workspace
+from memroute.transfer.sync import sync
+from memroute.transfer.sync.repository import Repository
 from support import Project
 
 SHOP = "https://git.example/team/shop.git"

@@ -33,13 +33,13 @@ class HostedMemory(Memory):
             return sessions.record(workspace, session_id, transcript_path)
 
     def backup_is_due(self) -> bool:
-        from memroute.ops import backup
+        from memroute.transfer import backup
 
         with self._workspace() as workspace:
             return backup.is_due(workspace)
 
     def daily_backup(self) -> None:
-        from memroute.ops import backup
+        from memroute.transfer import backup
 
         with self._workspace() as workspace:
             backup.daily(workspace)

@@ -334,7 +334,7 @@ class Memory:
         dry_run: bool = False,
     ) -> Imported:
         """Bring in another tool's memory, or an export. The source is left as it is."""
-        from memroute.ops import importers
+        from memroute.transfer import importers
 
         with self._workspace() as workspace:
             return importers.run(
@@ -343,34 +343,34 @@ class Memory:
 
     def export(self, *, scope: str | None = None) -> List[dict[str, Any]]:
         """Every entry, of every status, as the rows that `import_` reads."""
-        from memroute.ops import export
+        from memroute.transfer import export
 
         with self._workspace() as workspace:
             return export.export(workspace, arguments.scope(scope))
 
     def sync(self, remote: str | None = None) -> Synced:
         """Keep the global store, private memory included, in step through a git remote."""
-        from memroute.ops import sync
+        from memroute.transfer import sync
 
         with self._workspace() as workspace:
             return sync.sync(workspace, remote)
 
     def backup(self) -> Backup:
         """Back up whatever git doesn't hold. Writes do so once a day by themselves."""
-        from memroute.ops import backup
+        from memroute.transfer import backup
 
         with self._workspace() as workspace:
             return backup.backup(workspace)
 
     def backups(self) -> List[Backup]:
-        from memroute.ops import backup
+        from memroute.transfer import backup
 
         with self._workspace() as workspace:
             return backup.backups(workspace)
 
     def restore(self, name: str | None = None) -> Restored:
         """Put a backup's files back, after saving what they replace."""
-        from memroute.ops import backup
+        from memroute.transfer import backup
 
         with self._workspace() as workspace:
             return backup.restore(workspace, name)

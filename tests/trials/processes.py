@@ -7,8 +7,8 @@ import stat
 import traceback
 
 from memroute import MemrouteError
-from memroute.ops import backup
 from memroute.store import durable
+from memroute.transfer import backup
 
 STEPS = ("open", "write", "fsync", "replace", "folder sync", "unlink")
 

@@ -10,8 +10,7 @@ from memroute.model.entry import Item
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
-from memroute.ops import backup, briefing
-from memroute.ops.sync.repository import Repository
+from memroute.ops import briefing
 from memroute.project.git import git
 from memroute.project.stores import cache_folder
 from memroute.rules import changes, reasons
@@ -21,6 +20,8 @@ from memroute.store.journal import read_file
 from memroute.store.walk import is_markdown
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
+from memroute.transfer import backup
+from memroute.transfer.sync.repository import Repository
 
 _SHORTEST_QUOTATION = 8
 

@@ -16,7 +16,6 @@ from memroute.model.entry import Item
 from memroute.model.errors import MemrouteError
 from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
-from memroute.ops import backup
 from memroute.project.identity import RECORD_NAME, updated_record
 from memroute.rules import changes, reasons
 from memroute.store import durable
@@ -24,6 +23,7 @@ from memroute.store.journal import Journal, read_file, spelling
 from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
 from memroute.text.words import file_stem
+from memroute.transfer import backup
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
 Located = tuple[Piece, Item, Item]

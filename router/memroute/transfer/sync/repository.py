@@ -13,10 +13,10 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 
 from memroute.model.errors import MemrouteError
-from memroute.ops.kept import hide_from_git
-from memroute.ops.sync.remote import without_credentials
 from memroute.project import git
 from memroute.project.git import GitError, Tree
+from memroute.transfer.store_files import hide_from_git
+from memroute.transfer.sync.remote import without_credentials
 
 _APART = ".sync"
 _BRANCH = "main"

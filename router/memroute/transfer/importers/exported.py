@@ -10,9 +10,9 @@ from memroute.markdown.comment import KEYS, LIST_KEYS
 from memroute.markdown.keys import read_keys
 from memroute.model.config import FALLBACK
 from memroute.model.store import SCOPES
-from memroute.ops.export import VERSION
-from memroute.ops.importers.found import Account, Found, Origin, draft, with_keys
-from memroute.ops.importers.json_rows import Row
+from memroute.transfer.export import VERSION
+from memroute.transfer.importers.found import Account, Found, Origin, draft, with_keys
+from memroute.transfer.importers.json_rows import Row
 
 # No part is empty, hidden or `..`, and none holds what Windows reads as a drive or a separator.
 _PART = r"(?!\.|~\$)[^/\\:\0-\x1f]{1,200}"

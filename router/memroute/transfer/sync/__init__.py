@@ -10,10 +10,6 @@ from memroute.model.errors import MemrouteError
 from memroute.model.results import Synced
 from memroute.model.store import Store, is_within
 from memroute.ops.check import rival_edits
-from memroute.ops.sync.checkout import Checkout, is_counted
-from memroute.ops.sync.files import private_stores
-from memroute.ops.sync.remote import NotMemoryError, checked_url, without_credentials
-from memroute.ops.sync.repository import RejectedError, Repository, differing
 from memroute.project.git import GitError
 from memroute.project.stores import Place
 from memroute.store import durable
@@ -21,6 +17,10 @@ from memroute.store.index.index import Index
 from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted
+from memroute.transfer.sync.checkout import Checkout, is_counted
+from memroute.transfer.sync.files import private_stores
+from memroute.transfer.sync.remote import NotMemoryError, checked_url, without_credentials
+from memroute.transfer.sync.repository import RejectedError, Repository, differing
 
 _ATTEMPTS = 5
 

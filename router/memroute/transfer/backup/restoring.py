@@ -8,9 +8,14 @@ from memroute.model.entry import Item
 from memroute.model.errors import MemrouteError, NotFoundError
 from memroute.model.results import Backup, Restored
 from memroute.model.store import Store
-from memroute.ops.backup import making, zips
-from memroute.ops.backup.contents import Member
-from memroute.ops.backup.shelf import (
+from memroute.store import durable
+from memroute.store.journal import Journal, read_file
+from memroute.store.lock import locked
+from memroute.store.workspace import Workspace
+from memroute.text.display import counted
+from memroute.transfer.backup import making, zips
+from memroute.transfer.backup.contents import Member
+from memroute.transfer.backup.shelf import (
     BEFORE_RESTORE,
     DAILY,
     MANUAL,
@@ -18,12 +23,7 @@ from memroute.ops.backup.shelf import (
     Shelf,
     series_and_kind,
 )
-from memroute.ops.backup.zips import Archive
-from memroute.store import durable
-from memroute.store.journal import Journal, read_file
-from memroute.store.lock import locked
-from memroute.store.workspace import Workspace
-from memroute.text.display import counted
+from memroute.transfer.backup.zips import Archive
 
 
 def listing(workspace: Workspace) -> list[Backup]:

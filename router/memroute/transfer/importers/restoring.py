@@ -11,10 +11,10 @@ from memroute.markdown.keys import NO_DATE
 from memroute.model.config import FALLBACK
 from memroute.model.entry import Item
 from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within
-from memroute.ops.importers.found import Found, with_keys
 from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import find_credentials
+from memroute.transfer.importers.found import Found, with_keys
 
 
 def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[str, bytes] | None:

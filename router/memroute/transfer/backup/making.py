@@ -10,14 +10,14 @@ from datetime import datetime
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Backup
 from memroute.model.store import Store
-from memroute.ops.backup import zips
-from memroute.ops.backup.contents import Member, gather
-from memroute.ops.backup.shelf import DAILY, MANUAL, Shelf
-from memroute.ops.backup.zips import Archive
-from memroute.ops.kept import hide_from_git
 from memroute.store.lock import locked
 from memroute.store.walk import TEMPORARY_SUFFIX
 from memroute.store.workspace import Workspace
+from memroute.transfer.backup import zips
+from memroute.transfer.backup.contents import Member, gather
+from memroute.transfer.backup.shelf import DAILY, MANUAL, Shelf
+from memroute.transfer.backup.zips import Archive
+from memroute.transfer.store_files import hide_from_git
 
 _DAYS_KEPT = 7
 _DAILY_PATIENCE = 2  # seconds; a save is waiting

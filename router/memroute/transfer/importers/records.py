@@ -10,7 +10,7 @@ from memroute.markdown.keys import status_word
 from memroute.model.config import FALLBACK
 from memroute.model.dates import parse_date
 from memroute.model.entry import Item
-from memroute.ops.importers.found import (
+from memroute.transfer.importers.found import (
     PERSONAL_KINDS,
     Account,
     Found,
@@ -19,7 +19,7 @@ from memroute.ops.importers.found import (
     relation,
     with_keys,
 )
-from memroute.ops.importers.json_rows import Row
+from memroute.transfer.importers.json_rows import Row
 
 _OPENCODE_FILE = re.compile(r"memory-([\w-]+)\.json", re.I)
 _TEXT = ("content", "text", "memory", "body", "value", "observation", "description", "summary")

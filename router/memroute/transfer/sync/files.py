@@ -9,10 +9,10 @@ from datetime import datetime
 
 from memroute.markdown import checksum
 from memroute.model.store import PRIVATE, SET_ASIDE, Store
-from memroute.ops.kept import Kept
-from memroute.ops.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
 from memroute.project.identity import RECORD_NAME, updated_record
 from memroute.store.journal import Journal, read_file
+from memroute.transfer.store_files import Kept
+from memroute.transfer.sync.merge import Merged, json_object, merge, ours_set_aside, session_time
 
 
 def private_stores(store: Store) -> dict[str, Store]:

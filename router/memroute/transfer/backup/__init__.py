@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 from memroute.model.results import Backup, Restored
 from memroute.model.store import Store
-from memroute.ops.backup.shelf import Shelf
 from memroute.store.workspace import Workspace
+from memroute.transfer.backup.shelf import Shelf
 
 
 def is_due(workspace: Workspace) -> bool:
@@ -23,7 +23,7 @@ def daily(workspace: Workspace) -> None:
     """Make today's backup if it is due. It takes no store's lock, and a failure is a warning."""
     try:
         if is_due(workspace):
-            from memroute.ops.backup import making
+            from memroute.transfer.backup import making
 
             making.daily(workspace)
     except Exception as error:  # the save that follows matters more
@@ -32,21 +32,21 @@ def daily(workspace: Workspace) -> None:
 
 def backup(workspace: Workspace) -> Backup:
     """Make a backup now. It is never rotated away."""
-    from memroute.ops.backup import making
+    from memroute.transfer.backup import making
 
     return making.manual(workspace)
 
 
 def backups(workspace: Workspace) -> list[Backup]:
     """This project's and those made outside any project, newest first. Outside one, all."""
-    from memroute.ops.backup import restoring
+    from memroute.transfer.backup import restoring
 
     return restoring.listing(workspace)
 
 
 def restore(workspace: Workspace, name: str | None = None) -> Restored:
     """Put a backup's files back, after saving those that they replace."""
-    from memroute.ops.backup import restoring
+    from memroute.transfer.backup import restoring
 
     return restoring.restore(workspace, name)
 
@@ -56,6 +56,6 @@ def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | No
 
     Returns how many backups changed. It may be called with the stores' locks held.
     """
-    from memroute.ops.backup import making
+    from memroute.transfer.backup import making
 
     return making.scrub(workspace, change)

@@ -13,9 +13,9 @@ from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.text_file import Source
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES
-from memroute.ops.kept import aside_name
 from memroute.project import git
 from memroute.store.walk import is_markdown
+from memroute.transfer.store_files import aside_name
 
 _MISSING: Any = object()
 

@@ -12,7 +12,6 @@ from memroute.model.config import FALLBACK
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, Item, derived_id
 from memroute.model.store import is_within
-from memroute.ops.importers.found import Found, Origin, with_keys
 from memroute.recall.find import neighbours
 from memroute.rules.classify import COIN_TOSS, classify
 from memroute.rules.reasons import replaced_by
@@ -20,6 +19,7 @@ from memroute.store.workspace import Workspace
 from memroute.text.display import counted, encodable
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics
+from memroute.transfer.importers.found import Found, Origin, with_keys
 
 _WORK = "active-work"
 _MOST_OPEN = 12  # a file with more open tasks than this is a plan or a backlog

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES, Store
-from memroute.ops.kept import Kept
 from memroute.project import git
 from memroute.store.workspace import Workspace
+from memroute.transfer.store_files import Kept
 
 _READINGS = 4
 

@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from memroute.ops.importers import markdown
-from memroute.ops.importers.found import Account, Found, Origin, relation
-from memroute.ops.importers.records import as_kind
+from memroute.transfer.importers import markdown
+from memroute.transfer.importers.found import Account, Found, Origin, relation
+from memroute.transfer.importers.records import as_kind
 
 _OBSERVATION = re.compile(r"\[([^\W\d][\w -]{1,30})\]\s+(?=\S)")
 _RELATION = re.compile(r"((?:[\w-]+ ){0,3})\[\[([^\[\]|\n]+)(?:\|[^\]]*)?\]\]")

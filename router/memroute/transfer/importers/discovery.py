@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 
 from memroute.model.store import is_within
-from memroute.ops.importers.found import INSTRUCTIONS, Account, Origin
 from memroute.project.stores import claude_folder
 from memroute.store.walk import original_of
+from memroute.transfer.importers.found import INSTRUCTIONS, Account, Origin
 
 _MOST_BYTES = 500_000_000  # an export holds many files, each up to the limit for one
 _READABLE = (".md", ".markdown", ".mdc", ".json", ".jsonl", ".ndjson")

@@ -11,8 +11,8 @@ from memroute.markdown.chunks import Piece
 from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
-from memroute.ops.importers.found import Account, Found, Origin, draft
-from memroute.ops.importers.markdown import decision_first
+from memroute.transfer.importers.found import Account, Found, Origin, draft
+from memroute.transfer.importers.markdown import decision_first
 
 _IN_FOLDER = re.compile(r"/(?:adrs?|decisions|decision-records)/(?:[^/]+/)?[^/]+\.md$", re.I)
 _NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d+)[-_ .]", re.I)

@@ -15,7 +15,9 @@ from memroute.markdown.markers import END, OPENING
 from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, Item
 from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
-from memroute.ops.importers.found import (
+from memroute.text.display import encodable
+from memroute.text.routing.guess import guess_category
+from memroute.transfer.importers.found import (
     INSTRUCTIONS,
     PERSONAL_KINDS,
     Account,
@@ -23,8 +25,6 @@ from memroute.ops.importers.found import (
     Origin,
     with_keys,
 )
-from memroute.text.display import encodable
-from memroute.text.routing.guess import guess_category
 
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")

@@ -6,12 +6,12 @@ import os
 
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Imported
-from memroute.ops.importers.discovery import discover
-from memroute.ops.importers.filing import Filing
-from memroute.ops.importers.formats import read_all
-from memroute.ops.importers.found import Account
 from memroute.store.workspace import Workspace
 from memroute.store.writer import writing
+from memroute.transfer.importers.discovery import discover
+from memroute.transfer.importers.filing import Filing
+from memroute.transfer.importers.formats import read_all
+from memroute.transfer.importers.found import Account
 
 
 def run(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:

@@ -9,13 +9,13 @@ from memroute.model import limits
 from memroute.model.entry import Item
 from memroute.model.results import Entry
 from memroute.model.store import ARCHIVE, Store
-from memroute.ops.importers import restoring
-from memroute.ops.importers.found import Account, Found
-from memroute.ops.importers.placing import Placing, identified, needs_heading
 from memroute.store.writer import Writer
 from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.credentials import find_credentials
 from memroute.text.display import encodable
+from memroute.transfer.importers import restoring
+from memroute.transfer.importers.found import Account, Found
+from memroute.transfer.importers.placing import Placing, identified, needs_heading
 
 
 class Filing:

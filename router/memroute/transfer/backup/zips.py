@@ -13,10 +13,10 @@ from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
 from memroute.model.results import Backup
 from memroute.model.store import PRIVATE, SCOPES, Store
-from memroute.ops.backup.contents import Member
-from memroute.ops.kept import is_kept
 from memroute.project.stores import Place
 from memroute.store import durable
+from memroute.transfer.backup.contents import Member
+from memroute.transfer.store_files import is_kept
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000

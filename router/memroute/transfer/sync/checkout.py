@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from memroute.markdown.checksum import is_brief
 from memroute.model.errors import MemrouteError
 from memroute.model.store import ATTRIBUTES, STORE_NAME
-from memroute.ops.kept import Kept, is_kept, is_safe
-from memroute.ops.sync.files import Files, private_stores
-from memroute.ops.sync.merge import json_object
-from memroute.ops.sync.remote import NotMemoryError
-from memroute.ops.sync.repository import Repository, differing
 from memroute.project.git import Tree, blob_id
 from memroute.store.lock import locked
 from memroute.store.walk import is_markdown
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer
+from memroute.transfer.store_files import Kept, is_kept, is_safe
+from memroute.transfer.sync.files import Files, private_stores
+from memroute.transfer.sync.merge import json_object
+from memroute.transfer.sync.remote import NotMemoryError
+from memroute.transfer.sync.repository import Repository, differing
 
 _FILE_MODES = ("100644", "100755")
 

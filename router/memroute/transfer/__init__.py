@@ -1,0 +1,1 @@
+"""Memory on its way in or out: backups, sync, import and export."""
