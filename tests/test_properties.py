@@ -8,10 +8,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from memroute import MemrouteError
+from memroute.actions.arguments import checked_text
 from memroute.markdown.blocks import Outline, plain_blocks
 from memroute.markdown.comment import split_comment
 from memroute.markdown.text_file import Source
-from memroute.ops.arguments import checked_text
 from support import Project
 
 AWKWARD = [

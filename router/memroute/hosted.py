@@ -27,7 +27,7 @@ class HostedMemory(Memory):
 
     def handoff_session(self, session_id: str, transcript_path: str) -> str | None:
         """Write a session's automatic handoff from the host's transcript, and return its path."""
-        from memroute.ops import sessions
+        from memroute.actions import sessions
 
         with self._workspace() as workspace:
             return sessions.record(workspace, session_id, transcript_path)

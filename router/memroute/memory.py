@@ -7,6 +7,8 @@ from builtins import list as List  # `list` is also a method here
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+from memroute.actions import arguments
+from memroute.actions.arguments import Day, Names
 from memroute.model.results import (
     Backup,
     Brief,
@@ -24,8 +26,6 @@ from memroute.model.results import (
     Synced,
     Tidied,
 )
-from memroute.ops import arguments
-from memroute.ops.arguments import Day, Names
 from memroute.store.workspace import Workspace
 
 
@@ -80,7 +80,7 @@ class Memory:
         Here and below, `propose` marks an agent's own decision, which in a critical file is only
         proposed: the result is then the proposal.
         """
-        from memroute.ops.remember import Request, Save
+        from memroute.actions.remember import Request, Save
 
         with self._workspace() as workspace:
             request = Request(
@@ -185,7 +185,7 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """Change what is given and keep the rest. An empty tag, file, agent or end clears it."""
-        from memroute.ops import change
+        from memroute.actions import change
 
         with self._workspace() as workspace:
             fields: dict[str, object] = {}
@@ -214,21 +214,21 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """File an entry under another category, topic or scope."""
-        from memroute.ops import change
+        from memroute.actions import change
 
         with self._workspace() as workspace:
             return change.move(workspace, id, category, arguments.scope(scope), propose)
 
     def done(self, id_or_text: str, *, propose: bool = False) -> Entry:
         """Close the work item that has this id, or that these words are clearly about."""
-        from memroute.ops import change
+        from memroute.actions import change
 
         with self._workspace() as workspace:
             return change.done(workspace, id_or_text, propose)
 
     def reopen(self, id: str, *, propose: bool = False) -> Entry:
         """Make a new entry of one that has ended."""
-        from memroute.ops import change
+        from memroute.actions import change
 
         with self._workspace() as workspace:
             return change.reopen(workspace, id, propose)
@@ -237,25 +237,25 @@ class Memory:
         self, id: str, *, reason: str | None = None, purge: bool = False, propose: bool = False
     ) -> Entry:
         """End an entry as invalid. It moves to the archive, or with `purge` its text is deleted."""
-        from memroute.ops import change
+        from memroute.actions import change
 
         with self._workspace() as workspace:
             if purge:
-                from memroute.ops import purge as purging
+                from memroute.actions import purge as purging
 
                 return purging.purge(workspace, id, propose)
             return change.forget(workspace, id, reason and arguments.storable(reason), propose)
 
     def approve(self, id: str) -> Entry:
         """Confirm a proposal, and end the entry that it replaces."""
-        from memroute.ops import proposals
+        from memroute.actions import proposals
 
         with self._workspace() as workspace:
             return proposals.approve(workspace, id)
 
     def reject(self, id: str) -> Entry:
         """End a proposal as invalid."""
-        from memroute.ops import proposals
+        from memroute.actions import proposals
 
         with self._workspace() as workspace:
             return proposals.reject(workspace, id)
@@ -269,21 +269,21 @@ class Memory:
         **more: Any,
     ) -> Handoff:
         """Save where the work stands. Fields come as a mapping, as keywords, or both."""
-        from memroute.ops import handoff
+        from memroute.actions import handoff
 
         with self._workspace() as workspace:
             return handoff.save(workspace, name, {**(fields or {}), **more}, arguments.scope(scope))
 
     def handoff_show(self, name: str | None = None) -> Handoff:
         """The latest handoff under a name, or the one to resume on this branch."""
-        from memroute.ops import handoff
+        from memroute.actions import handoff
 
         with self._workspace() as workspace:
             return handoff.show(workspace, name)
 
     def handoff_list(self, name: str | None = None) -> List[Handoff]:
         """The latest handoff under each name, or one name's history; newest first."""
-        from memroute.ops import handoff
+        from memroute.actions import handoff
 
         with self._workspace() as workspace:
             return handoff.listing(workspace, name)
@@ -298,7 +298,7 @@ class Memory:
         propose: bool = False,
     ) -> Entry:
         """Record any relation between two names."""
-        from memroute.ops import link
+        from memroute.actions import link
 
         with self._workspace() as workspace:
             return link.link(workspace, source, relation, target, arguments.scope(scope), propose)
@@ -379,13 +379,13 @@ class Memory:
         self, *, global_: bool = False, private: bool = False, into: str | None = None
     ) -> Compiled:
         """Write a store's MEMORY.md, or the project's brief `into` a file such as AGENTS.md."""
-        from memroute.ops import briefing
+        from memroute.actions import compiling
 
         with self._workspace() as workspace:
             scope = arguments.scope("project" if into else None, global_, private) or "project"
             if into:
-                return briefing.compile_into(workspace, os.fspath(into))
-            return briefing.compile_brief(workspace, workspace.place.store(scope))
+                return compiling.compile_into(workspace, os.fspath(into))
+            return compiling.compile_brief(workspace, workspace.place.store(scope))
 
     def refresh(self, *, blocks: bool = True) -> None:
         """Bring each brief on disk up to date, unless it was edited. Call it after changes.
@@ -397,12 +397,12 @@ class Memory:
         with self._workspace() as workspace:
             outdated = briefs.outdated_stores(workspace)
             if outdated or blocks:
-                from memroute.ops import briefing
+                from memroute.actions import compiling
 
                 for store in outdated:
-                    briefing.refresh(workspace, store)
+                    compiling.refresh(workspace, store)
                 if blocks:
-                    briefing.refresh_blocks(workspace)
+                    compiling.refresh_blocks(workspace)
 
     def load(self, *, agent: str | None = None, max_characters: int | None = None) -> Brief:
         """The brief over all three scopes, or a subagent's shorter one. Writes nothing."""
@@ -436,28 +436,28 @@ class Memory:
 
     def check(self, *, scope: str | None = None) -> List[Problem]:
         """Whatever was skipped or may have been misread, with its file and line."""
-        from memroute.ops import check
+        from memroute.actions import check
 
         with Workspace(self._start, progress=self._on_progress) as workspace:
             return check.check(workspace, arguments.scope(scope))
 
     def audit(self) -> List[Problem]:
         """Entries that may be doubled, contradicted, stale or outgrown, each with its fix."""
-        from memroute.ops import audit
+        from memroute.actions import audit
 
         with self._workspace() as workspace:
             return audit.audit(workspace)
 
     def tidy(self) -> Tidied:
         """Archive what has ended, date what was typed by hand, and mend what a merge doubled."""
-        from memroute.ops import tidy
+        from memroute.actions import tidy
 
         with self._workspace() as workspace:
             return tidy.tidy(workspace)
 
     def status(self) -> Status:
         """The stores, their counts, the latest changes, and what is not yet committed."""
-        from memroute.ops import standing
+        from memroute.actions import status
 
         with self._workspace() as workspace:
-            return standing.status(workspace)
+            return status.status(workspace)

@@ -6,10 +6,10 @@ import contextlib
 import random
 import time
 
+from memroute.actions.check import rival_edits
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Synced
 from memroute.model.store import Store, is_within
-from memroute.ops.check import rival_edits
 from memroute.project.git import GitError
 from memroute.project.stores import Place
 from memroute.store import durable

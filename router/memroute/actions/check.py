@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from memroute.actions import compiling
 from memroute.markdown import checksum
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, Store, is_within
-from memroute.ops import briefing
 from memroute.recall.brief import briefs
 from memroute.recall.brief.budget import TEMPLATE
 from memroute.store.index.index import Index
@@ -59,10 +59,10 @@ def _store_problems(store: Store) -> list[Problem]:
         if os.path.isfile(path) and not store.allows(path)
     ]
     try:
-        file, raw = briefing.brief_file(store)
+        file, raw = compiling.brief_file(store)
     except MemrouteError as error:
         return [*problems, Problem(path=store.folder, line=1, kind="brief", message=str(error))]
     if raw and checksum.edits(raw):
-        cause = briefing.edited_notice(store)
+        cause = compiling.edited_notice(store)
         problems.append(Problem(path=store.path(file), line=1, kind="brief", message=cause))
     return problems

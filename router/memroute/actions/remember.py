@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from memroute.actions.proposals import end_replaced, propose_ending
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
 from memroute.markdown.comment import split_comment
@@ -15,7 +16,6 @@ from memroute.model.errors import UsageError
 from memroute.model.record import Record
 from memroute.model.results import Remembered, Route
 from memroute.model.store import RELATIONS_FILE, Store
-from memroute.ops.proposals import end_replaced, propose_ending
 from memroute.project.codebase import Codebase
 from memroute.recall.brief.lines import gist
 from memroute.recall.find import neighbours

@@ -7,6 +7,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
+from memroute.actions import arguments
 from memroute.markdown import handoff as body
 from memroute.markdown.frontmatter import key_line
 from memroute.model import limits
@@ -15,7 +16,6 @@ from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Handoff
 from memroute.model.shipped import load_template, shipped
 from memroute.model.store import HANDOFFS, Store
-from memroute.ops import arguments
 from memroute.project.identity import current_branch, origin
 from memroute.rules import handoffs
 from memroute.rules.status import is_current

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from memroute.actions import arguments
 from memroute.model.entry import Item, random_id
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import RELATIONS_FILE
-from memroute.ops import arguments
 from memroute.recall.graph import bare_name, claim
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current

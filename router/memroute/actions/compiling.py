@@ -6,15 +6,15 @@ import contextlib
 import os
 from zlib import crc32
 
+from memroute.actions import arguments
+from memroute.actions.into import INSTRUCTION_FILES, Block
+from memroute.actions.remember import Request, Save
 from memroute.markdown import checksum
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Compiled, Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
-from memroute.ops import arguments
-from memroute.ops.into import INSTRUCTION_FILES, Block
-from memroute.ops.remember import Request, Save
 from memroute.recall.brief import briefs
 from memroute.recall.brief.budget import Rendered
 from memroute.store.journal import Journal, read_file, spelling

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from memroute.actions import arguments
+from memroute.actions.proposals import propose_change, propose_ending
 from memroute.markdown import labels
 from memroute.model.config import Category, Config, Topic
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
-from memroute.ops import arguments
-from memroute.ops.proposals import propose_change, propose_ending
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
 from memroute.store.upkeep import Upkeep

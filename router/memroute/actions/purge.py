@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
+from memroute.actions import compiling
 from memroute.markdown import checksum, editing
 from memroute.markdown.document import Document
 from memroute.model.entry import Item
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
-from memroute.ops import briefing
 from memroute.project.git import git
 from memroute.project.stores import cache_folder
 from memroute.rules import changes, reasons
@@ -42,7 +42,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
         writer.remove(sessions)
         for one in workspace.place.stores:
             _from_briefs(writer, one, set(stubs))
-    briefing.refresh_blocks(workspace)
+    compiling.refresh_blocks(workspace)
     ids = {*stubs, *(session.id for session in sessions)}
     backup.scrub(
         workspace, lambda held, file, raw: _without(workspace, held, file, raw, ids, texts)

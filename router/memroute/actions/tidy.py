@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from memroute.actions.compiling import compile_brief, refresh_blocks
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Tidied
-from memroute.ops.briefing import compile_brief, refresh_blocks
 from memroute.store.upkeep import Upkeep
 from memroute.store.workspace import Workspace
 from memroute.store.writer import writing

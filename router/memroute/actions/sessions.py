@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import os
 
+from memroute.actions.handoff import note_bytes
 from memroute.hosts.transcript import Transcript
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
-from memroute.ops.handoff import note_bytes
 from memroute.store.workspace import Workspace
 from memroute.store.writer import writing
 from memroute.text.credentials import mask

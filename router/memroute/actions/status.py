@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections import Counter
 
+from memroute.actions.check import check
 from memroute.model.entry import Item
 from memroute.model.results import Status, StoreStatus
 from memroute.model.store import SET_ASIDE, Store
-from memroute.ops.check import check
 from memroute.project.git import git
 from memroute.recall.brief import briefs
 from memroute.rules import status as rules

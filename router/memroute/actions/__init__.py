@@ -1,0 +1,1 @@
+"""One file for each job that changes memory or reports on it."""
