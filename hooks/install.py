@@ -22,7 +22,7 @@ STEP_SECONDS = 600
 WARM_UP = """
 import compileall, os
 import click, jinja2, markdown_it, mcp.server.mcpserver, yaml
-import memroute.cli.app, memroute.memory
+import memroute.frontends.cli.app, memroute.memory
 compileall.compile_dir(os.path.dirname(memroute.__file__), quiet=1)
 """
 

@@ -10,7 +10,7 @@ import zipfile
 import click
 import pytest
 
-from memroute.cli.app import app
+from memroute.frontends.cli.app import app
 from memroute.project.config import load_config
 from support import ROOT
 

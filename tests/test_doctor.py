@@ -8,8 +8,8 @@ import time
 
 import pytest
 
+from memroute.frontends.hooks import log
 from memroute.frontends.setup import claude_checks, probe
-from memroute.hooks import log
 from memroute.model.errors import MemrouteError
 from memroute.project.stores import locate
 from rig.installed import EVERY_HOST, SETTINGS, Installed, put, tree

@@ -22,8 +22,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from memroute import background
-from memroute.hooks import log
+from memroute.frontends import background
+from memroute.frontends.hooks import log
 from support import COMMAND, ROOT
 from trials.processes import STEPS, Worker, attempt, intercept
 from trials.scene import CHANGES, Scene, harmed, marks

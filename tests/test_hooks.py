@@ -8,10 +8,10 @@ import time
 import click
 import pytest
 
-from memroute import background
-from memroute.cli.app import app
-from memroute.hooks import log, slash
-from memroute.hooks.events import HANDLERS
+from memroute.frontends import background
+from memroute.frontends.cli.app import app
+from memroute.frontends.hooks import log, slash
+from memroute.frontends.hooks.events import HANDLERS
 from memroute.model.errors import UsageError
 from memroute.store.lock import locked
 from memroute.text.display import units

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.cli.wiring import HOST_NAMES
+from memroute.frontends.cli.wiring import HOST_NAMES
 from memroute.frontends.setup import parts
 from memroute.frontends.setup.json_text import JsonText
 from memroute.hosts.table import HOSTS

@@ -7,11 +7,11 @@ import sys
 def main() -> None:
     gc.set_threshold(100_000)  # importing and parsing make many objects, and next to no cycles
     if sys.argv[1:2] == ["hook"]:  # before click: it is slow to import, and may exit 2
-        from memroute.hooks import runner
+        from memroute.frontends.hooks import runner
 
         runner.run(sys.argv[2:])
     else:
-        from memroute.cli.main import run
+        from memroute.frontends.cli.main import run
 
         run()
 

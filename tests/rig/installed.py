@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from memroute.cli.wiring import HOST_NAMES
+from memroute.frontends.cli.wiring import HOST_NAMES
 from support import ROOT
 
 EVERY_HOST = [word for name in HOST_NAMES for word in ("--host", name)]

@@ -9,10 +9,10 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
+from memroute.frontends.hooks import log
 from memroute.frontends.setup import claude_checks
 from memroute.frontends.setup.report import Check
 from memroute.frontends.setup.wiring_checks import WiringChecks, wired_sites
-from memroute.hooks import log
 from memroute.hosts import claude
 from memroute.memory import Memory
 from memroute.model.errors import MemrouteError

@@ -5,8 +5,17 @@ from __future__ import annotations
 import click
 
 from memroute import __version__
-from memroute.cli import changing, graphing, handoffs, keeping, moving, reading, upkeep, wiring
-from memroute.cli.base import Command, session, shared_options
+from memroute.frontends.cli import (
+    changing,
+    graphing,
+    handoffs,
+    keeping,
+    moving,
+    reading,
+    upkeep,
+    wiring,
+)
+from memroute.frontends.cli.base import Command, session, shared_options
 
 
 class _Group(click.Group):

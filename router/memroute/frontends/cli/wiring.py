@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memroute.cli.base import Command, options, session
-from memroute.cli.terminal import complain, dim, short_path, strong
+from memroute.frontends.cli.base import Command, options, session
+from memroute.frontends.cli.terminal import complain, dim, short_path, strong
 from memroute.text.display import printable
 
 if TYPE_CHECKING:

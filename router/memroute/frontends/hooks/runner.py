@@ -42,7 +42,7 @@ class Call:
                 sys.stdout.write(json.dumps(self.reply) + "\n")
                 sys.stdout.flush()
             if failure:
-                from memroute.hooks.log import record
+                from memroute.frontends.hooks.log import record
 
                 record(self.event, failure)
         finally:
@@ -56,7 +56,7 @@ class Call:
 
 def run(arguments: list[str]) -> NoReturn:
     if len(arguments) == 2 and arguments[0] in ("--build-index", "--daily", "--refresh"):
-        from memroute import background
+        from memroute.frontends import background
 
         background.run(*arguments)
         sys.exit(0)
@@ -68,7 +68,7 @@ def run(arguments: list[str]) -> NoReturn:
     try:
         seconds = float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE)
         _thread.start_new_thread(call.watch, (abs(seconds),))
-        from memroute.hooks.events import HANDLERS, handle
+        from memroute.frontends.hooks.events import HANDLERS, handle
 
         if call.event in HANDLERS:
             call.input = _read_input()

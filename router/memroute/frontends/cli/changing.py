@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from memroute.cli import views
-from memroute.cli.base import (
+from memroute.frontends.cli import views
+from memroute.frontends.cli.base import (
     Command,
     TextCommand,
     category_option,
@@ -20,7 +20,7 @@ from memroute.cli.base import (
     session,
     text_argument,
 )
-from memroute.cli.session import Session, joined
+from memroute.frontends.cli.session import Session, joined
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Entry, Route
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from memroute.frontends.server.schema import Schema, choice, flag, mapping, number, text, texts
 from memroute.memory import Memory
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Handoff
 from memroute.model.store import SCOPES
-from memroute.server.schema import Schema, choice, flag, mapping, number, text, texts
 from memroute.text.display import clip, excerpt, inert, printable, units
 
 Result = dict[str, Any]

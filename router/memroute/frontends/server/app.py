@@ -13,11 +13,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from memroute import __version__
+from memroute.frontends.server.refresher import Refresher
+from memroute.frontends.server.schema import read_arguments
+from memroute.frontends.server.tools import TOOLS, Result
 from memroute.hosted import OneCallMemory
 from memroute.model.errors import MemrouteError, NoProjectError, UsageError
-from memroute.server.refresher import Refresher
-from memroute.server.schema import read_arguments
-from memroute.server.tools import TOOLS, Result
 
 _INSTRUCTIONS = (
     "memroute is this project's long-term memory, in Markdown files that the team can read. Search "

@@ -6,8 +6,8 @@ import io
 import os
 import sys
 
-from memroute.cli.app import app
-from memroute.cli.terminal import complain
+from memroute.frontends.cli.app import app
+from memroute.frontends.cli.terminal import complain
 from memroute.model.errors import MemrouteError, UsageError
 
 

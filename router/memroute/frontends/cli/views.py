@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memroute.cli.terminal import dim, short_path, strong
+from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.model.entry import ENDED, GENERAL
 from memroute.model.results import Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
 from memroute.text.display import clip, counted, excerpt, printable

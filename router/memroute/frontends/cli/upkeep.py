@@ -6,8 +6,8 @@ import sys
 
 import click
 
-from memroute.cli import views
-from memroute.cli.base import Command, scope_option, session
+from memroute.frontends.cli import views
+from memroute.frontends.cli.base import Command, scope_option, session
 
 
 @click.command("compile", cls=Command)
@@ -63,7 +63,7 @@ def status() -> None:
 @click.command(cls=Command)
 def serve() -> None:
     """Run the MCP server on standard input and output."""
-    from memroute.server.app import serve as run
+    from memroute.frontends.server.app import serve as run
 
     run(click.get_current_context().meta.get("folder"))
 
@@ -72,7 +72,7 @@ def serve() -> None:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def hook(arguments: tuple[str, ...]) -> None:
     """Answer an agent host's EVENT, whose JSON is on standard input."""
-    from memroute.hooks.runner import run
+    from memroute.frontends.hooks.runner import run
 
     run(list(arguments))
 

@@ -6,13 +6,13 @@ import json
 import os
 from typing import TYPE_CHECKING
 
-from memroute import background
-from memroute.hooks.session import Session
+from memroute.frontends import background
+from memroute.frontends.hooks.session import Session
 from memroute.hosted import OneCallMemory
 from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
-    from memroute.hooks.runner import Call
+    from memroute.frontends.hooks.runner import Call
     from memroute.model.results import Entry
 
 # The host cuts anything over 10,000 UTF-16 units down to 2,000, and the labels need some room.
@@ -175,7 +175,7 @@ def expansion(hook: Hook) -> None:
     is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
     is_bare = name == "remember" and (not is_plugin or hook.call.text("command_source") == "plugin")
     if name == "memroute:remember" or is_bare:
-        from memroute.hooks.slash import remember
+        from memroute.frontends.hooks.slash import remember
 
         remember(hook)
 

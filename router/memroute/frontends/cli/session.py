@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 
-from memroute.cli.terminal import Progress, complain, say
+from memroute.frontends.cli.terminal import Progress, complain, say
 from memroute.memory import Memory
 from memroute.model.record import to_json
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import click
 
-from memroute.cli import views
-from memroute.cli.base import Command, QueryCommand, scope_option, session
-from memroute.cli.session import Session, joined
-from memroute.cli.terminal import dim, short_path, strong
+from memroute.frontends.cli import views
+from memroute.frontends.cli.base import Command, QueryCommand, scope_option, session
+from memroute.frontends.cli.session import Session, joined
+from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Graph
 from memroute.model.store import is_within

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from memroute import background
+from memroute.frontends import background
 from memroute.model.entry import ENDED
 from memroute.model.errors import BusyError, MemrouteError, UsageError
 from memroute.model.results import Remembered
@@ -13,7 +13,7 @@ from memroute.text.credentials import find_credentials
 from memroute.text.display import clip, printable
 
 if TYPE_CHECKING:
-    from memroute.hooks.events import Hook
+    from memroute.frontends.hooks.events import Hook
 
 SWITCHES = ("active-work", "global", "private", "success", "failed", "propose")
 VALUES = ("category", "agent", "valid-from", "valid-until", "supersedes")

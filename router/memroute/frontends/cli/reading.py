@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from memroute.cli import views
-from memroute.cli.base import (
+from memroute.frontends.cli import views
+from memroute.frontends.cli.base import (
     Command,
     QueryCommand,
     category_option,
@@ -17,8 +17,8 @@ from memroute.cli.base import (
     session,
     text_argument,
 )
-from memroute.cli.session import joined
-from memroute.cli.terminal import remark
+from memroute.frontends.cli.session import joined
+from memroute.frontends.cli.terminal import remark
 
 _filters = options(
     category_option,

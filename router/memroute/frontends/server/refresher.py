@@ -10,7 +10,7 @@ from __future__ import annotations
 import contextlib
 import threading
 
-from memroute.background import detach
+from memroute.frontends.background import detach
 from memroute.hosted import HostedMemory
 
 _PAUSE_SECONDS = 1.0

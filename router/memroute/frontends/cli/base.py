@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from memroute.cli.session import Session, joined
+from memroute.frontends.cli.session import Session, joined
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError

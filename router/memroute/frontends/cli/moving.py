@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import click
 
-from memroute.cli import views
-from memroute.cli.base import Command, scope_option, session
-from memroute.cli.terminal import dim, strong
+from memroute.frontends.cli import views
+from memroute.frontends.cli.base import Command, scope_option, session
+from memroute.frontends.cli.terminal import dim, strong
 from memroute.model.entry import ENDED
 from memroute.model.results import Imported
 from memroute.text.display import counted

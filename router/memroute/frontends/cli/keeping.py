@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import click
 
-from memroute.cli.base import Command, session
-from memroute.cli.terminal import complain, dim, short_path, strong
+from memroute.frontends.cli.base import Command, session
+from memroute.frontends.cli.terminal import complain, dim, short_path, strong
 from memroute.model.results import Backup, Restored
 from memroute.text.display import counted, printable
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from memroute.cli.base import Command, session, shared_options, text_argument
-from memroute.cli.terminal import dim, short_path, strong
+from memroute.frontends.cli.base import Command, session, shared_options, text_argument
+from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.model.errors import UsageError
 from memroute.model.results import Handoff
 from memroute.text.display import printable
