@@ -8,7 +8,9 @@ import pytest
 from support import ROOT
 
 
-@pytest.mark.parametrize("folder", sorted(ROOT.glob("tests/stores/*")), ids=lambda f: f.name)
+@pytest.mark.parametrize(
+    "folder", sorted(ROOT.glob("tests/released/stores/*")), ids=lambda f: f.name
+)
 def test_a_released_store_reads_as_it_did(project, folder):
     shutil.copytree(folder / "memory", project.store)
     expected = [json.loads(line) for line in (folder / "entries.jsonl").read_bytes().splitlines()]
