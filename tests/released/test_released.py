@@ -1,26 +1,33 @@
-"""Stores that a release wrote open whole. Each folder in `stores/` holds one, and its entries."""
+"""Stores that a release wrote open whole, with the same ids.
+
+Each folder in `stores/` holds a store in `memory/`, what that release's `list --all` gave for it in
+`entries.jsonl`, and what its `check` named, if anything, in `problems.jsonl`. Their paths are
+relative to the store.
+"""
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
-from support import ROOT
+STORES = sorted(Path(__file__).parent.glob("stores/*"))
 
 
-@pytest.mark.parametrize(
-    "folder", sorted(ROOT.glob("tests/released/stores/*")), ids=lambda f: f.name
-)
+def assert_as_recorded(results, record, store):
+    """Compare each result with its line of the record. Fields that were added since don't count."""
+    lines = record.read_bytes().splitlines() if record.exists() else []
+    for result, old in zip(results, map(json.loads, lines), strict=True):
+        old["path"] = str(store / old["path"])
+        assert {name: result.to_dict()[name] for name in old} == old
+
+
+@pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
 def test_a_released_store_reads_as_it_did(project, folder):
     shutil.copytree(folder / "memory", project.store)
-    expected = [json.loads(line) for line in (folder / "entries.jsonl").read_bytes().splitlines()]
     files = project.snapshot()
 
-    entries = [entry.to_dict() for entry in project.memory.list(all=True)]
-
-    for entry, old in zip(entries, expected, strict=True):
-        old["path"] = str(project.store / old["path"])
-        assert {name: entry[name] for name in old} == old
-    assert project.memory.check() == []
+    assert_as_recorded(project.memory.list(all=True), folder / "entries.jsonl", project.store)
+    assert_as_recorded(project.memory.check(), folder / "problems.jsonl", project.store)
     assert project.memory.handoff_list("checkout")[0].remaining == ["Retry on 502"]
     assert project.snapshot() == files
