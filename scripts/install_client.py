@@ -1,4 +1,4 @@
-"""Install a private copy of Claude Code for tests/test_real_client.py. Needs npm."""
+"""Install a private copy of Claude Code for tests/frontends/test_real_client.py. Needs npm."""
 
 import shutil
 import subprocess
