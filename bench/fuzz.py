@@ -84,7 +84,7 @@ def require(holds: bool, rule: str) -> None:
 
 def reader(scratch: Path) -> Check:
     from memroute.markdown.document import Document
-    from memroute.markdown.text_file import Source
+    from memroute.markdown.text_file import TextFile
     from memroute.model.store import Store
     from memroute.project.config import load_config
     from memroute.store.index import rows
@@ -93,11 +93,11 @@ def reader(scratch: Path) -> Check:
     config, store = load_config(), Store(scope="project", folder=str(scratch))
 
     def check(raw: bytes) -> None:
-        require(Source(raw).spliced([]) == raw, "no splice changes no byte")
+        require(TextFile(raw).spliced([]) == raw, "no splice changes no byte")
         for file in FILES:
             document = Document(raw, store, file, config)
-            spans = sorted((piece.start, piece.end) for piece in document.pieces)
-            require(all(a[1] <= b[0] for a, b in pairwise(spans)), "pieces don't overlap")
+            spans = sorted((chunk.start, chunk.end) for chunk in document.chunks)
+            require(all(a[1] <= b[0] for a, b in pairwise(spans)), "chunks don't overlap")
             for item in document.items:
                 row = rows.encode(item)
                 row.encode()  # as SQLite will, which refuses a lone surrogate
@@ -154,7 +154,7 @@ def query(scratch: Path) -> Check:
     def check(raw: bytes) -> None:
         text = raw.decode(errors="surrogateescape")  # as a command's arguments are decoded
         index.search(text, 10, lambda item: item, corrections={})
-        index.bearing_on(text, lambda item: item)
+        index.relevant_to(text, lambda item: item)
 
     return check
 

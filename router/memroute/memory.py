@@ -385,7 +385,7 @@ class Memory:
             scope = arguments.scope("project" if into else None, global_, private) or "project"
             if into:
                 return compiling.compile_into(workspace, os.fspath(into))
-            return compiling.compile_brief(workspace, workspace.place.store(scope))
+            return compiling.compile_brief(workspace, workspace.project.store(scope))
 
     def refresh(self, *, blocks: bool = True) -> None:
         """Bring each brief on disk up to date, unless it was edited. Call it after changes.

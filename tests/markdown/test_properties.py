@@ -11,7 +11,7 @@ from memroute import MemrouteError
 from memroute.actions.arguments import checked_text
 from memroute.markdown.blocks import Outline, plain_blocks
 from memroute.markdown.comment import split_comment
-from memroute.markdown.text_file import Source
+from memroute.markdown.text_file import TextFile
 from support import Project
 
 AWKWARD = [
@@ -197,7 +197,7 @@ def test_the_fast_path_agrees_with_the_markdown_parser(lines):
 
 @given(st.binary() | st.text().map(lambda text: text.encode("utf-16")))
 def test_any_bytes_survive_decoding(raw):
-    assert Source(raw).spliced([]) == raw
+    assert TextFile(raw).spliced([]) == raw
 
 
 @given(reason=texts, tags=st.lists(texts.map(str.strip).filter(bool), min_size=1))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.project.config import load_config
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget
 from memroute.recall.brief.render import Renderer
@@ -12,7 +12,7 @@ from support import ROOT, TODAY
 def renderer(padding="", exists=lambda path: True):
     config = load_config()
     items = [
-        Item(
+        StoredEntry(
             key=f"{name}{number}",
             id=f"{name}{number}",
             text=f"{name} fact {number}{padding}",

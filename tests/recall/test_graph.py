@@ -249,7 +249,7 @@ def test_expand_keeps_to_the_scope(project):
     hits = project.memory.search("checkout")
 
     with Workspace(str(project.root)) as workspace:
-        added = expand(workspace, hits, workspace.now, 10, workspace.folders("project"))
+        added = expand(workspace, hits, workspace.with_status, 10, workspace.folders("project"))
 
     assert [hit.text for hit in added] == ["Redis loses its keys on restart"]
 

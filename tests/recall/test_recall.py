@@ -101,8 +101,10 @@ def test_a_word_that_many_entries_hold_singles_out_none(project):
 def test_a_pasted_log_costs_no_more_and_hides_no_request(small, monkeypatch):
     log = "".join(f"12:00:{n % 60:02} INFO worker finished batch\n" for n in range(1500))
     noise = " ".join(f"w{n}x" for n in range(10_000))
-    asked, holders = [], Postings.holders
-    monkeypatch.setattr(Postings, "holders", lambda s, t: asked.append(holders(s, t)) or asked[-1])
+    asked, doc_counts = [], Postings.doc_counts
+    monkeypatch.setattr(
+        Postings, "doc_counts", lambda s, t: asked.append(doc_counts(s, t)) or asked[-1]
+    )
 
     assert recalled(small, f"{log}\nSo add offset pagination") == [LESSON]
     assert recalled(small, f"add offset pagination\n{log}") == [LESSON]

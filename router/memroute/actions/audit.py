@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memroute.model.dates import days_between
-from memroute.model.entry import ASIDE, FILLER, Item
+from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
 from memroute.project.codebase import Codebase, stands_for
 from memroute.recall.brief.lines import gist
@@ -26,25 +26,27 @@ _COMMON_TERM = 60  # a term in more entries than this says little about which ar
 
 
 def audit(workspace: Workspace) -> list[Problem]:
-    dated = map(workspace.now, filter(workspace.is_stored, workspace.index.items(ended=False)))
+    dated = map(
+        workspace.with_status, filter(workspace.is_stored, workspace.index.items(ended=False))
+    )
     items = [item for item in dated if status.is_current(item) and item.weight > FILLER]
     findings = [*_pairs(items), *(found for item in items for found in _timely(workspace, item))]
-    if root := workspace.place.root:
+    if root := workspace.project.root:
         about_code = [item for item in items if item.scope != "global"]
         findings += _outgrown(Codebase(root), about_code)
     return sorted(findings, key=lambda found: (found.path, found.line, found.kind))
 
 
-def _finding(item: Item, kind: str, what: str, fix: str) -> Problem:
+def _finding(item: StoredEntry, kind: str, what: str, fix: str) -> Problem:
     message = f"{_quoted(item)} {what}. {fix}"
     return Problem(path=item.path, line=item.line, kind=kind, message=message)
 
 
-def _quoted(item: Item) -> str:
+def _quoted(item: StoredEntry) -> str:
     return f'"{clip(gist(item), 70)}"'
 
 
-def _timely(workspace: Workspace, item: Item) -> Iterator[Problem]:
+def _timely(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]:
     today = workspace.today
     if item.status == "proposed":
         fix = f"`memroute approve {item.id}` or `memroute reject {item.id}`"
@@ -58,7 +60,7 @@ def _timely(workspace: Workspace, item: Item) -> Iterator[Problem]:
         yield _finding(item, "stale", f"has not been mentioned for {days}", fix)
 
 
-def _pairs(items: list[Item]) -> Iterator[Problem]:
+def _pairs(items: list[StoredEntry]) -> Iterator[Problem]:
     """Each entry against the few older ones that share most of its rarer terms."""
     ordered = sorted(
         (i for i in items if i.weight > ASIDE and not i.text.startswith("[[")),
@@ -78,7 +80,7 @@ def _pairs(items: list[Item]) -> Iterator[Problem]:
             holders.setdefault(term, []).append(at)
 
 
-def _pair(old: Item, new: Item) -> Problem | None:
+def _pair(old: StoredEntry, new: StoredEntry) -> Problem | None:
     if old.agent != new.agent or old.id in (new.supersedes, new.id):
         return None
     # Lines of one document are meant to stand together, however alike they look.
@@ -93,15 +95,15 @@ def _pair(old: Item, new: Item) -> Problem | None:
     return None
 
 
-def _origin(item: Item) -> str | None:
+def _origin(item: StoredEntry) -> str | None:
     """The document that the entry was typed in or imported from."""
     for key, source in item.unknown:
         if key == "source":
             return source
-    return None if item.written else item.path
+    return None if item.has_id else item.path
 
 
-def _outgrown(code: Codebase, items: list[Item]) -> Iterator[Problem]:
+def _outgrown(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
     removed = code.removed(name for item in items for name in named_identifiers(item.text))
     for item in items:
         mend = f"`memroute edit {item.id}` or `memroute forget {item.id}`"
@@ -122,7 +124,7 @@ def _outgrown(code: Codebase, items: list[Item]) -> Iterator[Problem]:
             yield _finding(item, "missing-identifier", what, mend)
 
 
-def _retie(item: Item, old: str, new: str) -> str:
+def _retie(item: StoredEntry, old: str, new: str) -> str:
     """The command that gives an entry a file's new name, in its text and its `files`."""
     text = item.text
     for named in named_files(text):

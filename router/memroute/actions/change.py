@@ -6,7 +6,7 @@ from memroute.actions import arguments
 from memroute.actions.proposals import propose_change, propose_ending
 from memroute.markdown import labels
 from memroute.model.config import Category, Config, Topic
-from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item, random_id
+from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
 from memroute.rules import changes, reasons
@@ -51,7 +51,7 @@ def move(
     named = workspace.config.label(category) if category else None
     old = _unended(workspace, given)
     store = (
-        workspace.place.store(scope) if scope and scope != old.scope else workspace.store_of(old)
+        workspace.project.store(scope) if scope and scope != old.scope else workspace.store_of(old)
     )
     with writing(workspace, create=store) as writer:
         new = old = _unended(workspace, given)
@@ -78,7 +78,7 @@ def move(
         return _finish(writer, old, store.folder, new.id, changed=new != old or not stays)
 
 
-def _about(item: Item, topic: Topic, config: Config) -> Item:
+def _about(item: StoredEntry, topic: Topic, config: Config) -> StoredEntry:
     """Under another topic. An author's own heading is part of what the entry says, and stays."""
     was = config.topic(item.heading)
     if was == topic:
@@ -108,14 +108,14 @@ def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     """The ended entry stays as it is, since an ended copy wins in every merge."""
     with writing(workspace) as writer:
         old = workspace.find(given)
-        if not workspace.now(old).has_ended:
+        if not workspace.with_status(old).has_ended:
             return workspace.entry(old)
         first, newline, rest = old.text.partition("\n")
         text = ((without_mark(first) or first) + newline + rest) if old.work else old.text
         for item in workspace.index.with_text(old.store, text):
-            if is_repeat(item.text, text) and not workspace.now(item).has_ended:
+            if is_repeat(item.text, text) and not workspace.with_status(item).has_ended:
                 return workspace.entry(item)
-        new = changes.reborn(old, random_id(), workspace.today).replace(text=text)
+        new = changes.as_new_entry(old, random_id(), workspace.today).replace(text=text)
         if any(map(labels.says_done, old.heading.split(HEADING_JOINT))):
             new = new.replace(heading="")
         if new.proposes or needs_approval(workspace.config, by_agent, new):
@@ -126,7 +126,7 @@ def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
         return _finish(writer, old, old.store, new.id, changed=True)
 
 
-def _work_item(workspace: Workspace, given: str) -> tuple[Item, str | None]:
+def _work_item(workspace: Workspace, given: str) -> tuple[StoredEntry, str | None]:
     """The entry that an id, or else some words, point at; and those words."""
     word = arguments.storable(given).strip().lower()
     ids = [item.id for item in workspace.index.with_id(word)]
@@ -146,16 +146,18 @@ def _work_item(workspace: Workspace, given: str) -> tuple[Item, str | None]:
     raise NotFoundError(f"no one open item clearly matches {given!r}. Choose one:{listed}")
 
 
-def _unended(workspace: Workspace, given: str) -> Item:
+def _unended(workspace: Workspace, given: str) -> StoredEntry:
     item = workspace.find(given)
-    if (now := workspace.now(item)).has_ended:
+    if (now := workspace.with_status(item)).has_ended:
         raise MemrouteError(
             f"{item.id} has ended ({now.status}). To bring it back: memroute reopen {item.id}"
         )
     return item
 
 
-def _end(writer: Writer, item: Item, status: str, reason: str | None, by_agent: bool) -> Entry:
+def _end(
+    writer: Writer, item: StoredEntry, status: str, reason: str | None, by_agent: bool
+) -> Entry:
     workspace = writer.workspace
     if item.archived:
         return workspace.entry(item)
@@ -166,11 +168,11 @@ def _end(writer: Writer, item: Item, status: str, reason: str | None, by_agent: 
     return _finish(writer, item, item.store, item.id, changed=True)
 
 
-def _proposed(writer: Writer, proposal: Item) -> Entry:
+def _proposed(writer: Writer, proposal: StoredEntry) -> Entry:
     return writer.workspace.entry_in(proposal.store, proposal.id)
 
 
-def _finish(writer: Writer, old: Item, folder: str, entry_id: str, changed: bool) -> Entry:
+def _finish(writer: Writer, old: StoredEntry, folder: str, entry_id: str, changed: bool) -> Entry:
     """The entry as it now reads, after the upkeep that a write owes to the file it changed."""
     workspace = writer.workspace
     if changed:

@@ -18,16 +18,16 @@ from memroute.store.workspace import Workspace
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     problems = [*workspace.config.problems, *workspace.index.problems()]
     problems += rival_edits(workspace.index)
-    for store in workspace.place.stores:
+    for store in workspace.project.stores:
         problems += _store_problems(store)
-    if workspace.place.template_paths(TEMPLATE):
+    if workspace.project.template_paths(TEMPLATE):
         brief = briefs.over_all_scopes(workspace)
         if broken := briefs.template_problem(brief):
             problems.append(broken)
     if folders := workspace.folders(scope):
         problems = [p for p in problems if any(is_within(p.path, f) for f in folders)]
     if scope == "global":  # the private stores lie inside it
-        private = workspace.place.store("global").path(PRIVATE)
+        private = workspace.project.store("global").path(PRIVATE)
         problems = [p for p in problems if not is_within(p.path, private)]
     return sorted(problems, key=lambda problem: (problem.path, problem.line, problem.message))
 
@@ -42,7 +42,7 @@ def rival_edits(index: Index) -> list[Problem]:
             message=f"the id {copy.key} stands on two different texts. Both are kept, this one as "
             f"{copy.id}; forget the one that is wrong, or delete this line's comment",
         )
-        for copy, hidden in index.contested()
+        for copy, hidden in index.duplicate_ids()
         if not hidden and copy.id != copy.key and not copy.has_ended
     ]
 

@@ -64,7 +64,7 @@ def compile_brief(workspace: Workspace, store: Store) -> Compiled:
 
 def compile_into(workspace: Workspace, given: str) -> Compiled:
     """Write the project's brief into a marked block, after saving what was typed into it."""
-    store = workspace.place.store("project")
+    store = workspace.project.store("project")
     root = os.path.dirname(store.folder)
     path = os.path.join(root if given in INSTRUCTION_FILES else workspace.start, given)
     block = Block(workspace, os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/"))
@@ -116,7 +116,7 @@ def refresh(workspace: Workspace, store: Store) -> None:
 
 
 def refresh_blocks(workspace: Workspace) -> None:
-    store = workspace.place.stores[0]
+    store = workspace.project.stores[0]
     for file in INSTRUCTION_FILES if store.scope == "project" and store.exists else ():
         path = os.path.join(os.path.dirname(store.folder), file)
         if not os.path.isfile(path) or not store.allows(path):

@@ -11,7 +11,7 @@ from memroute.actions import arguments
 from memroute.markdown import handoff as body
 from memroute.markdown.frontmatter import key_line
 from memroute.model import limits
-from memroute.model.entry import Item, random_id
+from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Handoff
 from memroute.model.shipped import load_template, shipped
@@ -38,7 +38,7 @@ def save(
     if scope == "global":
         raise UsageError("a handoff belongs to a project; its scope is private or project")
     fields = _checked(named, given)
-    store = workspace.place.store(scope or "private")
+    store = workspace.project.store(scope or "private")
     entry_id = random_id()
     file = f"{HANDOFFS}/{file_stem(named) or 'work'}-{workspace.today}-{entry_id}.md"
     raw = note_bytes(workspace, store, entry_id, named, fields)
@@ -89,7 +89,7 @@ def note_bytes(
     fields: dict[str, Any],
     session: str | None = None,
 ) -> bytes:
-    tree = workspace.place.root or ""
+    tree = workspace.project.root or ""
     fields = dict(fields)
     branch = fields.pop("branch") if isinstance(fields.get("branch"), str) else current_branch(tree)
     now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
@@ -146,7 +146,7 @@ def listing(workspace: Workspace, name: str | None) -> list[Handoff]:
 
 def show(workspace: Workspace, name: str | None) -> Handoff:
     items = _all(workspace)
-    tree = workspace.place.root
+    tree = workspace.project.root
     if name is None:
         branch = current_branch(tree)
         here = [item for item in items if handoffs.belongs_to(item, branch, tree)]
@@ -162,12 +162,12 @@ def show(workspace: Workspace, name: str | None) -> Handoff:
     return _handoff(found[0])
 
 
-def _all(workspace: Workspace) -> list[Item]:
+def _all(workspace: Workspace) -> list[StoredEntry]:
     items = handoffs.newest_first(workspace.index.items(ended=False))
-    return [item for item in items if is_current(workspace.now(item))]
+    return [item for item in items if is_current(workspace.with_status(item))]
 
 
-def _named(items: list[Item], name: str) -> list[Item]:
+def _named(items: list[StoredEntry], name: str) -> list[StoredEntry]:
     name = " ".join(name.split())
     exact = [item for item in items if name in (handoffs.mark(item).name, item.id)]
     return exact or [
@@ -175,7 +175,7 @@ def _named(items: list[Item], name: str) -> list[Item]:
     ]
 
 
-def _handoff(item: Item) -> Handoff:
+def _handoff(item: StoredEntry) -> Handoff:
     mark, fields = handoffs.mark(item), body.read_body(mask(item.text))
     empty: dict[str, Any] = {key: [] for key in body.LISTS} | {key: {} for key in body.MAPPINGS}
     return Handoff(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memroute.markdown.markers import BEGIN, END, OPENING, split_tag
-from memroute.markdown.text_file import Source, Splice
+from memroute.markdown.text_file import Splice, TextFile
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store, is_within
 from memroute.store.journal import Journal, read_file
@@ -22,7 +22,7 @@ class Block:
     """The block in one file of the project, or the place for it at the file's end."""
 
     def __init__(self, workspace: Workspace, file: str) -> None:
-        store = workspace.place.store("project")
+        store = workspace.project.store("project")
         self.root = Store(
             scope="project", folder=os.path.dirname(store.folder), boundary=store.boundary
         )
@@ -32,11 +32,11 @@ class Block:
             raise MemrouteError(f"{self.path} must be in the project, and outside .memory/")
 
     def exists(self) -> bool:
-        return self._span(Source(read_file(self.root, self.file) or b"")) is not None
+        return self._span(TextFile(read_file(self.root, self.file) or b"")) is not None
 
     def typed_lines(self, text: str) -> list[str]:
         """The lines of the block that no brief could have put there."""
-        source = Source(read_file(self.root, self.file) or b"")
+        source = TextFile(read_file(self.root, self.file) or b"")
         start, end = self._span(source) or (0, 0)
         ours = {*map(str.strip, text.split("\n")), "", "======="}
         return [
@@ -50,7 +50,7 @@ class Block:
         body = [line for line in text.splitlines() if not line.startswith("<!-- memroute:")]
 
         def plan(raw: bytes | None) -> bytes:
-            source = Source(raw or b"")
+            source = TextFile(raw or b"")
             lines = [BEGIN, *body, END]
             if span := self._span(source):
                 return source.spliced([Splice(start=span[0], end=span[1] + 1, lines=lines)])
@@ -60,7 +60,7 @@ class Block:
 
         journal.change(self.root, self.file, plan)
 
-    def _span(self, source: Source) -> tuple[int, int] | None:
+    def _span(self, source: TextFile) -> tuple[int, int] | None:
         begins = [n for n, line in enumerate(source.lines) if line.startswith(OPENING)]
         ends = [n for n, line in enumerate(source.lines) if line.rstrip() == END]
         if not begins and not ends:

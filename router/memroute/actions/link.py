@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memroute.actions import arguments
-from memroute.model.entry import Item, random_id
+from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import RELATIONS_FILE
@@ -22,9 +22,9 @@ def link(
     """Record a relation, unless a current link in that store says it already."""
     from memroute.store.writer import writing
 
-    store = workspace.place.store(scope or "project")
+    store = workspace.project.store(scope or "project")
     entry_id = random_id()
-    item = Item(
+    item = StoredEntry(
         key=entry_id,
         id=entry_id,
         text=_link_text(source, relation, target),
@@ -43,7 +43,7 @@ def link(
         item = item.replace(status="proposed")
     with writing(workspace, create=store) as writer:
         for old in workspace.index.items([store.folder], ended=False):
-            is_link = old.text.startswith("[[") and is_current(workspace.now(old))
+            is_link = old.text.startswith("[[") and is_current(workspace.with_status(old))
             if is_link and wanted == [claim(found) for found in recognised(old).relations]:
                 return workspace.entry(old)
         writer.add(store, item, RELATIONS_FILE)

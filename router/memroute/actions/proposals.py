@@ -5,7 +5,7 @@ from __future__ import annotations
 from memroute.markdown.editing import implied_tags
 from memroute.markdown.keys import keys_of
 from memroute.model.config import Config
-from memroute.model.entry import Item, random_id
+from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Entry
 from memroute.model.store import Store
@@ -16,12 +16,12 @@ from memroute.text.credentials import mask
 from memroute.text.display import clip
 
 
-def propose_change(writer: Writer, old: Item, new: Item, store: Store) -> Item:
+def propose_change(writer: Writer, old: StoredEntry, new: StoredEntry, store: Store) -> StoredEntry:
     """Save `new` as a proposal that supersedes `old` once approved, unless it waits already."""
     workspace = writer.workspace
-    if (now := workspace.now(new)).has_ended and not workspace.now(old).has_ended:
+    if (now := workspace.with_status(new)).has_ended and not workspace.with_status(old).has_ended:
         return propose_ending(writer, old, now.status, f"after {new.valid_until}")
-    proposal = changes.reborn(new, random_id(), workspace.today)
+    proposal = changes.as_new_entry(new, random_id(), workspace.today)
     proposal = proposal.replace(status="proposed", supersedes=old.id, store=store.folder)
     names_a_start = new.valid_from != old.valid_from or now.status == "scheduled"
     if names_a_start and not new.proposes:
@@ -36,14 +36,16 @@ def propose_change(writer: Writer, old: Item, new: Item, store: Store) -> Item:
     return proposal
 
 
-def _terms(proposal: Item, config: Config) -> dict[str, object]:
+def _terms(proposal: StoredEntry, config: Config) -> dict[str, object]:
     """Collect all that a proposal asks for, in a form that is the same before and after saving."""
     keys = keys_of(proposal.replace(id="", rev=1, seen=1, last_seen=None))
     tags = {*proposal.tags, *implied_tags(proposal, config)}
     return {**keys, "tags": tags, "text": proposal.text, "category": proposal.category}
 
 
-def propose_ending(writer: Writer, old: Item, status: str, reason: str | None) -> Item:
+def propose_ending(
+    writer: Writer, old: StoredEntry, status: str, reason: str | None
+) -> StoredEntry:
     """An entry that stands for the request, and ends along with `old` once it is approved."""
     why = f" ({' '.join(reason.split())})" if reason else ""
     text = f"Proposal to end {old.id}{why}: {clip(mask(old.summary or old.text), 120)}"
@@ -51,13 +53,13 @@ def propose_ending(writer: Writer, old: Item, status: str, reason: str | None) -
     return propose_change(writer, old, request, writer.workspace.store_of(old))
 
 
-def end_replaced(writer: Writer, old_id: str | None, by: Item) -> Item | None:
+def end_replaced(writer: Writer, old_id: str | None, by: StoredEntry) -> StoredEntry | None:
     """End the entry that `by` supersedes, if it is still there and still holds."""
     workspace = writer.workspace
     if not old_id or old_id == by.id:
         return None
     for old in workspace.index.with_id(old_id):
-        if old.id == old_id and not workspace.now(old).has_ended:
+        if old.id == old_id and not workspace.with_status(old).has_ended:
             day = max(workspace.today, by.valid_from or "")
             reason = by.text if by.proposes else reasons.replaced_by(by.id)
             if day > workspace.today:  # it holds until then

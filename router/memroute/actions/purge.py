@@ -7,7 +7,7 @@ import os
 from memroute.actions import compiling
 from memroute.markdown import checksum, editing
 from memroute.markdown.document import Document
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
@@ -30,31 +30,33 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     if by_agent:
         raise UsageError("a purge can't be proposed; only a person may delete a memory")
     with writing(workspace) as writer:
-        item = workspace.find(given, emptied=True)
+        item = workspace.find(given, tombstones=True)
         store = workspace.store_of(item)
         doomed = _with_quotations(workspace, item)
-        stubs = {copy.id: changes.emptied(copy, workspace.today, reasons.PURGED) for copy in doomed}
-        writer.separate(doomed)
+        stubs = {
+            copy.id: changes.tombstone(copy, workspace.today, reasons.PURGED) for copy in doomed
+        }
+        writer.keep_conflicting_edits(doomed)
         writer.add_all(store, [*stubs.values()])
         writer.remove(doomed)
         texts = {copy.text for copy in doomed}
         sessions = _sessions_that_quote(workspace, texts)
         writer.remove(sessions)
-        for one in workspace.place.stores:
+        for one in workspace.project.stores:
             _from_briefs(writer, one, set(stubs))
     compiling.refresh_blocks(workspace)
     ids = {*stubs, *(session.id for session in sessions)}
     backup.scrub(
         workspace, lambda held, file, raw: _without(workspace, held, file, raw, ids, texts)
     )
-    entry = workspace.entry(workspace.find(item.id, emptied=True))
+    entry = workspace.entry(workspace.find(item.id, tombstones=True))
     _clear_indexes(workspace)
     for text in texts:
         _warn_of_history(workspace, store, text)
     return entry
 
 
-def _with_quotations(workspace: Workspace, item: Item) -> list[Item]:
+def _with_quotations(workspace: Workspace, item: StoredEntry) -> list[StoredEntry]:
     """Its copies, its earlier wordings in the archive, and the proposals that quote it."""
     related = [
         other
@@ -69,7 +71,7 @@ def _with_quotations(workspace: Workspace, item: Item) -> list[Item]:
     ]
 
 
-def _sessions_that_quote(workspace: Workspace, texts: set[str]) -> list[Item]:
+def _sessions_that_quote(workspace: Workspace, texts: set[str]) -> list[StoredEntry]:
     """Automatic handoffs go too. Whatever else holds the words is a person's, and is named."""
     sought = [" ".join(text.split()) for text in texts if len(text) >= _SHORTEST_QUOTATION]
     sessions = []
@@ -108,10 +110,10 @@ def _without(
     if not is_markdown(file):
         return raw
     document = Document(raw, store, file, workspace.config)
-    pieces = [p for p, i in document.entries() if i.text and (i.key in ids or i.text in texts)]
-    if not pieces:
+    chunks = [p for p, i in document.entries() if i.text and (i.key in ids or i.text in texts)]
+    if not chunks:
         return raw
-    return None if document.is_note else editing.without(document, pieces)
+    return None if document.is_note else editing.without(document, chunks)
 
 
 def _clear_indexes(workspace: Workspace) -> None:
@@ -128,7 +130,7 @@ def _warn_of_history(workspace: Workspace, store: Store, text: str) -> None:
     search = ("log", "--all", "--format=%h", f"-S{longest}")
     commits = git(store.folder, *search, "--", ".").split()
     if store.scope != "project" and not commits:
-        synced = Repository(workspace.place.store("global").folder).git_folder
+        synced = Repository(workspace.project.store("global").folder).git_folder
         commits = git(store.folder, f"--git-dir={synced}", *search).split()
     if commits:
         workspace.warn(

@@ -11,7 +11,7 @@ from memroute.markdown.chunks import BOX
 from memroute.markdown.comment import split_comment
 from memroute.markdown.markers import split_tag
 from memroute.model.config import FALLBACK, Category, Topic
-from memroute.model.entry import Item, random_id
+from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import UsageError
 from memroute.model.record import Record
 from memroute.model.results import Remembered, Route
@@ -70,9 +70,9 @@ class Save:
         self.near = neighbours(workspace, request.text)
         self.verdict = self._verdict()
         self.files = list(dict.fromkeys([*request.files, *self._named_files()]))
-        self.candidates: list[Item] = []
-        self.conflicts: list[Item] = []
-        self.also_ended: list[Item] = []
+        self.candidates: list[StoredEntry] = []
+        self.conflicts: list[StoredEntry] = []
+        self.also_ended: list[StoredEntry] = []
 
     def run(self, ask: Callable[[Route], str] | None, store: Store | None = None) -> Remembered:
         self.store = store or self.store
@@ -94,11 +94,11 @@ class Save:
     def _store(self) -> Store:
         if self.replaced and not self.request.scope:
             return self.workspace.store_of(self.replaced)
-        return self.workspace.place.store(self.request.scope or "project")
+        return self.workspace.project.store(self.request.scope or "project")
 
     def _named_files(self) -> list[str]:
         """Tie the entry to each file that its words clearly name, so that its loss is noticed."""
-        root = self.workspace.place.root
+        root = self.workspace.project.root
         named = named_files(self.request.text)[:_MOST_FILES]
         if not root or not named or self.store.scope == "global":
             return []
@@ -140,12 +140,12 @@ class Save:
         named = self.chosen or self.request.outcome or self.replaced or self._own_file()
         return not named and self.verdict.confidence <= self.config.auto_approve_above
 
-    def _new_item(self) -> Item:
+    def _new_item(self) -> StoredEntry:
         request, today = self.request, self.workspace.today
         category = self.config.categories[self.verdict.category]
         topics = [self.topic.name] if self.topic else self.verdict.topics[:1]
         entry_id = random_id()
-        item = Item(
+        item = StoredEntry(
             key=entry_id,
             id=entry_id,
             text=request.text,
@@ -169,10 +169,10 @@ class Save:
             return item.replace(status="proposed")
         return item
 
-    def _waits(self, *touched: Item) -> bool:
+    def _waits(self, *touched: StoredEntry) -> bool:
         return needs_approval(self.config, self.request.by_agent, *touched)
 
-    def _write(self, writer: Writer) -> tuple[str, Item, list[tuple[str, str]]]:
+    def _write(self, writer: Writer) -> tuple[str, StoredEntry, list[tuple[str, str]]]:
         """The action, its entry, and the files that were written."""
         today = self.workspace.today
         files = []
@@ -209,7 +209,7 @@ class Save:
             self.also_ended.append(ended)
         return action, item, files
 
-    def _repeat(self, writer: Writer, old: Item, again: Item) -> Item:
+    def _repeat(self, writer: Writer, old: StoredEntry, again: StoredEntry) -> StoredEntry:
         today = self.workspace.today
         again = again.replace(tags=self.request.tags)
         if again.supersedes == old.id:
@@ -225,15 +225,15 @@ class Save:
             writer.update([(old, item)])
         return item
 
-    def _filed(self) -> Item:
+    def _filed(self) -> StoredEntry:
         """The new entry as it would be with no gate in its way."""
         return self._new_item().replace(status="active")
 
-    def _repeated(self) -> Item | None:
+    def _repeated(self) -> StoredEntry | None:
         again = self._new_item()
         scheduled = (again.valid_from or "") > self.workspace.today
         for item in self.workspace.index.with_text(self.store.folder, again.text):
-            now = self.workspace.now(item)
+            now = self.workspace.with_status(item)
             is_in_force = is_current(now) and not starts_after(item, self.workspace.today)
             holds_then = item.valid_from == again.valid_from if scheduled else is_in_force
             if self._waits(item):
@@ -242,7 +242,7 @@ class Save:
                 return item
         return None
 
-    def _quoted(self) -> tuple[str, Item | None]:
+    def _quoted(self) -> tuple[str, StoredEntry | None]:
         """If the text is a line of the brief or of a file: its bare words, and its entry."""
         text, entry_id = split_tag(self.request.text)
         if entry_id is None and "\n" not in text:
@@ -253,7 +253,7 @@ class Save:
         found = self.workspace.index.with_id(entry_id) if entry_id else []
         return text, next((item for item in found if item.id == entry_id), None)
 
-    def _echoed(self) -> Item | None:
+    def _echoed(self) -> StoredEntry | None:
         """An agent that saves what it has just been told says nothing new."""
         text, item = self._quoted()
         if item is None:
@@ -263,7 +263,7 @@ class Save:
         is_same = is_repeat(whole, text) or is_repeat(item.text, text)
         return item if is_clipped or is_same else None
 
-    def _closed(self) -> Item | None:
+    def _closed(self) -> StoredEntry | None:
         if not self.completes or self.replaced:
             return None
         within = self.workspace.folders(self.request.scope)
@@ -278,10 +278,10 @@ class Save:
         self.candidates = [] if clear is not None else [items[at] for at in plausible]
         return None if clear is None else items[clear]
 
-    def _closed_before(self) -> Item | None:
+    def _closed_before(self) -> StoredEntry | None:
         """The item that these very words have closed already."""
 
-        def accept(item: Item) -> Item | None:
+        def accept(item: StoredEntry) -> StoredEntry | None:
             is_it = item.status == "done" and is_repeat(item.reason or "", self.request.text)
             return item if is_it else None
 
@@ -290,13 +290,13 @@ class Save:
         found = self.workspace.index.search(self.request.text[:1000], 1, accept)
         return found[0][0] if found else None
 
-    def _conflicts(self) -> list[Item]:
+    def _conflicts(self) -> list[StoredEntry]:
         others = [item for item in self.near if not self.replaced or item.id != self.replaced.id]
         scored = [(conflict_score(item.text, self.request.text), item) for item in others]
         scored.sort(key=lambda pair: -pair[0])
         return [item for score, item in scored[:_MOST_CONFLICTS] if score > 0]
 
-    def _reply(self, action: str, item: Item, upkeep: Upkeep) -> Remembered:
+    def _reply(self, action: str, item: StoredEntry, upkeep: Upkeep) -> Remembered:
         workspace = self.workspace
         touched = [*((other.store, other.id) for other in self.also_ended), *upkeep.touched()]
         others = [key for key in touched if key != (item.store, item.id)]

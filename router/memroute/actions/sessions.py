@@ -26,9 +26,9 @@ _MOST_TASKS = 30
 def record(workspace: Workspace, session_id: str, transcript_path: str) -> str | None:
     """The note's path, or None if the session did nothing to hand off."""
     session = Transcript(transcript_path, _READING_SECONDS)
-    if workspace.place.project is None or not (session.prompts or session.files):
+    if workspace.project.folder is None or not (session.prompts or session.files):
         return None
-    store = workspace.place.store("private")
+    store = workspace.project.store("private")
     session_id = encodable(session_id)
     entry_id = derived_id("session", session_id)
     name = "session-" + "".join(filter(str.isalnum, session_id))[:8] + f"-{entry_id[:3]}"

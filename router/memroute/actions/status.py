@@ -6,7 +6,7 @@ import os
 from collections import Counter
 
 from memroute.actions.check import check
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Status, StoreStatus
 from memroute.model.store import SET_ASIDE, Store
 from memroute.project.git import git
@@ -21,12 +21,14 @@ _NO_RULE = "unspecified\n"
 
 
 def status(workspace: Workspace) -> Status:
-    items = [workspace.now(item) for item in workspace.index.items() if workspace.is_stored(item)]
+    items = [
+        workspace.with_status(item) for item in workspace.index.items() if workspace.is_stored(item)
+    ]
     current = [item for item in items if rules.is_current(item)]
     counts = Counter(item.category for item in current)
     return Status(
-        project=workspace.place.project,
-        stores=[_store_status(store, items) for store in workspace.place.stores],
+        project=workspace.project.folder,
+        stores=[_store_status(store, items) for store in workspace.project.stores],
         categories={name: counts[name] for name in workspace.config.categories},
         open_work=sum(item.work for item in current),
         stale=sum(rules.is_stale(item, workspace.today, workspace.config) for item in current),
@@ -38,7 +40,7 @@ def status(workspace: Workspace) -> Status:
     )
 
 
-def _store_status(store: Store, items: list[Item]) -> StoreStatus:
+def _store_status(store: Store, items: list[StoredEntry]) -> StoreStatus:
     own = [item for item in items if item.store == store.folder]
     return StoreStatus(
         scope=store.scope,
@@ -55,7 +57,7 @@ def _uncommitted(store: Store) -> list[str]:
     return [os.path.join(store.boundary or "", line[3:]) for line in listed.split("\0") if line]
 
 
-def _latest(workspace: Workspace, items: list[Item]) -> list[Item]:
+def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]:
     """Entries carry days, not times, so within a day the file that was written last leads."""
     written = {
         (listing.store.folder, file): found.st_mtime_ns
@@ -63,11 +65,11 @@ def _latest(workspace: Workspace, items: list[Item]) -> list[Item]:
         for file, found in listing.files.items()
     }
 
-    def when(item: Item) -> tuple[str, int, int]:
+    def when(item: StoredEntry) -> tuple[str, int, int]:
         day = min(workspace.today, max(item.ended or "", rules.last_mention(item) or ""))
         return day, written.get((item.store, item.file), 0), item.line
 
-    return sorted((item for item in items if item.written), key=when, reverse=True)[:_LATEST]
+    return sorted((item for item in items if item.has_id), key=when, reverse=True)[:_LATEST]
 
 
 def _warnings(workspace: Workspace) -> list[str]:
@@ -81,7 +83,7 @@ def _warnings(workspace: Workspace) -> list[str]:
         warnings.append("this Python's SQLite has no FTS5, so search scans and is slower.")
     if workspace.index.path is None:
         warnings.append("the cache folder can't be used, so the index is rebuilt on every call.")
-    for store in workspace.place.stores:
+    for store in workspace.project.stores:
         if store.exists and store.boundary and git(store.folder, *_MERGE_RULE).endswith(_NO_RULE):
             warnings.append(
                 f"branches will conflict in {store.folder}, which git does not merge by union. "

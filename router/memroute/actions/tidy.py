@@ -20,12 +20,14 @@ def tidy(workspace: Workspace) -> Tidied:
         upkeep = Upkeep(writer, thorough=True)
         skipped = {p.path for p in workspace.index.problems() if p.kind == "skipped"}
         files = {(item.store, item.file): item for item in workspace.index.items()}
-        files.update(((i.store, i.file), i) for i, _ in workspace.index.contested())
+        files.update(((i.store, i.file), i) for i, _ in workspace.index.duplicate_ids())
         for item in files.values():
             if item.path not in skipped and workspace.is_stored(item):
                 writer.merge_by_union(workspace.store_of(item))
                 upkeep.run(workspace.store_of(item), item.file)
-    stores = [store for store in workspace.place.stores if workspace.index.has_files(store.folder)]
+    stores = [
+        store for store in workspace.project.stores if workspace.index.has_files(store.folder)
+    ]
     briefs = [compile_brief(workspace, store) for store in stores]
     refresh_blocks(workspace)
     return Tidied(

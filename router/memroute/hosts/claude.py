@@ -11,21 +11,21 @@ import time
 from typing import Any
 
 from memroute.project.git import git
-from memroute.project.stores import Place, claude_folder
+from memroute.project.stores import Project, claude_folder
 from memroute.store import durable
 
 SKIP_MINUTES = 15
 _SLUG_LENGTH = 200
 
 
-def setting(place: Place, name: str) -> Any:
-    return next((layer[name] for layer in _layers(place)[::-1] if name in layer), None)
+def setting(project: Project, name: str) -> Any:
+    return next((layer[name] for layer in _layers(project)[::-1] if name in layer), None)
 
 
-def enabled_plugins(place: Place) -> list[str]:
+def enabled_plugins(project: Project) -> list[str]:
     """memroute's plugin, from whichever marketplaces it is installed and switched on."""
     switches: dict[str, Any] = {}
-    for layer in _layers(place):
+    for layer in _layers(project):
         switches |= _object(layer.get("enabledPlugins"))
     installed = _read(os.path.join(claude_folder(), "plugins", "installed_plugins.json"))
     names = _object(installed.get("plugins"))
@@ -51,12 +51,12 @@ def skipped_until() -> float | None:
     return None
 
 
-def auto_memory_files(place: Place) -> list[str]:
-    folder = setting(place, "autoMemoryDirectory")
+def auto_memory_files(project: Project) -> list[str]:
+    folder = setting(project, "autoMemoryDirectory")
     if isinstance(folder, str) and folder.isprintable():
         pattern = glob.escape(os.path.expanduser(folder))
-    elif place.project:
-        slug = re.sub("[^A-Za-z0-9]", "-", _main_checkout(place.work_tree) or place.project)
+    elif project.folder:
+        slug = re.sub("[^A-Za-z0-9]", "-", _main_checkout(project.work_tree) or project.folder)
         slug = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"  # a hash follows
         pattern = os.path.join(glob.escape(claude_folder()), "projects", slug, "memory")
     else:
@@ -71,12 +71,12 @@ def _main_checkout(work_tree: str | None) -> str | None:
     return os.path.dirname(common) if os.path.basename(common) == ".git" else work_tree
 
 
-def _layers(place: Place) -> list[dict[str, Any]]:
+def _layers(project: Project) -> list[dict[str, Any]]:
     """The settings files, the one that wins last."""
     paths = [os.path.join(claude_folder(), "settings.json")]
-    if place.project:
+    if project.folder:
         names = ("settings.json", "settings.local.json")
-        paths += [os.path.join(place.project, ".claude", name) for name in names]
+        paths += [os.path.join(project.folder, ".claude", name) for name in names]
     return [_read(path) for path in paths]
 
 

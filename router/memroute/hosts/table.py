@@ -96,7 +96,7 @@ _ROWS = (
 HOSTS = {host.name: host for host in _ROWS}
 
 
-class Site(Record):
+class HostConfig(Record):
     """One host's files in one project, or with no project, the user's."""
 
     host: Host

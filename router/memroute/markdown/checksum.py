@@ -7,7 +7,7 @@ from zlib import crc32
 
 from memroute.markdown.blocks import MARKER, dedent
 from memroute.markdown.markers import split_tag
-from memroute.markdown.text_file import Source
+from memroute.markdown.text_file import TextFile
 from memroute.model.record import Record
 from memroute.model.store import BRIEF_NAMES
 
@@ -29,12 +29,12 @@ def sealed(text: str) -> str:
 
 
 def is_brief(file: str, raw: bytes) -> bool:
-    return file.rpartition("/")[2].lower() in _NAMES and bool(_SEAL.search(Source(raw).text))
+    return file.rpartition("/")[2].lower() in _NAMES and bool(_SEAL.search(TextFile(raw).text))
 
 
 def edits(raw: bytes) -> Edits | None:
     """What was done to a sealed brief. Blank lines, spacing and line endings are no edits."""
-    text = "\n".join(Source(raw).lines)
+    text = "\n".join(TextFile(raw).lines)
     seal = _SEAL.search(text)
     if seal is None:
         return None

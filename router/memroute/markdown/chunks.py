@@ -23,7 +23,7 @@ _STATEMENT = re.compile(
 )
 
 
-class Piece:
+class Chunk:
     """Shapes: bullet, paragraph, lead (the line before a long list), row, record, title, note.
 
     A record's first line is its title, which ends its `headings` and is no part of its text. One
@@ -57,32 +57,32 @@ class _Section:
             yield from ([child.heading] if child.heading else [])
             yield from child.everything()
 
-    def chunks(self) -> list[list[Block]]:
+    def stretches(self) -> list[list[Block]]:
         """Its own blocks, cut at each divider."""
-        chunks: list[list[Block]] = [[]]
+        stretches: list[list[Block]] = [[]]
         for block in self.blocks:
             if block.kind == "divider":
-                chunks.append([])
+                stretches.append([])
             else:
-                chunks[-1].append(block)
-        return chunks
+                stretches[-1].append(block)
+        return stretches
 
 
-class Cutter:
+class Splitter:
     """`holds_work` keeps every bullet apart, since each may be closed by itself."""
 
     def __init__(self, outline: Outline, holds_work: bool) -> None:
         self.outline = outline
         self.lines = outline.lines
         self.holds_work = holds_work
-        self.pieces: list[Piece] = []
+        self.chunks: list[Chunk] = []
         self._comments: dict[int, Comment] = {}
         root, sections = self._tree()
         # A label that several sections use is a field, in whatever language.
         used = Counter(label for s in sections for label in dict(self._labels(s.blocks)))
         self._fields = labels.FIELDS | {label for label, count in used.items() if count > 1}
         self._visit(root, ())
-        self.pieces = [piece for piece in self.pieces if self._fill(piece)]
+        self.chunks = [chunk for chunk in self.chunks if self._fill(chunk)]
 
     def _tree(self) -> tuple[_Section, list[_Section]]:
         root = _Section(None, "")
@@ -117,7 +117,7 @@ class Cutter:
             else:
                 self._visit(children[at], path)
             at += max(1, len(run))
-            if labels.says_template(section.title) and len(children[at - 1].chunks()) > 1:
+            if labels.says_template(section.title) and len(children[at - 1].stretches()) > 1:
                 path = above  # the real records follow their template, after a divider
 
     def _field_children(self, section: _Section) -> list[_Section]:
@@ -151,22 +151,22 @@ class Cutter:
             if name not in labels.FIELDS or seen or section.children:
                 break
             heading = [section.heading] if run and section.heading else []
-            if not self._absorbable([*heading, *section.chunks()[0]]):
+            if not self._absorbable([*heading, *section.stretches()[0]]):
                 break
             run.append(section)
-            if len(section.chunks()) > 1:
+            if len(section.stretches()) > 1:
                 break
         return run if len(run) > 1 else []
 
     def _untitled_record(self, run: list[_Section], path: tuple[str, ...]) -> None:
-        headed = [(s.heading, s.chunks()[0]) for s in run if s.heading]
+        headed = [(s.heading, s.stretches()[0]) for s in run if s.heading]
         if any(self._has_words(block) for _, blocks in headed for block in blocks):
             self._add("fields", [headed[0][0], headed[-1][0], *headed[-1][1]], path)
-        for chunk in run[-1].chunks()[1:]:
-            self._loose(chunk, path)
+        for stretch in run[-1].stretches()[1:]:
+            self._loose(stretch, path)
 
     def _own_blocks(self, section: _Section, above: tuple[str, ...], path: tuple[str, ...]) -> None:
-        first, *rest = section.chunks()
+        first, *rest = section.stretches()
         heading = section.heading
         stamped = heading is not None and self._has_id(heading)
         if heading and first and self._absorbable(first) and (stamped or self._is_record(first)):
@@ -175,11 +175,11 @@ class Cutter:
             self._add("title", [heading], above)
         else:
             rest.insert(0, first)
-        for chunk in rest:
-            if chunk and self._absorbable(chunk[1:]) and self._is_record(chunk):
-                self._add("fields", chunk, path)
+        for stretch in rest:
+            if stretch and self._absorbable(stretch[1:]) and self._is_record(stretch):
+                self._add("fields", stretch, path)
             else:
-                self._loose(chunk, path)
+                self._loose(stretch, path)
 
     def _is_statement(self, section: _Section) -> bool:
         """A heading with nothing under it is a memory if it says something, and not a label."""
@@ -226,7 +226,7 @@ class Cutter:
 
     def _loose(self, blocks: list[Block], path: tuple[str, ...]) -> None:
         """Bullets, rows and paragraphs, each with the code and explanations that follow it."""
-        last: Piece | None = None
+        last: Chunk | None = None
         lead: tuple[str, ...] = ()
         columns = ""
         at = 0
@@ -253,7 +253,7 @@ class Cutter:
             else:
                 last, lead = self._add("paragraph", [block], path), ()
 
-    def _continues(self, last: Piece, block: Block) -> bool:
+    def _continues(self, last: Chunk, block: Block) -> bool:
         if self._has_id(block):
             return False
         if block.kind == "code":
@@ -316,39 +316,39 @@ class Cutter:
     def _size(self, blocks: list[Block]) -> int:
         return sum(len(line) for block in blocks for line in self.lines[block.start : block.end])
 
-    def _add(self, shape: str, blocks: list[Block], path: tuple[str, ...]) -> Piece:
+    def _add(self, shape: str, blocks: list[Block], path: tuple[str, ...]) -> Chunk:
         last = [block for block in blocks if block.kind != "divider"][-1]
-        piece = Piece(shape, blocks[0].start, last.end, path)
+        chunk = Chunk(shape, blocks[0].start, last.end, path)
         if shape in ("record", "title"):
-            piece.body = blocks[0].end
-            piece.text = self.outline.title(blocks[0])
-        self.pieces.append(piece)
-        return piece
+            chunk.body = blocks[0].end
+            chunk.text = self.outline.title(blocks[0])
+        self.chunks.append(chunk)
+        return chunk
 
-    def _fill(self, piece: Piece) -> bool:
-        """Give the piece its comment and text, and say whether there is a memory in it."""
-        lines = self.lines[piece.start : piece.end]
-        piece.at = self._comment_line(piece)
-        piece.comment = self._comment(piece.at)
-        lines[piece.at - piece.start] = piece.comment.bare_line
-        if piece.shape == "title":
+    def _fill(self, chunk: Chunk) -> bool:
+        """Give the chunk its comment and text, and say whether there is a memory in it."""
+        lines = self.lines[chunk.start : chunk.end]
+        chunk.at = self._comment_line(chunk)
+        chunk.comment = self._comment(chunk.at)
+        lines[chunk.at - chunk.start] = chunk.comment.bare_line
+        if chunk.shape == "title":
             return True
-        if piece.shape == "record":
-            lines = lines[piece.body - piece.start :]
-        elif piece.shape == "bullet":
-            marker = MARKER.match(self.lines[piece.start])
-            piece.marker = marker[0] if marker else ""
-            width = max(len(piece.marker), len(piece.marker.rstrip()) + 1)
-            lines = [lines[0][len(piece.marker) :], *map(dedent, lines[1:], repeat(width))]
-        piece.text = "\n".join(map(str.rstrip, lines)).strip()
-        if piece.shape == "row" and not any(cells(piece.text)):
+        if chunk.shape == "record":
+            lines = lines[chunk.body - chunk.start :]
+        elif chunk.shape == "bullet":
+            marker = MARKER.match(self.lines[chunk.start])
+            chunk.marker = marker[0] if marker else ""
+            width = max(len(chunk.marker), len(chunk.marker.rstrip()) + 1)
+            lines = [lines[0][len(chunk.marker) :], *map(dedent, lines[1:], repeat(width))]
+        chunk.text = "\n".join(map(str.rstrip, lines)).strip()
+        if chunk.shape == "row" and not any(cells(chunk.text)):
             return False
-        return bool(piece.comment.pairs) or not (piece.text == "" or BOX.fullmatch(piece.text))
+        return bool(chunk.comment.pairs) or not (chunk.text == "" or BOX.fullmatch(chunk.text))
 
-    def _comment_line(self, piece: Piece) -> int:
+    def _comment_line(self, chunk: Chunk) -> int:
         """The first line, unless a formatter wrapped the entry and took the comment along."""
-        if piece.end - piece.start > 1 and not self._comment(piece.start).pairs:
-            for number in range(piece.start + 1, piece.end if piece.shape == "bullet" else 0):
+        if chunk.end - chunk.start > 1 and not self._comment(chunk.start).pairs:
+            for number in range(chunk.start + 1, chunk.end if chunk.shape == "bullet" else 0):
                 line = self.lines[number]
                 if (
                     not line.strip()
@@ -358,7 +358,7 @@ class Cutter:
                     break
                 if "id" in self._comment(number).pairs:
                     return number
-        return piece.start
+        return chunk.start
 
 
 def cells(row: str) -> list[str]:

@@ -10,14 +10,14 @@ from typing import Any
 
 from memroute.markdown import prose, sections
 from memroute.markdown.blocks import Outline
-from memroute.markdown.chunks import BOX, Cutter, Piece
+from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.comment import KEYS
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.keys import read_keys
 from memroute.markdown.merges import STRAY_KEYS, conflicts
 from memroute.markdown.skeleton import SHORTEST_FILE, skippable
 from memroute.markdown.summary import summarised, topics_of
-from memroute.markdown.text_file import Source
+from memroute.markdown.text_file import TextFile
 from memroute.markdown.work import work_state
 from memroute.model import limits
 from memroute.model.config import FALLBACK, Category, Config
@@ -27,7 +27,7 @@ from memroute.model.entry import (
     HEADING_JOINT,
     PRIORITIES,
     HandoffMark,
-    Item,
+    StoredEntry,
     derived_id,
     live_file,
 )
@@ -41,10 +41,10 @@ _NOT_PROSE = (*KEYS, "category", "priority", "type", "verbatim", "heading", "per
 
 
 class Document:
-    """`items` and `pieces` run in parallel: what each memory says, and where it stands.
+    """`items` and `chunks` run in parallel: what each memory says, and where it stands.
 
     With a `focus`, a long list is read in part: the entries and sections that it names, and
-    whatever else sections.py and skeleton.py won't leave out. A piece's lines are then those of
+    whatever else sections.py and skeleton.py won't leave out. A chunk's lines are then those of
     `source`, and an item's or a problem's line is the file's.
     """
 
@@ -62,12 +62,12 @@ class Document:
         self.config = config
         self._is_archived = live_file(file) != file
         in_part = focus if self._own_category() else None
-        self.source = Source(
+        self.source = TextFile(
             raw, None if in_part is None else partial(sections.parts, focus=in_part)
         )
         self.problems: list[Problem] = []
-        self.items: list[Item] = []
-        self.pieces: list[Piece] = []
+        self.items: list[StoredEntry] = []
+        self.chunks: list[Chunk] = []
         self._refusal = self._unreadable()
         lines = [] if self._refusal else self.source.lines
         may_conflict = not self.source.is_folded and "<<<<<<<" in self.source.text
@@ -108,7 +108,7 @@ class Document:
         if self.is_note:
             self._read_note()
         else:
-            self._read_pieces()
+            self._read_chunks()
 
     def is_plain_list(self) -> bool:
         """Whether a later change to it could be read in part."""
@@ -124,8 +124,8 @@ class Document:
         """The file's lines, counted from 0, that were parsed and are not empty."""
         return list(map(self.source.number, compress(count(), self.outline.lines)))
 
-    def entries(self) -> list[tuple[Piece, Item]]:
-        return list(zip(self.pieces, self.items, strict=True))
+    def entries(self) -> list[tuple[Chunk, StoredEntry]]:
+        return list(zip(self.chunks, self.items, strict=True))
 
     def _report(self, line: int, kind: str, message: str) -> None:
         path = self.store.path(self.file)
@@ -221,28 +221,28 @@ class Document:
         return prose.date_in(self.front.text("date", "created", "created_at"))
 
     def _read_note(self) -> None:
-        piece = Piece("note", self.front.body, len(self.source.lines), ())
-        body = self.source.exact_from(piece.start)
+        chunk = Chunk("note", self.front.body, len(self.source.lines), ())
+        body = self.source.exact_from(chunk.start)
         if self.front.text("verbatim") == "true":
             if self.source.text.startswith("---\r\n"):  # git or an editor changed the line endings
                 body = body.replace("\r\n", "\n")
-            piece.text = body.removeprefix("\n").removesuffix("\n")
+            chunk.text = body.removeprefix("\n").removesuffix("\n")
         else:
-            body = "\n".join(self.outline.lines[piece.start :]) if self.conflicts else body
-            piece.text = re.sub(r"\r\n?", "\n", body).strip()
+            body = "\n".join(self.outline.lines[chunk.start :]) if self.conflicts else body
+            chunk.text = re.sub(r"\r\n?", "\n", body).strip()
         description = self.front.text("description", "summary")
-        piece.text = piece.text or description
+        chunk.text = chunk.text or description
         title = self.front.text("heading", "title", "name")
-        piece.headings = tuple(title.split(HEADING_JOINT)) if title else ()
+        chunk.headings = tuple(title.split(HEADING_JOINT)) if title else ()
         fields = {**self._shared, "is_note": True, "context": self._context()}
         fields["date_is_own"] = "valid_from" in fields
         if not fields.get("valid_from") and (day := self._prose_date()):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
         if name := self.front.text("handoff"):
-            description = self._read_handoff(name, piece.text, fields)
-        if piece.text or "id" in fields:
-            summary = description or summarised(piece, piece.text, "id" in fields, self.config)
-            self._add(piece, {**fields, "summary": " ".join(summary.split()), "line": 1})
+            description = self._read_handoff(name, chunk.text, fields)
+        if chunk.text or "id" in fields:
+            summary = description or summarised(chunk, chunk.text, "id" in fields, self.config)
+            self._add(chunk, {**fields, "summary": " ".join(summary.split()), "line": 1})
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
         """Add what a handoff has beyond a note, and return its summary."""
@@ -263,99 +263,99 @@ class Document:
         details = (f"{label}: {line}" for label, line in handoff.one_liners(stated).items())
         return ". ".join([handoff.headline(name, stated), *details])
 
-    def _read_pieces(self) -> None:
+    def _read_chunks(self) -> None:
         title = self._title()
         context = self._context()
         if self.is_list and title != self.category.title:
             context = f"{title} {context}".strip()
         has_sections = len(self._headings) > 1
-        for piece in Cutter(self.outline, self.category.carries_work).pieces:
-            if len(piece.text) > limits.ENTRY_CHARACTERS:
-                self._add(piece, {})
+        for chunk in Splitter(self.outline, self.category.carries_work).chunks:
+            if len(chunk.text) > limits.ENTRY_CHARACTERS:
+                self._add(chunk, {})
                 continue
-            if piece.shape != "bullet" and re.fullmatch(STRAY_KEYS, piece.text):
+            if chunk.shape != "bullet" and re.fullmatch(STRAY_KEYS, chunk.text):
                 continue  # the other half of a merge of two new files
-            is_preamble = piece.shape == "paragraph" and piece.headings in ((), (title,))
-            is_the_title = piece.shape == "record" and len(piece.headings) == 1
-            if self.is_list and piece.headings[:1] == (title,) and not is_the_title:
-                piece.headings = piece.headings[1:]
-            fields = self._piece_fields(piece, is_preamble and has_sections)
+            is_preamble = chunk.shape == "paragraph" and chunk.headings in ((), (title,))
+            is_the_title = chunk.shape == "record" and len(chunk.headings) == 1
+            if self.is_list and chunk.headings[:1] == (title,) and not is_the_title:
+                chunk.headings = chunk.headings[1:]
+            fields = self._chunk_fields(chunk, is_preamble and has_sections)
             if context:
                 fields["context"] = context
-            self._add(piece, fields, title)
+            self._add(chunk, fields, title)
         if not self.items and self.front.text("description", "summary"):
             self.is_note = True
             self._read_note()
 
-    def _piece_fields(self, piece: Piece, is_preamble: bool) -> dict[str, Any]:
+    def _chunk_fields(self, chunk: Chunk, is_preamble: bool) -> dict[str, Any]:
         inherited = self.inherited
         own = read_keys(
-            piece.comment.values(),
+            chunk.comment.values(),
             self.category.carries_work,
-            lambda _, cause: self._report(piece.at, "value", cause),
+            lambda _, cause: self._report(chunk.at, "value", cause),
         )
-        fields = {**inherited, **own, "line": self.source.number(piece.start) + 1}
-        if unknown := [[k, v] for k, v in piece.comment.pairs.items() if k not in KEYS]:
+        fields = {**inherited, **own, "line": self.source.number(chunk.start) + 1}
+        if unknown := [[k, v] for k, v in chunk.comment.pairs.items() if k not in KEYS]:
             fields["unknown"] = unknown
         if "tags" in inherited:
             fields["tags"] = [*inherited["tags"], *own.get("tags", ())]
-        text = BOX.sub("", piece.text, 1) if BOX.match(piece.text) else piece.text
+        text = BOX.sub("", chunk.text, 1) if BOX.match(chunk.text) else chunk.text
         if own.get("valid_from"):
             fields["date_is_own"] = True
-        elif day := prose.own_date(piece, text):
+        elif day := prose.own_date(chunk, text):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
-        elif day := next(filter(None, map(prose.date_in, reversed(piece.headings))), None) or (
+        elif day := next(filter(None, map(prose.date_in, reversed(chunk.headings))), None) or (
             None if fields.get("valid_from") else self._prose_date()
         ):
             fields.update(valid_from=day, date_in_prose=True)
         if "id" not in own:
-            weight = prose.weight(piece, piece.text, is_preamble)
-            whole = piece.shape in ("record", "fields", "title") or (
-                self.is_list and piece.shape == "bullet"
+            weight = prose.weight(chunk, chunk.text, is_preamble)
+            whole = chunk.shape in ("record", "fields", "title") or (
+                self.is_list and chunk.shape == "bullet"
             )
             fields["weight"] = DELIBERATE if whole and weight != FILLER else weight
             if link := prose.pointer(text):
                 fields["link"] = link
         return fields
 
-    def _add(self, piece: Piece, fields: dict[str, Any], title: str = "") -> None:
-        if len(piece.text) > limits.ENTRY_CHARACTERS:
+    def _add(self, chunk: Chunk, fields: dict[str, Any], title: str = "") -> None:
+        if len(chunk.text) > limits.ENTRY_CHARACTERS:
             cause = f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters, and is not read"
-            self._report(piece.start, "skipped", f"has an entry that {cause}")
+            self._report(chunk.start, "skipped", f"has an entry that {cause}")
             return
         written = fields.pop("id", None)
-        stated = "status" in piece.comment.pairs or (self.is_note and "status" in fields)
-        fields["text"] = piece.text
+        stated = "status" in chunk.comment.pairs or (self.is_note and "status" in fields)
+        fields["text"] = chunk.text
         if self.category.carries_work:
-            fields.update(work_state(piece, self.is_list or self.is_note, title, fields))
-        if not stated and (status := prose.stated_status(piece, fields.get("work", False))):
+            fields.update(work_state(chunk, self.is_list or self.is_note, title, fields))
+        if not stated and (status := prose.stated_status(chunk, fields.get("work", False))):
             fields.setdefault("status", status)
         if "status" in fields and not written and not fields.get("work"):
-            fields["status_in_prose"] = "status" not in piece.comment.pairs
+            fields["status_in_prose"] = "status" not in chunk.comment.pairs
         if self._is_archived and fields.get("status") in (None, "active", "proposed"):
             fields["status"] = "done" if fields.get("work") else "invalid"
         text = fields["text"]
         if not text and not (written and "status" in fields):
             return
 
-        heading = HEADING_JOINT.join(filter(None, piece.headings))
+        heading = HEADING_JOINT.join(filter(None, chunk.headings))
         twin = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
         occurrence = self._occurrences[twin] = self._occurrences.get(twin, 0) + 1
         key = written or derived_id(self.store.scope, self.file, *twin, occurrence)
-        tags = [*self._heading_topics(piece.headings), *self._named_topics, *fields.get("tags", ())]
+        tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
-        summary = fields.pop("summary", None) or summarised(piece, text, bool(written), self.config)
+        summary = fields.pop("summary", None) or summarised(chunk, text, bool(written), self.config)
         if summary != text:
             fields["summary"] = summary
-        self.pieces.append(piece)
+        self.chunks.append(chunk)
         self.items.append(
-            Item._of(
+            StoredEntry._of(
                 {
                     **self._place,
                     "key": key,
                     "id": key,
-                    "written": bool(written),
+                    "has_id": bool(written),
                     "heading": heading,
                     **fields,
                 }

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from memroute.markdown import prose
 from memroute.markdown.blocks import MARKER
-from memroute.markdown.chunks import BOX, Piece
+from memroute.markdown.chunks import BOX, Chunk
 from memroute.markdown.comment import Comment, Value, split_comment
 from memroute.markdown.document import Document
 from memroute.markdown.frontmatter import key_line
@@ -18,7 +18,7 @@ from memroute.markdown.summary import topics_of
 from memroute.markdown.text_file import Splice, UnwritableError
 from memroute.markdown.work import is_struck
 from memroute.model.config import Config
-from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, Item
+from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry
 
 _BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029\0]")
 
@@ -39,7 +39,7 @@ def reread(document: Document, splices: list[Splice], *ids: str) -> Document:
     )
 
 
-def with_bullets(document: Document, items: list[Item]) -> Document | None:
+def with_bullets(document: Document, items: list[StoredEntry]) -> Document | None:
     """The document with a bullet for each item, if those and all its others then read as meant."""
     by_heading: dict[str, list[str]] = {}
     ends = {heading: _end_of_list(document, heading) for heading in set(map(_heading, items))}
@@ -75,16 +75,16 @@ def with_bullets(document: Document, items: list[Item]) -> Document | None:
     return None
 
 
-def focus_for(items: list[Item]) -> set[str]:
+def focus_for(items: list[StoredEntry]) -> set[str]:
     """What `with_bullets` needs to have read of a long list."""
     return {name for item in items for name in (item.id, section_name(_heading(item)))}
 
 
-def _reading(item: Item) -> tuple[str, str, bool]:
+def _reading(item: StoredEntry) -> tuple[str, str, bool]:
     return item.id, item.text, item.has_ended
 
 
-def _heading(item: Item) -> str:
+def _heading(item: StoredEntry) -> str:
     return " ".join(item.heading.split()) or GENERAL
 
 
@@ -92,21 +92,21 @@ def _starts_block(line: str) -> bool:
     return line.startswith("#") or MARKER.match(line) is not None
 
 
-def _end_of_list(document: Document, heading: str) -> Piece | None:
+def _end_of_list(document: Document, heading: str) -> Chunk | None:
     """Where a bullet goes under this heading: after its last bullet, or after the bare heading."""
     wanted = heading.casefold()
-    for piece, item in reversed(document.entries()):
-        if piece.shape == "bullet" and item.heading.casefold() == wanted:
-            return piece
+    for chunk, item in reversed(document.entries()):
+        if chunk.shape == "bullet" and item.heading.casefold() == wanted:
+            return chunk
     blocks = document.outline.blocks
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         is_bare = block.kind == "heading" and (following is None or following.kind == "heading")
         if is_bare and block.level == 2 and document.outline.title(block).casefold() == wanted:
-            return Piece("title", block.start, block.end, ())
+            return Chunk("title", block.start, block.end, ())
     return None
 
 
-def _bullet(document: Document, item: Item, marker: str) -> list[str]:
+def _bullet(document: Document, item: StoredEntry, marker: str) -> list[str]:
     box = ("[x] " if item.status == "done" else "[ ] ") if item.work and item.text else ""
     first, *rest = item.text.split("\n")
     keys = _own_keys(document, item)
@@ -118,13 +118,13 @@ def _bullet(document: Document, item: Item, marker: str) -> list[str]:
     return [line, *(" " * len(marker) + more if more else "" for more in rest)]
 
 
-def implied_tags(item: Item, config: Config) -> list[str]:
+def implied_tags(item: StoredEntry, config: Config) -> list[str]:
     """List the tags that an entry gets from its heading and its own words, with no `tags` key."""
     headings = tuple(item.heading.split(HEADING_JOINT))
     return [*topics_of(headings, config), *prose.inline_tags(item.text)]
 
 
-def _own_keys(document: Document, item: Item) -> dict[str, Value | None]:
+def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
     """The keys that an item needs in this document, given what it would inherit there."""
     keys = keys_of(item)
     implied = implied_tags(item, document.config)
@@ -132,7 +132,7 @@ def _own_keys(document: Document, item: Item) -> dict[str, Value | None]:
     until = document.inherited.get("valid_until")
     if until and not item.valid_until and until < (item.last_seen or item.valid_from or until):
         keys["valid_until"] = NO_DATE
-    worded = Piece("paragraph", 0, 0, ())
+    worded = Chunk("paragraph", 0, 0, ())
     worded.text = item.text
     # Neither the file's status nor a "Status:" line in the text may pass for the item's own.
     if document.inherited.get("status", "active") != "active" or prose.stated_status(
@@ -144,7 +144,7 @@ def _own_keys(document: Document, item: Item) -> dict[str, Value | None]:
     return keys
 
 
-def note_bytes(empty: Document, item: Item) -> bytes:
+def note_bytes(empty: Document, item: StoredEntry) -> bytes:
     """A new note file. `empty` is the file as it reads before there is anything in it."""
     keys = _own_keys(empty, item)
     keys["heading"] = item.heading if item.heading not in ("", GENERAL) else None
@@ -160,11 +160,13 @@ def _verbatim(text: str) -> str | None:
     return "true" if text != text.strip() or "\r" in text or "<<<<<<<" in text else None
 
 
-def key_splices(document: Document, piece: Piece, old: Item, new: Item) -> list[Splice]:
+def key_splices(
+    document: Document, chunk: Chunk, old: StoredEntry, new: StoredEntry
+) -> list[Splice]:
     """Write the keys in which `new` differs from `old`, and its id, in place."""
     before, after = _own_keys(document, old), _own_keys(document, new)
     changes: dict[str, Value | None] = {k: v for k, v in after.items() if v != before[k]}
-    if not old.written or new.id != old.key:
+    if not old.has_id or new.id != old.key:
         changes = {"id": new.id, **changes}
     if "valid_until" in changes and not new.valid_until and "valid_until" in document.inherited:
         changes["valid_until"] = NO_DATE
@@ -174,50 +176,50 @@ def key_splices(document: Document, piece: Piece, old: Item, new: Item) -> list[
         changes["valid_from"] = new.valid_from
     if new.status != old.status and new.status not in ENDED and old.status_in_prose:
         changes["status"] = new.status
-    return _set_keys(document, piece, changes)
+    return _set_keys(document, chunk, changes)
 
 
 def _set_keys(
-    document: Document, piece: Piece, changes: Mapping[str, Value | None]
+    document: Document, chunk: Chunk, changes: Mapping[str, Value | None]
 ) -> list[Splice]:
     if document.is_note:
         return document.front.changed(changes)
-    return [Splice(start=piece.at, end=piece.at + 1, lines=[piece.comment.changed(changes)])]
+    return [Splice(start=chunk.at, end=chunk.at + 1, lines=[chunk.comment.changed(changes)])]
 
 
-def without(document: Document, pieces: list[Piece]) -> bytes:
+def without(document: Document, chunks: list[Chunk]) -> bytes:
     """The file without these entries, and without a heading that would then pass for a memory."""
-    result = reread(document, [Splice(start=p.start, end=p.end, lines=[]) for p in pieces])
-    theirs = {heading for piece in pieces for heading in piece.headings}
-    theirs -= {piece.text for piece in document.pieces if piece.shape == "title"}
-    bare = [piece for piece in result.pieces if piece.shape == "title" and piece.text in theirs]
+    result = reread(document, [Splice(start=p.start, end=p.end, lines=[]) for p in chunks])
+    theirs = {heading for chunk in chunks for heading in chunk.headings}
+    theirs -= {chunk.text for chunk in document.chunks if chunk.shape == "title"}
+    bare = [chunk for chunk in result.chunks if chunk.shape == "title" and chunk.text in theirs]
     return without(result, bare) if bare else result.source.raw
 
 
-def with_text(document: Document, piece: Piece, item: Item) -> Document | None:
+def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document | None:
     """The document with this entry reworded where it stands, if it then reads as meant."""
     lines = item.text.split("\n")
     if document.is_note:
         splices = document.front.changed({"verbatim": _verbatim(item.text)})
-        splices.append(Splice(start=piece.start, end=piece.end, lines=["", *lines]))
-    elif piece.shape == "record":
-        blank = not document.source.lines[piece.body].strip()
-        splices = [Splice(start=piece.body + blank, end=piece.end, lines=lines)]
-    elif len(lines) > 1 and piece.end - piece.start == 1:
+        splices.append(Splice(start=chunk.start, end=chunk.end, lines=["", *lines]))
+    elif chunk.shape == "record":
+        blank = not document.source.lines[chunk.body].strip()
+        splices = [Splice(start=chunk.body + blank, end=chunk.end, lines=lines)]
+    elif len(lines) > 1 and chunk.end - chunk.start == 1:
         return None
     else:
-        box = BOX.match(piece.text) if item.work else None
-        opening = piece.marker + (box[0] if box else "")
-        if piece.shape == "title":
-            opening = document.source.lines[piece.start].partition(piece.text)[0]
-        first = Comment(f"{opening}{lines[0]} ", piece.comment.pairs, "").changed({})
-        rest = [" " * len(piece.marker) + line if line else "" for line in lines[1:]]
-        splices = [Splice(start=piece.start, end=piece.end, lines=[first, *rest])]
+        box = BOX.match(chunk.text) if item.work else None
+        opening = chunk.marker + (box[0] if box else "")
+        if chunk.shape == "title":
+            opening = document.source.lines[chunk.start].partition(chunk.text)[0]
+        first = Comment(f"{opening}{lines[0]} ", chunk.comment.pairs, "").changed({})
+        rest = [" " * len(chunk.marker) + line if line else "" for line in lines[1:]]
+        splices = [Splice(start=chunk.start, end=chunk.end, lines=[first, *rest])]
     try:
         result = reread(document, splices)
     except UnwritableError:
         return None
-    expected = [item if at is piece else other for at, other in document.entries()]
+    expected = [item if at is chunk else other for at, other in document.entries()]
     same = [(i.text, i.has_ended) for i in result.items] == [
         (i.text, i.has_ended) for i in expected
     ]

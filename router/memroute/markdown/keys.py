@@ -8,7 +8,7 @@ from typing import Any
 
 from memroute.markdown.comment import KEYS, Comment, Value
 from memroute.model.dates import parse_date
-from memroute.model.entry import CURRENT, ENDED, Item
+from memroute.model.entry import CURRENT, ENDED, StoredEntry
 
 # Written where an entry must not inherit its file's date.
 NO_DATE = "none"
@@ -93,7 +93,7 @@ def _elements(value: Value, key: str) -> list[str]:
     return [element.removeprefix("#") if key == "tags" else element for element in value if element]
 
 
-def keys_of(item: Item) -> dict[str, Value | None]:
+def keys_of(item: StoredEntry) -> dict[str, Value | None]:
     """Every key that states this item, with None for each that is at its default."""
     return {
         "id": item.id,
@@ -114,6 +114,6 @@ def keys_of(item: Item) -> dict[str, Value | None]:
     }
 
 
-def unknown_values(item: Item) -> dict[str, Any]:
+def unknown_values(item: StoredEntry) -> dict[str, Any]:
     """The keys that memroute doesn't know, with their quotes and escapes undone."""
     return Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()

@@ -69,7 +69,7 @@ def _doubled_heading(document: Document) -> list[Splice]:
     """Both branches added `## Topic`. Only sections of saved one-line bullets are joined."""
     outline, lines = document.outline, document.source.lines
     headings = [block for block in outline.blocks if block.kind == "heading"]
-    saved = {piece.start for piece, item in document.entries() if item.written}
+    saved = {chunk.start for chunk, item in document.entries() if item.has_id}
     first_end: dict[str, int] = {}
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         title = lines[heading.start].strip()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memroute.markdown import labels
-from memroute.markdown.chunks import BOX, Piece, cells
+from memroute.markdown.chunks import BOX, Chunk, cells
 from memroute.markdown.keys import status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ASIDE, FILLER, PLAIN
@@ -41,13 +41,13 @@ def _cells_by_name(columns: str, row: str) -> list[tuple[str, str]]:
     return list(zip(columns.split(" | "), cells(row), strict=False))
 
 
-def fields_of(piece: Piece) -> list[tuple[str, str]]:
+def fields_of(chunk: Chunk) -> list[tuple[str, str]]:
     """The labelled values of a table row or of a record."""
-    if piece.shape == "row":
-        return _cells_by_name(piece.headings[-1], piece.text)
-    if "\n" not in piece.text:
+    if chunk.shape == "row":
+        return _cells_by_name(chunk.headings[-1], chunk.text)
+    if "\n" not in chunk.text:
         return []
-    lines = _FIELD_HEADING.sub(_as_label, piece.text).split("\n")
+    lines = _FIELD_HEADING.sub(_as_label, chunk.text).split("\n")
     return [
         (label[0], re.split("[:：]", line, maxsplit=1)[1].strip(" *_"))
         for line in lines
@@ -55,8 +55,8 @@ def fields_of(piece: Piece) -> list[tuple[str, str]]:
     ]
 
 
-def own_date(piece: Piece, text: str) -> str | None:
-    for label, value in fields_of(piece):
+def own_date(chunk: Chunk, text: str) -> str | None:
+    for label, value in fields_of(chunk):
         if labels.plain(label) in labels.DATE_LABELS:
             try:
                 return date_in(value) or parse_date(value)
@@ -67,11 +67,11 @@ def own_date(piece: Piece, text: str) -> str | None:
     return date_in(stamp[0]) if stamp else None
 
 
-def stated_status(piece: Piece, is_work: bool) -> str | None:
-    title = piece.headings[-1] if piece.shape == "record" and piece.headings else ""
+def stated_status(chunk: Chunk, is_work: bool) -> str | None:
+    title = chunk.headings[-1] if chunk.shape == "record" and chunk.headings else ""
     if mark := title and re.search(r"\[([A-Z]+)\]", title):
         return status_word(mark[1], is_work)
-    for label, value in fields_of(piece):
+    for label, value in fields_of(chunk):
         if labels.plain(label) in ("status", "state"):
             finished = value.strip() in ("✅", "✔", "✓") or labels.says_done(value)
             status = "done" if finished else status_word(value, is_work)
@@ -89,16 +89,16 @@ def pointer(text: str) -> str:
     return link[2].removeprefix("./") if link and link[2].lower().endswith(".md") else ""
 
 
-def weight(piece: Piece, text: str, is_preamble: bool) -> int:
-    if piece.shape == "lead" or (piece.shape != "record" and _BOILERPLATE.match(text)):
+def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
+    if chunk.shape == "lead" or (chunk.shape != "record" and _BOILERPLATE.match(text)):
         return FILLER
-    if any(labels.says_template(heading) for heading in piece.headings):
+    if any(labels.says_template(heading) for heading in chunk.headings):
         return FILLER
     if text.startswith(("[", "@", "!")) and not any(
         map(str.isalnum, re.sub(r"^@\S+$", "", _LINK.sub("", text)))
     ):
         return FILLER
-    is_history = any(map(labels.says_done, piece.headings)) or BOX.match(text) is not None
+    is_history = any(map(labels.says_done, chunk.headings)) or BOX.match(text) is not None
     is_scrap = len(text) < 25 or text.startswith(("```", "~~~", ">"))
     return ASIDE if is_preamble or is_history or is_scrap else PLAIN
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memroute.markdown import labels, prose
-from memroute.markdown.chunks import BOX, Piece
+from memroute.markdown.chunks import BOX, Chunk
 from memroute.model.config import Config
 from memroute.model.entry import GENERAL, HEADING_JOINT
 from memroute.text.routing.topics import detect_topics
@@ -17,29 +17,29 @@ def topics_of(headings: tuple[str, ...], config: Config) -> list[str]:
     return [topic.name for topic in topics if topic]
 
 
-def summarised(piece: Piece, text: str, written: bool, config: Config) -> str:
+def summarised(chunk: Chunk, text: str, written: bool, config: Config) -> str:
     """The text in one line, after its heading where it would mean little without."""
-    line, headings = _in_one_line(piece, text[:_SUMMARISED], written)
+    line, headings = _in_one_line(chunk, text[:_SUMMARISED], written)
     if not headings or headings[-1] == GENERAL:
         return line
     if topics := topics_of(headings[-1:], config):
         is_short = not written and len(line.split()) < 6
         needed = is_short and topics[0] not in detect_topics(line, config)
     else:
-        needed = piece.shape in ("record", "note") or len(line) < 140
+        needed = chunk.shape in ("record", "note") or len(line) < 140
         name = labels.plain(headings[-1])
         needed = needed and name not in labels.plain(line) and name not in labels.EMPTY_HEADINGS
     return f"{prose.one_line(headings[-1]).rstrip(':')}: {line}" if needed else line
 
 
-def _in_one_line(piece: Piece, text: str, written: bool) -> tuple[str, tuple[str, ...]]:
+def _in_one_line(chunk: Chunk, text: str, written: bool) -> tuple[str, tuple[str, ...]]:
     """The line, and the headings that are not yet part of it."""
-    headings = piece.headings
-    if written and piece.shape == "bullet" and headings:  # its path is now one heading
+    headings = chunk.headings
+    if written and chunk.shape == "bullet" and headings:  # its path is now one heading
         headings = tuple(headings[-1].split(HEADING_JOINT))
-    if piece.shape == "row" or (text[:1] == "|" and headings and " | " in headings[-1]):
+    if chunk.shape == "row" or (text[:1] == "|" and headings and " | " in headings[-1]):
         return prose.row_line(headings[-1], text), headings[:-1]
-    if piece.shape in ("record", "fields"):
+    if chunk.shape in ("record", "fields"):
         return prose.one_line(prose.conclusion_first(text)), headings
     if box := BOX.match(text):
         return prose.one_line(text[box.end() :]) + (" (ticked)" if box[1].strip() else ""), headings

@@ -41,7 +41,7 @@ class UnwritableError(Exception):
     """The change can't be made in this file's encoding without harming text."""
 
 
-class Source:
+class TextFile:
     """`lines` is for reading. The exact text, with undecodable bytes escaped, is kept beside it."""
 
     def __init__(self, raw: bytes, cut: Callable[[str], list[Part]] | None = None) -> None:

@@ -30,10 +30,10 @@ class HandoffMark(Record):
     finished: bool
 
 
-class Item(Record):
+class StoredEntry(Record):
     key: str  # the id that is written in the file, else the derived one
     id: str  # the key, unless another entry holds it (see rules/copies.py)
-    written: bool = False
+    has_id: bool = False
     text: str  # empty in the ended copy that a move to another scope leaves
     summary: str = ""  # one line that makes sense alone, where the text is not that already
     heading: str = ""

@@ -11,10 +11,10 @@ from memroute.model.store import STORE_NAME, Store, checked_scope, is_within
 from memroute.project.identity import private_folder
 
 
-class Place(Record):
+class Project(Record):
     """The stores seen from one folder, nearest first. Some of them may not exist yet."""
 
-    project: str | None
+    folder: str | None
     work_tree: str | None
     stores: list[Store]
     sources: Store | None = None
@@ -22,16 +22,16 @@ class Place(Record):
     @property
     def root(self) -> str | None:
         """The folder that paths in memories start from."""
-        return self.work_tree or self.project
+        return self.work_tree or self.folder
 
     @property
     def readable(self) -> list[Store]:
         return [*self.stores, self.sources] if self.sources else self.stores
 
-    def with_sources(self, paths: list[str]) -> Place:
-        if not paths or not self.project:
+    def with_sources(self, paths: list[str]) -> Project:
+        if not paths or not self.folder:
             return self
-        sources = Store(scope="project", folder=self.project, boundary=self.root, sources=paths)
+        sources = Store(scope="project", folder=self.folder, boundary=self.root, sources=paths)
         return self.replace(sources=sources)
 
     def store(self, scope: str) -> Store:
@@ -81,7 +81,7 @@ def cache_folder() -> str:
     return os.path.join(base, "memroute")
 
 
-def locate(start: str) -> Place:
+def locate(start: str) -> Project:
     """Find the project upward from `start`. Creates nothing."""
     start = os.path.realpath(start)
     if not os.path.isdir(start):
@@ -92,7 +92,7 @@ def locate(start: str) -> Place:
     plugins = os.path.realpath(os.path.join(claude_folder(), "plugins"))
     folders = [] if is_within(start, shared) or is_within(start, plugins) else _upward(start)
     if not folders:
-        return Place(project=None, work_tree=None, stores=[everywhere])
+        return Project(folder=None, work_tree=None, stores=[everywhere])
 
     work_tree = next((f for f in folders if os.path.exists(os.path.join(f, ".git"))), None)
     if work_tree:
@@ -106,7 +106,7 @@ def locate(start: str) -> Place:
         if os.path.join(root, STORE_NAME) != shared
     ]
     private = Store(scope="private", folder=private_folder(everywhere.folder, top))
-    return Place(project=roots[0], work_tree=work_tree, stores=[*stores, private, everywhere])
+    return Project(folder=roots[0], work_tree=work_tree, stores=[*stores, private, everywhere])
 
 
 def _has_store(folder: str, shared: str) -> bool:

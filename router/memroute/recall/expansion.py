@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Graph, Hit, Relation
 from memroute.recall.graph import stated
 from memroute.store.workspace import Workspace
@@ -20,7 +20,7 @@ _PER_NAME = 3
 def expand(
     workspace: Workspace,
     hits: list[Hit],
-    accept: Callable[[Item], Item | None],
+    accept: Callable[[StoredEntry], StoredEntry | None],
     limit: int,
     stores: Sequence[str] = (),
     label: str = "",
@@ -36,14 +36,14 @@ def expand(
     stating = {item.id: item for item in items}
     seen = {hit.id for hit in hits}
 
-    def naming(name: str) -> list[Item]:
-        def wanted(item: Item) -> Item | None:
+    def naming(name: str) -> list[StoredEntry]:
+        def wanted(item: StoredEntry) -> StoredEntry | None:
             is_new = item.id not in seen and key(name) in _names(item.text)
             return accept(item) if is_new else None
 
         return [item for item, _ in workspace.index.search(name, _PER_NAME, wanted, stores, label)]
 
-    def reached() -> Iterator[tuple[Item, Relation]]:
+    def reached() -> Iterator[tuple[StoredEntry, Relation]]:
         steps = list(islice(_steps(graph, hits), _MOST_STEPS))
         yield from ((stating[relation.entry], relation) for relation, _ in steps)
         yield from ((item, relation) for relation, far in steps for item in naming(far))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from memroute.model.config import Category
-from memroute.model.entry import FILLER, Item
+from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit
 from memroute.rules.status import held_on, is_current
-from memroute.rules.triggers import is_tied
+from memroute.rules.triggers import applies_to
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
@@ -38,16 +38,16 @@ class Filter:
         self._agent = agent and agent.casefold()
         self.file = file and workspace.project_path(file)
 
-    def accept(self, item: Item) -> Item | None:
+    def accept(self, item: StoredEntry) -> StoredEntry | None:
         workspace = self.workspace
         if self._day and not held_on(item, self._day, workspace.today, workspace.config):
             return None
-        item = workspace.now(item)
+        item = workspace.with_status(item)
         if not self.ended and not is_current(item):
             return None
         if self._agent and (item.agent or "").casefold() != self._agent:
             return None
-        return item if not self.file or is_tied(item, self.file) else None
+        return item if not self.file or applies_to(item, self.file) else None
 
 
 def search(workspace: Workspace, query: str, limit: int, only: Filter) -> list[Hit]:
@@ -67,7 +67,7 @@ def search(workspace: Workspace, query: str, limit: int, only: Filter) -> list[H
 
 def _by_keywords(
     workspace: Workspace, query: str, limit: int, only: Filter
-) -> list[tuple[Item, float]]:
+) -> list[tuple[StoredEntry, float]]:
     corrections: dict[str, str] = {}
     hits = workspace.index.search(
         query, limit, only.accept, only.stores, only.label, only.ended, corrections
@@ -79,7 +79,7 @@ def _by_keywords(
 
 def _by_meaning(
     workspace: Workspace, model: str, query: str, limit: int, only: Filter
-) -> list[tuple[Item, float]] | None:
+) -> list[tuple[StoredEntry, float]] | None:
     """Both rankings fused; None, after saying why, if the model can't be used."""
     try:
         from memroute.recall.search import embedder, meaning
@@ -113,11 +113,11 @@ def name_skipped(workspace: Workspace) -> None:
         workspace.warn(f"{skipped[0].path} {skipped[0].message}{more}")
 
 
-def neighbours(workspace: Workspace, text: str) -> list[Item]:
+def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:
     """The current entries that are most like a text."""
 
-    def accept(item: Item) -> Item | None:
-        return item if item.weight > FILLER and is_current(workspace.now(item)) else None
+    def accept(item: StoredEntry) -> StoredEntry | None:
+        return item if item.weight > FILLER and is_current(workspace.with_status(item)) else None
 
     text = encodable(text[:1000])
     return workspace.index.alike(text, _NEIGHBOURS, accept)

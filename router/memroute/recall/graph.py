@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entity, Graph, Relation
 from memroute.recall.find import name_skipped
@@ -42,11 +42,13 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
     return Graph(entities=[], relations=[])
 
 
-def _current(workspace: Workspace, items: list[Item]) -> Graph:
+def _current(workspace: Workspace, items: list[StoredEntry]) -> Graph:
     facts = stated(workspace)
     name_skipped(workspace)
     stating = (item for item in items if (item.store, item.id) in facts)
-    return network.merged(facts[i.store, i.id] for i in stating if is_current(workspace.now(i)))
+    return network.merged(
+        facts[i.store, i.id] for i in stating if is_current(workspace.with_status(i))
+    )
 
 
 def _suggestion(wanted: str, names: dict[str, str]) -> str:
@@ -104,7 +106,7 @@ def viz_html(workspace: Workspace, project_only: bool = False) -> str:
     items = workspace.index.items(workspace.folders("project" if project_only else None))
     items = [item for item in items if item.text]
     return page(
-        project=workspace.place.project,
+        project=workspace.project.folder,
         today=workspace.today,
         project_only=project_only,
         categories=list(workspace.config.categories.values()),
@@ -125,5 +127,5 @@ def stated(workspace: Workspace) -> dict[tuple[str, str], Graph]:
             entities=[Entity(**entity) for entity in graph["entities"]],
             relations=[Relation(**relation) for relation in graph["relations"]],
         )
-        for folder, entry_id, graph in json.loads(workspace.index.memo("graph", "", derive))
+        for folder, entry_id, graph in json.loads(workspace.index.cached("graph", "", derive))
     }

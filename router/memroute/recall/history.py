@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Entry
 from memroute.rules import reasons
 from memroute.store.workspace import Workspace
@@ -21,7 +21,7 @@ def history(workspace: Workspace, given: str) -> list[Entry]:
     return [workspace.entry(item) for item in _oldest_first(chain, steps)]
 
 
-def _replacements(items: dict[str, Item]) -> set[tuple[str, str]]:
+def _replacements(items: dict[str, StoredEntry]) -> set[tuple[str, str]]:
     """The id of each entry that was replaced, with its successor's."""
     steps = set()
     for item in items.values():
@@ -40,7 +40,7 @@ def _linked(start: str, steps: set[tuple[str, str]]) -> set[str]:
     return linked
 
 
-def _oldest_first(chain: list[Item], steps: set[tuple[str, str]]) -> Iterator[Item]:
+def _oldest_first(chain: list[StoredEntry], steps: set[tuple[str, str]]) -> Iterator[StoredEntry]:
     """By date, but none before an entry that it replaced, unless hand edits have made a circle."""
     waiting = sorted(chain, key=lambda item: (item.valid_from or "", item.id))
     while waiting:

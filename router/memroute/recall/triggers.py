@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from memroute.model.entry import FILLER, Item
+from memroute.model.entry import FILLER, StoredEntry
 from memroute.rules.status import is_current
-from memroute.rules.triggers import is_tied
+from memroute.rules.triggers import applies_to
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
@@ -16,26 +16,30 @@ _AT_EACH_END = 600
 _MOST = 8
 
 
-def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> list[Item]:
+def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> list[StoredEntry]:
     """`exclude` holds the ids of the entries that are already in the model's context."""
 
-    def accept(item: Item) -> Item | None:
-        now = workspace.now(item)
+    def accept(item: StoredEntry) -> StoredEntry | None:
+        now = workspace.with_status(item)
         return now if is_current(now) and item.weight > FILLER and not item.agent else None
 
     if len(prompt) > 2 * _AT_EACH_END:
         prompt = f"{prompt[:_AT_EACH_END]}\n{prompt[-_AT_EACH_END:]}"
-    bearing = workspace.index.bearing_on(encodable(prompt), accept)
+    bearing = workspace.index.relevant_to(encodable(prompt), accept)
     # Excluded last, so that a weaker match never takes the place of one that is already known.
     return [item for item in bearing if item.id not in exclude]
 
 
-def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list[Item]:
+def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list[StoredEntry]:
     path = workspace.project_path(encodable(given))
 
-    def accept(item: Item) -> Item | None:
+    def accept(item: StoredEntry) -> StoredEntry | None:
         is_new = item.id not in exclude and item.weight > FILLER
-        return item if is_new and is_tied(item, path) and is_current(workspace.now(item)) else None
+        return (
+            item
+            if is_new and applies_to(item, path) and is_current(workspace.with_status(item))
+            else None
+        )
 
     candidates = [*workspace.index.tied(path), *workspace.index.naming(path.rpartition("/")[2])]
     found = {item.id: item for item in candidates if accept(item)}

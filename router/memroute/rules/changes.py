@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from memroute.model.config import Category
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 
 
-def revised(item: Item, **changes: object) -> Item:
+def revised(item: StoredEntry, **changes: object) -> StoredEntry:
     return item.replace(rev=item.rev + 1, **changes)
 
 
-def repeated(item: Item, again: Item, day: str) -> Item:
+def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
     """Said again, perhaps with more tags and files."""
     item = item.replace(
         seen=item.seen + 1,
@@ -26,7 +26,7 @@ def repeated(item: Item, again: Item, day: str) -> Item:
     return item
 
 
-def may_repeat(item: Item, again: Item) -> bool:
+def may_repeat(item: StoredEntry, again: StoredEntry) -> bool:
     """Whether the same words also make the same claim, for the same agent."""
     if again.status == "proposed" != item.status and again.valid_until not in (
         None,
@@ -36,16 +36,16 @@ def may_repeat(item: Item, again: Item) -> bool:
     return again.agent == item.agent and (not item.outcome or again.outcome in (None, item.outcome))
 
 
-def ended(item: Item, status: str, day: str, reason: str | None = None) -> Item:
+def ended(item: StoredEntry, status: str, day: str, reason: str | None = None) -> StoredEntry:
     """`item` as of `day`. One that has already ended keeps its status, date and reason."""
     if item.has_ended:
         return revised(item, ended=item.ended or day)
     return revised(item, status=status, ended=day, reason=reason)
 
 
-def emptied(item: Item, day: str, reason: str) -> Item:
+def tombstone(item: StoredEntry, day: str, reason: str) -> StoredEntry:
     """The ended copy that keeps a merge from bringing an entry back, and says nothing of it."""
-    return Item(
+    return StoredEntry(
         key=item.id,
         id=item.id,
         text="",
@@ -57,7 +57,7 @@ def emptied(item: Item, day: str, reason: str) -> Item:
     )
 
 
-def reborn(item: Item, new_id: str, day: str) -> Item:
+def as_new_entry(item: StoredEntry, new_id: str, day: str) -> StoredEntry:
     """A new entry that says what an ended one said."""
     return item.replace(
         key=new_id,
@@ -76,7 +76,7 @@ def reborn(item: Item, new_id: str, day: str) -> Item:
     )
 
 
-def dated(item: Item, day: str) -> Item:
+def dated(item: StoredEntry, day: str) -> StoredEntry:
     """An item typed by hand starts to age on the day that memroute first writes beside it."""
     if item.date_is_own or (item.valid_from and not item.work):
         return item
@@ -84,14 +84,14 @@ def dated(item: Item, day: str) -> Item:
     return item.replace(valid_from=start, date_is_own=True, date_in_prose=False)
 
 
-def refiled(item: Item, category: Category, day: str) -> Item:
+def refiled(item: StoredEntry, category: Category, day: str) -> StoredEntry:
     """In another category. What becomes work counts as mentioned, or it might auto-close."""
     becomes_work = category.carries_work and not item.work
     last_seen = day if becomes_work else item.last_seen
     return item.replace(category=category.name, work=category.carries_work, last_seen=last_seen)
 
 
-def portable(item: Item, day: str) -> Item:
+def with_own_dates(item: StoredEntry, day: str) -> StoredEntry:
     """Ready to be written elsewhere, where the dates that it had from its place become its own."""
     if item.has_ended:
         return item

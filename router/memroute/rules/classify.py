@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memroute.model.config import FALLBACK, Config
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.marks import without_mark
@@ -13,7 +13,7 @@ from memroute.text.routing.router import route
 COIN_TOSS = 50
 
 
-def classify(text: str, near: list[Item], config: Config) -> Route:
+def classify(text: str, near: list[StoredEntry], config: Config) -> Route:
     """What says that it is finished is no open work, whatever else it says."""
     is_finished = announces_completion(text) or without_mark(text.partition("\n")[0]) is not None
     barred = [c.name for c in config.categories.values() if c.carries_work and is_finished]
@@ -26,7 +26,7 @@ def classify(text: str, near: list[Item], config: Config) -> Route:
     return follow(text, verdict, filed, config)
 
 
-def _is_filed(item: Item, config: Config) -> bool:
+def _is_filed(item: StoredEntry, config: Config) -> bool:
     """Whether a person may have chosen its category, and not a link, an import or a guess."""
     file = item.file.lower()
     in_own_place = file == config.categories[item.category].file.lower() or (

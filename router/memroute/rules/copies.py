@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from memroute.model.entry import Item, derived_id
+from memroute.model.entry import StoredEntry, derived_id
 
 
-def resolve(copies: list[Item], is_written: Callable[[str], bool]) -> list[tuple[Item, bool]]:
+def resolve(
+    copies: list[StoredEntry], is_written: Callable[[str], bool]
+) -> list[tuple[StoredEntry, bool]]:
     """For each of the copies that share a key: the item as it is to be read, and if it is hidden.
 
     `is_written` tells whether an id is written anywhere in the store.
     """
-    written = [copy for copy in copies if copy.written]
+    written = [copy for copy in copies if copy.has_id]
     winner = min(written, key=_precedence, default=None)
     shown = {winner.text} if winner else set()
-    verdicts: dict[int, tuple[Item, bool]] = {}
+    verdicts: dict[int, tuple[StoredEntry, bool]] = {}
     for copy in sorted(copies, key=_precedence):
-        if not copy.written:
+        if not copy.has_id:
             # Typed again after its twin was given this id: a new entry, never a copy.
             verdict = copy.replace(id=_free(copy.key, is_written)), False
         elif copy is winner:
@@ -37,18 +39,18 @@ def resolve(copies: list[Item], is_written: Callable[[str], bool]) -> list[tuple
     return [verdicts[id(copy)] for copy in copies]
 
 
-def twin_id(copy: Item) -> str:
+def twin_id(copy: StoredEntry) -> str:
     return derived_id(copy.key, copy.text)
 
 
-def _is_rival(copy: Item, winner: Item) -> bool:
+def _is_rival(copy: StoredEntry, winner: StoredEntry) -> bool:
     """Another wording that is no older version: of the same rev, or ended by itself elsewhere."""
     if copy.text == winner.text or not copy.text or not winner.text:
         return False
     return copy.has_ended and copy.archived if winner.has_ended else copy.rev == winner.rev
 
 
-def _precedence(copy: Item) -> tuple[object, ...]:
+def _precedence(copy: StoredEntry) -> tuple[object, ...]:
     """Lowest wins. Nothing in it depends on the order of a merge, so that all clones agree."""
     is_emptied = copy.has_ended and not copy.text
     return (

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from memroute.model.config import Config
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 
 
-def needs_approval(config: Config, by_agent: bool, *touched: Item) -> bool:
+def needs_approval(config: Config, by_agent: bool, *touched: StoredEntry) -> bool:
     """Whether an agent's own change to these items is only proposed. It may change a proposal."""
     return (
         by_agent
@@ -15,5 +15,5 @@ def needs_approval(config: Config, by_agent: bool, *touched: Item) -> bool:
     )
 
 
-def _is_critical(item: Item, config: Config) -> bool:
+def _is_critical(item: StoredEntry, config: Config) -> bool:
     return "critical" in (item.priority, config.categories[item.category].priority)

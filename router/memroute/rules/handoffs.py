@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from memroute.model.entry import HandoffMark, Item
+from memroute.model.entry import HandoffMark, StoredEntry
 
 
-def mark(item: Item) -> HandoffMark:
+def mark(item: StoredEntry) -> HandoffMark:
     return HandoffMark(**item.handoff or {})
 
 
-def newest_first(items: list[Item]) -> list[Item]:
+def newest_first(items: list[StoredEntry]) -> list[StoredEntry]:
     handoffs = (item for item in items if item.handoff)
     return sorted(
         handoffs, key=lambda item: (item.valid_from or "", mark(item).saved), reverse=True
     )
 
 
-def latest_of_each(items: list[Item]) -> list[Item]:
-    latest: dict[str, Item] = {}
+def latest_of_each(items: list[StoredEntry]) -> list[StoredEntry]:
+    latest: dict[str, StoredEntry] = {}
     for item in newest_first(items):
         latest.setdefault(mark(item).name, item)
     return list(latest.values())
 
 
-def belongs_to(item: Item, branch: str | None, tree: str | None) -> bool:
+def belongs_to(item: StoredEntry, branch: str | None, tree: str | None) -> bool:
     """With no branch to tell two work trees apart, their folders do."""
     its = mark(item)
     return its.branch == branch and (branch is not None or its.tree in (None, tree))
 
 
-def to_resume(items: list[Item], branch: str | None, tree: str | None) -> list[Item]:
+def to_resume(items: list[StoredEntry], branch: str | None, tree: str | None) -> list[StoredEntry]:
     """The latest unfinished one written on purpose, then the last session's if that is newer."""
     here = [item for item in latest_of_each(items) if belongs_to(item, branch, tree)]
     on_purpose = [item for item in here if not mark(item).session]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 
 APPROVED = "approved"
 REJECTED = "rejected"
@@ -29,25 +29,25 @@ def from_person(reason: str | None) -> str | None:
     return f"{reason}." if reason == REJECTED else reason
 
 
-def is_copy_of(item: Item, entry_id: str) -> bool:
+def is_copy_of(item: StoredEntry, entry_id: str) -> bool:
     """Tell whether this is a wording of that entry which lost a merge, and was archived."""
     return item.status == "superseded" and item.reason == copy_of(entry_id)
 
 
-def was_approved(item: Item) -> bool:
+def was_approved(item: StoredEntry) -> bool:
     """Tell whether this is a request to end another entry, which a person has granted."""
     return bool(item.proposes) and item.status == "done" and item.reason == APPROVED
 
 
-def was_rejected(item: Item) -> bool:
+def was_rejected(item: StoredEntry) -> bool:
     return item.status == "invalid" and item.reason == REJECTED
 
 
-def was_purged(item: Item) -> bool:
+def was_purged(item: StoredEntry) -> bool:
     return not item.text and item.reason == PURGED
 
 
-def successor(item: Item) -> str | None:
+def successor(item: StoredEntry) -> str | None:
     """Give the word that the reason names as this entry's replacement. It may be no entry's id."""
     named = re.search(r"(?:\bby|^a copy of) (\S+?)\.?$", item.reason or "")
     if not named or not item.ended:

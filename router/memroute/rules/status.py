@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from memroute.model.config import Config
 from memroute.model.dates import days_after, days_between
-from memroute.model.entry import CURRENT, ENDED, Item
+from memroute.model.entry import CURRENT, ENDED, StoredEntry
 from memroute.rules.reasons import was_rejected
 
 
-def last_mention(item: Item) -> str | None:
+def last_mention(item: StoredEntry) -> str | None:
     """Only an item's own dates age it: not its heading's, and not its file's."""
     days = (item.last_seen, item.valid_from if item.date_is_own else None)
     return max(filter(None, days), default=None)
 
 
-def starts_after(item: Item, day: str) -> bool:
+def starts_after(item: StoredEntry, day: str) -> bool:
     return (item.valid_from or "") > day and not item.date_in_prose
 
 
-def as_of(item: Item, day: str, config: Config) -> Item:
+def as_of(item: StoredEntry, day: str, config: Config) -> StoredEntry:
     """The item with the status that it has on `day`, and the date and reason of a timed ending."""
     if item.has_ended:
         return item
@@ -40,7 +40,7 @@ def as_of(item: Item, day: str, config: Config) -> Item:
     return item.replace(status=status, ended=ended, reason=why, status_in_prose=False)
 
 
-def held_on(item: Item, day: str, today: str, config: Config) -> bool:
+def held_on(item: StoredEntry, day: str, today: str, config: Config) -> bool:
     """Whether the item was, or will be, in force on `day`."""
     if item.proposes or was_rejected(item):
         return False
@@ -53,13 +53,13 @@ def held_on(item: Item, day: str, today: str, config: Config) -> bool:
     return is_current(as_of(item.replace(status="active"), day, config))
 
 
-def needs_dating(item: Item) -> bool:
-    return item.work and not (item.written and (item.date_is_own or item.last_seen))
+def needs_dating(item: StoredEntry) -> bool:
+    return item.work and not (item.has_id and (item.date_is_own or item.last_seen))
 
 
-def upkeep_day(item: Item, config: Config) -> str | None:
+def upkeep_day(item: StoredEntry, config: Config) -> str | None:
     """The first day on which a write to its file may have to date or archive it; "" for now."""
-    if item.archived or not (item.written or item.work):
+    if item.archived or not (item.has_id or item.work):
         return None
     if item.has_ended or needs_dating(item):
         return ""
@@ -69,25 +69,25 @@ def upkeep_day(item: Item, config: Config) -> str | None:
     return min((day for day in days if day), default=None)
 
 
-def is_current(item: Item) -> bool:
+def is_current(item: StoredEntry) -> bool:
     return item.status in CURRENT
 
 
-def is_open(item: Item) -> bool:
+def is_open(item: StoredEntry) -> bool:
     return item.work and item.status in CURRENT
 
 
-def is_recurring(item: Item) -> bool:
+def is_recurring(item: StoredEntry) -> bool:
     return item.work and item.seen > 1 and item.status not in ENDED
 
 
-def is_stale(item: Item, day: str, config: Config) -> bool:
+def is_stale(item: StoredEntry, day: str, config: Config) -> bool:
     limit = config.categories[item.category].max_age_days
     mentioned = last_mention(item) if is_open(item) else None
     return bool(limit and mentioned and days_between(mentioned, day) >= limit)
 
 
-def last_save(items: list[Item], day: str) -> str:
+def last_save(items: list[StoredEntry], day: str) -> str:
     """The latest day, up to `day`, on which some memory was saved or said again."""
-    days = (last_mention(item) for item in items if item.written and not item.date_in_prose)
+    days = (last_mention(item) for item in items if item.has_id and not item.date_in_prose)
     return max((saved for saved in days if saved and saved <= day), default="")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 
 # So many files have these names that the name alone points at none of them.
 _COMMON_STEMS = ("index", "__init__", "main", "mod", "lib", "utils", "types", "page", "route")
 
 
-def is_tied(item: Item, path: str) -> bool:
+def applies_to(item: StoredEntry, path: str) -> bool:
     """By its `files` key (this file, a folder above it or a file below it), or by its words."""
     if any(f"{path}/".startswith(f"{f}/") or f.startswith(f"{path}/") for f in item.files):
         return True

@@ -32,9 +32,9 @@ else:
 
 
 @contextmanager
-def locked(folders: Iterable[str], patience: float) -> Iterator[None]:
+def locked(folders: Iterable[str], timeout: float) -> Iterator[None]:
     """Hold every folder's lock. They are taken in one order, so that no two writers deadlock."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     with ExitStack() as held:
         for folder in sorted({os.path.realpath(folder) for folder in folders}):
             try:
@@ -43,7 +43,7 @@ def locked(folders: Iterable[str], patience: float) -> Iterator[None]:
                 _wait_for(descriptor, deadline)
             except TimeoutError:
                 raise BusyError(
-                    f"another process has held {folder} for {patience:g} s; nothing was changed. "
+                    f"another process has held {folder} for {timeout:g} s; nothing was changed. "
                     "Try again when it has finished."
                 ) from None
             except OSError as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memroute.model.entry import FILLER, Item, live_file
+from memroute.model.entry import FILLER, StoredEntry, live_file
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
 from memroute.rules import changes, reasons
@@ -47,14 +47,14 @@ class Upkeep:
 
     def _mend_copies(self, store: Store, file: str) -> None:
         """Drop the copies that lost. A wording that stands nowhere else is kept in the archive."""
-        contested = [pair for pair in self.index.contested() if pair[0].store == store.folder]
+        contested = [pair for pair in self.index.duplicate_ids() if pair[0].store == store.folder]
         losers = [copy for copy, hidden in contested if hidden and copy.file == file and copy.text]
         if not losers:
             return
         winners = {copy.id: copy for copy, hidden in contested if not hidden}
         # A purge wants every wording gone. A move to another scope knew nothing of later ones.
         moved = {c.id: c.rev for c, _ in contested if not c.text and not reasons.was_purged(c)}
-        outdated: dict[str, tuple[Item, Item]] = {}
+        outdated: dict[str, tuple[StoredEntry, StoredEntry]] = {}
         for loser in losers:
             winner = winners.get(loser.id)
             is_own = winner.text != loser.text if winner else loser.rev >= moved.get(loser.id, 1e9)
@@ -79,7 +79,7 @@ class Upkeep:
         if self.thorough:
             items = self.index.in_file(store.folder, file)
             is_list = (
-                any(item.written for item in items) or self.writer.document(store, file).is_list
+                any(item.has_id for item in items) or self.writer.document(store, file).is_list
             )
         else:
             items, is_list = self.index.due(store.folder, file, today), False
@@ -88,18 +88,21 @@ class Upkeep:
         # Stamp first: an id that is derived from a twin's position changes when the twin leaves.
         self.writer.update([(item, changes.dated(item, today)) for item in unstamped])
         self.writer.archive(
-            [(item, changes.ended(self.workspace.now(item), item.status, today)) for item in ended]
+            [
+                (item, changes.ended(self.workspace.with_status(item), item.status, today))
+                for item in ended
+            ]
         )
         self.stamped += [(store.folder, item.id) for item in unstamped]
         self.archived += [(store.folder, item.id) for item in ended]
 
-    def _has_ended(self, item: Item) -> bool:
+    def _has_ended(self, item: StoredEntry) -> bool:
         """A decision record that calls itself superseded stays in its author's log."""
-        if not (item.written or item.work or self.thorough):
+        if not (item.has_id or item.work or self.thorough):
             return False
-        item = self.workspace.now(item)
+        item = self.workspace.with_status(item)
         return item.has_ended and not item.status_in_prose
 
-    def _needs_stamp(self, item: Item, is_list: bool) -> bool:
-        is_typed = is_list and not item.written and item.weight > FILLER
+    def _needs_stamp(self, item: StoredEntry, is_list: bool) -> bool:
+        is_typed = is_list and not item.has_id and item.weight > FILLER
         return needs_dating(item) or (is_typed and not item.work)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Self
 
 from memroute.model import dates
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
@@ -27,17 +27,17 @@ class Workspace:
         start: str,
         warn: Callable[[str], None] | None = None,
         progress: Callable[[int, int], None] | None = None,
-        patience: float = 60,
+        timeout: float = 60,
     ) -> None:
         self.start = start
-        self.patience = patience
+        self.timeout = timeout
         self.stays_open = False
-        self.place = locate(start)
-        self.config = load_config(self.place.config_paths())
-        self.place = self.place.with_sources(self.config.sources)
+        self.project = locate(start)
+        self.config = load_config(self.project.config_paths())
+        self.project = self.project.with_sources(self.config.sources)
         self.today = dates.today()
         self.today_is_set = bool(os.environ.get("MEMROUTE_TODAY"))
-        self.index = Index(self.place, self.config, progress, patience / 2)
+        self.index = Index(self.project, self.config, progress, timeout / 2)
         self.warn = warn or (lambda _: None)
         for problem in self.config.problems:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
@@ -49,47 +49,51 @@ class Workspace:
         if not self.stays_open:
             self.index.close()
 
-    def store_of(self, item: Item) -> Store:
+    def store_of(self, item: StoredEntry) -> Store:
         """The store to write to, for a change to this item."""
-        for store in self.place.stores:
+        for store in self.project.stores:
             if store.folder == item.store:
                 return store
         raise MemrouteError(
             f"{item.path} is one of the `sources`, which are never written; edit it"
         )
 
-    def is_stored(self, item: Item) -> bool:
-        return not self.place.sources or item.store != self.place.sources.folder
+    def is_stored(self, item: StoredEntry) -> bool:
+        return not self.project.sources or item.store != self.project.sources.folder
 
     def folders(self, scope: str | None) -> list[str]:
         """The folders of a scope, or an empty list, which stands for all."""
         if scope is None:
             return []
-        self.place.store(scope)
+        self.project.store(scope)
         return [
-            store.folder for store in self.place.readable if store.scope == checked_scope(scope)
+            store.folder for store in self.project.readable if store.scope == checked_scope(scope)
         ]
 
-    def now(self, item: Item) -> Item:
+    def with_status(self, item: StoredEntry) -> StoredEntry:
         return status.as_of(item, self.today, self.config)
 
-    def open_work(self) -> list[Item]:
-        return [item for item in self.index.unended_work() if status.is_open(self.now(item))]
+    def open_work(self) -> list[StoredEntry]:
+        return [
+            item for item in self.index.unended_work() if status.is_open(self.with_status(item))
+        ]
 
     def file_stats(self) -> list[os.stat_result]:
-        listings = self.index.listings[: len(self.place.stores)] or map(Listing, self.place.stores)
+        listings = self.index.listings[: len(self.project.stores)] or map(
+            Listing, self.project.stores
+        )
         files = (pair for listing in listings for pair in listing.files.items())
         return [found for file, found in files if file not in BRIEF_NAMES]
 
-    def find(self, given: str, emptied: bool = False) -> Item:
+    def find(self, given: str, tombstones: bool = False) -> StoredEntry:
         """The entry whose id is, or starts with, `given`; or with `emptied`, what a purge left."""
         wanted = given.strip().lower()
         if not wanted:
             raise UsageError("the id is empty; `memroute list` shows the ids")
         found = self.index.with_id(encodable(wanted))
         found = [item for item in found if item.id == wanted] or found
-        if emptied and not found:
-            found = [c for s in self.place.stores for c in self.index.copies(s.folder, wanted)]
+        if tombstones and not found:
+            found = [c for s in self.project.stores for c in self.index.copies(s.folder, wanted)]
         if not found:
             raise NotFoundError(f"no entry has the id {given!r}; `memroute search WORDS` shows ids")
         ids = sorted({item.id for item in found})
@@ -111,10 +115,10 @@ class Workspace:
             return entry
         raise NotFoundError(f"{entry_id} was written, but another program has removed it since")
 
-    def entry(self, item: Item) -> Entry:
+    def entry(self, item: StoredEntry) -> Entry:
         from memroute.text.credentials import mask
 
-        item, text = self.now(item), mask(item.text)
+        item, text = self.with_status(item), mask(item.text)
         return Entry(
             id=item.id,
             text=text,
@@ -146,7 +150,7 @@ class Workspace:
 
     def project_path(self, given: str) -> str:
         """A file as memories name it: from the work tree's root, with forward slashes."""
-        root = self.place.root
+        root = self.project.root
         given = given.replace("\\", "/")
         path = os.path.abspath(os.path.join(self.start, given))
         if root and not os.path.lexists(path) and os.path.lexists(os.path.join(root, given)):

@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
 from memroute.markdown import editing
-from memroute.markdown.chunks import Piece
+from memroute.markdown.chunks import Chunk
 from memroute.markdown.document import Document
 from memroute.markdown.merges import may_need_mending, mending
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
 from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
@@ -26,7 +26,7 @@ from memroute.text.words import file_stem
 from memroute.transfer import backup
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
-Located = tuple[Piece, Item, Item]
+Located = tuple[Chunk, StoredEntry, StoredEntry]
 
 _UNHURRIED = 5
 _UNION = b"# Keep both sides' lines in a merge; memroute sorts out the copies.\n*.md merge=union\n"
@@ -35,12 +35,12 @@ _UNION = b"# Keep both sides' lines in a merge; memroute sorts out the copies.\n
 @contextlib.contextmanager
 def writing(workspace: Workspace, create: Store | None = None) -> Iterator[Writer]:
     """Lock every store that the project sees, and look at the files afresh."""
-    if workspace.patience >= _UNHURRIED:  # a hook leaves the backup to a process of its own
+    if workspace.timeout >= _UNHURRIED:  # a hook leaves the backup to a process of its own
         backup.daily(workspace)
     if create:
         _make_folder(create)
-    stores = [s for s in workspace.place.stores if s.exists and s.allows(s.folder)]
-    with locked((store.folder for store in stores), workspace.patience):
+    stores = [s for s in workspace.project.stores if s.exists and s.allows(s.folder)]
+    with locked((store.folder for store in stores), workspace.timeout):
         workspace.index.expire()
         writer = Writer(workspace)
         with writer.journal.all_or_nothing():
@@ -63,7 +63,7 @@ def _make_folder(store: Store) -> None:
 
 
 def _record_project(workspace: Workspace, journal: Journal, private: Store) -> None:
-    root = workspace.place.root or ""
+    root = workspace.project.root or ""
     journal.change(private, RECORD_NAME, lambda old: updated_record(private.folder, root) or old)
 
 
@@ -82,16 +82,16 @@ class Writer:
         if not os.path.lexists(store.path(ATTRIBUTES)):
             self.journal.change(store, ATTRIBUTES, lambda _: _UNION)
 
-    def add(self, store: Store, item: Item, file: str | None = None) -> str:
+    def add(self, store: Store, item: StoredEntry, file: str | None = None) -> str:
         """File a new entry in its category, or in `file`, and return the file that it went to."""
         file = spelling(store, file or self.config.categories[item.category].file)
         if not editing.is_one_line(item.text) or self._add_bullets(store, file, [item]):
             return self._add_note(store, item, archive=False)
         return file
 
-    def add_all(self, store: Store, items: list[Item], file: str | None = None) -> None:
+    def add_all(self, store: Store, items: list[StoredEntry], file: str | None = None) -> None:
         """Like `add`, with one write for each file. What has ended goes to the archive."""
-        by_file: dict[str, list[Item]] = {}
+        by_file: dict[str, list[StoredEntry]] = {}
         notes = []
         for item in items:
             name = file or self.config.categories[item.category].file
@@ -104,12 +104,12 @@ class Writer:
         for item in notes:
             self._add_note(store, item, archive=item.has_ended)
 
-    def update(self, pairs: list[tuple[Item, Item]]) -> None:
+    def update(self, pairs: list[tuple[StoredEntry, StoredEntry]]) -> None:
         """Change the keys of entries where they stand."""
-        self.separate([old for old, _ in pairs])
+        self.keep_conflicting_edits([old for old, _ in pairs])
         self._update(pairs)
 
-    def _update(self, pairs: list[tuple[Item, Item]]) -> None:
+    def _update(self, pairs: list[tuple[StoredEntry, StoredEntry]]) -> None:
         new = {id(old): item for old, item in pairs}
 
         def plan(document: Document, located: list[Located]) -> bytes:
@@ -118,42 +118,42 @@ class Writer:
 
         self._by_file([old for old, _ in pairs], plan)
 
-    def reword(self, old: Item, new: Item) -> None:
+    def reword(self, old: StoredEntry, new: StoredEntry) -> None:
         """Change an entry's text where it stands, or file it anew if it can't stand there."""
         store = self.workspace.store_of(old)
         fits = True
 
         def plan(document: Document) -> bytes:
             nonlocal fits
-            piece, found = _locate(document, [old])[0]
-            keyed = editing.reread(document, editing.key_splices(document, piece, found, new))
-            stamped = old.replace(key=new.id, written=True, rev=new.rev)
+            chunk, found = _locate(document, [old])[0]
+            keyed = editing.reread(document, editing.key_splices(document, chunk, found, new))
+            stamped = old.replace(key=new.id, has_id=True, rev=new.rev)
             reworded = editing.with_text(keyed, _locate(keyed, [stamped])[0][0], new)
             fits = reworded is not None
             return (reworded or document).source.raw
 
-        self.separate([old])
+        self.keep_conflicting_edits([old])
         self._change(store, old.file, plan)
         if not fits:
-            self.add(store, changes.portable(new, self.workspace.today))
+            self.add(store, changes.with_own_dates(new, self.workspace.today))
             self.remove([old])
 
-    def move(self, old: Item, new: Item, store: Store) -> None:
-        self.separate([old])
+    def move(self, old: StoredEntry, new: StoredEntry, store: Store) -> None:
+        self.keep_conflicting_edits([old])
         if old.is_note:
             name = old.file if old.handoff else f"{new.category}/{posixpath.basename(old.file)}"
             self._carry_note(old, new, store, name)
         else:
-            self.add(store, changes.portable(new, self.workspace.today))
+            self.add(store, changes.with_own_dates(new, self.workspace.today))
         if store.folder != old.store:
-            left = changes.emptied(old, self.workspace.today, reasons.MOVED)
+            left = changes.tombstone(old, self.workspace.today, reasons.MOVED)
             file = f"{ARCHIVE}/{self.config.categories[old.category].file}"
             self._to_archive(self.workspace.store_of(old), file, [left])
         self.remove([old])
 
-    def archive(self, pairs: list[tuple[Item, Item]]) -> None:
+    def archive(self, pairs: list[tuple[StoredEntry, StoredEntry]]) -> None:
         """Move entries to the archive as the ended items that they are paired with."""
-        self.separate([old for old, _ in pairs])
+        self.keep_conflicting_edits([old for old, _ in pairs])
         for _, group in groupby(sorted(pairs, key=_pair_place), _pair_place):
             olds, ended = zip(*group, strict=True)
             store, file = self.workspace.store_of(olds[0]), f"{ARCHIVE}/{olds[0].file}"
@@ -163,13 +163,13 @@ class Writer:
                 self._to_archive(store, file, list(ended))
             self.remove(list(olds))
 
-    def remove(self, items: list[Item]) -> None:
+    def remove(self, items: list[StoredEntry]) -> None:
         """Only for copies whose text is safe elsewhere."""
         for note in (item for item in items if item.is_note):
             self._change(self.workspace.store_of(note), note.file, _deletion(note))
         self._by_file(
             [item for item in items if not item.is_note],
-            lambda document, found: editing.without(document, [piece for piece, _, _ in found]),
+            lambda document, found: editing.without(document, [chunk for chunk, _, _ in found]),
         )
 
     def mend(self, store: Store, file: str) -> bool:
@@ -191,12 +191,12 @@ class Writer:
         self._change(store, file, plan)
         return self.document(store, file).source.raw != before.source.raw
 
-    def separate(self, items: list[Item]) -> None:
+    def keep_conflicting_edits(self, items: list[StoredEntry]) -> None:
         """Write the ids of these entries' rival edits, or this change would bury them."""
-        keys = {(item.store, item.key) for item in items if item.written and item.id == item.key}
+        keys = {(item.store, item.key) for item in items if item.has_id and item.id == item.key}
         rivals = [
             (copy, copy)
-            for copy, hidden in (self.workspace.index.contested() if keys else ())
+            for copy, hidden in (self.workspace.index.duplicate_ids() if keys else ())
             if not hidden and copy.id != copy.key and (copy.store, copy.key) in keys
             if not copy.has_ended and not any(copy == item for item in items)
         ]
@@ -219,28 +219,30 @@ class Writer:
             self.merge_by_union(store)
         self.workspace.index.expire()
 
-    def _by_file(self, items: list[Item], plan: Callable[[Document, list[Located]], bytes]) -> None:
+    def _by_file(
+        self, items: list[StoredEntry], plan: Callable[[Document, list[Located]], bytes]
+    ) -> None:
         for (_, file), group in groupby(sorted(items, key=_place), _place):
             wanted = list(group)
 
-            def planned(document: Document, wanted: list[Item] = wanted) -> bytes:
+            def planned(document: Document, wanted: list[StoredEntry] = wanted) -> bytes:
                 found = zip(_locate(document, wanted), wanted, strict=True)
-                return plan(document, [(piece, read, item) for (piece, read), item in found])
+                return plan(document, [(chunk, read, item) for (chunk, read), item in found])
 
             self._change(
                 self.workspace.store_of(wanted[0]), file, planned, {item.key for item in wanted}
             )
 
-    def _to_archive(self, store: Store, file: str, items: list[Item]) -> None:
+    def _to_archive(self, store: Store, file: str, items: list[StoredEntry]) -> None:
         for item in self._add_bullets(store, spelling(store, file), items):
             self._add_note(store, item, archive=True)
 
-    def _add_bullets(self, store: Store, file: str, items: list[Item]) -> list[Item]:
+    def _add_bullets(self, store: Store, file: str, items: list[StoredEntry]) -> list[StoredEntry]:
         """Returns the items that would not read back as themselves in this file."""
-        unfit: list[Item] = []
+        unfit: list[StoredEntry] = []
         proved = None
 
-        def extended(document: Document, some: list[Item]) -> Document:
+        def extended(document: Document, some: list[StoredEntry]) -> Document:
             if result := editing.with_bullets(document, some):
                 return result
             if len(some) == 1:
@@ -260,7 +262,7 @@ class Writer:
         self.workspace.index.expire(parsed=proved)
         return unfit
 
-    def _new_file(self, store: Store, file: str, first: Item) -> Document:
+    def _new_file(self, store: Store, file: str, first: StoredEntry) -> Document:
         text = load_template(shipped("templates", "category.md.j2")).render(
             category=self.config.categories[first.category],
             today=self.workspace.today,
@@ -268,25 +270,25 @@ class Writer:
         )
         return Document(text.encode(), store, file, self.config)
 
-    def _add_note(self, store: Store, item: Item, archive: bool) -> str:
+    def _add_note(self, store: Store, item: StoredEntry, archive: bool) -> str:
         name = f"{item.category}/{file_stem(item.text[:200]) or 'note'}-{item.id}.md"
         file = self._vacant(store, f"{ARCHIVE}/{name}" if archive else name)
         raw = editing.note_bytes(Document(b"", store, file, self.config), item)
         self._create(store, file, raw, item)
         return file
 
-    def _carry_note(self, old: Item, new: Item, store: Store, file: str) -> None:
+    def _carry_note(self, old: StoredEntry, new: StoredEntry, store: Store, file: str) -> None:
         """A note travels whole, with its own frontmatter, comments and encoding."""
         document = self.document(self.workspace.store_of(old), old.file)
-        piece, found = _locate(document, [old])[0]
-        raw = document.source.spliced(editing.key_splices(document, piece, found, new))
+        chunk, found = _locate(document, [old])[0]
+        raw = document.source.spliced(editing.key_splices(document, chunk, found, new))
         file = self._vacant(store, file)
         carried = Document(raw, store, file, self.config)
         if carried.category.name != new.category:
             raw = carried.source.spliced(carried.front.changed({"category": new.category}))
         self._create(store, file, raw, new)
 
-    def _create(self, store: Store, file: str, raw: bytes, item: Item) -> None:
+    def _create(self, store: Store, file: str, raw: bytes, item: StoredEntry) -> None:
         def plan(document: Document) -> bytes:
             read = Document(raw, store, file, self.config).items
             if document.source.raw or [(i.id, i.text) for i in read] != [(item.id, item.text)]:
@@ -304,28 +306,28 @@ class Writer:
         return file
 
 
-def _place(item: Item) -> tuple[str, str]:
+def _place(item: StoredEntry) -> tuple[str, str]:
     return item.store, item.file
 
 
-def _pair_place(pair: tuple[Item, Item]) -> tuple[str, str]:
+def _pair_place(pair: tuple[StoredEntry, StoredEntry]) -> tuple[str, str]:
     return _place(pair[0])
 
 
-def _deletion(note: Item) -> Callable[[Document], None]:
+def _deletion(note: StoredEntry) -> Callable[[Document], None]:
     def plan(document: Document) -> None:
         _locate(document, [note])
 
     return plan
 
 
-def _locate(document: Document, items: list[Item]) -> list[tuple[Piece, Item]]:
+def _locate(document: Document, items: list[StoredEntry]) -> list[tuple[Chunk, StoredEntry]]:
     """Find indexed items in the file as it is now. Their lines may have moved since."""
-    standing: dict[tuple[object, ...], dict[int, tuple[Piece, Item]]] = {}
+    standing: dict[tuple[object, ...], dict[int, tuple[Chunk, StoredEntry]]] = {}
     keys = {item.key for item in items}
-    for piece, found in document.entries():
+    for chunk, found in document.entries():
         if found.key in keys:
-            standing.setdefault(_identity(found), {})[found.line] = (piece, found)
+            standing.setdefault(_identity(found), {})[found.line] = (chunk, found)
     located = []
     for item in items:
         alike = standing.get(_identity(item))
@@ -337,5 +339,5 @@ def _locate(document: Document, items: list[Item]) -> list[tuple[Piece, Item]]:
     return located
 
 
-def _identity(item: Item) -> tuple[object, ...]:
-    return item.key, item.written, item.rev, item.text
+def _identity(item: StoredEntry) -> tuple[object, ...]:
+    return item.key, item.has_id, item.rev, item.text

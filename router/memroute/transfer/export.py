@@ -7,7 +7,7 @@ from typing import Any
 
 from memroute.markdown.document import Document
 from memroute.markdown.keys import unknown_values
-from memroute.model.entry import Item, live_file
+from memroute.model.entry import StoredEntry, live_file
 from memroute.recall.find import name_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
@@ -29,7 +29,7 @@ def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
     return rows
 
 
-def _row(workspace: Workspace, item: Item) -> dict[str, Any]:
+def _row(workspace: Workspace, item: StoredEntry) -> dict[str, Any]:
     entry = workspace.entry(item)
     unknown = unknown_values(item)
     row = {
@@ -53,7 +53,7 @@ def _row(workspace: Workspace, item: Item) -> dict[str, Any]:
     return row
 
 
-def _content(workspace: Workspace, items: list[Item]) -> str | None:
+def _content(workspace: Workspace, items: list[StoredEntry]) -> str | None:
     """A file travels whole where its shape says more than its entries' keys can."""
     if all(_stands_alone(workspace, item) for item in items):
         return None
@@ -65,9 +65,9 @@ def _content(workspace: Workspace, items: list[Item]) -> str | None:
     return mask(document.source.exact_from(0))
 
 
-def _stands_alone(workspace: Workspace, item: Item) -> bool:
+def _stands_alone(workspace: Workspace, item: StoredEntry) -> bool:
     category = workspace.config.categories[item.category]
     is_dated = item.date_is_own and not item.date_in_prose
-    is_bullet = item.written and bool(item.heading) and "\n" not in item.text
+    is_bullet = item.has_id and bool(item.heading) and "\n" not in item.text
     is_filed = live_file(item.file) == category.file and item.archived == item.has_ended
     return is_dated and is_bullet and is_filed and item.work == category.carries_work

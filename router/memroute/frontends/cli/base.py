@@ -89,14 +89,14 @@ def text_argument(words: Iterable[str]) -> str:
     text = joined(words)
     if text != "-":
         return text
-    from memroute.markdown.text_file import Source
+    from memroute.markdown.text_file import TextFile
 
     raw = sys.stdin.buffer.read(4 * limits.ENTRY_CHARACTERS + 1)
     if len(raw) > 4 * limits.ENTRY_CHARACTERS:
         raise MemrouteError(
             f"standard input is over the limit of {limits.ENTRY_CHARACTERS:,} characters"
         )
-    source = Source(raw)
+    source = TextFile(raw)
     if source.damaged or source.is_binary:
         raise MemrouteError("standard input is not text in UTF-8, UTF-16 or Windows-1252")
     return source.text.rstrip("\r\n")

@@ -79,8 +79,8 @@ def viz(entity: str | None, depth: int, type: str | None, html: str | None) -> N
 def _write_page(run: Session, path: str) -> None:
     from memroute.store import durable
 
-    place = locate(run.folder)
-    root, real = place.root, os.path.realpath(path)
+    project = locate(run.folder)
+    root, real = project.root, os.path.realpath(path)
     if not path.lower().endswith((".html", ".htm")):
         raise UsageError(
             f"the page's name must end in .html, and {os.path.basename(path)!r} does not"

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 
 from memroute.frontends.setup.report import Check
 from memroute.hosts import claude
-from memroute.hosts.table import Site
-from memroute.project.stores import Place
+from memroute.hosts.table import HostConfig
+from memroute.project.stores import Project
 from memroute.text.display import clip, counted
 
 
-def checks(place: Place, sites: list[Site]) -> Iterator[Check]:
+def checks(project: Project, sites: list[HostConfig]) -> Iterator[Check]:
     """`sites` are those of Claude Code that init has wired."""
-    plugins = claude.enabled_plugins(place)
+    plugins = claude.enabled_plugins(project)
     yield from map(_plugin, plugins)
     ways = [f"the plugin {plugin}" for plugin in plugins] + [s.command("init") for s in sites]
     if len(ways) > 1:
@@ -29,7 +29,7 @@ def checks(place: Place, sites: list[Site]) -> Iterator[Check]:
             message=f"Claude Code is wired by {' and by '.join(ways)}, so hooks may run twice",
             fix=f"Keep one: run {' or '.join(undo)}.",
         )
-    if ways and claude.setting(place, "disableAllHooks") is True:
+    if ways and claude.setting(project, "disableAllHooks") is True:
         yield Check(
             name="claude hooks",
             status="warning",
@@ -44,7 +44,7 @@ def checks(place: Place, sites: list[Site]) -> Iterator[Check]:
             f"{claude.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}",
             fix=f"Wait, or delete memroute's entry in {claude.skip_file()}.",
         )
-    yield from _auto_memory(place)
+    yield from _auto_memory(project)
 
 
 def _plugin(plugin: str) -> Check:
@@ -75,14 +75,14 @@ def _install_failure(data: str) -> str | None:
         return None
 
 
-def _auto_memory(place: Place) -> Iterator[Check]:
-    files = claude.auto_memory_files(place)
+def _auto_memory(project: Project) -> Iterator[Check]:
+    files = claude.auto_memory_files(project)
     if not files:
         return
     # Its MEMORY.md is only an index of the others, if there are any.
     topics = [file for file in files if os.path.basename(file) != "MEMORY.md"] or files
     folder = os.path.dirname(topics[0])
-    state = "is off" if claude.setting(place, "autoMemoryEnabled") is False else "stays on"
+    state = "is off" if claude.setting(project, "autoMemoryEnabled") is False else "stays on"
     yield Check(
         name="auto-memory",
         status="note",

@@ -17,21 +17,21 @@ from memroute.hosts import claude
 from memroute.memory import Memory
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
-from memroute.project.stores import Place, cache_folder, locate
+from memroute.project.stores import Project, cache_folder, locate
 from memroute.text.display import counted
 
 _RECENT_HOURS = 24
 
 
 def examine(folder: str) -> list[Check]:
-    place = locate(folder)
-    checks = [_python(), *map(_store, place.stores)]
+    project = locate(folder)
+    checks = [_python(), *map(_store, project.stores)]
     try:
         checks.extend(_memory(Memory(folder, timeout=10)))
     except (MemrouteError, OSError) as error:
         fix = "Mend that, and run `memroute doctor` again."
         checks.append(Check(name="files", status="failed", message=str(error), fix=fix))
-    return [*checks, *_hosts(place), _hook_failures()]
+    return [*checks, *_hosts(project), _hook_failures()]
 
 
 def _python() -> Check:
@@ -101,19 +101,19 @@ def _memory(memory: Memory) -> Iterator[Check]:
         )
 
 
-def _hosts(place: Place) -> Iterator[Check]:
-    sites, wiring = wired_sites(place), WiringChecks(place)
+def _hosts(project: Project) -> Iterator[Check]:
+    sites, wiring = wired_sites(project), WiringChecks(project)
     yield from wiring.of_installation()
     for site in sites:
         yield from wiring.of_site(site)
-    if not sites and not claude.enabled_plugins(place):
+    if not sites and not claude.enabled_plugins(project):
         yield Check(
             name="hosts",
             status="warning",
             message="no agent client is wired to memroute here",
             fix="Install the Claude Code plugin, or run `memroute init`.",
         )
-    yield from claude_checks.checks(place, [site for site in sites if site.host.name == "claude"])
+    yield from claude_checks.checks(project, [site for site in sites if site.host.name == "claude"])
 
 
 def _hook_failures() -> Check:

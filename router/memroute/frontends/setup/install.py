@@ -12,10 +12,10 @@ from memroute.frontends.setup.launch import Launch, choose, this_installation
 from memroute.frontends.setup.report import Action, Change, Wired
 from memroute.frontends.setup.settings import HostFile
 from memroute.hosts import claude
-from memroute.hosts.table import HOSTS, Site
+from memroute.hosts.table import HOSTS, HostConfig
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
-from memroute.project.stores import Place, claude_folder, locate
+from memroute.project.stores import Project, claude_folder, locate
 from memroute.store import durable
 
 _ATTEMPTS = 3  # a running host rewrites its own settings now and then
@@ -25,15 +25,15 @@ Edit = Callable[[HostFile], None]
 
 
 def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Wired:
-    place = locate(folder)
-    sites = _sites(place, list(hosts) or ["claude"], user)
-    launch = choose(place, shared=not user)
+    project = locate(folder)
+    sites = _sites(project, list(hosts) or ["claude"], user)
+    launch = choose(project, shared=not user)
 
     def chooser(old: Launch | None) -> Launch:
         # A teammate's spelling stays if it works here too, so that two people don't take turns.
         if user or old is None or os.path.isabs(old.words[0]):
             return launch
-        return old if old.is_this(place, lasting=True) else launch
+        return old if old.is_this(project, lasting=True) else launch
 
     edits = {
         path: (site, detail, edit)
@@ -41,16 +41,16 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Wir
         for path, detail, edit in _additions(site, chooser)
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
-    notes = list(_advice(place, sites, launch))
+    notes = list(_advice(project, sites, launch))
     if not dry_run and any(change.action in _WRITTEN for change in changes):
         notes.append("Start a new session to use it. `memroute doctor` checks the set-up.")
     return Wired(dry_run=dry_run, changes=changes, notes=notes)
 
 
 def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Wired:
-    place = locate(folder)
-    sites = _sites(place, list(hosts) or HOSTS, user)
-    staying = [s for s in _sites(place, HOSTS, user) if s not in sites and parts.is_wired(s)]
+    project = locate(folder)
+    sites = _sites(project, list(hosts) or HOSTS, user)
+    staying = [s for s in _sites(project, HOSTS, user) if s not in sites and parts.is_wired(s)]
     needed = {site.skill_file(name) for site in staying for name in site.host.skills}
     edits = {
         path: (site, detail, edit)
@@ -67,19 +67,19 @@ def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -
     if any(site.host.name == "claude" for site in sites):
         notes += [
             f"The plugin is separate: `claude plugin uninstall {plugin}` removes it."
-            for plugin in claude.enabled_plugins(place)
+            for plugin in claude.enabled_plugins(project)
         ]
     return Wired(dry_run=dry_run, changes=changes, notes=notes)
 
 
-def _sites(place: Place, names: Iterable[str], user: bool) -> list[Site]:
-    if not user and not place.project:
+def _sites(project: Project, names: Iterable[str], user: bool) -> list[HostConfig]:
+    if not user and not project.folder:
         raise MemrouteError("this folder is no project. Use --user, or name a project with -C DIR.")
-    project = None if user else place.project
-    return [Site(host=HOSTS[name], project=project) for name in dict.fromkeys(names)]
+    folder = None if user else project.folder
+    return [HostConfig(host=HOSTS[name], project=folder) for name in dict.fromkeys(names)]
 
 
-def _additions(site: Site, chooser: parts.Chooser) -> Iterator[tuple[str, str, Edit]]:
+def _additions(site: HostConfig, chooser: parts.Chooser) -> Iterator[tuple[str, str, Edit]]:
     yield site.server_file, "the server", partial(parts.add_server, choose=chooser)
     if site.hook_file:
         yield site.hook_file, "the hooks", partial(parts.add_hooks, choose=chooser)
@@ -87,7 +87,7 @@ def _additions(site: Site, chooser: parts.Chooser) -> Iterator[tuple[str, str, E
         yield site.skill_file(name), "a skill", partial(parts.add_skill, name=name)
 
 
-def _removals(site: Site) -> Iterator[tuple[str, str, Edit]]:
+def _removals(site: HostConfig) -> Iterator[tuple[str, str, Edit]]:
     for path in site.server_files:
         yield path, "the server", parts.remove_server
     if site.hook_file:
@@ -96,7 +96,7 @@ def _removals(site: Site) -> Iterator[tuple[str, str, Edit]]:
         yield site.skill_file(name), "a skill", parts.remove_skill
 
 
-def _apply(path: str, site: Site, detail: str, edit: Edit, *, dry_run: bool) -> Change:
+def _apply(path: str, site: HostConfig, detail: str, edit: Edit, *, dry_run: bool) -> Change:
     change = partial(Change, host=site.host.name, path=path)
     for _ in range(_ATTEMPTS):
         try:
@@ -133,7 +133,7 @@ def _action(file: HostFile) -> Action:
     return "removed" if file.text is None else "changed"
 
 
-def _advice(place: Place, sites: list[Site], launch: Launch) -> Iterator[str]:
+def _advice(project: Project, sites: list[HostConfig], launch: Launch) -> Iterator[str]:
     is_shared = sites[0].project is not None
     yield f"memroute is started as: {launch}"
     if is_shared and os.path.isabs(launch.words[0]):
@@ -148,5 +148,5 @@ def _advice(place: Place, sites: list[Site], launch: Launch) -> Iterator[str]:
     for site in sites:
         if is_shared and site.host.first_use:
             yield f"{site.host.title} {site.host.first_use}."
-        if site.hook_file and claude.enabled_plugins(place):
+        if site.hook_file and claude.enabled_plugins(project):
             yield f"The plugin does all this already. {site.command('uninstall')} ends the double."

@@ -14,7 +14,7 @@ from typing import Any
 import memroute
 from memroute.model.record import Record
 from memroute.model.store import is_within
-from memroute.project.stores import Place
+from memroute.project.stores import Project
 
 _NAME = "memroute"
 _SOURCE = os.path.dirname(os.path.dirname(os.path.abspath(memroute.__file__)))
@@ -48,18 +48,18 @@ class Launch(Record):
         # Status 2 would block the user's prompt, and a broken or older memroute may give it.
         return {"command": f"{self} hook {event} || true"}
 
-    def resolved(self, place: Place, *, lasting: bool = False) -> list[str] | None:
+    def resolved(self, project: Project, *, lasting: bool = False) -> list[str] | None:
         """The words with the program's full path, or None if there is no such program."""
         folders = _lasting_path() if lasting else os.get_exec_path()
         if self.folder:
             start, _, rest = self.folder.partition("/")
-            folders = [os.path.join(_starts(place).get(start) or "/", rest), *folders]
+            folders = [os.path.join(_starts(project).get(start) or "/", rest), *folders]
         program = shutil.which(self.words[0], path=os.pathsep.join(folders))
         return [os.path.abspath(program), *self.words[1:]] if program else None
 
-    def is_this(self, place: Place, *, lasting: bool = False) -> bool:
+    def is_this(self, project: Project, *, lasting: bool = False) -> bool:
         """Whether it starts the very installation that is running."""
-        found, own = self.resolved(place, lasting=lasting), this_installation()
+        found, own = self.resolved(project, lasting=lasting), this_installation()
         if not found or found[1:] != own[1:]:
             return False
         # Every virtual environment's Python is a link to the same file, so only its path tells.
@@ -78,16 +78,16 @@ def this_installation() -> list[str]:
     return [script] if script else [sys.executable, "-P", "-m", _NAME]
 
 
-def choose(place: Place, *, shared: bool) -> Launch:
+def choose(project: Project, *, shared: bool) -> Launch:
     """For a `shared` file, a command that also works for whoever has memroute on their PATH."""
     own = this_installation()
     if not shared or len(own) > 1:
         return Launch(words=own)
     plain = Launch(words=[_NAME])
-    if plain.is_this(place, lasting=True):
+    if plain.is_this(project, lasting=True):
         return plain
     folder = os.path.realpath(os.path.dirname(own[0]))
-    for start, path in _starts(place).items():
+    for start, path in _starts(project).items():
         if is_within(folder, path):
             folder = f"{start}/{os.path.relpath(folder, path)}"
             break
@@ -136,10 +136,10 @@ def _is_script(path: str) -> bool:
     return os.path.basename(path).lower() in (_NAME, f"{_NAME}.exe")
 
 
-def _starts(place: Place) -> dict[str, str]:
+def _starts(project: Project) -> dict[str, str]:
     """Folders that a shell can find on any machine, the nearest first."""
-    project = {_WORK_TREE: place.work_tree} if place.work_tree else {"$PWD": place.project}
-    starts = {**project, "$HOME": os.path.realpath(os.path.expanduser("~"))}
+    nearest = {_WORK_TREE: project.work_tree} if project.work_tree else {"$PWD": project.folder}
+    starts = {**nearest, "$HOME": os.path.realpath(os.path.expanduser("~"))}
     return {start: path for start, path in starts.items() if path}
 
 

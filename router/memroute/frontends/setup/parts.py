@@ -10,7 +10,7 @@ from typing import Any
 
 from memroute.frontends.setup.launch import Launch, command_words, from_hook, from_server
 from memroute.frontends.setup.settings import HostFile
-from memroute.hosts.table import SERVER, Site
+from memroute.hosts.table import SERVER, HostConfig
 from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
 from memroute.model.shipped import shipped
@@ -36,7 +36,7 @@ class Handler(Record):
     launch: Launch | None
 
 
-def mentions_memroute(site: Site, path: str) -> bool:
+def mentions_memroute(site: HostConfig, path: str) -> bool:
     """A file that doesn't is no concern of `uninstall` or `doctor`, even if it is broken."""
     try:
         return site.allows(path) and b"memroute" in (durable.read(path) or b"")
@@ -44,7 +44,7 @@ def mentions_memroute(site: Site, path: str) -> bool:
         return isinstance(error, PermissionError)  # it may, and opening it will name the cause
 
 
-def is_wired(site: Site) -> bool:
+def is_wired(site: HostConfig) -> bool:
     """Whether the server or a hook is there. A broken file that names memroute counts."""
 
     def holds(path: str | None, find: Callable[[HostFile], object]) -> bool:

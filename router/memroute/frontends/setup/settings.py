@@ -8,8 +8,8 @@ from typing import Any
 
 from memroute.frontends.setup import toml_text
 from memroute.frontends.setup.json_text import JsonText, Path
-from memroute.hosts.table import Site
-from memroute.markdown.text_file import Source
+from memroute.hosts.table import HostConfig
+from memroute.markdown.text_file import TextFile
 from memroute.model.errors import MemrouteError
 from memroute.store import durable
 
@@ -24,7 +24,7 @@ class HostFile:
     it. Undoing puts those back, and drops whatever else it leaves empty.
     """
 
-    def __init__(self, site: Site, path: str, blanks: dict[str, str] | None = None) -> None:
+    def __init__(self, site: HostConfig, path: str, blanks: dict[str, str] | None = None) -> None:
         if not site.allows(path):
             raise MemrouteError("it links out of the project's files")
         try:
@@ -33,7 +33,7 @@ class HostFile:
             raise MemrouteError(f"it can't be read ({error.strerror})") from None
         if self.raw is None and os.path.islink(path):
             raise MemrouteError("it is a link that leads nowhere")
-        self._source = Source(self.raw or b"")
+        self._source = TextFile(self.raw or b"")
         if self._source.damaged or self._source.encoding != "utf-8":
             raise MemrouteError("it is not UTF-8")
         self.site = site

@@ -9,9 +9,9 @@ from memroute.frontends.setup import parts, probe
 from memroute.frontends.setup.launch import Launch, from_server, this_installation
 from memroute.frontends.setup.report import Check
 from memroute.frontends.setup.settings import HostFile
-from memroute.hosts.table import HOSTS, Site
+from memroute.hosts.table import HOSTS, HostConfig
 from memroute.model.errors import MemrouteError
-from memroute.project.stores import Place
+from memroute.project.stores import Project
 from memroute.text.display import clip
 
 Probe = Callable[[list[str]], str]
@@ -19,15 +19,15 @@ Probe = Callable[[list[str]], str]
 _REINSTALL = "Install memroute again, with its dependencies"
 
 
-def wired_sites(place: Place) -> list[Site]:
-    levels = [place.project, None] if place.project else [None]
-    sites = [Site(host=host, project=level) for host in HOSTS.values() for level in levels]
+def wired_sites(project: Project) -> list[HostConfig]:
+    levels = [project.folder, None] if project.folder else [None]
+    sites = [HostConfig(host=host, project=level) for host in HOSTS.values() for level in levels]
     return [site for site in sites if parts.is_wired(site)]
 
 
 class WiringChecks:
-    def __init__(self, place: Place) -> None:
-        self._place = place
+    def __init__(self, project: Project) -> None:
+        self._place = project
         # Most hosts share one command, and a server takes seconds to start.
         self._ran: dict[tuple[Probe, tuple[str, ...]], tuple[bool, str]] = {}
 
@@ -39,7 +39,7 @@ class WiringChecks:
             else:
                 yield Check(name=name, status="failed", message=message, fix=f"{_REINSTALL}.")
 
-    def of_site(self, site: Site) -> Iterator[Check]:
+    def of_site(self, site: HostConfig) -> Iterator[Check]:
         name = f"{site.host.name} {'project' if site.project else 'user'}"
         for part, path, check in (
             ("server", site.server_file, self._server),
@@ -112,7 +112,7 @@ def _missing(name: str, file: HostFile, what: str) -> Check:
     return Check(name=name, status="warning", message=f"{file.path} lacks {what}", fix=fix)
 
 
-def _skills(name: str, site: Site) -> Check:
+def _skills(name: str, site: HostConfig) -> Check:
     states = {skill: _skill_state(site, skill) for skill in site.host.skills}
     message = ", ".join(f"{skill} is {state}" for skill, state in states.items())
     if {"missing", "outdated"} & set(states.values()):
@@ -124,7 +124,7 @@ def _skills(name: str, site: Site) -> Check:
     return Check(name=name, status="ok", message=", ".join(states))
 
 
-def _skill_state(site: Site, skill: str) -> str:
+def _skill_state(site: HostConfig, skill: str) -> str:
     try:
         file = HostFile(site, site.skill_file(skill))
         parts.add_skill(file, skill)

@@ -45,7 +45,7 @@ def outdated_stores(workspace: Workspace) -> list[Store]:
     """The stores whose brief on disk is not what it would be now."""
     return [
         store
-        for store in workspace.place.stores
+        for store in workspace.project.stores
         # The global folder may be there only to hold private ones.
         if store.exists and (store.scope == "project" or workspace.index.has_files(store.folder))
         if not _is_on_disk(store, of_store(workspace, store).text.encode())
@@ -69,14 +69,14 @@ def _warned(workspace: Workspace, rendered: Rendered) -> Rendered:
 def _render(
     workspace: Workspace, store: Store | None, audience: Audience, most: int | None
 ) -> Rendered:
-    config, root = workspace.config, workspace.place.root or ""
+    config, root = workspace.config, workspace.project.root or ""
     audience = audience.replace(branch=current_branch(root), tree=root)
     share = _SUBAGENT_SHARE if audience.agent is not None else 1
     characters = min(config.brief_characters, most or config.brief_characters)
     budget = Budget(
         lines=max(5, int(config.brief_lines * share)), characters=max(200, int(characters * share))
     )
-    own = workspace.place.template_paths(TEMPLATE, store.scope if store else None)[:1]
+    own = workspace.project.template_paths(TEMPLATE, store.scope if store else None)[:1]
     if audience.committed:  # teammates must all get the same block
         own = [path for path in own if store and path.startswith(store.folder)]
     templates = [*own, shipped("templates", TEMPLATE)]
@@ -90,10 +90,10 @@ def _render(
         from memroute.recall.brief.render import Renderer
 
         items = workspace.index.items_of(
-            [one.folder for one in ([store] if store else workspace.place.stores)]
+            [one.folder for one in ([store] if store else workspace.project.stores)]
         )
         renderer = Renderer(
-            [workspace.now(i) for i in items], audience, workspace.today, config, exists
+            [workspace.with_status(i) for i in items], audience, workspace.today, config, exists
         )
         return json.dumps(renderer.render(own[0] if own else None, budget).to_dict())
 
@@ -102,7 +102,9 @@ def _render(
     if own and os.access(own[0], os.R_OK):  # it may have changed within one tick of the clock
         with open(own[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"
-    rendered = Rendered(**json.loads(workspace.index.memo(name, key, compute)))
+    rendered = Rendered(**json.loads(workspace.index.cached(name, key, compute)))
     if any(exists(path) != was for path, was in rendered.files.items()):
-        rendered = Rendered(**json.loads(workspace.index.memo(name, os.urandom(8).hex(), compute)))
+        rendered = Rendered(
+            **json.loads(workspace.index.cached(name, os.urandom(8).hex(), compute))
+        )
     return rendered

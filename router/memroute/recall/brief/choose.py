@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from memroute.model.config import Config
-from memroute.model.entry import FILLER, PRIORITIES, Item
+from memroute.model.entry import FILLER, PRIORITIES, StoredEntry
 from memroute.model.record import Record
 from memroute.recall.brief.budget import Audience
 from memroute.rules import status
@@ -17,7 +17,7 @@ from memroute.text.routing.topics import detect_topics
 from memroute.text.words import STOP_WORDS, stem, words
 
 # Entries that stand together: one, or failed approaches and then what worked instead.
-Group = list[Item]
+Group = list[StoredEntry]
 
 _FLOOR = 2  # every section gets this many before any gets more
 _SHARE = 12  # open work and critical entries get this many each before either gets all
@@ -27,7 +27,9 @@ _TIERS = ("work", "critical", "avoid", *PRIORITIES[1:])
 
 
 class Section:
-    def __init__(self, name: str, title: str, command: str, tier: str, items: list[Item]) -> None:
+    def __init__(
+        self, name: str, title: str, command: str, tier: str, items: list[StoredEntry]
+    ) -> None:
         self.name = name
         self.title = title
         self.command = command
@@ -43,11 +45,13 @@ class _Subject(Record):
     stems: set[str]
 
 
-def sections(items: list[Item], audience: Audience, day: str, config: Config) -> list[Section]:
+def sections(
+    items: list[StoredEntry], audience: Audience, day: str, config: Config
+) -> list[Section]:
     """`items` carry their status as of `day`."""
     handoff = _last_handoff(items, audience)
     items = [item for item in items if not item.handoff]
-    own: list[Item] = []
+    own: list[StoredEntry] = []
     if audience.agent is not None:
         # A plugin's agent is called "plugin:name".
         names = (audience.agent.casefold(), audience.agent.rpartition(":")[2].casefold())
@@ -79,7 +83,7 @@ def sections(items: list[Item], audience: Audience, day: str, config: Config) ->
     return sorted((s for s in found if s.total), key=lambda section: _TIERS.index(section.tier))
 
 
-def claims(found: list[Section]) -> Iterator[Section]:
+def fill_order(found: list[Section]) -> Iterator[Section]:
     """The order in which sections get room: each mention stands for that section's next group."""
     taken: Counter[Section] = Counter()
 
@@ -101,11 +105,11 @@ def claims(found: list[Section]) -> Iterator[Section]:
 
 def in_reading_order(groups: list[Group]) -> list[Group]:
     """What was saved leads, by rank. What comes from people's own files stands as it does there."""
-    return sorted(groups, key=lambda g: () if g[0].written else (g[0].store, g[0].file, g[0].line))
+    return sorted(groups, key=lambda g: () if g[0].has_id else (g[0].store, g[0].file, g[0].line))
 
 
-def _last_handoff(items: list[Item], audience: Audience) -> Section:
-    resumed: list[Item] = []
+def _last_handoff(items: list[StoredEntry], audience: Audience) -> Section:
+    resumed: list[StoredEntry] = []
     if audience.agent is None and not audience.committed:
         handoffs = [item for item in items if item.handoff and status.is_current(item)]
         resumed = to_resume(handoffs, audience.branch, audience.tree)
@@ -114,7 +118,7 @@ def _last_handoff(items: list[Item], audience: Audience) -> Section:
     return section
 
 
-def _closed_unheard(items: list[Item], day: str) -> list[Item]:
+def _closed_unheard(items: list[StoredEntry], day: str) -> list[StoredEntry]:
     """Work that closed itself, with no memory saved on a later day to show that anyone saw it."""
     closed = [item for item in items if item.status == "auto-closed"]
     if not closed:
@@ -124,8 +128,8 @@ def _closed_unheard(items: list[Item], day: str) -> list[Item]:
     return [item for item in closed if (item.ended or "") >= last_save and item.id not in reopened]
 
 
-def _by_category(items: list[Item], config: Config) -> Iterator[Section]:
-    by_name: dict[str, list[Item]] = {name: [] for name in config.categories}
+def _by_category(items: list[StoredEntry], config: Config) -> Iterator[Section]:
+    by_name: dict[str, list[StoredEntry]] = {name: [] for name in config.categories}
     for item in items:
         by_name[item.category].append(item)
     for name, held in by_name.items():
@@ -136,29 +140,29 @@ def _by_category(items: list[Item], config: Config) -> Iterator[Section]:
             yield Section(name, title, f"memroute list --category {name}", tier, held)
 
 
-def _listing(items: list[Item]) -> str:
+def _listing(items: list[StoredEntry]) -> str:
     categories = {item.category for item in items}
     return "memroute list" + (f" --category {categories.pop()}" if len(categories) == 1 else "")
 
 
-def _ranked(items: list[Item]) -> list[Item]:
+def _ranked(items: list[StoredEntry]) -> list[StoredEntry]:
     """By priority, substance, repetition and recency. Other people's files take turns."""
     # Within a day, memroute's last line is the newest; an author's first matters most.
-    items = sorted(items, key=lambda item: -item.line if item.written else item.line)
+    items = sorted(items, key=lambda item: -item.line if item.has_id else item.line)
     items.sort(key=lambda item: (item.seen, item.last_seen or item.valid_from or ""), reverse=True)
     turns: Counter[tuple[str, str, int]] = Counter()
 
-    def rank(item: Item) -> tuple[int, bool, int, int]:
+    def rank(item: StoredEntry) -> tuple[int, bool, int, int]:
         turn = 0
-        if not item.written:
+        if not item.has_id:
             source = (item.store, item.file, item.weight)
             turn = turns[source] = turns[source] + 1
-        return PRIORITIES.index(item.priority), not item.written, -item.weight, turn
+        return PRIORITIES.index(item.priority), not item.has_id, -item.weight, turn
 
     return sorted(items, key=rank)
 
 
-def _without_doubles(items: list[Item]) -> list[Item]:
+def _without_doubles(items: list[StoredEntry]) -> list[StoredEntry]:
     """An index line gives way to the file that it points at, and a text is shown only once."""
     superfluous = _superfluous_links(items)
     shown = set()
@@ -173,7 +177,7 @@ def _without_doubles(items: list[Item]) -> list[Item]:
     return kept
 
 
-def _superfluous_links(items: list[Item]) -> set[int]:
+def _superfluous_links(items: list[StoredEntry]) -> set[int]:
     """The `id()` of each index line whose target is among the items, by its path or its name."""
     links = [item for item in items if item.link]
     if not links:
@@ -181,7 +185,7 @@ def _superfluous_links(items: list[Item]) -> set[int]:
     files = {(item.store, item.file.lower()) for item in items}
     names = {(item.store, item.heading.lower()) for item in items if item.is_note}
 
-    def is_held(link: Item) -> bool:
+    def is_held(link: StoredEntry) -> bool:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(link.file), link.link))
         known_as = (posixpath.basename(target)[:-3], link.text[1:].partition("]")[0])
         is_named = any((link.store, name.lower()) in names for name in known_as)
@@ -190,7 +194,7 @@ def _superfluous_links(items: list[Item]) -> set[int]:
     return {id(link) for link in links if is_held(link)}
 
 
-def _pair(avoid: Section, successes: list[Item], config: Config) -> set[int]:
+def _pair(avoid: Section, successes: list[StoredEntry], config: Config) -> set[int]:
     """Put each failure beside the success that is most like it. Gives those successes' `id()`."""
     if not (avoid.groups and successes):
         return set()
@@ -211,7 +215,9 @@ def _pair(avoid: Section, successes: list[Item], config: Config) -> set[int]:
     return paired
 
 
-def _most_alike(subject: _Subject, candidates: list[tuple[Item, _Subject]]) -> Item | None:
+def _most_alike(
+    subject: _Subject, candidates: list[tuple[StoredEntry, _Subject]]
+) -> StoredEntry | None:
     """One word in common is not enough. A main topic that the other has too counts as two."""
     if not subject.stems:
         return None
@@ -226,7 +232,7 @@ def _most_alike(subject: _Subject, candidates: list[tuple[Item, _Subject]]) -> I
     return found
 
 
-def _subject(item: Item, config: Config) -> _Subject:
+def _subject(item: StoredEntry, config: Config) -> _Subject:
     text = (item.summary or item.text)[:1000]
     stems = {stem(word) for word in words(text) if word not in STOP_WORDS}
     return _Subject(topics=[*item.tags, *detect_topics(text, config)], stems=stems)

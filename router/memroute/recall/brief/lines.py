@@ -6,7 +6,7 @@ from memroute.markdown import handoff
 from memroute.markdown.markers import UNCONFIRMED, label, tagged
 from memroute.model.config import Config
 from memroute.model.dates import days_between
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.recall.brief.budget import Audience
 from memroute.rules import status
 from memroute.rules.handoffs import mark
@@ -14,11 +14,13 @@ from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, counted, printable
 
 
-def gist(item: Item) -> str:
+def gist(item: StoredEntry) -> str:
     return mask(item.summary or item.text)
 
 
-def recalled(item: Item, day: str, config: Config, audience: Audience, gone: list[str]) -> str:
+def recalled(
+    item: StoredEntry, day: str, config: Config, audience: Audience, gone: list[str]
+) -> str:
     """One bounded line, with the entry's id and whatever a reader should know of its standing."""
     if item.handoff:
         return _handoff(item, day, config)
@@ -28,7 +30,7 @@ def recalled(item: Item, day: str, config: Config, audience: Audience, gone: lis
     return tagged(label(item.outcome) + text, item.id, notes)
 
 
-def _handoff(item: Item, day: str, config: Config) -> str:
+def _handoff(item: StoredEntry, day: str, config: Config) -> str:
     """Enough to resume from, in at most about a third of the brief."""
     its, fields = mark(item), handoff.read_body(mask(item.text))
     width = min(2 * config.brief_entry_characters, config.brief_characters // 20)
@@ -57,7 +59,7 @@ def _plain(name: str) -> str:
     return "".join(char for char in name[:80] if char.isalnum() or char in " -_:./")
 
 
-def remarks(item: Item, day: str, config: Config, audience: Audience) -> list[str]:
+def remarks(item: StoredEntry, day: str, config: Config, audience: Audience) -> list[str]:
     found = [item.scope] if audience.all_scopes and item.scope != "project" else []
     if item.agent:
         found.append(f"for {_plain(item.agent)}")

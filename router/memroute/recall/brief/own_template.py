@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 
-from memroute.markdown.text_file import Source
+from memroute.markdown.text_file import TextFile
 from memroute.model import limits
 from memroute.text.display import encodable
 
@@ -76,4 +76,4 @@ def _source(path: str) -> str:
         raise TemplateFailure(f"it can't be read: {error.strerror}") from None
     if len(raw) > limits.TEMPLATE_BYTES:
         raise TemplateFailure(f"it is over the limit of {limits.TEMPLATE_BYTES:,} bytes")
-    return Source(raw).text
+    return TextFile(raw).text

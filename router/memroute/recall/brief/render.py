@@ -10,7 +10,7 @@ from itertools import islice
 
 from memroute.markdown import checksum
 from memroute.model.config import Config
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
@@ -29,7 +29,7 @@ class Renderer:
 
     def __init__(
         self,
-        items: list[Item],
+        items: list[StoredEntry],
         audience: Audience,
         day: str,
         config: Config,
@@ -47,7 +47,7 @@ class Renderer:
         """With the user's template at this path if it works, else with the shipped one."""
         # No entry takes less than 10 characters, and a template may put several on a line.
         most = min(budget.characters // 10, 3 * budget.lines)
-        claims = list(islice(choose.claims(self.sections), most))
+        claims = list(islice(choose.fill_order(self.sections), most))
         fault = None
         if own_template:
             try:
@@ -130,7 +130,7 @@ class Renderer:
             "sections": sections,
         }
 
-    def _gone(self, item: Item) -> list[str]:
+    def _gone(self, item: StoredEntry) -> list[str]:
         """Its tied files that are missing, and paths in its words whose folder is still there."""
         if item.scope == "global" or item.handoff or self.audience.committed:
             return []
@@ -146,7 +146,7 @@ class Renderer:
     def _entries_of(self, group: Group) -> list[dict[str, object]]:
         return [self._entry(item, len(group) > 1 and item is group[-1]) for item in group]
 
-    def _entry(self, item: Item, is_instead: bool) -> dict[str, object]:
+    def _entry(self, item: StoredEntry, is_instead: bool) -> dict[str, object]:
         key = (id(item), is_instead)
         if key not in self._entries:
             line = recalled(item, self.day, self.config, self.audience, self._gone(item))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import accumulate, islice
 
-from memroute.model.entry import FILLER, Item
+from memroute.model.entry import FILLER, StoredEntry
 from memroute.store.index.postings import Position, Postings
 from memroute.text.roots import root
 from memroute.text.search import relevance
 from memroute.text.search.parsing import parse_prompt, parse_query, squeezed
-from memroute.text.search.query_terms import Concept, Terms
+from memroute.text.search.query_terms import QueryTerm, Terms
 from memroute.text.search.synonyms import SYNONYM, Thesaurus
 from memroute.text.words import words
 
@@ -35,57 +35,60 @@ class Search:
     """`accept` gives the item to show, or None to pass over it."""
 
     def __init__(
-        self, postings: Postings, thesaurus: Thesaurus, accept: Callable[[Item], Item | None]
+        self,
+        postings: Postings,
+        thesaurus: Thesaurus,
+        accept: Callable[[StoredEntry], StoredEntry | None],
     ) -> None:
         self.postings = postings
         self.thesaurus = thesaurus
         self.accept = accept
-        self._found: dict[int, tuple[Item, Terms]] = {}
+        self._found: dict[int, tuple[StoredEntry, Terms]] = {}
 
     def best(
         self, text: str, limit: int, corrections: dict[str, str] | None = None
-    ) -> list[tuple[Item, float]]:
+    ) -> list[tuple[StoredEntry, float]]:
         """A score of about 1 is a match of every word. With `corrections`, typos are put there."""
         verbatim = squeezed(text)
         concepts = parse_query(text[:_LONGEST_QUERY], self.thesaurus)
         if not concepts:
             return self._containing(verbatim, limit)
-        holders = self._holders(concepts)
+        doc_counts = self._doc_counts(concepts)
         if corrections is not None:
-            self._allow_for_typos(concepts, holders, corrections)
+            self._allow_for_typos(concepts, doc_counts, corrections)
         in_a_row = " ".join(map(root, words(verbatim)))
-        self._gather(concepts, holders, in_a_row, limit)
+        self._gather(concepts, doc_counts, in_a_row, limit)
         if not self._found:
             return []
-        hits = self._scored(concepts, holders, verbatim, in_a_row)
+        hits = self._scored(concepts, doc_counts, verbatim, in_a_row)
         hits.sort(
             key=lambda hit: (-hit[1], hit[0].has_ended, hit[0].store, hit[0].file, hit[0].line)
         )
         return hits[:limit]
 
-    def bearing_on(self, prompt: str) -> list[Item]:
+    def relevant_to(self, prompt: str) -> list[StoredEntry]:
         concepts = relevance.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_CONCEPTS)
-        holders = self._holders(concepts)
-        self._take(self._close(holders, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
-        return relevance.choose(concepts, self._found.values(), holders, self.postings.size())
+        doc_counts = self._doc_counts(concepts)
+        self._take(self._close(doc_counts, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
+        return relevance.choose(concepts, self._found.values(), doc_counts, self.postings.size())
 
-    def alike(self, text: str, limit: int) -> list[Item]:
+    def alike(self, text: str, limit: int) -> list[StoredEntry]:
         """The entries that share most with a text, for a caller that compares them itself."""
         concepts = parse_query(text[:_LONGEST_QUERY], self.thesaurus)
         terms = (t for concept in concepts for t, sure in concept.forms.items() if sure >= SYNONYM)
-        self._take(self._close(self.postings.holders(terms), _ALIKE_MATCHES), limit)
+        self._take(self._close(self.postings.doc_counts(terms), _ALIKE_MATCHES), limit)
         return [item for item, _ in self._found.values()]
 
-    def _holders(self, concepts: list[Concept]) -> dict[str, int]:
-        return self.postings.holders(term for concept in concepts for term in concept.forms)
+    def _doc_counts(self, concepts: list[QueryTerm]) -> dict[str, int]:
+        return self.postings.doc_counts(term for concept in concepts for term in concept.forms)
 
     def _allow_for_typos(
-        self, concepts: list[Concept], holders: dict[str, int], corrections: dict[str, str]
+        self, concepts: list[QueryTerm], doc_counts: dict[str, int], corrections: dict[str, str]
     ) -> None:
         unknown = [
             concept
             for concept in concepts
-            if concept.is_word and len(concept.forms) == 1 and not holders[concept.term]
+            if concept.is_word and len(concept.forms) == 1 and not doc_counts[concept.term]
         ]
         for concept in unknown[:_MOST_TYPOS]:
             from memroute.recall.search.typos import nearest
@@ -93,17 +96,17 @@ class Search:
             if not concept.term.endswith("*") and (meant := nearest(self.postings, concept.word)):
                 corrections[concept.word] = meant
                 concept.forms[root(meant)] = _CORRECTED
-                holders.update(self.postings.holders([root(meant)]))
+                doc_counts.update(self.postings.doc_counts([root(meant)]))
 
     def _gather(
-        self, concepts: list[Concept], holders: dict[str, int], in_a_row: str, limit: int
+        self, concepts: list[QueryTerm], doc_counts: dict[str, int], in_a_row: str, limit: int
     ) -> None:
         wanted = max(limit, _CANDIDATES)
-        typed = [concept.term for concept in concepts if holders[concept.term]]
-        is_common = sum(holders[term] for term in typed) > 2 * wanted
+        typed = [concept.term for concept in concepts if doc_counts[concept.term]]
+        is_common = sum(doc_counts[term] for term in typed) > 2 * wanted
         if is_common and self._full_matches_suffice(concepts, in_a_row, limit, wanted):
             return
-        forms = [[term for term in concept.forms if holders[term]] for concept in concepts]
+        forms = [[term for term in concept.forms if doc_counts[term]] for concept in concepts]
         ranked = self.postings.ranked([typed])
         if self._take(ranked, wanted) and len(concepts) > 1:
             leaders = [item for item, _ in islice(self._found.values(), _LEADERS)]
@@ -116,7 +119,7 @@ class Search:
         self._take(self.postings.ranked([others]), wanted)
 
     def _full_matches_suffice(
-        self, concepts: list[Concept], in_a_row: str, limit: int, wanted: int
+        self, concepts: list[QueryTerm], in_a_row: str, limit: int, wanted: int
     ) -> bool:
         """Ranking costs twenty times what matching does, so common words are tried together."""
         typed = [concept.term for concept in concepts if concept.is_word]
@@ -131,9 +134,9 @@ class Search:
         self._take(self.postings.ranked([[c.term for c in concepts if not c.is_word]]), wanted)
         return True
 
-    def _close(self, holders: dict[str, int], most: int) -> Iterator[Position]:
+    def _close(self, doc_counts: dict[str, int], most: int) -> Iterator[Position]:
         """An entry that holds none of the rarer terms is no close match, and is not ranked."""
-        held = sorted((count, term) for term, count in holders.items() if count)
+        held = sorted((count, term) for term, count in doc_counts.items() if count)
         terms = [term for _, term in held]
         matches = accumulate(count for count, _ in held)
         rarer = terms[: max(2, sum(total <= most for total in matches))]
@@ -153,13 +156,13 @@ class Search:
         return False
 
     def _scored(
-        self, concepts: list[Concept], holders: dict[str, int], verbatim: str, in_a_row: str
-    ) -> list[tuple[Item, float]]:
+        self, concepts: list[QueryTerm], doc_counts: dict[str, int], verbatim: str, in_a_row: str
+    ) -> list[tuple[StoredEntry, float]]:
         from memroute.text.search.ranking import Ranker, standing
 
         found = list(self._found.values())
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)
-        ranker = Ranker(concepts, holders, self.postings.size(), usual_length)
+        ranker = Ranker(concepts, doc_counts, self.postings.size(), usual_length)
         matched = [(item, terms, ranker.matches(terms)) for item, terms in found]
         # With one concept, a neighbour has no word to supply.
         by_spot = {_spot(item): matches for item, _, matches in matched if len(concepts) > 1}
@@ -179,14 +182,14 @@ class Search:
             hits.append((item, round(score, 4)))
         return hits
 
-    def _containing(self, symbols: str, limit: int) -> list[tuple[Item, float]]:
+    def _containing(self, symbols: str, limit: int) -> list[tuple[StoredEntry, float]]:
         """A query with no word in it, such as `=>`, is looked for letter by letter."""
         items = self.postings.items() if symbols else ()
         holding = (self.accept(item) for item in items if symbols in squeezed(item.text))
         return [(item, 1.0) for item in holding if item][:limit]
 
 
-def _spot(item: Item, step: int = 0) -> tuple[str, str, int, str]:
+def _spot(item: StoredEntry, step: int = 0) -> tuple[str, str, int, str]:
     return item.store, item.file, item.line + step, item.heading
 
 

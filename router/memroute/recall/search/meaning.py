@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from memroute.model.entry import FILLER, Item
+from memroute.model.entry import FILLER, StoredEntry
 from memroute.recall.search.embedder import Embedder
 from memroute.recall.search.vectors import VectorCache
 from memroute.store.index.index import Index, cache_path
@@ -31,24 +31,24 @@ def fused(
     index: Index,
     embedder: Embedder,
     query: str,
-    keyword_hits: Sequence[tuple[Item, float]],
+    keyword_hits: Sequence[tuple[StoredEntry, float]],
     limit: int,
-    accept: Callable[[Item], Item | None],
+    accept: Callable[[StoredEntry], StoredEntry | None],
     stores: Sequence[str],
     label: str,
     ended: bool,
-) -> list[tuple[Item, float]]:
+) -> list[tuple[StoredEntry, float]]:
     everything = index.items()
     if not everything or not query.strip():
         return list(keyword_hits[:limit])
-    cache = _cache(cache_path(index.place, ".vectors"), embedder)
+    cache = _cache(cache_path(index.project, ".vectors"), embedder)
     vectors = cache.of([_said(item) for item in everything], index.report_progress)
     likenesses = np.stack(list(vectors.values())) @ embedder.embed([query])[0]
     likeness = dict(zip(vectors, likenesses.tolist(), strict=True))
     usual = float(np.median(likenesses)) if len(likeness) >= _USUAL_FROM else 0.0
     least = max(_LEAST_LIKENESS, usual + _LEAST_LEAD)
 
-    def score(item: Item) -> float:
+    def score(item: StoredEntry) -> float:
         return float(likeness.get(_said(item), 0.0)) / (2 if item.weight == FILLER else 1)
 
     hits = {_spot(item): (item, score(item) + _KEYWORD_SHARE * own) for item, own in keyword_hits}
@@ -64,10 +64,10 @@ def fused(
     return sorted(ranked, key=lambda hit: (-hit[1], hit[0].has_ended, _spot(hit[0])))[:limit]
 
 
-def _said(item: Item) -> str:
+def _said(item: StoredEntry) -> str:
     """A table row or a line under a heading may make sense only with its summary."""
     return item.text if item.summary in item.text else f"{item.summary}\n{item.text}"
 
 
-def _spot(item: Item) -> tuple[str, str, int, str]:
+def _spot(item: StoredEntry) -> tuple[str, str, int, str]:
     return item.store, item.file, item.line, item.id

@@ -19,7 +19,7 @@ def nearest(postings: Postings, typed: str) -> str | None:
         return None
     # The second letter, for when the first two were swapped.
     known = [term for letter in set(typed[:2]) for term in postings.starting_with(letter)]
-    near = postings.holders(term for term in known if spelling.may_be_root_of(term, typed))
+    near = postings.doc_counts(term for term in known if spelling.may_be_root_of(term, typed))
     choices = []
     for term, held in near.items():
         for row, *_ in islice(postings.ranked([[term]]), _ENTRIES_READ):

@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from memroute.model.config import Category
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Entry, Graph
 from memroute.model.shipped import shipped
 from memroute.text.display import encodable, printable
@@ -26,7 +26,7 @@ def page(
     today: str,
     project_only: bool,
     categories: list[Category],
-    entries: list[tuple[Item, Entry]],
+    entries: list[tuple[StoredEntry, Entry]],
     graph: Graph,
 ) -> str:
     used = {entry.category for _, entry in entries}
@@ -50,7 +50,7 @@ def page(
     )
 
 
-def _row(item: Item, entry: Entry) -> dict[str, object]:
+def _row(item: StoredEntry, entry: Entry) -> dict[str, object]:
     """A page may be passed on, so a file is named from its store and not from the disk's root."""
     row = {
         **{field: getattr(entry, field) for field in (*_SHOWN, *_DATES)},

@@ -20,7 +20,7 @@ CREATE TABLE contents (
 );
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY, store TEXT, file TEXT, line INTEGER,
-    key TEXT, written INTEGER, ended INTEGER, work INTEGER, repeat INTEGER,
+    key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, repeat INTEGER,
     about TEXT,  -- its category and topics, each between line breaks
     tied TEXT,  -- its files, likewise
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
@@ -51,7 +51,7 @@ _idle: dict[str, tuple[sqlite3.Connection, int]] | None = None  # by path, with 
 _inodes: dict[int, tuple[str, int]] = {}  # of the connections in use that may be kept
 
 
-def connect(path: str | None, signature: str, patience: float) -> sqlite3.Connection:
+def connect(path: str | None, signature: str, timeout: float) -> sqlite3.Connection:
     """A database made for `signature`. One that was made for another is emptied first."""
     db = _reused(path) if path else None
     if db is None:
@@ -59,7 +59,7 @@ def connect(path: str | None, signature: str, patience: float) -> sqlite3.Connec
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)  # it has private memory
             _prune(os.path.dirname(path))
         db = sqlite3.connect(
-            path or ":memory:", timeout=patience, isolation_level=None, check_same_thread=False
+            path or ":memory:", timeout=timeout, isolation_level=None, check_same_thread=False
         )
         if path and _idle is not None:
             _inodes[id(db)] = path, os.stat(path).st_ino

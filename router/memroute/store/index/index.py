@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
 from memroute.model.config import Config
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
 from memroute.model.shipped import build_stamp
-from memroute.project.stores import Place, cache_folder
+from memroute.project.stores import Project, cache_folder
 from memroute.store.index import database, freshness, rows
 from memroute.store.walk import Listing
 
@@ -29,19 +29,23 @@ class Index:
     """Every query heals: a cache that fails is rebuilt, and if it fails again, done without."""
 
     def __init__(
-        self, place: Place, config: Config, progress: Progress | None = None, patience: float = 30
+        self,
+        project: Project,
+        config: Config,
+        progress: Progress | None = None,
+        timeout: float = 30,
     ) -> None:
-        self.place = place
+        self.project = project
         self.config = config
         self.listings: list[Listing] = []
         # Two builds side by side, such as the plugin and a pipx copy, each keep their own.
-        self.path: str | None = cache_path(place, f"-{build_stamp():08x}.sqlite")
+        self.path: str | None = cache_path(project, f"-{build_stamp():08x}.sqlite")
         self._signature = config.signature
         self._progress = progress
-        self._patience = patience
+        self._patience = timeout
         self._db: sqlite3.Connection | None = None
         self._fresh = False
-        self._decoded: dict[str, tuple[object, list[Item]]] = {}
+        self._decoded: dict[str, tuple[object, list[StoredEntry]]] = {}
         self._parsed: Document | None = None
 
     def close(self, is_sound: bool = True) -> None:
@@ -61,18 +65,18 @@ class Index:
     def refresh(self) -> None:
         """Take in a write now, which spares the next hook loading the parser."""
         self.expire()
-        self.ask(lambda _: None)
+        self.query(lambda _: None)
 
     def report_progress(self, done: int, total: int) -> None:
         if self._progress:
             self._progress(done, total)
 
-    def ask(self, question: Callable[[sqlite3.Connection], T]) -> T:
+    def query(self, question: Callable[[sqlite3.Connection], T]) -> T:
         rebuilt = False
         while True:
             try:
                 if self._db is None:
-                    is_empty = not any(store.exists for store in self.place.readable)
+                    is_empty = not any(store.exists for store in self.project.readable)
                     path = None if is_empty else self.path
                     self._db = database.connect(path, self._signature, self._patience)
                     self._fresh = False
@@ -93,7 +97,7 @@ class Index:
                 rebuilt = True
 
     def _look(self, db: sqlite3.Connection) -> tuple[list[freshness.Found], list[tuple[str, str]]]:
-        self.listings = [Listing(store) for store in self.place.readable]
+        self.listings = [Listing(store) for store in self.project.readable]
         return freshness.suspects(db, self.listings)
 
     def _refresh(self, db: sqlite3.Connection) -> None:
@@ -131,81 +135,87 @@ class Index:
 
         return Update(db, self.config, self._parsed)
 
-    def _select(self, where: str, *values: object) -> list[Item]:
-        query = f"{rows.SELECT} WHERE {where}"
-        items = self.ask(lambda db: rows.decode_all(db.execute(query, values)))
-        order = {store.folder: number for number, store in enumerate(self.place.readable)}
+    def _select(self, where: str, *values: object) -> list[StoredEntry]:
+        sql = f"{rows.SELECT} WHERE {where}"
+        items = self.query(lambda db: rows.decode_all(db.execute(sql, values)))
+        order = {store.folder: number for number, store in enumerate(self.project.readable)}
         return sorted(items, key=lambda item: (order.get(item.store, 0), item.file, item.line))
 
-    def items(self, stores: Sequence[str] = (), label: str = "", ended: bool = True) -> list[Item]:
+    def items(
+        self, stores: Sequence[str] = (), label: str = "", ended: bool = True
+    ) -> list[StoredEntry]:
         """The winning copies, nearest store first and then in file order."""
         where, values = _narrowing(stores, label, ended)
         return self._select(where, *values)
 
-    def items_of(self, stores: Collection[str]) -> list[Item]:
+    def items_of(self, stores: Collection[str]) -> list[StoredEntry]:
         """Like `items`, for a call that renders several briefs: each store is decoded once."""
-        generation = self.ask(lambda db: db.execute("SELECT generation FROM settings").fetchone())
+        generation = self.query(lambda db: db.execute("SELECT generation FROM settings").fetchone())
         for store in stores:
             if store not in self._decoded or self._decoded[store][0] != generation:
                 self._decoded[store] = generation, self.items([store])
         return [item for store in stores for item in self._decoded[store][1]]
 
-    def with_id(self, prefix: str) -> list[Item]:
+    def with_id(self, prefix: str) -> list[StoredEntry]:
         return self._select("id >= ? AND id < ? AND NOT hidden", prefix, prefix + "\U0010ffff")
 
-    def with_text(self, folder: str, text: str) -> list[Item]:
+    def with_text(self, folder: str, text: str) -> list[StoredEntry]:
         """The entries that may say the same: the hash narrows them down, and proves nothing."""
         from memroute.text.compare.repeats import repeat_hash
 
         where = "repeat = ? AND +store = ? AND NOT ended AND NOT hidden"
         return self._select(where, repeat_hash(text), folder)
 
-    def in_file(self, folder: str, file: str) -> list[Item]:
+    def in_file(self, folder: str, file: str) -> list[StoredEntry]:
         return self._select("store = ? AND file = ? AND NOT hidden", folder, file)
 
-    def unended_work(self) -> list[Item]:
+    def unended_work(self) -> list[StoredEntry]:
         return self._select("work AND NOT ended AND NOT hidden")
 
-    def copies(self, folder: str, key: str) -> list[Item]:
+    def copies(self, folder: str, key: str) -> list[StoredEntry]:
         """Every copy that has this key, hidden or not."""
         return self._select("key = ? AND +store = ?", key, folder)
 
-    def contested(self) -> list[tuple[Item, bool]]:
+    def duplicate_ids(self) -> list[tuple[StoredEntry, bool]]:
         """The copies that share a written id with another, each with whether it is hidden."""
-        where = "merged IS NOT NULL AND written AND hidden = ?"
+        where = "merged IS NOT NULL AND has_id AND hidden = ?"
         return [(item, hidden) for hidden in (False, True) for item in self._select(where, hidden)]
 
     def search(
         self,
         text: str,
         limit: int,
-        accept: Callable[[Item], Item | None],
+        accept: Callable[[StoredEntry], StoredEntry | None],
         stores: Sequence[str] = (),
         label: str = "",
         ended: bool = True,
         corrections: dict[str, str] | None = None,
-    ) -> list[tuple[Item, float]]:
+    ) -> list[tuple[StoredEntry, float]]:
         """By keywords. Given `corrections`, a typo finds near matches, and is recorded there."""
         narrowing = _narrowing(stores, label, ended)
-        return self.ask(
+        return self.query(
             lambda db: self._search(db, narrowing, accept).best(text, limit, corrections)
         )
 
-    def bearing_on(self, prompt: str, accept: Callable[[Item], Item | None]) -> list[Item]:
+    def relevant_to(
+        self, prompt: str, accept: Callable[[StoredEntry], StoredEntry | None]
+    ) -> list[StoredEntry]:
         """The few unended entries that clearly bear on a prompt."""
         narrowing = _narrowing((), "", ended=False)
-        return self.ask(lambda db: self._search(db, narrowing, accept).bearing_on(prompt))
+        return self.query(lambda db: self._search(db, narrowing, accept).relevant_to(prompt))
 
-    def alike(self, text: str, limit: int, accept: Callable[[Item], Item | None]) -> list[Item]:
+    def alike(
+        self, text: str, limit: int, accept: Callable[[StoredEntry], StoredEntry | None]
+    ) -> list[StoredEntry]:
         """The unended entries that share most with a text."""
         narrowing = _narrowing((), "", ended=False)
-        return self.ask(lambda db: self._search(db, narrowing, accept).alike(text, limit))
+        return self.query(lambda db: self._search(db, narrowing, accept).alike(text, limit))
 
     def _search(
         self,
         db: sqlite3.Connection,
         narrowing: tuple[str, list[object]],
-        accept: Callable[[Item], Item | None],
+        accept: Callable[[StoredEntry], StoredEntry | None],
     ) -> Search:
         from memroute.recall.search.keywords import Search
         from memroute.recall.search.thesaurus import thesaurus
@@ -214,17 +224,17 @@ class Index:
         return Search(Postings(db, *narrowing), thesaurus(self.config), accept)
 
     def problems(self) -> list[Problem]:
-        query = "SELECT problems FROM files WHERE problems IS NOT NULL"
-        found = self.ask(
-            lambda db: [p for row in db.execute(query) for p in rows.from_json(row[0])]
+        sql = "SELECT problems FROM files WHERE problems IS NOT NULL"
+        found = self.query(
+            lambda db: [p for row in db.execute(sql) for p in rows.from_json(row[0])]
         )
         listed = [problem for listing in self.listings for problem in listing.problems]
         return [*listed, *(Problem(**problem) for problem in found)]
 
-    def memo(self, name: str, key: str, compute: Callable[[], str]) -> str:
+    def cached(self, name: str, key: str, compute: Callable[[], str]) -> str:
         """What `compute` gave when it last ran with this key and these entries."""
-        query = "SELECT generation, key, value FROM settings LEFT JOIN memos ON name = ?"
-        generation, kept, value = self.ask(lambda db: db.execute(query, (name,)).fetchone())
+        sql = "SELECT generation, key, value FROM settings LEFT JOIN memos ON name = ?"
+        generation, kept, value = self.query(lambda db: db.execute(sql, (name,)).fetchone())
         if kept != f"{generation} {key}":
             value = compute()
             row = (name, f"{generation} {key}", value)
@@ -235,7 +245,7 @@ class Index:
                 pass  # it is computed again next time
         return str(value)
 
-    def tied(self, path: str) -> list[Item]:
+    def tied(self, path: str) -> list[StoredEntry]:
         """The unended entries whose `files` key has this file or a folder above it."""
         parts = path.split("/")
         names = [f"\n{'/'.join(parts[:depth])}\n" for depth in range(1, len(parts) + 1)][-30:]
@@ -245,7 +255,7 @@ class Index:
         )
         return self._select(f"row IN ({among}) AND NOT ended AND NOT hidden", *names)
 
-    def naming(self, file_name: str) -> list[Item]:
+    def naming(self, file_name: str) -> list[StoredEntry]:
         """The unended entries whose text may hold this name, unranked."""
         if not self.has_fts5() or not file_name.isascii():
             return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
@@ -255,24 +265,24 @@ class Index:
         where = f"row IN ({among}) AND NOT ended AND NOT hidden"
         return self._select(where, f'text: "{phrase(file_name)}"')
 
-    def due(self, folder: str, file: str, day: str) -> list[Item]:
+    def due(self, folder: str, file: str, day: str) -> list[StoredEntry]:
         """The entries of a file that its upkeep may have to touch on `day`."""
         return self._select(
             "due <= ? AND +store = ? AND +file = ? AND NOT hidden", day, folder, file
         )
 
     def has_files(self, folder: str) -> bool:
-        query = "SELECT 1 FROM files WHERE store = ?"
-        return self.ask(lambda db: db.execute(query, (folder,)).fetchone() is not None)
+        sql = "SELECT 1 FROM files WHERE store = ?"
+        return self.query(lambda db: db.execute(sql, (folder,)).fetchone() is not None)
 
     def has_fts5(self) -> bool:
-        return self.ask(database.has_fts5)
+        return self.query(database.has_fts5)
 
 
-def cache_path(place: Place, suffix: str) -> str:
+def cache_path(project: Project, suffix: str) -> str:
     """Two places that get the same name only make each other refresh: rows name their store."""
-    seen = os.fsencode(f"{place.project}\0{place.stores[-1].folder}")
-    name = "".join(filter(str.isalnum, os.path.basename(place.project or "global")))[:30]
+    seen = os.fsencode(f"{project.folder}\0{project.stores[-1].folder}")
+    name = "".join(filter(str.isalnum, os.path.basename(project.folder or "global")))[:30]
     return os.path.join(cache_folder(), f"{name}-{crc32(seen):08x}{suffix}")
 
 

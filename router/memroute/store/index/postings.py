@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.store.index import rows
 from memroute.store.index.database import has_fts5
 from memroute.text.search.query_terms import IN_HEADING, IN_LABELS, Terms, needle
@@ -31,7 +31,7 @@ class Postings:
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
-    def holders(self, terms: Iterable[str]) -> dict[str, int]:
+    def doc_counts(self, terms: Iterable[str]) -> dict[str, int]:
         among = (
             "terms WHERE terms MATCH ?" if self._has_fts5 else f"facts WHERE instr({_ALL_TERMS}, ?)"
         )
@@ -62,8 +62,8 @@ class Postings:
 
     def _scanned(self, groups: Sequence[Collection[str]], opening: bool) -> Iterator[Position]:
         sought = [[needle(term) for term in group] for group in groups]
-        holders = self.holders(term for group in groups for term in group)
-        rarity = {needle(term): count**-0.3 for term, count in sorted(holders.items()) if count}
+        doc_counts = self.doc_counts(term for group in groups for term in group)
+        rarity = {needle(term): count**-0.3 for term, count in sorted(doc_counts.items()) if count}
         holds = str.startswith if opening else str.__contains__
         scored = [
             (sum(weight for term, weight in rarity.items() if term in found[4]), found[:4])
@@ -76,11 +76,11 @@ class Postings:
         ]
         return (position for _, position in sorted(scored, key=lambda pair: -pair[0]))
 
-    def entry(self, row: int) -> tuple[Item, Terms]:
+    def entry(self, row: int) -> tuple[StoredEntry, Terms]:
         found = self.db.execute(_ENTRY, (row,)).fetchone()
         return rows.decode(found), Terms(*found[3:])
 
-    def items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[StoredEntry]:
         query = f"{rows.SELECT} WHERE {self.where} ORDER BY store, file, line"
         return map(rows.decode, self.db.execute(query, self.values))
 

@@ -6,13 +6,13 @@ import json
 import sqlite3
 from typing import Any
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
 _BATCH = 500
 
 
-def encode(item: Item) -> str:
+def encode(item: StoredEntry) -> str:
     """Without the line, so that a row stays the same while lines come and go above it."""
     fields = vars(item).copy()
     del fields["line"]
@@ -27,21 +27,21 @@ def from_json(stored: str) -> Any:
         raise sqlite3.DatabaseError(f"a row of the index is damaged: {error}") from error
 
 
-def decode(row: tuple[Any, ...]) -> Item:
+def decode(row: tuple[Any, ...]) -> StoredEntry:
     return _item(from_json(row[0]), row[1], row[2])
 
 
-def decode_all(cursor: sqlite3.Cursor) -> list[Item]:
+def decode_all(cursor: sqlite3.Cursor) -> list[StoredEntry]:
     """Many at a time, since one JSON array shares the names of the fields."""
-    items: list[Item] = []
+    items: list[StoredEntry] = []
     while batch := cursor.fetchmany(_BATCH):
         data, lines, merged = zip(*batch, strict=True)
         items += map(_item, from_json(f"[{','.join(map(str, data))}]"), lines, merged)
     return items
 
 
-def _item(fields: dict[str, Any], line: int, merged: str | None) -> Item:
+def _item(fields: dict[str, Any], line: int, merged: str | None) -> StoredEntry:
     if merged:
         fields.update(from_json(merged))
     fields["line"] = line
-    return Item._of(fields)
+    return StoredEntry._of(fields)

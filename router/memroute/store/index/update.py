@@ -12,7 +12,7 @@ from memroute.markdown import skeleton
 from memroute.markdown.checksum import is_brief
 from memroute.markdown.document import Document
 from memroute.model.config import Config
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
 from memroute.rules.copies import resolve
 from memroute.rules.status import upkeep_day
@@ -143,7 +143,7 @@ class Update:
             self.db.executemany(f"DELETE FROM {table} WHERE rowid = ?", gone)
         self._keys.update((folder, key) for places in old.values() for _, _, key in places)
 
-    def _insert(self, new: list[tuple[Item, str]]) -> None:
+    def _insert(self, new: list[tuple[StoredEntry, str]]) -> None:
         # One job at a time for all entries: each then finds its words in the processor's cache.
         items = [item for item, _ in new]
         topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
@@ -154,14 +154,14 @@ class Update:
             row = next(self._new_rows)
             about, tied, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
-            state = (item.written, item.has_ended, item.work, not item.text)
+            state = (item.has_id, item.has_ended, item.work, not item.text)
             keys = (repeat, about, tied, upkeep_day(item, self.config))
             entries.append(place + state + keys)
             heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
-            "INSERT INTO entries (row, store, file, line, key, id, written, ended, work, hidden,"
+            "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work, hidden,"
             " repeat, about, tied, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
@@ -193,7 +193,7 @@ class Update:
         source += " WHERE store = ? AND key = ?"
 
         def is_written(key: str) -> bool:
-            return bool(self.db.execute(f"SELECT 1 {source} AND written", (folder, key)).fetchone())
+            return bool(self.db.execute(f"SELECT 1 {source} AND has_id", (folder, key)).fetchone())
 
         found = self.db.execute(f"SELECT data, line, NULL, row {source}", (folder, key)).fetchall()
         verdicts = resolve([rows.decode(row) for row in found], is_written)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from memroute.model.entry import HEADING_JOINT, Item
+from memroute.model.entry import HEADING_JOINT, StoredEntry
 from memroute.model.results import Entity, Graph, Relation
 from memroute.model.store import RELATIONS_FILE
 from memroute.text.credentials import mask
@@ -14,7 +14,7 @@ from memroute.text.credentials import mask
 _UNSETTLED = r"(?i)\b(?:alternatives?|options?|rejected|ideas?|questions?|future|don'ts?|avoid)\b"
 
 
-def recognised(item: Item) -> Graph:
+def recognised(item: StoredEntry) -> Graph:
     """The entities and relations that one entry states."""
     from memroute.text.graph.relations import extract
 
@@ -39,10 +39,10 @@ def recognised(item: Item) -> Graph:
     )
 
 
-def _title(item: Item) -> str:
+def _title(item: StoredEntry) -> str:
     """The note's title, else its file's name. A list that memroute keeps has no title."""
     name = posixpath.basename(item.file)
     title, _, section = item.heading.partition(HEADING_JOINT)
-    if name == RELATIONS_FILE or (item.written and "relations" not in item.heading.lower()):
+    if name == RELATIONS_FILE or (item.has_id and "relations" not in item.heading.lower()):
         return ""
     return mask(title if section else name.rpartition(".")[0])

@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable
 
 from memroute.model.config import USER_PATTERN_WEIGHT, Config
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
 from memroute.text.compare.terms import is_number, plain_words, terms
 from memroute.text.credentials import mask
@@ -26,10 +26,10 @@ _LEAST_PULL, _MOST_PULL = 0.14, 0.36
 _OUTRIGHT_PULL = 0.9  # against a label such as "Decision:", or a pattern of the user's own
 
 
-def follow(text: str, verdict: Route, neighbours: list[Item], config: Config) -> Route:
+def follow(text: str, verdict: Route, neighbours: list[StoredEntry], config: Config) -> Route:
     """`verdict`, unless the neighbours that a person has filed pull the text elsewhere."""
     said = _gist(text)
-    alike: dict[str, list[tuple[float, int, Item]]] = {}
+    alike: dict[str, list[tuple[float, int, StoredEntry]]] = {}
     for item in neighbours:
         held = _gist(item.text)
         if shared := len(said & held):
@@ -69,7 +69,7 @@ def _gist(text: str) -> set[str]:
     return {term for term in terms(plain_words(text)) if not is_number(term)}
 
 
-def _trust(item: Item, verdict: Route, shared: int, config: Config) -> float:
+def _trust(item: StoredEntry, verdict: Route, shared: int, config: Config) -> float:
     if item.outcome:  # filed by its flag, not by its wording
         return 0.0
     own = category_of(item.text[:1000], config)

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from memroute.text.roots import root
 from memroute.text.search.commonness import FRAMING
-from memroute.text.search.query_terms import Concept
+from memroute.text.search.query_terms import QueryTerm
 from memroute.text.search.synonyms import Thesaurus
 from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
 
@@ -46,7 +46,7 @@ def phrase(name: str) -> str:
     return " ".join(root(part) for part in words(split_identifiers(name)))
 
 
-def parse_query(text: str, thesaurus: Thesaurus) -> list[Concept]:
+def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     parts, wholes = _analyse(text)
     starred = {word for stretch in text.split() for word in words(_before_star(stretch))}
     kept = [part for part in parts if part not in FRAMING] or parts
@@ -69,7 +69,7 @@ def _before_star(stretch: str) -> str:
     return stretch[start:end] if end - start > 1 and stretch[start - 1 : start] != "*" else ""
 
 
-def parse_prompt(text: str, thesaurus: Thesaurus) -> list[Concept]:
+def parse_prompt(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     """Like a query, but `TypeScript` is one word: its parts are no further evidence."""
     parts, wholes = _analyse(fold(text))
     kept = [part for part in parts if part not in FRAMING]
@@ -88,11 +88,11 @@ def squeezed(text: str) -> str:
 
 def _concepts(
     parts: list[str], kept: list[str], wholes: list[str], thesaurus: Thesaurus
-) -> list[Concept]:
-    found: dict[str, Concept] = {}
+) -> list[QueryTerm]:
+    found: dict[str, QueryTerm] = {}
 
     def add(word: str, term: str, at: int = -1) -> None:
-        found.setdefault(term, Concept(word=word, term=term, forms={term: 1}, at=at))
+        found.setdefault(term, QueryTerm(word=word, term=term, forms={term: 1}, at=at))
 
     for at, word in enumerate(kept):
         add(word, root(word), at)

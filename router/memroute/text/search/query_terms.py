@@ -12,7 +12,7 @@ IN_HEADING = 0.5
 IN_LABELS = 0.6
 
 
-class Concept(Record):
+class QueryTerm(Record):
     """One thing that is asked for, with every term that stands for it."""
 
     word: str  # as typed, folded

@@ -6,9 +6,9 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.text.search.commonness import EVERYDAY, commonness
-from memroute.text.search.query_terms import IN_HEADING, IN_LABELS, Concept, Terms, needle, place
+from memroute.text.search.query_terms import IN_HEADING, IN_LABELS, QueryTerm, Terms, needle, place
 
 Matches = list[tuple[float, str]]
 
@@ -27,17 +27,17 @@ _REPETITION = 0.03
 
 
 class Ranker:
-    """`holders` counts each term's entries, of `size`; `usual_length` is in terms."""
+    """`doc_counts` counts each term's entries, of `size`; `usual_length` is in terms."""
 
     def __init__(
         self,
-        concepts: Sequence[Concept],
-        holders: Mapping[str, int],
+        concepts: Sequence[QueryTerm],
+        doc_counts: Mapping[str, int],
         size: int,
         usual_length: float,
     ) -> None:
         def rarity(term: str) -> float:
-            return math.log(1 + (size - holders[term] + 0.5) / (holders[term] + 0.5))
+            return math.log(1 + (size - doc_counts[term] + 0.5) / (doc_counts[term] + 0.5))
 
         self._concepts = concepts
         self._usual_length = usual_length
@@ -52,7 +52,7 @@ class Ranker:
                 [
                     (term, needle(term), scale * sure * min(own, rarity(term)))
                     for term, sure in concept.forms.items()
-                    if holders[term]
+                    if doc_counts[term]
                 ]
             )
 
@@ -102,6 +102,6 @@ def _supplied(matches: Matches, other: Matches) -> float:
     return sum(theirs for (ours, _), (theirs, _) in zip(matches, other, strict=False) if not ours)
 
 
-def standing(item: Item) -> float:
+def standing(item: StoredEntry) -> float:
     """A factor small enough to decide only between entries that match about equally well."""
     return _PRIORITY.get(item.priority, 1.0) + _REPETITION * math.log2(min(max(item.seen, 1), 8))

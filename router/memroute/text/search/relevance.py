@@ -10,9 +10,9 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.text.search.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
-from memroute.text.search.query_terms import Concept, Terms, needle, place
+from memroute.text.search.query_terms import QueryTerm, Terms, needle, place
 from memroute.text.search.synonyms import SYNONYM
 
 MOST = 3
@@ -30,7 +30,7 @@ _USUAL_ENTRY_TERMS = 30
 _USUAL_STORE = 200
 
 
-def worth(concept: Concept) -> float:
+def worth(concept: QueryTerm) -> float:
     """What sharing this says, before the store is looked at."""
     if concept.is_word:
         kind = commonness(concept.word)
@@ -41,7 +41,7 @@ def worth(concept: Concept) -> float:
     return _WORTH[FAMILIAR] * 1.5 if is_prose else _NAME
 
 
-def telling(concepts: Iterable[Concept], most: int) -> list[Concept]:
+def telling(concepts: Iterable[QueryTerm], most: int) -> list[QueryTerm]:
     """The concepts that say most, with only the forms that mean the same."""
     ranked = sorted(filter(worth, concepts), key=worth, reverse=True)
     return [
@@ -51,13 +51,13 @@ def telling(concepts: Iterable[Concept], most: int) -> list[Concept]:
 
 
 def choose(
-    concepts: Sequence[Concept],
-    candidates: Iterable[tuple[Item, Terms]],
-    holders: Mapping[str, int],
+    concepts: Sequence[QueryTerm],
+    candidates: Iterable[tuple[StoredEntry, Terms]],
+    doc_counts: Mapping[str, int],
     size: int,
-) -> list[Item]:
-    """At most `MOST`, failed approaches first. `holders` counts each term's entries, of `size`."""
-    weighed = [(concept, _weights(concept, holders, size)) for concept in concepts]
+) -> list[StoredEntry]:
+    """At most `MOST`, failed approaches first. `doc_counts` are out of `size` entries."""
+    weighed = [(concept, _weights(concept, doc_counts, size)) for concept in concepts]
     scored = [
         (_evidence(weighed, item, terms) * _urgency(item), item) for item, terms in candidates
     ]
@@ -74,18 +74,20 @@ def _excess(size: int, usual: int) -> float:
     return max(1.0, size / usual)
 
 
-def _weights(concept: Concept, holders: Mapping[str, int], size: int) -> dict[str, float]:
+def _weights(concept: QueryTerm, doc_counts: Mapping[str, int], size: int) -> dict[str, float]:
     """A word that many entries hold, such as the product's name, singles out none of them."""
-    held = sum(holders[term] for term in concept.forms)
+    held = sum(doc_counts[term] for term in concept.forms)
     rarity = min(1.0, math.log(1 + max(size, 100) / max(held, 1)) / math.log(100))
     return {
         term: worth(concept) * rarity * sure
         for term, sure in concept.forms.items()
-        if holders[term]
+        if doc_counts[term]
     }
 
 
-def _evidence(weighed: list[tuple[Concept, dict[str, float]]], item: Item, terms: Terms) -> float:
+def _evidence(
+    weighed: list[tuple[QueryTerm, dict[str, float]]], item: StoredEntry, terms: Terms
+) -> float:
     shared: dict[str, float] = {}  # by term, so that a word and its synonym don't both count
     places = []
     for concept, weights in weighed:
@@ -115,7 +117,7 @@ def _is_name_in(text: str, word: str) -> bool:
     return at >= 0 and written != written.lower()
 
 
-def _urgency(item: Item) -> float:
+def _urgency(item: StoredEntry) -> float:
     if item.outcome == "failed" or item.category == "lesson":
         return _WARNING
     return _BACKGROUND if item.priority == "operational" and not item.work else 1.0

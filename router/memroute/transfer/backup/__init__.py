@@ -14,9 +14,9 @@ from memroute.transfer.backup.shelf import Shelf
 
 
 def is_due(workspace: Workspace) -> bool:
-    if Shelf(workspace.place).covers(workspace.today):
+    if Shelf(workspace.project).covers(workspace.today):
         return False
-    return any(store.exists for store in workspace.place.stores)
+    return any(store.exists for store in workspace.project.stores)
 
 
 def daily(workspace: Workspace) -> None:

@@ -19,7 +19,7 @@ class Member(Record):
 
 def gather(workspace: Workspace) -> list[Member]:
     members = []
-    for store in workspace.place.stores:
+    for store in workspace.project.stores:
         kept = _at_rest(store)
         for file in kept.unreadable:
             workspace.warn(f"{store.path(file)} can't be read, so it is not backed up")

@@ -24,9 +24,9 @@ _DAILY_PATIENCE = 2  # seconds; a save is waiting
 
 
 def daily(workspace: Workspace) -> None:
-    shelf = Shelf(workspace.place)
+    shelf = Shelf(workspace.project)
     if gather(workspace):  # else there is no reason to create the folder
-        with holding(shelf, min(workspace.patience, _DAILY_PATIENCE)):
+        with holding(shelf, min(workspace.timeout, _DAILY_PATIENCE)):
             if not shelf.covers(workspace.today):
                 _add_daily(workspace, shelf)
     elif not workspace.file_stats():
@@ -56,15 +56,15 @@ def _latest_contents(shelf: Shelf) -> list[Member] | None:
 def manual(workspace: Workspace) -> Backup:
     if not gather(workspace):
         raise MemrouteError("there is nothing to back up: no memory here that git doesn't hold")
-    with holding(Shelf(workspace.place), workspace.patience):
+    with holding(Shelf(workspace.project), workspace.timeout):
         return create(workspace, MANUAL, gather(workspace))
 
 
 @contextlib.contextmanager
-def holding(shelf: Shelf, patience: float) -> Iterator[None]:
+def holding(shelf: Shelf, timeout: float) -> Iterator[None]:
     """The lock on all backups. It is taken after any store's lock, never before."""
     hide_from_git(shelf.folder)
-    with locked([shelf.folder], patience):
+    with locked([shelf.folder], timeout):
         for name in os.listdir(shelf.folder):
             if name.endswith(TEMPORARY_SUFFIX):
                 os.unlink(shelf.path(name))
@@ -72,7 +72,7 @@ def holding(shelf: Shelf, patience: float) -> Iterator[None]:
 
 
 def create(workspace: Workspace, kind: str, contents: list[Member]) -> Backup:
-    shelf = Shelf(workspace.place)
+    shelf = Shelf(workspace.project)
     while True:  # names give the order, so no two may share a millisecond
         now = datetime.now()
         stamp = f"{workspace.today}-{now:%H%M%S}{now.microsecond // 1000:03}"
@@ -80,8 +80,8 @@ def create(workspace: Workspace, kind: str, contents: list[Member]) -> Backup:
             break
     archive = Archive(
         created=f"{workspace.today}T{now:%H:%M:%S}",
-        project=workspace.place.project,
-        private=zips.private_name(workspace.place),
+        project=workspace.project.folder,
+        private=zips.private_name(workspace.project),
         files=len(contents),
         contents=contents,
     )
@@ -91,11 +91,11 @@ def create(workspace: Workspace, kind: str, contents: list[Member]) -> Backup:
 
 
 def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | None]) -> int:
-    shelf = Shelf(workspace.place)
+    shelf = Shelf(workspace.project)
     if not os.path.isdir(shelf.folder):
         return 0
     changed = 0
-    with holding(shelf, workspace.patience):
+    with holding(shelf, workspace.timeout):
         for name in shelf.names():
             try:
                 old = zips.read(shelf.path(name))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError, NotFoundError
 from memroute.model.results import Backup, Restored
 from memroute.model.store import Store
@@ -27,7 +27,7 @@ from memroute.transfer.backup.zips import Archive
 
 
 def listing(workspace: Workspace) -> list[Backup]:
-    shelf, found = Shelf(workspace.place), []
+    shelf, found = Shelf(workspace.project), []
     for name in shelf.names():
         series, _ = series_and_kind(name)
         in_view = series == shelf.series or NO_PROJECT in (series, shelf.series)
@@ -46,16 +46,16 @@ def _is_this_checkout(workspace: Workspace, archive: Archive) -> bool:
     """Also where the checkout has been moved, or deleted and cloned again elsewhere."""
     if archive.project is None:
         return False
-    if archive.project == workspace.place.project:
+    if archive.project == workspace.project.folder:
         return True
     is_gone = not os.path.exists(archive.project)
-    return is_gone and archive.private == zips.private_name(workspace.place)
+    return is_gone and archive.private == zips.private_name(workspace.project)
 
 
 def _chosen(workspace: Workspace, name: str | None) -> str:
-    shelf = Shelf(workspace.place)
+    shelf = Shelf(workspace.project)
     if name is None:
-        names = (shelf.own(DAILY, MANUAL) if workspace.place.project else []) or [
+        names = (shelf.own(DAILY, MANUAL) if workspace.project.folder else []) or [
             backup.name
             for backup in listing(workspace)
             if series_and_kind(backup.name)[1] != BEFORE_RESTORE
@@ -74,21 +74,21 @@ def _chosen(workspace: Workspace, name: str | None) -> str:
 
 def _target(workspace: Workspace, archive: Archive, store: Store) -> Store | None:
     """The store in view that a backed-up one stands for. A manifest never chooses the folder."""
-    place = workspace.place
+    project = workspace.project
     if store.scope == "global":
-        return place.store("global")
-    if place.project is None:
+        return project.store("global")
+    if project.folder is None:
         return None
     is_here = _is_this_checkout(workspace, archive)
     if store.scope == "private":
-        is_ours = is_here or archive.private == zips.private_name(workspace.place)
-        return place.store("private") if is_ours else None
+        is_ours = is_here or archive.private == zips.private_name(workspace.project)
+        return project.store("private") if is_ours else None
     folder = store.folder
     if is_here and archive.project:
         folder = os.path.normpath(
-            os.path.join(place.project, os.path.relpath(folder, archive.project))
+            os.path.join(project.folder, os.path.relpath(folder, archive.project))
         )
-    return next((s for s in place.stores if (s.scope, s.folder) == ("project", folder)), None)
+    return next((s for s in project.stores if (s.scope, s.folder) == ("project", folder)), None)
 
 
 def restore(workspace: Workspace, name: str | None) -> Restored:
@@ -108,9 +108,9 @@ def restore(workspace: Workspace, name: str | None) -> Restored:
         read_file(member.store, member.file)  # refuses a link that leads out of the project
     for member in members:
         durable.make_folder(member.store.folder)
-    folders = [s.folder for s in workspace.place.stores if s.exists and s.allows(s.folder)]
+    folders = [s.folder for s in workspace.project.stores if s.exists and s.allows(s.folder)]
     before = workspace.index.items()
-    with locked(folders, workspace.patience):
+    with locked(folders, workspace.timeout):
         saved, paths = _put_back(workspace, members)
     workspace.index.expire()
     _warn_of_newer(workspace, before)
@@ -122,7 +122,7 @@ def _put_back(workspace: Workspace, members: list[Member]) -> tuple[Backup | Non
     changes = [(member, old) for member, old in found if old != member.raw]
     saved = None
     if replaced := [member.replace(raw=old) for member, old in changes if old is not None]:
-        with making.holding(Shelf(workspace.place), workspace.patience):
+        with making.holding(Shelf(workspace.project), workspace.timeout):
             saved = making.create(workspace, BEFORE_RESTORE, replaced)
     journal = Journal()
     with journal.all_or_nothing():
@@ -141,7 +141,7 @@ def _replace(journal: Journal, member: Member, saved: bytes | None) -> None:
     journal.change(member.store, member.file, plan)
 
 
-def _warn_of_newer(workspace: Workspace, before: list[Item]) -> None:
+def _warn_of_newer(workspace: Workspace, before: list[StoredEntry]) -> None:
     after = {(item.store, item.id) for item in workspace.index.items()}
     if newer := [item.id for item in before if (item.store, item.id) not in after]:
         workspace.warn(

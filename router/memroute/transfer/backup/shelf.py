@@ -6,7 +6,7 @@ import os
 from zlib import crc32
 
 from memroute.project.identity import file_name_for
-from memroute.project.stores import Place, cache_folder
+from memroute.project.stores import Project, cache_folder
 
 DAILY, MANUAL, BEFORE_RESTORE = "daily", "manual", "before-restore"
 NO_PROJECT = "global"
@@ -25,9 +25,9 @@ def series_and_kind(name: str) -> tuple[str, str]:
 class Shelf:
     """Each checkout has a series of its own, so that a busy one never rotates another's away."""
 
-    def __init__(self, place: Place) -> None:
-        self.folder = place.store("global").path(".backups")
-        self.series = file_name_for(place.project, longest=30) if place.project else NO_PROJECT
+    def __init__(self, project: Project) -> None:
+        self.folder = project.store("global").path(".backups")
+        self.series = file_name_for(project.folder, longest=30) if project.folder else NO_PROJECT
         mark = crc32(os.fsencode(self.folder + self.series))
         self._note = os.path.join(cache_folder(), f"backup-{mark:08x}")
 

@@ -13,7 +13,7 @@ from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
 from memroute.model.results import Backup
 from memroute.model.store import PRIVATE, SCOPES, Store
-from memroute.project.stores import Place
+from memroute.project.stores import Project
 from memroute.store import durable
 from memroute.transfer.backup.contents import Member
 from memroute.transfer.store_files import is_kept
@@ -37,8 +37,8 @@ class Archive(Record):
         return Backup(name=name, path=path, created=self.created, files=self.files)
 
 
-def private_name(place: Place) -> str | None:
-    return os.path.basename(place.store("private").folder) if place.project else None
+def private_name(project: Project) -> str | None:
+    return os.path.basename(project.store("private").folder) if project.folder else None
 
 
 def write(path: str, archive: Archive) -> None:

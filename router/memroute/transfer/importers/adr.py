@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from memroute.markdown import labels, prose
-from memroute.markdown.chunks import Piece
+from memroute.markdown.chunks import Chunk
 from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
@@ -37,7 +37,7 @@ def read(origin: Origin, account: Account) -> Iterator[Found]:
     if _is_about_the_folder(origin):
         account.skip(origin.path, 1, "filler", "is the folder's template or index")
         return
-    front, record = origin.front, Piece("record", 0, 0, ())
+    front, record = origin.front, Chunk("record", 0, 0, ())
     body = "\n".join(origin.source.lines[front.body :])
     title = _TITLE.search(body)
     heading = title[1].strip() if title else front.text("title") or os.path.splitext(origin.base)[0]

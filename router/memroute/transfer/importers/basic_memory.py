@@ -24,9 +24,9 @@ def read(origin: Origin, account: Account) -> Iterator[Found]:
     document = markdown.cut(origin, account)
     top = next((line[2:].strip() for line in origin.source.lines if line.startswith("# ")), "")
     title = origin.front.text("title") or top or os.path.splitext(origin.base)[0]
-    for piece, item in markdown.worthwhile(origin, document, account):
-        found = markdown.found_in(origin, document, piece, item, account)
-        text = found.item.text if piece.shape == "bullet" else ""
+    for chunk, item in markdown.worthwhile(origin, document, account):
+        found = markdown.found_in(origin, document, chunk, item, account)
+        text = found.item.text if chunk.shape == "bullet" else ""
         if link := _RELATION.fullmatch(text):
             yield relation(origin, item.line, title, link[1], link[2], item)
         elif kind := _OBSERVATION.match(text):

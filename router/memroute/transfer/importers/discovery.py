@@ -35,7 +35,7 @@ _KNOWN_SOURCE = re.compile(
 
 def discover(path: str, account: Account) -> Iterator[Origin]:
     paths = _in_folder(path, account) if os.path.isdir(path) else [path]
-    stores = [os.path.realpath(store.folder) for store in account.workspace.place.stores]
+    stores = [os.path.realpath(store.folder) for store in account.workspace.project.stores]
     for one in paths:
         if any(is_within(os.path.realpath(one), store) for store in stores):
             account.skip(one, 1, "store", "is in one of memroute's stores, and so memory already")
@@ -62,7 +62,7 @@ def _in_folder(folder: str, account: Account) -> list[str]:
         folders = filter(os.path.isdir, (os.path.join(folder, "rules"), host_memory))
         found = [path for one in folders for path in _walk(one, False, account)]
         return [rules, *found] if os.path.isfile(rules) else found
-    is_ours = os.path.realpath(folder) == account.workspace.place.work_tree
+    is_ours = os.path.realpath(folder) == account.workspace.project.work_tree
     if is_ours and os.path.isdir(host_memory):
         account.workspace.warn(f"Claude Code keeps more of this project's memory in {host_memory}")
     is_project = any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
@@ -70,8 +70,8 @@ def _in_folder(folder: str, account: Account) -> list[str]:
 
 
 def _host_memory(account: Account) -> str:
-    place = account.workspace.place
-    slug = re.sub("[^A-Za-z0-9]", "-", place.root or "-")
+    project = account.workspace.project
+    slug = re.sub("[^A-Za-z0-9]", "-", project.root or "-")
     return os.path.join(claude_folder(), "projects", slug, "memory")
 
 

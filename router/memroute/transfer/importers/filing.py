@@ -6,7 +6,7 @@ from memroute.markdown import editing
 from memroute.markdown.document import Document
 from memroute.markdown.keys import unknown_values
 from memroute.model import limits
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Entry
 from memroute.model.store import ARCHIVE, Store
 from memroute.store.writer import Writer
@@ -38,14 +38,14 @@ class Filing:
         self.stores = list({found.scope: self._store(found) for found in self.new}.values())
 
     def _store(self, found: Found) -> Store:
-        return self.workspace.place.store(found.scope or "project")
+        return self.workspace.project.store(found.scope or "project")
 
     def _is_storable(self, found: Found) -> bool:
         if fault := self._fault(found.item):
             self.account.skip(found.origin.path, found.line, *fault)
         return not fault
 
-    def _fault(self, item: Item) -> tuple[str, str] | None:
+    def _fault(self, item: StoredEntry) -> tuple[str, str] | None:
         if len(item.text) > limits.ENTRY_CHARACTERS:
             return "too-long", f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters"
         keys = (item.heading, item.reason, item.agent, item.supersedes, *item.tags, *item.files)
@@ -60,7 +60,7 @@ class Filing:
         if item.unknown or not item.text.replace("\n", "").isprintable():
             # Whatever fits no bullet becomes a note, and one note that fails would undo the import.
             file, config = f"{item.category}/note.md", self.account.config
-            note, store = item.replace(id="n0"), self.workspace.place.stores[-1]
+            note, store = item.replace(id="n0"), self.workspace.project.stores[-1]
             raw = editing.note_bytes(Document(b"", store, file, config), note)
             if [read.text for read in Document(raw, store, file, config).items] != [item.text]:
                 return "malformed", "can't be written so that it reads back whole"
@@ -69,10 +69,10 @@ class Filing:
     def _unknown(self, memories: list[Found]) -> list[Found]:
         """An id counts in any store and any state, so that what was moved or purged stays so."""
         index = self.workspace.index
-        folders = [store.folder for store in self.workspace.place.stores if store.exists]
+        folders = [store.folder for store in self.workspace.project.stores if store.exists]
         held = index.items()
         ids = {item.id: item for item in held}
-        texts: dict[tuple[str, str], list[Item]] = {}
+        texts: dict[tuple[str, str], list[StoredEntry]] = {}
         for item in held if any(not found.exact for found in memories) else ():
             texts.setdefault((item.scope, repeat_key(item.text)), []).append(item)
         new: dict[tuple[str | None, str], Found] = {}
@@ -111,7 +111,7 @@ class Filing:
         self.known += len(self.new) - len(new)
         for store in self.stores:
             its = [found for found in new if found.scope == store.scope]
-            by_file: dict[str | None, list[Item]] = {}
+            by_file: dict[str | None, list[StoredEntry]] = {}
             left = self._restore(writer, store, [found for found in its if found.exact])
             for found in [*left, *(found for found in its if not found.exact)]:
                 by_file.setdefault(found.file, []).append(found.item)
@@ -147,7 +147,7 @@ def _create(writer: Writer, store: Store, file: str, raw: bytes) -> None:
     writer.merge_by_union(store)
 
 
-def _is_said(found: Found, texts: dict[tuple[str, str], list[Item]]) -> bool:
+def _is_said(found: Found, texts: dict[tuple[str, str], list[StoredEntry]]) -> bool:
     item = found.item
     return any(
         is_repeat(other.text, item.text)
@@ -161,6 +161,6 @@ def _is_said(found: Found, texts: dict[tuple[str, str], list[Item]]) -> bool:
     )
 
 
-def _has_subject(item: Item) -> bool:
+def _has_subject(item: StoredEntry) -> bool:
     """Whether it needs its heading, as an imported observation does and a saved sentence not."""
     return item.is_note or bool(item.unknown) or bool(item.summary)

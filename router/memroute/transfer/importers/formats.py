@@ -89,8 +89,8 @@ def _read_json(origin: Origin, account: Account) -> Iterator[tuple[str, list[Fou
 
 def _with_owner(some: list[Found], origin: Origin, name: str, account: Account) -> Iterator[Found]:
     """What a person's agent noted about them must not reach the team's repository unasked."""
-    place, path = account.workspace.place, os.path.realpath(origin.path)
-    in_project = place.root and is_within(path, place.root)
+    project, path = account.workspace.project, os.path.realpath(origin.path)
+    in_project = project.root and is_within(path, project.root)
     is_personal = (
         _PERSONAL_PATH.search(origin.posix)
         or is_within(path, os.path.realpath(claude_folder()))

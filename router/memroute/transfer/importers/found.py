@@ -8,9 +8,9 @@ from functools import cached_property
 
 from memroute.markdown.comment import Comment, split_comment
 from memroute.markdown.frontmatter import Frontmatter
-from memroute.markdown.text_file import Source
+from memroute.markdown.text_file import TextFile
 from memroute.model.config import FALLBACK
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.results import Problem
 from memroute.model.store import RELATIONS_FILE
@@ -29,7 +29,7 @@ class Origin:
     def __init__(self, path: str, name: str, raw: bytes) -> None:
         self.path = path
         self.name = name
-        self.source = Source(raw)
+        self.source = TextFile(raw)
         self.posix = path.replace(os.sep, "/")
         self.base = os.path.basename(path)
 
@@ -41,7 +41,9 @@ class Origin:
 class Found(Record):
     origin: Origin
     line: int
-    item: Item  # with no id unless the source gives one; its category is a hint unless `stated`
+    item: (
+        StoredEntry  # with no id unless the source has one; its category is a hint unless `stated`
+    )
     stated: bool = False
     scope: str | None = None  # where the source says whose it is
     named: bool = False  # the heading is the text's subject, so equal texts may differ in meaning
@@ -64,20 +66,22 @@ class Account:
         self.skipped.append(Problem(path=shown, line=line, kind=kind, message=cause))
 
 
-def draft(text: str, **fields: object) -> Item:
+def draft(text: str, **fields: object) -> StoredEntry:
     """An item that has no id or place yet."""
-    return Item(key="", id="", text=text, category=FALLBACK).replace(**fields)
+    return StoredEntry(key="", id="", text=text, category=FALLBACK).replace(**fields)
 
 
-def with_keys(item: Item, /, **keys: str) -> Item:
-    """With keys that an `Item` has no field for. Those that it has already are kept."""
+def with_keys(item: StoredEntry, /, **keys: str) -> StoredEntry:
+    """Add keys that a `StoredEntry` has no field for, and keep those that it has."""
     given = {key: value for key, value in keys.items() if value}
     pairs = split_comment(Comment("", {}, "").changed({"id": "0", **given})).pairs
     added = {key: pairs[key] for key in given} | {pair[0]: pair[1] for pair in item.unknown}
     return item.replace(unknown=[[key, raw] for key, raw in added.items()])
 
 
-def relation(origin: Origin, line: int, source: str, verb: str, target: str, like: Item) -> Found:
+def relation(
+    origin: Origin, line: int, source: str, verb: str, target: str, like: StoredEntry
+) -> Found:
     """`like` gives it its date."""
     name = "_".join(re.findall(r"[^\W_]+", split_identifiers(verb))).upper() or "RELATES_TO"
     first, second = (

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from memroute.markdown import labels, prose
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.checksum import is_brief
-from memroute.markdown.chunks import BOX, Piece
+from memroute.markdown.chunks import BOX, Chunk
 from memroute.markdown.document import Document
 from memroute.markdown.markers import END, OPENING
 from memroute.model.config import FALLBACK, Config
-from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, Item
+from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, StoredEntry
 from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
 from memroute.text.display import encodable
 from memroute.text.routing.guess import guess_category
@@ -46,8 +46,8 @@ def read(origin: Origin, account: Account) -> Iterator[Found]:
         account.skip(origin.path, 1, "brief", "is a brief that memroute compiled")
         return
     document = cut(origin, account)
-    for piece, item in worthwhile(origin, document, account):
-        yield found_in(origin, document, piece, item, account)
+    for chunk, item in worthwhile(origin, document, account):
+        yield found_in(origin, document, chunk, item, account)
 
 
 def cut(origin: Origin, account: Account) -> Document:
@@ -82,35 +82,37 @@ def _without_block(origin: Origin, account: Account) -> bytes:
     return "\n".join(lines).encode()
 
 
-def worthwhile(origin: Origin, document: Document, account: Account) -> list[tuple[Piece, Item]]:
+def worthwhile(
+    origin: Origin, document: Document, account: Account
+) -> list[tuple[Chunk, StoredEntry]]:
     kept = []
-    for piece, item in document.entries():
-        if piece.shape == "lead" and len(piece.text) <= 80:
+    for chunk, item in document.entries():
+        if chunk.shape == "lead" and len(chunk.text) <= 80:
             continue  # it ends the heading of each item of its list
-        is_filler = item.weight == FILLER and piece.shape != "lead" and not item.handoff
+        is_filler = item.weight == FILLER and chunk.shape != "lead" and not item.handoff
         is_filler = is_filler and len(item.text) <= _LONGEST_FILLER
         if (is_filler and not item.link) or not any(map(str.isalnum, item.text)):
             account.skip(origin.path, item.line, *_CLERICAL)
         else:
-            kept.append((piece, item))
+            kept.append((chunk, item))
     return kept
 
 
 def found_in(
-    origin: Origin, document: Document, piece: Piece, item: Item, account: Account
+    origin: Origin, document: Document, chunk: Chunk, item: StoredEntry, account: Account
 ) -> Found:
     found = Found(origin=origin, line=item.line, item=item)
     if item.handoff:
         file, content = f"{HANDOFFS}/{origin.base}", origin.source.exact_from(0)
         return found.replace(exact=True, scope="private", file=file, content=content)
-    if item.written and not document.is_note:  # another store's entry
+    if item.has_id and not document.is_note:  # another store's entry
         return found.replace(stated=True)
-    headings = list(piece.headings[:-1] if piece.shape == "row" else piece.headings)
+    headings = list(chunk.headings[:-1] if chunk.shape == "row" else chunk.headings)
     category, stated = _kind(origin, document, headings, account.config)
     item = item.replace(
         id="",
-        text=_text(piece, item),
-        heading=HEADING_JOINT.join(_headings(origin, document, piece, headings, account)),
+        text=_text(chunk, item),
+        heading=HEADING_JOINT.join(_headings(origin, document, chunk, headings, account)),
         category=category,
         valid_from=item.valid_from or prose.date_in(origin.front.text("metadata.modified")),
     )
@@ -122,12 +124,12 @@ def found_in(
     return found.replace(item=_as_task(item, headings), stated=stated and not is_aside)
 
 
-def _text(piece: Piece, item: Item) -> str:
-    if piece.shape == "row":
-        named = [(name, cell) for name, cell in prose.fields_of(piece) if cell.strip("-— ")]
-        whole = piece.text.count("|") <= piece.headings[-1].count("|") + 2
+def _text(chunk: Chunk, item: StoredEntry) -> str:
+    if chunk.shape == "row":
+        named = [(name, cell) for name, cell in prose.fields_of(chunk) if cell.strip("-— ")]
+        whole = chunk.text.count("|") <= chunk.headings[-1].count("|") + 2
         return "; ".join(f"{n}: {c}" if n else c for n, c in named) if whole else item.text
-    if piece.shape in ("record", "fields"):
+    if chunk.shape in ("record", "fields"):
         return decision_first(item.text)
     first, *rest = item.text.split("\n")
     is_wrapped = not _BLOCK_START.match(first) and all(map(_continues_sentence, rest))
@@ -146,15 +148,15 @@ def _continues_sentence(line: str) -> bool:
 
 
 def _headings(
-    origin: Origin, document: Document, piece: Piece, headings: list[str], account: Account
+    origin: Origin, document: Document, chunk: Chunk, headings: list[str], account: Account
 ) -> list[str]:
     """Those that tell what the text is about. A file's title gives way to its sections."""
     is_title = headings[:1] and f"# {headings[0]}" in map(str.strip, document.source.lines[:30])
-    if is_title and not (piece.shape in ("record", "note") and len(headings) == 1):
+    if is_title and not (chunk.shape in ("record", "note") and len(headings) == 1):
         has_section = any(labels.plain(h) not in labels.EMPTY_HEADINGS for h in headings[1:])
         headings = headings[1:] if has_section or _PLAIN_TITLE.search(headings[0]) else headings
-    place = account.workspace.place
-    root, folder = place.root, os.path.dirname(os.path.realpath(origin.path))
+    project = account.workspace.project
+    root, folder = project.root, os.path.dirname(os.path.realpath(origin.path))
     if root and is_within(folder, root) and re.search(INSTRUCTIONS, origin.base, re.I):
         part = os.path.relpath(folder, root).replace(os.sep, "/")
         if not part.startswith("."):  # such rules hold in their own folder only
@@ -184,7 +186,7 @@ def _kind(
     return FALLBACK if is_plain else category.name, False
 
 
-def _as_task(item: Item, headings: list[str]) -> Item:
+def _as_task(item: StoredEntry, headings: list[str]) -> StoredEntry:
     """A box under a heading such as TODO is a task in any file, unless it is on a checklist."""
     box = BOX.match(item.text)
     if item.work or not box or any(map(labels.says_checklist, headings)):
@@ -206,7 +208,7 @@ def without_index_lines(memories: list[Found], account: Account) -> list[Found]:
             account.skip(path, found.line, "index", f"points at {link}, which is read instead")
         elif link and found.item.weight == FILLER:
             account.skip(path, found.line, *_CLERICAL)
-        elif link and not found.item.written:  # from the store, the link would lead nowhere
+        elif link and not found.item.has_id:  # from the store, the link would lead nowhere
             text = found.item.text[1:].replace(f"]({link})", "", 1)
             is_plain = len(text) < len(found.item.text) - 1
             kept.append(found.replace(item=found.item.replace(text=text)) if is_plain else found)

@@ -10,7 +10,7 @@ from memroute.markdown import prose
 from memroute.markdown.chunks import BOX
 from memroute.model.config import FALLBACK
 from memroute.model.dates import days_between
-from memroute.model.entry import ASIDE, Item, derived_id
+from memroute.model.entry import ASIDE, StoredEntry, derived_id
 from memroute.model.store import is_within
 from memroute.recall.find import neighbours
 from memroute.rules.classify import COIN_TOSS, classify
@@ -69,7 +69,7 @@ class Placing:
             return found
         item, today = self._routed(found), self.workspace.today
         start = item.valid_from or min(today, item.valid_until or today)
-        if item.date_in_prose or not item.written:  # a day that it mentions is no start date
+        if item.date_in_prose or not item.has_id:  # a day that it mentions is no start date
             start = min(start, today)
         if not item.heading and not found.file:
             topics = detect_topics(item.text[:_ROUTED_CHARACTERS], self.config)
@@ -91,7 +91,7 @@ class Placing:
                 f"`memroute move ID --category {_WORK}` makes one open work"
             )
 
-    def _routed(self, found: Found) -> Item:
+    def _routed(self, found: Found) -> StoredEntry:
         item = found.item
         if not item.work and not (found.stated and self._is_plain(item.category)):
             category = self._category(found)
@@ -99,7 +99,7 @@ class Placing:
             self._open[found.origin] += item.work
         if not item.work:
             return item
-        if not item.has_ended and not item.written and self._is_plan(found):
+        if not item.has_ended and not item.has_id and self._is_plan(found):
             self._shelved[found.origin] += 1
             return item.replace(category=FALLBACK, work=False, text=f"[ ] {item.text}")
         return item.replace(category=_WORK) if self._is_plain(item.category) else item
@@ -139,8 +139,8 @@ class Placing:
 
     def _source(self, found: Found) -> str:
         """A project's store is shared, so it is told nothing of this machine's folders."""
-        place, path = self.workspace.place, os.path.realpath(found.origin.path)
-        root, home = place.root, os.path.realpath(os.path.expanduser("~"))
+        project, path = self.workspace.project, os.path.realpath(found.origin.path)
+        root, home = project.root, os.path.realpath(os.path.expanduser("~"))
         if root and is_within(path, root) and found.scope != "global":
             path = os.path.relpath(path, root)
         elif found.scope == "project":

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from memroute.markdown.keys import status_word
 from memroute.model.config import FALLBACK
 from memroute.model.dates import parse_date
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.transfer.importers.found import (
     PERSONAL_KINDS,
     Account,
@@ -67,7 +67,9 @@ def read_graph(origin: Origin, row: Row, account: Account) -> Iterator[Found]:
         account.skip(origin.path, row.line, "malformed", needs)
 
 
-def _observations(origin: Origin, row: Row, entity: Item, account: Account) -> Iterator[Found]:
+def _observations(
+    origin: Origin, row: Row, entity: StoredEntry, account: Account
+) -> Iterator[Found]:
     kind, given = row.text("entitytype"), row.get("observations", "contents")
     observations = given if isinstance(given, list) else [] if given is None else [given]
     typed = f"{entity.heading} ({kind or 'entity'})"

@@ -9,7 +9,7 @@ from memroute.markdown.checksum import is_brief
 from memroute.markdown.document import Document
 from memroute.markdown.keys import NO_DATE
 from memroute.model.config import FALLBACK
-from memroute.model.entry import Item
+from memroute.model.entry import StoredEntry
 from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within
 from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
@@ -37,7 +37,7 @@ def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[
     return spelling(store, file), raw
 
 
-def _reading(item: Item) -> tuple[object, ...]:
+def _reading(item: StoredEntry) -> tuple[object, ...]:
     return item.id, item.text, item.heading.strip(), item.category, item.status, list(item.tags)
 
 

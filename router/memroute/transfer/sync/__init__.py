@@ -11,7 +11,7 @@ from memroute.model.errors import MemrouteError
 from memroute.model.results import Synced
 from memroute.model.store import Store, is_within
 from memroute.project.git import GitError
-from memroute.project.stores import Place
+from memroute.project.stores import Project
 from memroute.store import durable
 from memroute.store.index.index import Index
 from memroute.store.lock import locked
@@ -27,7 +27,7 @@ _ATTEMPTS = 5
 
 def sync(workspace: Workspace, remote: str | None = None) -> Synced:
     """Commit, fetch, merge and push. `remote` is remembered, so only the first run needs it."""
-    store = workspace.place.store("global")
+    store = workspace.project.store("global")
     repository = Repository(store.folder)
     former = repository.remote()
     url = former if remote is None else checked_url(workspace, remote)
@@ -37,9 +37,9 @@ def sync(workspace: Workspace, remote: str | None = None) -> Synced:
             "and run `memroute sync REMOTE` once on each machine."
         )
     durable.make_folder(store.folder)
-    with locked([store.folder], workspace.patience):
+    with locked([store.folder], workspace.timeout):
         repository.open()
-    with locked([repository.git_folder], workspace.patience):  # one sync at a time
+    with locked([repository.git_folder], workspace.timeout):  # one sync at a time
         if url != former:
             repository.set_remote(url)
         checkout = Checkout(workspace, repository, without_credentials(url))
@@ -106,8 +106,8 @@ def _warn_of_rival_edits(workspace: Workspace, store: Store) -> None:
     """Name the entries that two machines have reworded, as `check` does."""
     problems = [p for p in rival_edits(workspace.index) if is_within(p.path, store.folder)]
     # The workspace's index lacks other projects' private stores, so they get one in memory.
-    if others := [s for s in private_stores(store).values() if s not in workspace.place.stores]:
-        index = Index(Place(project=None, work_tree=None, stores=others), workspace.config)
+    if others := [s for s in private_stores(store).values() if s not in workspace.project.stores]:
+        index = Index(Project(folder=None, work_tree=None, stores=others), workspace.config)
         index.keep_in_memory()
         with contextlib.closing(index):
             problems += rival_edits(index)

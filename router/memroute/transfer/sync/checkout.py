@@ -28,7 +28,7 @@ class Checkout:
     def __init__(self, workspace: Workspace, repository: Repository, remote: str) -> None:
         self.workspace = workspace
         self.repository = repository
-        self.store = workspace.place.store("global")
+        self.store = workspace.project.store("global")
         self.remote = remote
         self.received: set[str] = set()
 
@@ -60,7 +60,7 @@ class Checkout:
     @contextlib.contextmanager
     def _writing(self) -> Iterator[Files]:
         stores = [self.store, *private_stores(self.store).values()]
-        with locked([store.folder for store in stores], self.workspace.patience):
+        with locked([store.folder for store in stores], self.workspace.timeout):
             yield Files(self.store, self.workspace.warn)
         self.workspace.index.expire()
 

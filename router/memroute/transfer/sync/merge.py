@@ -10,7 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from memroute.markdown.frontmatter import Frontmatter
-from memroute.markdown.text_file import Source
+from memroute.markdown.text_file import TextFile
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES
 from memroute.project import git
@@ -49,7 +49,7 @@ def ours_set_aside(file: str, ours: bytes, content: bytes | None) -> Merged:
 
 def session_time(raw: bytes) -> str:
     """When an automatic handoff was written. Empty for any other file."""
-    front = Frontmatter(Source(raw).lines)
+    front = Frontmatter(TextFile(raw).lines)
     return front.text("timestamp") if front.text("handoff") and front.text("session") else ""
 
 
@@ -66,14 +66,14 @@ def _markdown(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
 
 
 def _note_body(raw: bytes) -> str | None:
-    lines = Source(raw).lines
+    lines = TextFile(raw).lines
     front = Frontmatter(lines)
     return "\n".join(lines[front.body :]) if front.text("id", "handoff") else None
 
 
 def _lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None:
     """None where the changes collide. Sides that differ in encoding are merged as text."""
-    sources = [Source(raw) for raw in (ours, base, theirs)]
+    sources = [TextFile(raw) for raw in (ours, base, theirs)]
     if any(source.is_binary for source in sources):
         return None
     mine = sources[0]
@@ -99,7 +99,7 @@ def _lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None
 
 def json_object(raw: bytes) -> dict[str, Any] | None:
     try:
-        value = json.loads(Source(raw).text)
+        value = json.loads(TextFile(raw).text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

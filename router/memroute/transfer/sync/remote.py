@@ -24,7 +24,7 @@ def checked_url(workspace: Workspace, remote: str) -> str:
         raise UsageError("the remote must be the URL or path of a git repository")
     if not re.match(r"[^/\\]{2,}:", url):  # a path, which git would take from the store's folder
         url = workspace.user_path(url)
-    tree = workspace.place.work_tree
+    tree = workspace.project.work_tree
     if tree and plain_remote(url, tree) in (tree, origin(tree)):
         raise NotMemoryError(url, "is this project's own repository")
     return url
