@@ -1,4 +1,4 @@
-"""Install what tests/recall/test_viz.py needs: Mermaid and a browser driver from npm, and Chromium."""
+"""Install what the views' tests need: Mermaid and a browser driver from npm, and Chromium."""
 
 import os
 import shutil

@@ -17,8 +17,7 @@ from run_tests import tools
 FOLDER = ".venv-dev/newest"
 # The `semantic` extra, whose wheels come months after a new Python. Its tests skip without it.
 SEMANTIC = ("huggingface-hub", "numpy", "onnxruntime", "tokenizers")
-# pytest matches these words against file names and marks. The browser's tests carry `skipif`.
-SELECTION = "not test_real_client.py and not (test_viz.py and skipif)"
+SELECTION = "not client and not browser"
 
 
 def from_conda_forge() -> list[Path]:
@@ -62,7 +61,7 @@ def main() -> int:
     programs = prepare(
         f"{FOLDER}/3.{minor}", "requirements-dev.lock", str(pythons[minor]), SEMANTIC
     )
-    arguments = ["-k", SELECTION, *(sys.argv[1:] or ["--numprocesses=auto", "-q"])]
+    arguments = ["-m", SELECTION, *(sys.argv[1:] or ["--numprocesses=auto", "-q"])]
     return subprocess.call([programs / "python", "-m", "pytest", *arguments], cwd=ROOT)
 
 

@@ -11,7 +11,7 @@ from rig.plugin import copy_plugin
 from support import Project
 
 OBSTACLE = obstacle()
-pytestmark = pytest.mark.skipif(bool(OBSTACLE), reason=str(OBSTACLE))
+pytestmark = [pytest.mark.client, pytest.mark.skipif(bool(OBSTACLE), reason=str(OBSTACLE))]
 
 TOOL = "mcp__plugin_memroute_memroute__memory_"
 ALLOW_SAVES = f"--allowedTools={TOOL}save"

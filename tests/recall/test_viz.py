@@ -81,6 +81,7 @@ def test_mermaid_and_its_filters(project):
         project.memory.viz(type="Gadget")
 
 
+@pytest.mark.browser
 @needs_browser
 def test_mermaid_draws_any_name_as_it_is(project):
     awkward = Graph(
@@ -138,6 +139,7 @@ def test_the_page_overwrites_no_other_kind_of_file(project):
     assert project.read("notes.md") == "- Keep me\n"
 
 
+@pytest.mark.browser
 @needs_browser
 def test_browsing_the_page(project):
     old = project.memory.remember("The cart uses Memcached", category="architecture").entry
@@ -174,6 +176,7 @@ def test_browsing_the_page(project):
     }
 
 
+@pytest.mark.browser
 @needs_browser
 def test_a_memorys_text_stays_text(project):
     texts = [
@@ -199,6 +202,7 @@ def test_a_memorys_text_stays_text(project):
     }
 
 
+@pytest.mark.browser
 @needs_browser
 def test_the_page_builds_few_rows_of_5000_and_finds_any(project):
     bullets = (f"- [[part {n}]] USES [[tool {n % 90}]]\n" for n in range(5000))
