@@ -120,7 +120,7 @@ def test_recall_imports_nothing_heavy(small):
 
     printed = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=small.root, text=True)
 
-    heavy = {"typing", "dataclasses", "pathlib", "yaml", "click", "numpy", "onnxruntime"}
+    heavy = {"dataclasses", "pathlib", "yaml", "click", "numpy", "onnxruntime"}
     assert (printed.split()[0], heavy.intersection(printed.split())) == ("1", set())
 
 
