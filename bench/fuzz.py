@@ -134,6 +134,7 @@ def comment(_: Path) -> Check:
 
 
 def query(scratch: Path) -> Check:
+    from memroute.recall.search import keywords
     from memroute.store.index import database
     from memroute.store.workspace import Workspace
 
@@ -153,8 +154,8 @@ def query(scratch: Path) -> Check:
 
     def check(raw: bytes) -> None:
         text = raw.decode(errors="surrogateescape")  # as a command's arguments are decoded
-        index.search(text, 10, lambda item: item, corrections={})
-        index.relevant_to(text, lambda item: item)
+        keywords.search(index, text, 10, lambda item: item, corrections={})
+        keywords.relevant_to(index, text, lambda item: item)
 
     return check
 

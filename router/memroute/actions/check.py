@@ -11,13 +11,12 @@ from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, Store, is_within
 from memroute.recall.brief import briefs
 from memroute.recall.brief.budget import TEMPLATE
-from memroute.store.index.index import Index
 from memroute.store.workspace import Workspace
 
 
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     problems = [*workspace.config.problems, *workspace.index.problems()]
-    problems += rival_edits(workspace.index)
+    problems += workspace.index.conflicting_edits()
     for store in workspace.project.stores:
         problems += _store_problems(store)
     if workspace.project.template_paths(TEMPLATE):
@@ -30,21 +29,6 @@ def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
         private = workspace.project.store("global").path(PRIVATE)
         problems = [p for p in problems if not is_within(p.path, private)]
     return sorted(problems, key=lambda problem: (problem.path, problem.line, problem.message))
-
-
-def rival_edits(index: Index) -> list[Problem]:
-    """Copies that agree are what a union merge normally leaves, and are no problem."""
-    return [
-        Problem(
-            path=copy.path,
-            line=copy.line,
-            kind="duplicate-id",
-            message=f"the id {copy.key} stands on two different texts. Both are kept, this one as "
-            f"{copy.id}; forget the one that is wrong, or delete this line's comment",
-        )
-        for copy, hidden in index.duplicate_ids()
-        if not hidden and copy.id != copy.key and not copy.has_ended
-    ]
 
 
 def _store_problems(store: Store) -> list[Problem]:

@@ -19,6 +19,7 @@ from memroute.model.store import RELATIONS_FILE, Store
 from memroute.project.codebase import Codebase
 from memroute.recall.brief.lines import gist
 from memroute.recall.find import neighbours
+from memroute.recall.search import keywords
 from memroute.rules import changes, reasons
 from memroute.rules.classify import classify
 from memroute.rules.gates import needs_approval
@@ -287,7 +288,7 @@ class Save:
 
         if not self.completes or self.candidates or self.chosen or self.request.outcome:
             return None
-        found = self.workspace.index.search(self.request.text[:1000], 1, accept)
+        found = keywords.search(self.workspace.index, self.request.text[:1000], 1, accept)
         return found[0][0] if found else None
 
     def _conflicts(self) -> list[StoredEntry]:

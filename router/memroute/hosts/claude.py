@@ -12,7 +12,6 @@ from typing import Any
 
 from memroute.project.git import git
 from memroute.project.stores import Project, claude_folder
-from memroute.store import durable
 
 SKIP_MINUTES = 15
 _SLUG_LENGTH = 200
@@ -81,8 +80,9 @@ def _layers(project: Project) -> list[dict[str, Any]]:
 
 
 def _read(path: str) -> dict[str, Any]:
-    with contextlib.suppress(OSError, ValueError, RecursionError):
-        return _object(json.loads(durable.read(path) or b"{}"))
+    if os.path.isfile(path):  # a FIFO would never answer
+        with contextlib.suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
+            return _object(json.load(file))
     return {}
 
 

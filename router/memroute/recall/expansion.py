@@ -8,6 +8,7 @@ from itertools import islice
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Graph, Hit, Relation
 from memroute.recall.graph import stated
+from memroute.recall.search import keywords
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
 from memroute.text.graph.entities import SPEAKERS, key, mentioned
@@ -41,7 +42,10 @@ def expand(
             is_new = item.id not in seen and key(name) in _names(item.text)
             return accept(item) if is_new else None
 
-        return [item for item, _ in workspace.index.search(name, _PER_NAME, wanted, stores, label)]
+        return [
+            item
+            for item, _ in keywords.search(workspace.index, name, _PER_NAME, wanted, stores, label)
+        ]
 
     def reached() -> Iterator[tuple[StoredEntry, Relation]]:
         steps = list(islice(_steps(graph, hits), _MOST_STEPS))

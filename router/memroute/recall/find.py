@@ -6,6 +6,7 @@ from memroute.model.config import Category
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit
+from memroute.recall.search import keywords
 from memroute.rules.status import held_on, is_current
 from memroute.rules.triggers import applies_to
 from memroute.store.workspace import Workspace
@@ -69,8 +70,8 @@ def _by_keywords(
     workspace: Workspace, query: str, limit: int, only: Filter
 ) -> list[tuple[StoredEntry, float]]:
     corrections: dict[str, str] = {}
-    hits = workspace.index.search(
-        query, limit, only.accept, only.stores, only.label, only.ended, corrections
+    hits = keywords.search(
+        workspace.index, query, limit, only.accept, only.stores, only.label, only.ended, corrections
     )
     for typed, meant in corrections.items():
         workspace.warn(f"no memory has the word {typed!r}, so {meant!r} was searched for instead")
@@ -120,4 +121,4 @@ def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:
         return item if item.weight > FILLER and is_current(workspace.with_status(item)) else None
 
     text = encodable(text[:1000])
-    return workspace.index.alike(text, _NEIGHBOURS, accept)
+    return keywords.alike(workspace.index, text, _NEIGHBOURS, accept)

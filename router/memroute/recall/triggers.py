@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.recall.search import keywords
 from memroute.rules.status import is_current
 from memroute.rules.triggers import applies_to
 from memroute.store.workspace import Workspace
@@ -25,7 +26,7 @@ def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> l
 
     if len(prompt) > 2 * _AT_EACH_END:
         prompt = f"{prompt[:_AT_EACH_END]}\n{prompt[-_AT_EACH_END:]}"
-    bearing = workspace.index.relevant_to(encodable(prompt), accept)
+    bearing = keywords.relevant_to(workspace.index, encodable(prompt), accept)
     # Excluded last, so that a weaker match never takes the place of one that is already known.
     return [item for item in bearing if item.id not in exclude]
 

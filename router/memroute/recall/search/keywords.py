@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice
 
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.recall.search.thesaurus import thesaurus
+from memroute.store.index.index import Index, narrowing
 from memroute.store.index.postings import Position, Postings
 from memroute.text.roots import root
 from memroute.text.search import relevance
@@ -14,6 +17,7 @@ from memroute.text.search.query_terms import QueryTerm, Terms
 from memroute.text.search.synonyms import SYNONYM, Thesaurus
 from memroute.text.words import words
 
+_UNENDED = narrowing((), "", ended=False)
 _CANDIDATES = 60
 _EVERY_WORD_BONUS = 0.15
 _PHRASE_BONUS = 0.5
@@ -29,6 +33,40 @@ _PROMPT_CONCEPTS = 40
 _PROMPT_MATCHES = 250
 _PROMPT_CANDIDATES = 30
 _ALIKE_MATCHES = 500  # and one save
+
+
+Accept = Callable[[StoredEntry], StoredEntry | None]
+
+
+def search(
+    index: Index,
+    text: str,
+    limit: int,
+    accept: Accept,
+    stores: Sequence[str] = (),
+    label: str = "",
+    ended: bool = True,
+    corrections: dict[str, str] | None = None,
+) -> list[tuple[StoredEntry, float]]:
+    """Find the best matches with their scores. Given `corrections`, typos are mended into it."""
+    among = narrowing(stores, label, ended)
+    return index.query(lambda db: _start(index, db, among, accept).best(text, limit, corrections))
+
+
+def relevant_to(index: Index, prompt: str, accept: Accept) -> list[StoredEntry]:
+    """Find the few unended entries that are clearly relevant to a prompt."""
+    return index.query(lambda db: _start(index, db, _UNENDED, accept).relevant_to(prompt))
+
+
+def alike(index: Index, text: str, limit: int, accept: Accept) -> list[StoredEntry]:
+    """Find the unended entries that share most words with a text."""
+    return index.query(lambda db: _start(index, db, _UNENDED, accept).alike(text, limit))
+
+
+def _start(
+    index: Index, db: sqlite3.Connection, among: tuple[str, list[object]], accept: Accept
+) -> Search:
+    return Search(Postings(db, *among), thesaurus(index.config), accept)
 
 
 class Search:

@@ -18,7 +18,6 @@ from memroute.store.walk import Listing
 
 if TYPE_CHECKING:
     from memroute.markdown.document import Document
-    from memroute.recall.search.keywords import Search
     from memroute.store.index.update import Update
 
 T = TypeVar("T")
@@ -145,7 +144,7 @@ class Index:
         self, stores: Sequence[str] = (), label: str = "", ended: bool = True
     ) -> list[StoredEntry]:
         """The winning copies, nearest store first and then in file order."""
-        where, values = _narrowing(stores, label, ended)
+        where, values = narrowing(stores, label, ended)
         return self._select(where, *values)
 
     def items_of(self, stores: Collection[str]) -> list[StoredEntry]:
@@ -181,47 +180,19 @@ class Index:
         where = "merged IS NOT NULL AND has_id AND hidden = ?"
         return [(item, hidden) for hidden in (False, True) for item in self._select(where, hidden)]
 
-    def search(
-        self,
-        text: str,
-        limit: int,
-        accept: Callable[[StoredEntry], StoredEntry | None],
-        stores: Sequence[str] = (),
-        label: str = "",
-        ended: bool = True,
-        corrections: dict[str, str] | None = None,
-    ) -> list[tuple[StoredEntry, float]]:
-        """By keywords. Given `corrections`, a typo finds near matches, and is recorded there."""
-        narrowing = _narrowing(stores, label, ended)
-        return self.query(
-            lambda db: self._search(db, narrowing, accept).best(text, limit, corrections)
-        )
-
-    def relevant_to(
-        self, prompt: str, accept: Callable[[StoredEntry], StoredEntry | None]
-    ) -> list[StoredEntry]:
-        """The few unended entries that clearly bear on a prompt."""
-        narrowing = _narrowing((), "", ended=False)
-        return self.query(lambda db: self._search(db, narrowing, accept).relevant_to(prompt))
-
-    def alike(
-        self, text: str, limit: int, accept: Callable[[StoredEntry], StoredEntry | None]
-    ) -> list[StoredEntry]:
-        """The unended entries that share most with a text."""
-        narrowing = _narrowing((), "", ended=False)
-        return self.query(lambda db: self._search(db, narrowing, accept).alike(text, limit))
-
-    def _search(
-        self,
-        db: sqlite3.Connection,
-        narrowing: tuple[str, list[object]],
-        accept: Callable[[StoredEntry], StoredEntry | None],
-    ) -> Search:
-        from memroute.recall.search.keywords import Search
-        from memroute.recall.search.thesaurus import thesaurus
-        from memroute.store.index.postings import Postings
-
-        return Search(Postings(db, *narrowing), thesaurus(self.config), accept)
+    def conflicting_edits(self) -> list[Problem]:
+        """Report each id that has two current texts. Copies that agree are normal after a merge."""
+        return [
+            Problem(
+                path=copy.path,
+                line=copy.line,
+                kind="duplicate-id",
+                message=f"the id {copy.key} stands on two different texts. Both are kept, this "
+                f"one as {copy.id}; forget the one that is wrong, or delete this line's comment",
+            )
+            for copy, hidden in self.duplicate_ids()
+            if not hidden and copy.id != copy.key and not copy.has_ended
+        ]
 
     def problems(self) -> list[Problem]:
         sql = "SELECT problems FROM files WHERE problems IS NOT NULL"
@@ -286,7 +257,7 @@ def cache_path(project: Project, suffix: str) -> str:
     return os.path.join(cache_folder(), f"{name}-{crc32(seen):08x}{suffix}")
 
 
-def _narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
+def narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
     """`label` is a topic or tag, or `=` and a category."""
     where = ["NOT hidden", *([] if ended else ["NOT ended"])]
     values: list[object] = [*stores]

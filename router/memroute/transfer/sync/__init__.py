@@ -6,7 +6,6 @@ import contextlib
 import random
 import time
 
-from memroute.actions.check import rival_edits
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Synced
 from memroute.model.store import Store, is_within
@@ -104,12 +103,12 @@ def _failed(checkout: Checkout, outcome: str, error: GitError) -> Synced:
 
 def _warn_of_rival_edits(workspace: Workspace, store: Store) -> None:
     """Name the entries that two machines have reworded, as `check` does."""
-    problems = [p for p in rival_edits(workspace.index) if is_within(p.path, store.folder)]
+    problems = [p for p in workspace.index.conflicting_edits() if is_within(p.path, store.folder)]
     # The workspace's index lacks other projects' private stores, so they get one in memory.
     if others := [s for s in private_stores(store).values() if s not in workspace.project.stores]:
         index = Index(Project(folder=None, work_tree=None, stores=others), workspace.config)
         index.keep_in_memory()
         with contextlib.closing(index):
-            problems += rival_edits(index)
+            problems += index.conflicting_edits()
     for problem in problems:
         workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
