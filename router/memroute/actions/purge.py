@@ -129,7 +129,7 @@ def _warn_of_history(workspace: Workspace, store: Store, text: str) -> None:
     longest = max(text.splitlines(), key=len).strip()[:200]
     search = ("log", "--all", "--format=%h", f"-S{longest}")
     commits = git(store.folder, *search, "--", ".").split()
-    if store.scope != "project" and not commits:
+    if not store.shared and not commits:
         synced = Repository(workspace.project.store("global").folder).git_folder
         commits = git(store.folder, f"--git-dir={synced}", *search).split()
     if commits:

@@ -48,7 +48,7 @@ def _store_status(store: Store, items: list[StoredEntry]) -> StoreStatus:
         exists=store.exists,
         current=sum(map(rules.is_current, own)),
         ended=sum(item.has_ended for item in own),
-        uncommitted=_uncommitted(store) if store.exists and store.boundary else [],
+        uncommitted=_uncommitted(store) if store.exists and store.shared else [],
     )
 
 
@@ -84,7 +84,7 @@ def _warnings(workspace: Workspace) -> list[str]:
     if workspace.index.path is None:
         warnings.append("the cache folder can't be used, so the index is rebuilt on every call.")
     for store in workspace.project.stores:
-        if store.exists and store.boundary and git(store.folder, *_MERGE_RULE).endswith(_NO_RULE):
+        if store.exists and store.shared and git(store.folder, *_MERGE_RULE).endswith(_NO_RULE):
             warnings.append(
                 f"branches will conflict in {store.folder}, which git does not merge by union. "
                 "`memroute tidy` adds a .gitattributes with `*.md merge=union` if it has none."

@@ -152,7 +152,7 @@ class Document:
                 self._report(line, kind, cause)
 
     def _own_category(self) -> Category | None:
-        name = "" if self.store.sources else live_file(self.file).lower()
+        name = live_file(self.file).lower() if self.store.writable else ""
         return next((c for c in self.config.categories.values() if c.file.lower() == name), None)
 
     def _find_category(self) -> None:
@@ -169,7 +169,7 @@ class Document:
         # Whether memroute keeps this file as a list, as opposed to reading someone's document.
         self.is_list = bool(own or config.category(named) or self._is_archived)
         self.category: Category = own or stated or folder or self._guess(name)
-        if self.store.sources:  # nothing there could ever be closed
+        if not self.store.writable:  # nothing there could ever be closed
             self.category = self.category.replace(carries_work=False)
         if named and not topic and config.category(named) != self.category:
             cause = "is not this file's" if config.category(named) else "is not in config.json"

@@ -20,6 +20,8 @@ HANDOFFS = "handoffs"
 
 
 class Store(Record):
+    """A folder of memory files. Ask it what it can do, not what its scope is."""
+
     scope: str
     folder: str
     # A project's files came with a clone, so no link in its store may lead out of this folder.
@@ -32,16 +34,37 @@ class Store(Record):
         return os.path.join(self.folder, *file.split("/"))
 
     def allows(self, path: str) -> bool:
-        if self.boundary is None:
+        """Tell whether memroute may open `path`: a cloned link must not lead out, or into .git."""
+        if self.trusted:
             return True
-        real = os.path.realpath(path)
-        return is_within(real, self.boundary) and not is_within(
-            real, os.path.join(self.boundary, ".git")
-        )
+        real, top = os.path.realpath(path), self.boundary or ""
+        return is_within(real, top) and not is_within(real, os.path.join(top, ".git"))
 
     @property
     def exists(self) -> bool:
         return os.path.isdir(self.folder)
+
+    @property
+    def writable(self) -> bool:
+        return self.sources is None
+
+    @property
+    def trusted(self) -> bool:
+        """Whether its files are the user's own, and did not come with a clone."""
+        return self.boundary is None
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is committed with the project, so that the whole team reads it."""
+        return self.scope == "project"
+
+    @property
+    def label(self) -> str:
+        return f"{self.scope.capitalize()} memory"
+
+    def owns(self, file: str) -> bool:
+        """Tell whether a name is this store's to use: the private ones lie in the global one."""
+        return self.scope != "global" or file.partition("/")[0].lower() != PRIVATE
 
 
 def checked_scope(scope: str) -> str:

@@ -7,7 +7,7 @@ import re
 import stat
 
 from memroute.model.results import Problem
-from memroute.model.store import PRIVATE, STORE_NAME, Store
+from memroute.model.store import STORE_NAME, Store
 from memroute.text.display import encodable
 
 TEMPORARY_SUFFIX = ".memroute-tmp"
@@ -29,7 +29,7 @@ class Listing:
         self.problems: list[Problem] = []
         self.leftovers: list[str] = []
         self._visited: set[tuple[int, int]] = set()
-        if store.sources is None and os.path.lexists(store.folder):
+        if store.writable and os.path.lexists(store.folder):
             self._take(store.folder, "", linked=True)
         for source in sorted(set(store.sources or ())):
             if not os.path.lexists(store.path(source)):
@@ -48,7 +48,7 @@ class Listing:
             found = os.stat(path)
             if stat.S_ISDIR(found.st_mode):
                 if (found.st_dev, found.st_ino) in self._visited and found.st_ino:
-                    if self.store.sources:  # one source lies inside another
+                    if not self.store.writable:  # one source lies inside another
                         return None
                     return self._skip(path, "links to a folder that is already read")
                 self._visited.add((found.st_dev, found.st_ino))
@@ -94,8 +94,8 @@ class Listing:
                 self._take(child.path, prefix + name, child.is_symlink())
 
     def _is_apart(self, file: str) -> bool:
-        is_foreign = self.store.sources is not None and file.endswith("node_modules")
-        return is_foreign or (file == PRIVATE and self.store.scope == "global")
+        is_foreign = not self.store.writable and file.endswith("node_modules")
+        return is_foreign or not self.store.owns(file)
 
 
 def is_markdown(name: str) -> bool:

@@ -50,7 +50,7 @@ class Kept:
         self.files: dict[str, bytes] = {}
         self.unreadable: list[str] = []
         self._store = store
-        self._skipped = PRIVATE if store.scope == "global" and not with_private else None
+        self._with_private = with_private
         self._visited: set[str] = set()
         if store.exists and store.allows(store.folder):
             self._folder(store.folder, "")
@@ -62,7 +62,7 @@ class Kept:
             children = sorted(scan, key=lambda child: (child.is_symlink(), child.name))
         for child in children:
             file = prefix + child.name
-            if file == self._skipped or not is_safe(file):
+            if not is_safe(file) or not (self._with_private or self._store.owns(file)):
                 continue
             try:
                 if not child.is_symlink() or self._store.allows(child.path):

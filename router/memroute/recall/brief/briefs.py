@@ -16,13 +16,12 @@ from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
-_TITLES = {"project": "Project memory", "private": "Private memory", "global": "Global memory"}
 _SUBAGENT_SHARE = 0.4
 
 
 def of_store(workspace: Workspace, store: Store, committed: bool = False) -> Rendered:
     """A store's MEMORY.md, sealed; or the block that goes into a committed file."""
-    audience = Audience(title=_TITLES[store.scope], in_file=True, committed=committed)
+    audience = Audience(title=store.label, in_file=True, committed=committed)
     return _warned(workspace, _render(workspace, store, audience, None))
 
 
@@ -47,7 +46,7 @@ def outdated_stores(workspace: Workspace) -> list[Store]:
         store
         for store in workspace.project.stores
         # The global folder may be there only to hold private ones.
-        if store.exists and (store.scope == "project" or workspace.index.has_files(store.folder))
+        if store.exists and (store.shared or workspace.index.has_files(store.folder))
         if not _is_on_disk(store, of_store(workspace, store).text.encode())
     ]
 

@@ -23,7 +23,7 @@ def gather(workspace: Workspace) -> list[Member]:
         kept = _at_rest(store)
         for file in kept.unreadable:
             workspace.warn(f"{store.path(file)} can't be read, so it is not backed up")
-        committed = _committed(store) if kept.files and store.scope == "project" else {}
+        committed = _committed(store) if kept.files and store.shared else {}
         for file, raw in sorted(kept.files.items()):
             blob = committed.get(file)
             if not blob or git.blob_id(raw, len(blob)) != blob:

@@ -10,7 +10,7 @@ from memroute.markdown.document import Document
 from memroute.markdown.keys import NO_DATE
 from memroute.model.config import FALLBACK
 from memroute.model.entry import StoredEntry
-from memroute.model.store import PRIVATE, RELATIONS_FILE, Store, is_within
+from memroute.model.store import RELATIONS_FILE, Store, is_within
 from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import find_credentials
@@ -42,7 +42,7 @@ def _reading(item: StoredEntry) -> tuple[object, ...]:
 
 
 def _is_free(store: Store, file: str) -> bool:
-    if store.scope == "global" and file.lower().startswith(f"{PRIVATE}/"):
+    if not store.owns(file):
         return False  # the private stores are there
     if max(len(part.encode(errors="replace")) for part in file.split("/")) > 220:
         return False
