@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from builtins import list as List  # `list` is also a method here
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any, Concatenate, ParamSpec
 
 from memroute.actions import arguments
 from memroute.actions.arguments import Day, Names
+from memroute.model.record import T
 from memroute.model.results import (
     Backup,
     Brief,
@@ -27,9 +29,12 @@ from memroute.model.results import (
     Tidied,
 )
 from memroute.store.workspace import Workspace
+from memroute.text.credentials import masked
+from memroute.transfer import backup
+
+P = ParamSpec("P")
 
 
-# Each method imports its own job, so that a search never pays for the writer or for jinja2.
 class Memory:
     """The memory that a folder sees: its project's, the user's private one, and the global one.
 
@@ -38,6 +43,8 @@ class Memory:
     `on_progress` gets the bytes done and the bytes in all while files are indexed. A write waits
     `timeout` seconds for another writer.
     """
+
+    _makes_backups = True
 
     def __init__(
         self,
@@ -52,8 +59,28 @@ class Memory:
         self._on_warning = on_warning
         self._on_progress = on_progress
 
-    def _workspace(self) -> Workspace:
+    def _open(self) -> Workspace:
         return Workspace(self._start, self._on_warning, self._on_progress, self._timeout)
+
+    @contextmanager
+    def _workspace(self) -> Iterator[Workspace]:
+        with closing(self._open()) as workspace:
+            yield workspace
+
+    def _run(self, job: Callable[Concatenate[Workspace, P], T], *a: P.args, **k: P.kwargs) -> T:
+        """Run a job on the files as they are now, and mask every credential in its result.
+
+        Each method imports its own job, so that a hook loads only the code that it runs.
+        """
+        with self._workspace() as workspace:
+            return masked(job(workspace, *a, **k))
+
+    def _change(self, job: Callable[Concatenate[Workspace, P], T], *a: P.args, **k: P.kwargs) -> T:
+        """Like `_run`, for a job that writes: the day's backup is made first."""
+        with self._workspace() as workspace:
+            if self._makes_backups:
+                backup.daily(workspace)
+            return masked(job(workspace, *a, **k))
 
     def remember(
         self,
@@ -80,33 +107,31 @@ class Memory:
         Here and below, `propose` marks an agent's own decision, which in a critical file is only
         proposed: the result is then the proposal.
         """
-        from memroute.actions.remember import Request, Save
+        from memroute.actions.remember import remember
+        from memroute.rules.saving import Request
 
-        with self._workspace() as workspace:
-            request = Request(
-                outcome=arguments.outcome(success, failed),
-                scope=arguments.scope(scope, global_, private),
-                valid_from=arguments.day("--valid-from", valid_from),
-                valid_until=arguments.day("--valid-until", valid_until),
-                text=arguments.checked_text(text),
-                category=category,
-                active_work=active_work,
-                tags=arguments.tags(tag),
-                files=[workspace.project_path(path) for path in arguments.names(file)],
-                agent=next(iter(arguments.names(agent)), None),
-                supersedes=supersedes,
-                by_agent=propose,
-            )
-            arguments.check_span(request.valid_from, request.valid_until)
-            return Save(workspace, request).run(ask)
+        request = Request(
+            outcome=arguments.outcome(success, failed),
+            scope=arguments.scope(scope, global_, private),
+            valid_from=arguments.day("--valid-from", valid_from),
+            valid_until=arguments.day("--valid-until", valid_until),
+            text=arguments.checked_text(text),
+            labels=[category] if category else [],
+            active_work=active_work,
+            tags=arguments.tags(tag),
+            files=arguments.names(file),
+            agent=next(iter(arguments.names(agent)), None),
+            supersedes=supersedes,
+            by_agent=propose,
+        )
+        arguments.check_span(request.valid_from, request.valid_until)
+        return self._change(remember, request, ask)
 
     def route(self, text: str) -> Route:
-        """Where a text would go, and why. Saves nothing."""
-        from memroute.recall.find import neighbours
-        from memroute.rules.classify import classify
+        """Say where a text would go, and why. Saves nothing."""
+        from memroute.recall import find
 
-        with self._workspace() as workspace:
-            return classify(text, neighbours(workspace, text), workspace.config)
+        return self._run(find.route, text)
 
     def search(
         self,
@@ -122,20 +147,18 @@ class Memory:
         all: bool = False,
         expand: bool = False,
     ) -> List[Hit]:
-        """The best current entries for any text; or those of every status, or of another day."""
+        """Find the current entries that match any text, best first.
+
+        `all` includes ended entries, `as_of` searches what held on that day, and `expand` adds the
+        entries that are one relation away from a hit.
+        """
         from memroute.recall import find
 
-        with self._workspace() as workspace:
-            within, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
-            only = find.Filter(workspace, category, within, agent, file, all, day)
-            hits = find.search(workspace, arguments.query(query), limit, only)
-            if expand:
-                from memroute.recall import expansion
-
-                hits += expansion.expand(
-                    workspace, hits, only.accept, limit, only.stores, only.label
-                )
-            return hits
+        scope, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
+        only = find.Filters(
+            category=category, scope=scope, agent=agent, file=file, as_of=day, all=all
+        )
+        return self._run(find.search, arguments.query(query), limit, only, expand)
 
     def list(
         self,
@@ -149,26 +172,24 @@ class Memory:
         all: bool = False,
         proposed: bool = False,
     ) -> List[Entry]:
-        """The current entries in file order; or those of every status, or of another day."""
+        """List the current entries in file order. The filters are those of `search`."""
         from memroute.recall import find
 
-        with self._workspace() as workspace:
-            within, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
-            only = find.Filter(workspace, category, within, agent, file, all, day)
-            entries = find.listing(workspace, only)
-            return [entry for entry in entries if entry.status == "proposed" or not proposed]
+        scope, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
+        only = find.Filters(
+            category=category, scope=scope, agent=agent, file=file, as_of=day, all=all
+        )
+        return self._run(find.listing, only, proposed)
 
     def show(self, id: str) -> Entry:
-        """One entry. Here and elsewhere, an id may be shortened while it is unique."""
-        with self._workspace() as workspace:
-            return workspace.entry(workspace.find(id))
+        """Get one entry. Here and elsewhere, an id may be shortened while it is unique."""
+        return self._run(lambda workspace: workspace.entry(workspace.find(id)))
 
     def history(self, id: str) -> List[Entry]:
-        """The entry with all that it replaced and all that replaced it, oldest first."""
+        """List an entry with all that it replaced and all that replaced it, oldest first."""
         from memroute.recall import history
 
-        with self._workspace() as workspace:
-            return history.history(workspace, id)
+        return self._run(history.history, id)
 
     def edit(
         self,
@@ -187,23 +208,22 @@ class Memory:
         """Change what is given and keep the rest. An empty tag, file, agent or end clears it."""
         from memroute.actions import change
 
-        with self._workspace() as workspace:
-            fields: dict[str, object] = {}
-            if text is not None:
-                fields["text"] = arguments.checked_text(text)
-            if outcome := arguments.outcome(success, failed):
-                fields["outcome"] = outcome
-            if tag is not None:
-                fields["tags"] = arguments.tags(tag)
-            if file is not None:
-                fields["files"] = [workspace.project_path(path) for path in arguments.names(file)]
-            if agent is not None:
-                fields["agent"] = next(iter(arguments.names(agent)), None)
-            if valid_from is not None:
-                fields["valid_from"] = arguments.day("--valid-from", valid_from)
-            if valid_until is not None:
-                fields["valid_until"] = arguments.day("--valid-until", valid_until or None)
-            return change.edit(workspace, id, fields, propose)
+        fields: dict[str, Any] = {}
+        if text is not None:
+            fields["text"] = arguments.checked_text(text)
+        if outcome := arguments.outcome(success, failed):
+            fields["outcome"] = outcome
+        if tag is not None:
+            fields["tags"] = arguments.tags(tag)
+        if file is not None:
+            fields["files"] = arguments.names(file)
+        if agent is not None:
+            fields["agent"] = next(iter(arguments.names(agent)), None)
+        if valid_from is not None:
+            fields["valid_from"] = arguments.day("--valid-from", valid_from)
+        if valid_until is not None:
+            fields["valid_until"] = arguments.day("--valid-until", valid_until or None)
+        return self._change(change.edit, id, fields, propose)
 
     def move(
         self,
@@ -216,49 +236,42 @@ class Memory:
         """File an entry under another category, topic or scope."""
         from memroute.actions import change
 
-        with self._workspace() as workspace:
-            return change.move(workspace, id, category, arguments.scope(scope), propose)
+        return self._change(change.move, id, category, arguments.scope(scope), propose)
 
     def done(self, id_or_text: str, *, propose: bool = False) -> Entry:
         """Close the work item that has this id, or that these words are clearly about."""
         from memroute.actions import change
 
-        with self._workspace() as workspace:
-            return change.done(workspace, id_or_text, propose)
+        return self._change(change.done, id_or_text, propose)
 
     def reopen(self, id: str, *, propose: bool = False) -> Entry:
-        """Make a new entry of one that has ended."""
+        """Bring back an entry that has ended, as a new one."""
         from memroute.actions import change
 
-        with self._workspace() as workspace:
-            return change.reopen(workspace, id, propose)
+        return self._change(change.reopen, id, propose)
 
     def forget(
         self, id: str, *, reason: str | None = None, purge: bool = False, propose: bool = False
     ) -> Entry:
         """End an entry as invalid. It moves to the archive, or with `purge` its text is deleted."""
         from memroute.actions import change
+        from memroute.actions import purge as purging
 
-        with self._workspace() as workspace:
-            if purge:
-                from memroute.actions import purge as purging
-
-                return purging.purge(workspace, id, propose)
-            return change.forget(workspace, id, reason and arguments.storable(reason), propose)
+        if purge:
+            return self._change(purging.purge, id, propose)
+        return self._change(change.forget, id, reason and arguments.storable(reason), propose)
 
     def approve(self, id: str) -> Entry:
         """Confirm a proposal, and end the entry that it replaces."""
         from memroute.actions import proposals
 
-        with self._workspace() as workspace:
-            return proposals.approve(workspace, id)
+        return self._change(proposals.approve, id)
 
     def reject(self, id: str) -> Entry:
         """End a proposal as invalid."""
         from memroute.actions import proposals
 
-        with self._workspace() as workspace:
-            return proposals.reject(workspace, id)
+        return self._change(proposals.reject, id)
 
     def handoff_save(
         self,
@@ -271,22 +284,19 @@ class Memory:
         """Save where the work stands. Fields come as a mapping, as keywords, or both."""
         from memroute.actions import handoff
 
-        with self._workspace() as workspace:
-            return handoff.save(workspace, name, {**(fields or {}), **more}, arguments.scope(scope))
+        return self._change(handoff.save, name, {**(fields or {}), **more}, arguments.scope(scope))
 
     def handoff_show(self, name: str | None = None) -> Handoff:
-        """The latest handoff under a name, or the one to resume on this branch."""
+        """Get the latest handoff under a name, or the one to resume on this branch."""
         from memroute.actions import handoff
 
-        with self._workspace() as workspace:
-            return handoff.show(workspace, name)
+        return self._run(handoff.show, name)
 
     def handoff_list(self, name: str | None = None) -> List[Handoff]:
-        """The latest handoff under each name, or one name's history; newest first."""
+        """List the latest handoff under each name, or one name's history; newest first."""
         from memroute.actions import handoff
 
-        with self._workspace() as workspace:
-            return handoff.listing(workspace, name)
+        return self._run(handoff.listing, name)
 
     def link(
         self,
@@ -300,28 +310,25 @@ class Memory:
         """Record any relation between two names."""
         from memroute.actions import link
 
-        with self._workspace() as workspace:
-            return link.link(workspace, source, relation, target, arguments.scope(scope), propose)
+        return self._change(link.link, source, relation, target, arguments.scope(scope), propose)
 
     def graph(self, entity: str, *, depth: int = 1) -> Graph:
-        """What is related to an entity, up to `depth` steps away."""
+        """Find what is related to an entity, up to `depth` steps away."""
         from memroute.recall import graph
 
-        with self._workspace() as workspace:
-            return graph.graph(workspace, entity, depth)
+        return self._run(graph.graph, entity, depth)
 
     def viz(self, *, entity: str | None = None, depth: int = 1, type: str | None = None) -> str:
-        """The graph as Mermaid."""
+        """Draw the graph as Mermaid."""
         from memroute.recall import graph
 
-        with self._workspace() as workspace:
-            return graph.viz(workspace, entity, depth, type)
+        return self._run(graph.viz, entity, depth, type)
 
     def viz_html(self, *, project_only: bool = False) -> str:
-        """One offline page to browse the memory."""
+        """Make one offline page to browse the memory."""
         from memroute.recall import graph
 
-        with self._workspace() as workspace:
+        with self._workspace() as workspace:  # the page masks its data: a mask would break its JSON
             return graph.viz_html(workspace, project_only)
 
     def import_(
@@ -336,44 +343,35 @@ class Memory:
         """Bring in another tool's memory, or an export. The source is left as it is."""
         from memroute.transfer import importers
 
-        with self._workspace() as workspace:
-            return importers.run(
-                workspace, os.fspath(path), arguments.scope(scope, global_, private), dry_run
-            )
+        scope, run = (
+            arguments.scope(scope, global_, private),
+            self._run if dry_run else self._change,
+        )
+        return run(importers.run, os.fspath(path), scope, dry_run)
 
     def export(self, *, scope: str | None = None) -> List[dict[str, Any]]:
-        """Every entry, of every status, as the rows that `import_` reads."""
+        """List every entry, of every status, as the rows that `import_` reads."""
         from memroute.transfer import export
 
-        with self._workspace() as workspace:
-            return export.export(workspace, arguments.scope(scope))
+        return self._run(export.export, arguments.scope(scope))
 
     def sync(self, remote: str | None = None) -> Synced:
         """Keep the global store, private memory included, in step through a git remote."""
         from memroute.transfer import sync
 
-        with self._workspace() as workspace:
-            return sync.sync(workspace, remote)
+        return self._run(sync.sync, remote)
 
     def backup(self) -> Backup:
         """Back up whatever git doesn't hold. Writes do so once a day by themselves."""
-        from memroute.transfer import backup
-
-        with self._workspace() as workspace:
-            return backup.backup(workspace)
+        return self._run(backup.backup)
 
     def backups(self) -> List[Backup]:
-        from memroute.transfer import backup
-
-        with self._workspace() as workspace:
-            return backup.backups(workspace)
+        """List the backups that can be restored here, newest first."""
+        return self._run(backup.backups)
 
     def restore(self, name: str | None = None) -> Restored:
         """Put a backup's files back, after saving what they replace."""
-        from memroute.transfer import backup
-
-        with self._workspace() as workspace:
-            return backup.restore(workspace, name)
+        return self._run(backup.restore, name)
 
     def compile(
         self, *, global_: bool = False, private: bool = False, into: str | None = None
@@ -381,11 +379,10 @@ class Memory:
         """Write a store's MEMORY.md, or the project's brief `into` a file such as AGENTS.md."""
         from memroute.actions import compiling
 
-        with self._workspace() as workspace:
-            scope = arguments.scope("project" if into else None, global_, private) or "project"
-            if into:
-                return compiling.compile_into(workspace, os.fspath(into))
-            return compiling.compile_brief(workspace, workspace.project.store(scope))
+        scope = arguments.scope("project" if into else None, global_, private) or "project"
+        if into:
+            return self._change(compiling.compile_into, os.fspath(into))
+        return self._change(compiling.compile_scope, scope)
 
     def refresh(self, *, blocks: bool = True) -> None:
         """Bring each brief on disk up to date, unless it was edited. Call it after changes.
@@ -396,68 +393,55 @@ class Memory:
 
         with self._workspace() as workspace:
             outdated = briefs.outdated_stores(workspace)
-            if outdated or blocks:
+            if outdated or blocks:  # most session starts have neither, and skip this import
                 from memroute.actions import compiling
 
-                for store in outdated:
-                    compiling.refresh(workspace, store)
-                if blocks:
-                    compiling.refresh_blocks(workspace)
+                compiling.refresh(workspace, outdated, blocks)
 
     def load(self, *, agent: str | None = None, max_characters: int | None = None) -> Brief:
-        """The brief over all three scopes, or a subagent's shorter one. Writes nothing."""
-        from memroute.recall import find
+        """Get the brief over all three scopes, or a subagent's shorter one. Writes nothing."""
         from memroute.recall.brief import briefs
 
-        with self._workspace() as workspace:
-            find.name_skipped(workspace)
-            rendered = briefs.over_all_scopes(workspace, agent, max_characters)
-            return Brief(text=rendered.text, ids=rendered.ids)
+        return self._run(briefs.load, agent, max_characters)
 
     def recall(self, prompt: str, *, exclude: Collection[str] = ()) -> List[Entry]:
-        """The few entries that clearly bear on a prompt, failed approaches first; mostly none."""
-        from memroute.recall.triggers import for_prompt
+        """Find the few entries, mostly none, that a prompt clearly calls for. `exclude` has ids."""
+        from memroute.recall import triggers
 
-        with self._workspace() as workspace:
-            return [workspace.entry(item) for item in for_prompt(workspace, prompt, exclude)]
+        return self._run(triggers.for_prompt, prompt, exclude)
 
     def recall_file(self, path: str, *, exclude: Collection[str] = ()) -> List[Entry]:
-        """The entries that are tied to a file, failed approaches first."""
-        from memroute.recall.triggers import for_file
+        """Find the entries that apply to a file, failed approaches first. `exclude` has ids."""
+        from memroute.recall import triggers
 
-        with self._workspace() as workspace:
-            return [workspace.entry(item) for item in for_file(workspace, path, exclude)]
+        return self._run(triggers.for_file, path, exclude)
 
     def enabled(self) -> bool:
-        """False where hooks and the server are switched off."""
-        with self._workspace() as workspace:
-            off = os.environ.get("MEMROUTE_OFF", "").lower() not in ("", "0", "false", "no")
-            return workspace.config.enabled and not off
+        """Tell whether hooks and the server are switched on here."""
+        off = os.environ.get("MEMROUTE_OFF", "").lower() not in ("", "0", "false", "no")
+        return self._run(lambda workspace: workspace.config.enabled) and not off
 
     def check(self, *, scope: str | None = None) -> List[Problem]:
-        """Whatever was skipped or may have been misread, with its file and line."""
+        """List whatever was skipped or may have been misread, with its file and line."""
         from memroute.actions import check
 
-        with Workspace(self._start, progress=self._on_progress) as workspace:
-            return check.check(workspace, arguments.scope(scope))
+        quiet = Memory(self._start, on_progress=self._on_progress)  # warnings would say it twice
+        return quiet._run(check.check, arguments.scope(scope))
 
     def audit(self) -> List[Problem]:
-        """Entries that may be doubled, contradicted, stale or outgrown, each with its fix."""
+        """List entries that may be doubled, contradicted or outdated, each with its fix."""
         from memroute.actions import audit
 
-        with self._workspace() as workspace:
-            return audit.audit(workspace)
+        return self._run(audit.audit)
 
     def tidy(self) -> Tidied:
         """Archive what has ended, date what was typed by hand, and mend what a merge doubled."""
         from memroute.actions import tidy
 
-        with self._workspace() as workspace:
-            return tidy.tidy(workspace)
+        return self._change(tidy.tidy)
 
     def status(self) -> Status:
-        """The stores, their counts, the latest changes, and what is not yet committed."""
+        """Report the stores, their counts, the latest changes, and what is not yet committed."""
         from memroute.actions import status
 
-        with self._workspace() as workspace:
-            return status.status(workspace)
+        return self._run(status.status)

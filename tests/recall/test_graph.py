@@ -1,6 +1,7 @@
 """Entities and relations: what is read from a text, and what the commands make of it."""
 
 import time
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -248,7 +249,7 @@ def test_expand_keeps_to_the_scope(project):
     project.memory.remember("The mailer uses Redis", private=True)
     hits = project.memory.search("checkout")
 
-    with Workspace(str(project.root)) as workspace:
+    with closing(Workspace(str(project.root))) as workspace:
         added = expand(workspace, hits, workspace.with_status, 10, workspace.folders("project"))
 
     assert [hit.text for hit in added] == ["Redis loses its keys on restart"]

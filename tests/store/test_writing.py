@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memroute import MemrouteError
+from memroute import Memory, MemrouteError
+from memroute.store.lock import locked
 from support import COMMAND, TODAY
 
 HAND_FORMATTED = (
@@ -216,3 +217,19 @@ def test_the_lock_dies_with_its_holder(project):
             holder.kill()
 
             assert save.result().action == "saved"
+
+
+def test_a_change_waits_only_for_the_stores_that_it_writes(project):
+    everywhere = project.memory.remember("I like tabs", global_=True).entry
+    memory = Memory(project.root, timeout=0.05)
+
+    with locked([os.environ["MEMROUTE_HOME"]], timeout=1):
+        entry = memory.remember("Fix the login page", active_work=True).entry
+        memory.edit(entry.id, tag="login")
+        memory.refresh()
+        memory.done("login page")
+        memory.handoff_save("login", remaining="Nothing")
+        with pytest.raises(MemrouteError, match="another process has held"):
+            memory.remember("We use spaces", supersedes=everywhere.id, scope="project")
+
+    assert project.texts(all=True, scope="project") == ["Fix the login page"]

@@ -3,18 +3,19 @@
 import os
 import shutil
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from memroute import MemrouteError
+from memroute import Memory, MemrouteError
 from memroute.store.workspace import Workspace
 from memroute.transfer import backup
 from support import Project
 
 
 def call(job, project, *arguments):
-    with Workspace(str(project.root), project.warnings.append) as workspace:
+    with closing(Workspace(str(project.root), project.warnings.append)) as workspace:
         return job(workspace, *arguments)
 
 
@@ -234,3 +235,11 @@ def test_restore_names_the_newer_entries_that_it_drops(project):
     project.memory.restore(made.name)
 
     assert (project.texts(), second.id in project.warnings[-1]) == (["First note"], True)
+
+
+def test_a_short_timeout_does_not_switch_off_the_daily_backup(project):
+    project.write("notes.md", "- Not in git\n")
+
+    Memory(project.root, timeout=1).remember("Another fact")
+
+    assert len(project.memory.backups()) == 1

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from memroute.store.workspace import Workspace
-from memroute.transfer import export, importers
 from support import Project
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -31,15 +29,13 @@ FILES = {
 
 
 def exported(project, scope=None):
-    with Workspace(str(project.root)) as workspace:
-        return export.export(workspace, scope)
+    return project.memory.export(scope=scope)
 
 
 def restore(project, rows, scope=None):
     path = project.root.parent / f"{project.root.name}.jsonl"
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    with Workspace(str(project.root), project.warnings.append) as workspace:
-        return importers.run(workspace, str(path), scope, False)
+    return project.memory.import_(path, scope=scope)
 
 
 def facts(entries):

@@ -1,5 +1,6 @@
 import json
 import textwrap
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,7 @@ def lines(*rows):
 
 
 def bring(project, path, scope=None, dry_run=False):
-    with Workspace(str(project.root), project.warnings.append) as workspace:
+    with closing(Workspace(str(project.root), project.warnings.append)) as workspace:
         return importers.run(workspace, str(path), scope, dry_run)
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,9 @@ class Machine:
 
     def sync(self, remote=None, start=None):
         self.memory.enabled()
-        with Workspace(str(start or self.project.root), self.project.warnings.append) as workspace:
+        with closing(
+            Workspace(str(start or self.project.root), self.project.warnings.append)
+        ) as workspace:
             return sync(workspace, remote and str(remote))
 
     def texts(self):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from memroute.actions import arguments
 from memroute.actions.proposals import propose_change, propose_ending
 from memroute.markdown import labels
@@ -9,22 +11,26 @@ from memroute.model.config import Category, Config, Topic
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
+from memroute.recall.brief.lines import gist
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
 from memroute.store.upkeep import Upkeep
 from memroute.store.workspace import Workspace
-from memroute.store.writer import Writer, writing
+from memroute.store.writer import Writer, writing_entry
 from memroute.text.compare.marks import without_mark
 from memroute.text.compare.matching import match_work
 from memroute.text.compare.repeats import is_repeat
+from memroute.text.credentials import mask
 
 
-def edit(workspace: Workspace, given: str, fields: dict[str, object], by_agent: bool) -> Entry:
+def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: bool) -> Entry:
     """`fields` holds the new text, dates, outcome, agent, tags or files."""
     if not fields:
         raise UsageError(f"nothing to change in {workspace.find(given).id}; give the new text")
-    with writing(workspace) as writer:
-        old = _unended(workspace, given)
+    if "files" in fields:
+        fields["files"] = list(map(workspace.project_path, fields["files"]))
+    with writing_entry(workspace, given) as (writer, old):
+        _refuse_ended(workspace, old)
         new = old.replace(**fields)
         if "valid_from" in fields:
             new = new.replace(date_is_own=True, date_in_prose=False)
@@ -49,12 +55,14 @@ def move(
     if not category and not scope:
         raise UsageError("say where to: --category C, --scope S, or both")
     named = workspace.config.label(category) if category else None
-    old = _unended(workspace, given)
+    old = workspace.find(given)
+    _refuse_ended(workspace, old)
     store = (
         workspace.project.store(scope) if scope and scope != old.scope else workspace.store_of(old)
     )
-    with writing(workspace, create=store) as writer:
-        new = old = _unended(workspace, given)
+    with writing_entry(workspace, old.id, store, create=True) as (writer, old):
+        _refuse_ended(workspace, old)
+        new = old
         if isinstance(named, Category):
             if named.name != old.category:
                 new = changes.refiled(old, named, workspace.today)
@@ -89,8 +97,8 @@ def _about(item: StoredEntry, topic: Topic, config: Config) -> StoredEntry:
 
 
 def done(workspace: Workspace, given: str, by_agent: bool) -> Entry:
-    with writing(workspace) as writer:
-        item, words = _work_item(workspace, given)
+    item, words = _work_item(workspace, given)
+    with writing_entry(workspace, item.id) as (writer, item):
         if not item.work and not item.has_ended:
             raise MemrouteError(
                 f"{item.id} is a memory in {item.category}, not open work. "
@@ -100,14 +108,13 @@ def done(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 
 
 def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool) -> Entry:
-    with writing(workspace) as writer:
-        return _end(writer, workspace.find(given), "invalid", reasons.from_person(reason), by_agent)
+    with writing_entry(workspace, given) as (writer, item):
+        return _end(writer, item, "invalid", reasons.from_person(reason), by_agent)
 
 
 def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     """The ended entry stays as it is, since an ended copy wins in every merge."""
-    with writing(workspace) as writer:
-        old = workspace.find(given)
+    with writing_entry(workspace, given) as (writer, old):
         if not workspace.with_status(old).has_ended:
             return workspace.entry(old)
         first, newline, rest = old.text.partition("\n")
@@ -141,18 +148,16 @@ def _work_item(workspace: Workspace, given: str) -> tuple[StoredEntry, str | Non
         raise NotFoundError(
             f"no id or open item matches {given!r}; see `memroute list --category active-work`"
         )
-    options = [workspace.entry(items[at]) for at in plausible[:5]]
-    listed = "".join(f"\n  memroute done {e.id}  # {e.summary[:80]}" for e in options)
+    options = [items[at] for at in plausible[:5]]
+    listed = "".join(f"\n  memroute done {item.id}  # {gist(item)[:80]}" for item in options)
     raise NotFoundError(f"no one open item clearly matches {given!r}. Choose one:{listed}")
 
 
-def _unended(workspace: Workspace, given: str) -> StoredEntry:
-    item = workspace.find(given)
-    if (now := workspace.with_status(item)).has_ended:
+def _refuse_ended(workspace: Workspace, item: StoredEntry) -> None:
+    if (item := workspace.with_status(item)).has_ended:
         raise MemrouteError(
-            f"{item.id} has ended ({now.status}). To bring it back: memroute reopen {item.id}"
+            f"{item.id} has ended ({item.status}). To bring it back: memroute reopen {item.id}"
         )
-    return item
 
 
 def _end(
@@ -181,5 +186,5 @@ def _finish(writer: Writer, old: StoredEntry, folder: str, entry_id: str, change
         others = [key for key in upkeep.touched() if key[1] not in (entry_id, old.id)]
         for entry in workspace.entries(others):
             what = f"archived as {entry.status}" if entry.status in ENDED else "tidied"
-            workspace.warn(f"also {what}: {entry.id} {entry.summary[:80]}")
+            workspace.warn(f"also {what}: {entry.id} {mask(entry.summary)[:80]}")
     return workspace.entry_in(folder, entry_id)

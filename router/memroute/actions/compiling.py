@@ -8,7 +8,7 @@ from zlib import crc32
 
 from memroute.actions import arguments
 from memroute.actions.into import INSTRUCTION_FILES, Block
-from memroute.actions.remember import Request, Save
+from memroute.actions.remember import remember
 from memroute.markdown import checksum
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX
@@ -17,7 +17,8 @@ from memroute.model.results import Compiled, Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.recall.brief import briefs
 from memroute.recall.brief.budget import Rendered
-from memroute.store.journal import Journal, read_file, spelling
+from memroute.rules.saving import Request
+from memroute.store.journal import read_file, spelling
 from memroute.store.lock import WINDOWS_LOCK
 from memroute.store.walk import TEMPORARY_SUFFIX
 from memroute.store.workspace import Workspace
@@ -46,6 +47,10 @@ def brief_file(store: Store) -> tuple[str, bytes | None]:
     return vacant[0], None
 
 
+def compile_scope(workspace: Workspace, scope: str) -> Compiled:
+    return compile_brief(workspace, workspace.project.store(scope))
+
+
 def compile_brief(workspace: Workspace, store: Store) -> Compiled:
     """Write the brief, after saving whatever was typed into the old one."""
     if not store.exists:
@@ -53,9 +58,9 @@ def compile_brief(workspace: Workspace, store: Store) -> Compiled:
     file, old = brief_file(store)
     edits = checksum.edits(old) if old else None
     saved = [_route(workspace, store, text) for text in edits.bullets] if edits else []
-    with writing(workspace) as writer:
+    with writing(workspace, store) as writer:
         is_left = edits and (edits.other or None in saved)
-        aside = _set_aside(workspace, writer.journal, store, old) if old and is_left else None
+        aside = _set_aside(writer, store, old) if old and is_left else None
         brief = briefs.of_store(workspace, store)
         if not _replace(writer, store, file, brief.text, handled=old):
             raise MemrouteError(f"{store.path(file)} was edited just now; compile again")
@@ -72,10 +77,10 @@ def compile_into(workspace: Workspace, given: str) -> Compiled:
     markers = [MARKER.match(line) for line in typed]
     saved = [m and _route(workspace, store, m.string[m.end() :].strip()) for m in markers]
     left = "".join(f"{line}\n" for line, entry in zip(typed, saved, strict=True) if not entry)
-    with writing(workspace, create=store if left else None) as writer:
-        aside = _set_aside(workspace, writer.journal, store, left.encode()) if left else None
+    with writing(workspace, store, create=bool(left)) as writer:
+        aside = _set_aside(writer, store, left.encode()) if left else None
         brief = briefs.of_store(workspace, store, committed=True)
-        block.write(writer.journal, brief.text)
+        block.write(writer, brief.text)
     return _compiled(block.path, brief, saved, aside)
 
 
@@ -93,17 +98,25 @@ def _compiled(
     )
 
 
-def _set_aside(workspace: Workspace, journal: Journal, store: Store, text: bytes) -> str:
+def _set_aside(writer: Writer, store: Store, text: bytes) -> str:
     # Not a .md file, or it would be read as memory.
-    copy = f"{SET_ASIDE}/MEMORY-{workspace.today}-{crc32(text):08x}.txt"
-    journal.change(store, copy, lambda _: text)
+    copy = f"{SET_ASIDE}/MEMORY-{writer.workspace.today}-{crc32(text):08x}.txt"
+    writer.write_file(store, copy, lambda _: text)
     return store.path(copy)
 
 
-def refresh(workspace: Workspace, store: Store) -> None:
+def refresh(workspace: Workspace, outdated: list[Store], blocks: bool) -> None:
+    """Rewrite the briefs of these stores and, with `blocks`, those in AGENTS.md and the like."""
+    for store in outdated:
+        _refresh_brief(workspace, store)
+    if blocks:
+        refresh_blocks(workspace)
+
+
+def _refresh_brief(workspace: Workspace, store: Store) -> None:
     """Replace an outdated brief, unless that would lose an edit or dirty the work tree."""
     try:
-        with writing(workspace) as writer:
+        with writing(workspace, store) as writer:
             file, _ = brief_file(store)
             ignored = read_file(store, ".gitignore")
             if not _is_ours(ignored) and _ignoring(ignored, file) != ignored:
@@ -125,11 +138,11 @@ def refresh_blocks(workspace: Workspace) -> None:
             block = Block(workspace, file)
             if not block.exists():
                 continue
-            with writing(workspace) as writer:
+            with writing(workspace, store) as writer:
                 text = briefs.of_store(workspace, store, committed=True).text
                 if block.typed_lines(text):
                     raise MemrouteError(f"it was edited; run `memroute compile --into {file}`")
-                block.write(writer.journal, text)
+                block.write(writer, text)
         except MemrouteError as error:
             workspace.warn(f"the block in {file} was not refreshed: {error}")
 
@@ -145,8 +158,8 @@ def _route(workspace: Workspace, store: Store, text: str) -> Entry | None:
         return None
     try:
         words = arguments.checked_text(text[box.end() :] if box else text)
-        request = Request(text=words, active_work=bool(box), scope=store.scope, tags=[], files=[])
-        return Save(workspace, request).run(ask=None, store=store).entry
+        request = Request(text=words, active_work=bool(box), scope=store.scope)
+        return remember(workspace, request, store=store).entry
     except MemrouteError as error:
         workspace.warn(f"a bullet typed into the brief was not saved: {error}")
         return None
@@ -163,8 +176,8 @@ def _replace(writer: Writer, store: Store, file: str, text: str, handled: bytes 
         )
         return text.encode() if replaced else old
 
-    writer.journal.change(store, ".gitignore", lambda old: _ignoring(old, file))
-    writer.journal.change(store, file, plan)
+    writer.write_file(store, ".gitignore", lambda old: _ignoring(old, file))
+    writer.write_file(store, file, plan)
     writer.workspace.index.refresh()
     return replaced
 

@@ -42,11 +42,10 @@ def save(
     entry_id = random_id()
     file = f"{HANDOFFS}/{file_stem(named) or 'work'}-{workspace.today}-{entry_id}.md"
     raw = note_bytes(workspace, store, entry_id, named, fields)
-    with writing(workspace, create=store) as writer:
+    with writing(workspace, store, create=True) as writer:
         _warn_of_dropped(workspace, named, fields)
-        writer.journal.change(store, file, lambda _: raw)
+        writer.write_file(store, file, lambda _: raw)
         writer.merge_by_union(store)
-        workspace.index.expire()
         return _handoff(workspace.find(entry_id))
 
 

@@ -8,8 +8,9 @@ from memroute.markdown.markers import BEGIN, END, OPENING, split_tag
 from memroute.markdown.text_file import Splice, TextFile
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store, is_within
-from memroute.store.journal import Journal, read_file
+from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer
 
 # A block in one of these is refreshed after each change. Others need `compile --into` again.
 INSTRUCTION_FILES = (
@@ -46,7 +47,7 @@ class Block:
             if not line.startswith(("#", "<<<<<<< ", ">>>>>>> ", "||||||| "))
         ]
 
-    def write(self, journal: Journal, text: str) -> None:
+    def write(self, writer: Writer, text: str) -> None:
         body = [line for line in text.splitlines() if not line.startswith("<!-- memroute:")]
 
         def plan(raw: bytes | None) -> bytes:
@@ -58,7 +59,7 @@ class Block:
             end = len(source.lines)
             return source.spliced([Splice(start=end, end=end, lines=[*gap, *lines])])
 
-        journal.change(self.root, self.file, plan)
+        writer.write_file(self.root, self.file, plan)
 
     def _span(self, source: TextFile) -> tuple[int, int] | None:
         begins = [n for n, line in enumerate(source.lines) if line.startswith(OPENING)]

@@ -41,7 +41,7 @@ def link(
         )
     if needs_approval(workspace.config, by_agent, item):
         item = item.replace(status="proposed")
-    with writing(workspace, create=store) as writer:
+    with writing(workspace, store, create=True) as writer:
         for old in workspace.index.items([store.folder], ended=False):
             is_link = old.text.startswith("[[") and is_current(workspace.with_status(old))
             if is_link and wanted == [claim(found) for found in recognised(old).relations]:

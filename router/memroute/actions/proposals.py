@@ -11,7 +11,7 @@ from memroute.model.results import Entry
 from memroute.model.store import Store
 from memroute.rules import changes, reasons
 from memroute.store.workspace import Workspace
-from memroute.store.writer import Writer, writing
+from memroute.store.writer import Writer, writing_entry
 from memroute.text.credentials import mask
 from memroute.text.display import clip
 
@@ -53,48 +53,32 @@ def propose_ending(
     return propose_change(writer, old, request, writer.workspace.store_of(old))
 
 
-def end_replaced(writer: Writer, old_id: str | None, by: StoredEntry) -> StoredEntry | None:
-    """End the entry that `by` supersedes, if it is still there and still holds."""
-    workspace = writer.workspace
-    if not old_id or old_id == by.id:
-        return None
-    for old in workspace.index.with_id(old_id):
-        if old.id == old_id and not workspace.with_status(old).has_ended:
-            day = max(workspace.today, by.valid_from or "")
-            reason = by.text if by.proposes else reasons.replaced_by(by.id)
-            if day > workspace.today:  # it holds until then
-                writer.update([(old, changes.revised(old, ended=day, reason=reason))])
-            else:
-                ending = changes.ended(old, by.proposes or "superseded", day, reason)
-                writer.archive([(old, ending)])
-            return old
-    return None
-
-
-def approve(workspace: Workspace, given: str) -> Entry:
-    with writing(workspace) as writer:
-        item = workspace.find(given)
+def approve(workspace: Workspace, entry_id: str) -> Entry:
+    """Make a proposal active, or carry out the ending that it asks for."""
+    replaced = workspace.unended(workspace.find(entry_id).supersedes)
+    also = [workspace.store_of(replaced)] if replaced else []
+    with writing_entry(workspace, entry_id, *also) as (writer, item):
         if item.has_ended and not reasons.was_approved(item):
             raise MemrouteError(f"{item.id} has ended ({item.status}), so it can't be approved")
         if item.status != "proposed":
             return workspace.entry(item)
         # The old entry first: if this stops halfway, the proposal is still there to approve.
-        ended = end_replaced(writer, item.supersedes, item)
+        replaced = workspace.unended(item.supersedes) if item.supersedes != item.id else None
+        if replaced:
+            writer.apply(changes.superseded(replaced, item, workspace.today))
         if item.proposes:
             writer.archive([(item, changes.ended(item, "done", workspace.today, reasons.APPROVED))])
-            item = ended or item
+            item = replaced or item
         else:
             writer.update([(item, changes.revised(item, status="active"))])
         return workspace.entry_in(item.store, item.id)
 
 
-def reject(workspace: Workspace, given: str) -> Entry:
-    with writing(workspace) as writer:
-        item = workspace.find(given)
+def reject(workspace: Workspace, entry_id: str) -> Entry:
+    with writing_entry(workspace, entry_id) as (writer, item):
         if item.status == "proposed":
-            writer.archive(
-                [(item, changes.ended(item, "invalid", workspace.today, reasons.REJECTED))]
-            )
+            rejected = changes.ended(item, "invalid", workspace.today, reasons.REJECTED)
+            writer.archive([(item, rejected)])
         elif not item.has_ended:
             raise MemrouteError(f"{item.id} is no proposal. To end it: memroute forget {item.id}")
         return workspace.entry_in(item.store, item.id)

@@ -29,7 +29,7 @@ _SHORTEST_QUOTATION = 8
 def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     if by_agent:
         raise UsageError("a purge can't be proposed; only a person may delete a memory")
-    with writing(workspace) as writer:
+    with writing(workspace, *workspace.project.stores) as writer:
         item = workspace.find(given, tombstones=True)
         store = workspace.store_of(item)
         doomed = _with_quotations(workspace, item)
@@ -96,11 +96,11 @@ def _from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
 
     aside = store.path(SET_ASIDE)
     for name in sorted(os.listdir(aside)) if os.path.isdir(aside) else ():
-        writer.journal.change(store, f"{SET_ASIDE}/{name}", plan)
+        writer.write_file(store, f"{SET_ASIDE}/{name}", plan)
     for name in BRIEF_NAMES:
         raw = read_file(store, name)
         if raw and checksum.is_brief(name, raw):
-            writer.journal.change(store, name, plan if checksum.edits(raw) else lambda _: None)
+            writer.write_file(store, name, plan if checksum.edits(raw) else lambda _: None)
 
 
 def _without(

@@ -34,12 +34,12 @@ def record(workspace: Workspace, session_id: str, transcript_path: str) -> str |
     name = "session-" + "".join(filter(str.isalnum, session_id))[:8] + f"-{entry_id[:3]}"
     raw = note_bytes(workspace, store, entry_id, name, _fields(workspace, session), session_id)
     file = f"{_FOLDER}/{entry_id}.md"
-    with writing(workspace, create=store) as writer:
-        writer.journal.change(store, file, lambda _: raw)
+    with writing(workspace, store, create=True) as writer:
+        writer.write_file(store, file, lambda _: raw)
         notes = [note for note in os.scandir(store.path(_FOLDER)) if note.name.endswith(".md")]
         notes.sort(key=lambda note: note.stat().st_mtime_ns, reverse=True)
         for note in notes[_KEPT:]:
-            writer.journal.change(store, f"{_FOLDER}/{note.name}", _pruned)
+            writer.write_file(store, f"{_FOLDER}/{note.name}", _pruned)
     return store.path(file)
 
 

@@ -16,7 +16,7 @@ def tidy(workspace: Workspace) -> Tidied:
             "config.json has errors, and its settings decide what has ended. "
             "Mend what `memroute check` names, then tidy."
         )
-    with writing(workspace) as writer:
+    with writing(workspace, *workspace.project.stores) as writer:
         upkeep = Upkeep(writer, thorough=True)
         skipped = {p.path for p in workspace.index.problems() if p.kind == "skipped"}
         files = {(item.store, item.file): item for item in workspace.index.items()}

@@ -59,7 +59,7 @@ def run(job: str, folder: str) -> None:
     from memroute.frontends.hooks.events import CONTEXT_CHARACTERS
     from memroute.frontends.hooks.log import record
     from memroute.frontends.hooks.session import prune_sessions
-    from memroute.hosted import HostedMemory, OneCallMemory
+    from memroute.hosted import HostedMemory
 
     try:
         if job == "--daily":
@@ -67,7 +67,7 @@ def run(job: str, folder: str) -> None:
             prune_sessions()
         else:
             is_build = job == "--build-index"
-            memory = OneCallMemory(
+            memory = HostedMemory(
                 folder, on_progress=(lambda *_: _touch(folder)) if is_build else None
             )
             with closing(memory):

@@ -5,7 +5,10 @@ It stands in for `dataclasses`, whose import and generated code would double the
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self, dataclass_transform
+from collections.abc import Callable
+from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
+
+T = TypeVar("T")
 
 
 @dataclass_transform(kw_only_default=True)
@@ -60,3 +63,18 @@ def to_json(value: object) -> object:
     if isinstance(value, (list, tuple)):
         return [to_json(element) for element in value]
     return value
+
+
+def map_strings(value: T, change: Callable[[str], str]) -> T:
+    """Copy a result with `change` applied to each string in it, at any depth."""
+
+    def mapped(part: Any) -> Any:
+        if isinstance(part, str):
+            return change(part)
+        if isinstance(part, Record):
+            return part._of({name: mapped(field) for name, field in vars(part).items()})
+        if isinstance(part, dict):
+            return {mapped(key): mapped(element) for key, element in part.items()}
+        return type(part)(map(mapped, part)) if isinstance(part, list | tuple) else part
+
+    return cast(T, mapped(value))

@@ -5,8 +5,10 @@ from __future__ import annotations
 from memroute.model.config import Category
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
-from memroute.model.results import Entry, Hit
+from memroute.model.record import Record
+from memroute.model.results import Entry, Hit, Route
 from memroute.recall.search import keywords
+from memroute.rules.classify import classify
 from memroute.rules.status import held_on, is_current
 from memroute.rules.triggers import applies_to
 from memroute.store.workspace import Workspace
@@ -15,29 +17,31 @@ from memroute.text.display import encodable
 _NEIGHBOURS = 20
 
 
-class Filter:
-    """What the index can narrow by itself is in `stores`, `label` and `ended`."""
+class Filters(Record):
+    """What a caller narrows a search or a list by. See `Memory.search`."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        category: str | None,
-        scope: str | None,
-        agent: str | None,
-        file: str | None,
-        every_status: bool,
-        as_of: str | None = None,
-    ) -> None:
+    category: str | None
+    scope: str | None
+    agent: str | None
+    file: str | None
+    as_of: str | None
+    all: bool
+
+
+class Selection:
+    """Applies `Filters`: the index takes `stores`, `label` and `ended`; `accept` does the rest."""
+
+    def __init__(self, workspace: Workspace, filters: Filters) -> None:
         self.workspace = workspace
-        self.stores = workspace.folders(scope)
+        self.stores = workspace.folders(filters.scope)
         self.label = ""
-        if category:
-            named = workspace.config.label(category)
+        if filters.category:
+            named = workspace.config.label(filters.category)
             self.label = f"={named.name}" if isinstance(named, Category) else named.name
-        self.ended = every_status or as_of is not None
-        self._day = as_of
-        self._agent = agent and agent.casefold()
-        self.file = file and workspace.project_path(file)
+        self.ended = filters.all or filters.as_of is not None
+        self._day = filters.as_of
+        self._agent = filters.agent and filters.agent.casefold()
+        self.file = filters.file and workspace.project_path(filters.file)
 
     def accept(self, item: StoredEntry) -> StoredEntry | None:
         workspace = self.workspace
@@ -51,23 +55,31 @@ class Filter:
         return item if not self.file or applies_to(item, self.file) else None
 
 
-def search(workspace: Workspace, query: str, limit: int, only: Filter) -> list[Hit]:
+def search(
+    workspace: Workspace, query: str, limit: int, filters: Filters, expand: bool
+) -> list[Hit]:
+    """Find the best matches and, with `expand`, the entries one relation away from them."""
     if not hasattr(limit, "__index__") or limit < 1:
         raise UsageError(f"the limit must be a whole number, 1 or more, not {limit!r}")
-    if not query.strip() and only.file:  # everything that is tied to the file, the newest first
-        entries = sorted(listing(workspace, only), key=lambda e: e.valid_from or "", reverse=True)
-        return [Hit(**vars(entry), score=1.0) for entry in entries[:limit]]
-    query = encodable(query)
+    only, query = Selection(workspace, filters), encodable(query)
     model = workspace.config.embedding_model
-    hits = _by_meaning(workspace, model, query, limit, only) if model else None
-    if hits is None:
-        hits = _by_keywords(workspace, query, limit, only)
+    if not query.strip() and only.file:  # everything that applies to the file, the newest first
+        items = sorted(_selected(workspace, only), key=lambda i: i.valid_from or "", reverse=True)
+        scored = [(item, 1.0) for item in items[:limit]]
+    else:
+        fused = _by_meaning(workspace, model, query, limit, only) if model else None
+        scored = _by_keywords(workspace, query, limit, only) if fused is None else fused
     name_skipped(workspace)
-    return [Hit(**vars(workspace.entry(item)), score=score) for item, score in hits]
+    hits = [Hit(**vars(workspace.entry(item)), score=score) for item, score in scored]
+    if expand:
+        from memroute.recall import expansion
+
+        hits += expansion.expand(workspace, hits, only.accept, limit, only.stores, only.label)
+    return hits
 
 
 def _by_keywords(
-    workspace: Workspace, query: str, limit: int, only: Filter
+    workspace: Workspace, query: str, limit: int, only: Selection
 ) -> list[tuple[StoredEntry, float]]:
     corrections: dict[str, str] = {}
     hits = keywords.search(
@@ -79,7 +91,7 @@ def _by_keywords(
 
 
 def _by_meaning(
-    workspace: Workspace, model: str, query: str, limit: int, only: Filter
+    workspace: Workspace, model: str, query: str, limit: int, only: Selection
 ) -> list[tuple[StoredEntry, float]] | None:
     """Both rankings fused; None, after saying why, if the model can't be used."""
     try:
@@ -100,10 +112,15 @@ def _by_meaning(
         return None
 
 
-def listing(workspace: Workspace, only: Filter) -> list[Entry]:
-    items = workspace.index.items(only.stores, only.label, only.ended)
+def listing(workspace: Workspace, filters: Filters, proposed: bool) -> list[Entry]:
+    items = _selected(workspace, Selection(workspace, filters))
     name_skipped(workspace)
-    return [workspace.entry(item) for item in items if only.accept(item)]
+    return [workspace.entry(item) for item in items if item.status == "proposed" or not proposed]
+
+
+def _selected(workspace: Workspace, only: Selection) -> list[StoredEntry]:
+    items = workspace.index.items(only.stores, only.label, only.ended)
+    return [accepted for item in items if (accepted := only.accept(item))]
 
 
 def name_skipped(workspace: Workspace) -> None:
@@ -122,3 +139,8 @@ def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:
 
     text = encodable(text[:1000])
     return keywords.alike(workspace.index, text, _NEIGHBOURS, accept)
+
+
+def route(workspace: Workspace, text: str) -> Route:
+    """Decide where a text would be filed, by its cues and by where similar entries are."""
+    return classify(text, neighbours(workspace, text), workspace.config)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.results import Entry
 from memroute.recall.search import keywords
 from memroute.rules.status import is_current
 from memroute.rules.triggers import applies_to
@@ -17,7 +18,7 @@ _AT_EACH_END = 600
 _MOST = 8
 
 
-def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> list[StoredEntry]:
+def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> list[Entry]:
     """`exclude` holds the ids of the entries that are already in the model's context."""
 
     def accept(item: StoredEntry) -> StoredEntry | None:
@@ -28,10 +29,10 @@ def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> l
         prompt = f"{prompt[:_AT_EACH_END]}\n{prompt[-_AT_EACH_END:]}"
     bearing = keywords.relevant_to(workspace.index, encodable(prompt), accept)
     # Excluded last, so that a weaker match never takes the place of one that is already known.
-    return [item for item in bearing if item.id not in exclude]
+    return [workspace.entry(item) for item in bearing if item.id not in exclude]
 
 
-def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list[StoredEntry]:
+def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list[Entry]:
     path = workspace.project_path(encodable(given))
 
     def accept(item: StoredEntry) -> StoredEntry | None:
@@ -44,6 +45,5 @@ def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list
 
     candidates = [*workspace.index.tied(path), *workspace.index.naming(path.rpartition("/")[2])]
     found = {item.id: item for item in candidates if accept(item)}
-    return sorted(found.values(), key=lambda i: (i.outcome != "failed", path not in i.files))[
-        :_MOST
-    ]
+    ranked = sorted(found.values(), key=lambda i: (i.outcome != "failed", path not in i.files))
+    return [workspace.entry(item) for item in ranked[:_MOST]]

@@ -4,6 +4,16 @@ from __future__ import annotations
 
 from memroute.model.config import Category
 from memroute.model.entry import StoredEntry
+from memroute.model.record import Record
+from memroute.rules import reasons
+
+
+class Step(Record):
+    """One planned write: `old` becomes `new`. With no `old`, `new` is added, to `file` if given."""
+
+    old: StoredEntry | None = None
+    new: StoredEntry
+    file: str | None = None
 
 
 def revised(item: StoredEntry, **changes: object) -> StoredEntry:
@@ -41,6 +51,15 @@ def ended(item: StoredEntry, status: str, day: str, reason: str | None = None) -
     if item.has_ended:
         return revised(item, ended=item.ended or day)
     return revised(item, status=status, ended=day, reason=reason)
+
+
+def superseded(old: StoredEntry, successor: StoredEntry, today: str) -> Step:
+    """Plan the end of an entry that is replaced: today, or on the day that its successor starts."""
+    day = max(today, successor.valid_from or "")
+    reason = successor.text if successor.proposes else reasons.replaced_by(successor.id)
+    if day > today:
+        return Step(old=old, new=revised(old, ended=day, reason=reason))
+    return Step(old=old, new=ended(old, successor.proposes or "superseded", day, reason))
 
 
 def tombstone(item: StoredEntry, day: str, reason: str) -> StoredEntry:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
@@ -13,7 +15,7 @@ from memroute.text.routing.router import route
 COIN_TOSS = 50
 
 
-def classify(text: str, near: list[StoredEntry], config: Config) -> Route:
+def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
     """What says that it is finished is no open work, whatever else it says."""
     is_finished = announces_completion(text) or without_mark(text.partition("\n")[0]) is not None
     barred = [c.name for c in config.categories.values() if c.carries_work and is_finished]

@@ -12,6 +12,9 @@ from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
 from memroute.store import durable
 
+# From the bytes that a file holds to those that it should. None stands for no file.
+Plan = Callable[[bytes | None], bytes | None]
+
 _ATTEMPTS = 8
 _SAVING_SECONDS = 0.2
 
@@ -22,7 +25,7 @@ class Journal:
     def __init__(self) -> None:
         self._done: list[tuple[str, bytes | None, bytes | None]] = []
 
-    def change(self, store: Store, file: str, plan: Callable[[bytes | None], bytes | None]) -> None:
+    def change(self, store: Store, file: str, plan: Plan) -> None:
         """Read, plan, commit; and again from the start if an editor saved the file meanwhile."""
         path = store.path(file)
         for _ in range(_ATTEMPTS):

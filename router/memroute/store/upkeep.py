@@ -33,14 +33,13 @@ class Upkeep:
         lists = (self.mended, self.archived, self.stamped)
         sizes = [len(touched) for touched in lists]
         try:
-            with self.writer.journal.all_or_nothing():
+            with self.writer.all_or_nothing():
                 if self.writer.mend(store, file):
                     self.workspace.warn(f"cleared away what a merge left in {store.path(file)}")
                 self._mend_copies(store, file)
                 if live_file(file) == file:
                     self._settle(store, file)
         except MemrouteError as error:
-            self.index.expire()
             for touched, size in zip(lists, sizes, strict=True):
                 del touched[size:]
             self.workspace.warn(f"{store.path(file)} was not tidied: {error}")

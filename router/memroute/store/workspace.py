@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from typing import Self
 
 from memroute.model import dates
 from memroute.model.entry import StoredEntry
@@ -16,6 +15,7 @@ from memroute.project.stores import locate
 from memroute.rules import status
 from memroute.store.index.index import Index
 from memroute.store.walk import Listing
+from memroute.text.credentials import mask
 from memroute.text.display import encodable
 
 
@@ -31,35 +31,37 @@ class Workspace:
     ) -> None:
         self.start = start
         self.timeout = timeout
-        self.stays_open = False
         self.project = locate(start)
         self.config = load_config(self.project.config_paths())
         self.project = self.project.with_sources(self.config.sources)
         self.today = dates.today()
         self.today_is_set = bool(os.environ.get("MEMROUTE_TODAY"))
         self.index = Index(self.project, self.config, progress, timeout / 2)
-        self.warn = warn or (lambda _: None)
+        self._on_warning = warn
         for problem in self.config.problems:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
 
-    def __enter__(self) -> Self:
-        return self
+    def close(self) -> None:
+        self.index.close()
 
-    def __exit__(self, *_: object) -> None:
-        if not self.stays_open:
-            self.index.close()
+    def warn(self, message: str) -> None:
+        if self._on_warning:
+            self._on_warning(mask(message))
 
     def store_of(self, item: StoredEntry) -> Store:
-        """The store to write to, for a change to this item."""
-        for store in self.project.stores:
-            if store.folder == item.store:
-                return store
-        raise MemrouteError(
-            f"{item.path} is one of the `sources`, which are never written; edit it"
-        )
+        """Get the store to write to for a change to this entry, and refuse one from `sources`."""
+        store = self.store_at(item.store)
+        if not store.writable:
+            raise MemrouteError(
+                f"{item.path} is one of the `sources`, which are never written; edit it"
+            )
+        return store
+
+    def store_at(self, folder: str) -> Store:
+        return next(store for store in self.project.readable if store.folder == folder)
 
     def is_stored(self, item: StoredEntry) -> bool:
-        return not self.project.sources or item.store != self.project.sources.folder
+        return self.store_at(item.store).writable
 
     def folders(self, scope: str | None) -> list[str]:
         """The folders of a scope, or an empty list, which stands for all."""
@@ -77,6 +79,12 @@ class Workspace:
         return [
             item for item in self.index.unended_work() if status.is_open(self.with_status(item))
         ]
+
+    def unended(self, entry_id: str | None) -> StoredEntry | None:
+        """Get the entry that has exactly this id, unless it is gone or has ended."""
+        matches = self.index.with_id(entry_id) if entry_id else []
+        unended = (item for item in matches if not self.with_status(item).has_ended)
+        return next((item for item in unended if item.id == entry_id), None)
 
     def file_stats(self) -> list[os.stat_result]:
         listings = self.index.listings[: len(self.project.stores)] or map(
@@ -116,13 +124,12 @@ class Workspace:
         raise NotFoundError(f"{entry_id} was written, but another program has removed it since")
 
     def entry(self, item: StoredEntry) -> Entry:
-        from memroute.text.credentials import mask
-
-        item, text = self.with_status(item), mask(item.text)
+        """Turn a stored entry into a result. `Memory` masks it on its way out."""
+        item = self.with_status(item)
         return Entry(
             id=item.id,
-            text=text,
-            heading=mask(item.heading) or None,
+            text=item.text,
+            heading=item.heading or None,
             category=item.category,
             scope=item.scope,
             status=item.status,
@@ -131,7 +138,7 @@ class Workspace:
             valid_from=item.valid_from,
             valid_until=item.valid_until,
             ended=item.ended,
-            reason=item.reason and mask(item.reason),
+            reason=item.reason,
             tags=list(item.tags),
             files=list(item.files),
             outcome=item.outcome,
@@ -141,7 +148,7 @@ class Workspace:
             supersedes=item.supersedes,
             recurring=status.is_recurring(item),
             stale=status.is_stale(item, self.today, self.config),
-            summary=mask(item.summary) if item.summary else text,
+            summary=item.summary or item.text,
         )
 
     def user_path(self, given: str) -> str:

@@ -18,39 +18,50 @@ from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
 from memroute.project.identity import RECORD_NAME, updated_record
 from memroute.rules import changes, reasons
+from memroute.rules.changes import Step
 from memroute.store import durable
-from memroute.store.journal import Journal, read_file, spelling
+from memroute.store.journal import Journal, Plan, read_file, spelling
 from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
 from memroute.text.words import file_stem
-from memroute.transfer import backup
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
 Located = tuple[Chunk, StoredEntry, StoredEntry]
 
-_UNHURRIED = 5
 _UNION = b"# Keep both sides' lines in a merge; memroute sorts out the copies.\n*.md merge=union\n"
 
 
 @contextlib.contextmanager
-def writing(workspace: Workspace, create: Store | None = None) -> Iterator[Writer]:
-    """Lock every store that the project sees, and look at the files afresh."""
-    if workspace.timeout >= _UNHURRIED:  # a hook leaves the backup to a process of its own
-        backup.daily(workspace)
-    if create:
-        _make_folder(create)
-    stores = [s for s in workspace.project.stores if s.exists and s.allows(s.folder)]
-    with locked((store.folder for store in stores), workspace.timeout):
+def writing(workspace: Workspace, *stores: Store, create: bool = False) -> Iterator[Writer]:
+    """Lock these stores, look at the files afresh, and undo every write if the block fails.
+
+    A store that does not exist is passed over, unless `create` is given.
+    """
+    for store in stores if create else ():
+        _make_folder(store)
+    held = [store for store in stores if store.exists and store.allows(store.folder)]
+    with locked((store.folder for store in held), workspace.timeout):
         workspace.index.expire()
-        writer = Writer(workspace)
-        with writer.journal.all_or_nothing():
-            if create and create.scope == "private":
-                _record_project(workspace, writer.journal, create)
+        writer = Writer(workspace, held)
+        with writer.all_or_nothing():
+            for store in held:
+                if create and store.scope == "private":
+                    _record_project(writer, store)
             yield writer
         for listing in workspace.index.listings:
-            for leftover in listing.leftovers if listing.store in stores else ():
+            for leftover in listing.leftovers if listing.store in held else ():
                 with contextlib.suppress(OSError):
                     os.unlink(leftover)
+
+
+@contextlib.contextmanager
+def writing_entry(
+    workspace: Workspace, entry_id: str, *also: Store, create: bool = False
+) -> Iterator[tuple[Writer, StoredEntry]]:
+    """Like `writing`, for the store that holds an entry. Yields the entry too, read afresh."""
+    home = workspace.store_of(workspace.find(entry_id))
+    with writing(workspace, home, *also, create=create) as writer:
+        yield writer, workspace.find(entry_id)
 
 
 def _make_folder(store: Store) -> None:
@@ -62,25 +73,55 @@ def _make_folder(store: Store) -> None:
         raise MemrouteError(f"can't create {store.folder}: {error.strerror}") from error
 
 
-def _record_project(workspace: Workspace, journal: Journal, private: Store) -> None:
-    root = workspace.project.root or ""
-    journal.change(private, RECORD_NAME, lambda old: updated_record(private.folder, root) or old)
+def _record_project(writer: Writer, private: Store) -> None:
+    """Note in a private store which checkout it is for, so that other clones find it."""
+    root = writer.workspace.project.root or ""
+    writer.write_file(private, RECORD_NAME, lambda old: updated_record(private.folder, root) or old)
 
 
 class Writer:
-    """Each step is durable by itself, and the index sees it. Use inside `writing` only."""
+    """Changes the files of locked stores. Each step is durable by itself, and the index sees it."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, locked_stores: list[Store]) -> None:
         self.workspace = workspace
         self.config = workspace.config
-        self.journal = Journal()
+        self._locked = locked_stores
+        self._journal = Journal()
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Undo the block's writes if it fails."""
+        try:
+            with self._journal.all_or_nothing():
+                yield
+        except BaseException:
+            self.workspace.index.expire()
+            raise
+
+    def write_file(self, store: Store, file: str, plan: Plan) -> None:
+        """Replace a whole file with what `plan` makes of its bytes. None stands for no file."""
+        self._journal.change(store, file, plan)
+        self.workspace.index.expire()
+
+    def apply(self, step: Step) -> tuple[str, str]:
+        """Carry out one planned step, and return the store folder and file that it changed."""
+        store = self.workspace.store_of(step.new)
+        if step.old is None:
+            return store.folder, self.add(store, step.new, step.file)
+        if step.new.has_ended:
+            self.archive([(step.old, step.new)])
+        elif step.new.category != step.old.category:
+            self.move(step.old, step.new, store)
+        else:
+            self.update([(step.old, step.new)])
+        return store.folder, step.old.file
 
     def document(self, store: Store, file: str, focus: Collection[str] | None = None) -> Document:
         return Document(read_file(store, file) or b"", store, file, self.config, focus)
 
     def merge_by_union(self, store: Store) -> None:
         if not os.path.lexists(store.path(ATTRIBUTES)):
-            self.journal.change(store, ATTRIBUTES, lambda _: _UNION)
+            self.write_file(store, ATTRIBUTES, lambda _: _UNION)
 
     def add(self, store: Store, item: StoredEntry, file: str | None = None) -> str:
         """File a new entry in its category, or in `file`, and return the file that it went to."""
@@ -213,11 +254,12 @@ class Writer:
             result = plan(Document(raw or b"", store, file, self.config, focus))
             return None if raw is None and not result else result
 
+        if store not in self._locked:
+            raise MemrouteError(f"an entry has just moved to or from {store.folder}; try again")
         is_new = not os.path.lexists(store.path(file))
-        self.journal.change(store, file, planned)
+        self.write_file(store, file, planned)
         if is_new:  # git has a new file to notice in any case
             self.merge_by_union(store)
-        self.workspace.index.expire()
 
     def _by_file(
         self, items: list[StoredEntry], plan: Callable[[Document, list[Located]], bytes]

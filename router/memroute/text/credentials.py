@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
-from memroute.model.record import Record
+from memroute.model.record import Record, T, map_strings
 
 _SHORTEST_KEY = 16
 _SHORTEST_TOKEN = 20  # in a vendor's format, whose hint is part of the token
@@ -61,6 +62,11 @@ def mask(text: str) -> str:
         pieces += [text[at : found.start], f"[masked {found.kind}]", *line_breaks]
         at = found.end
     return "".join([*pieces, text[at:]])
+
+
+def masked(result: T) -> T:
+    """Copy a record, list or dictionary with every string in it masked."""
+    return map_strings(result, cache(mask))  # paths, dates and categories repeat
 
 
 def _hits(rule: _Rule, text: str) -> Iterator[Credential]:

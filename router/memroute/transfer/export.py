@@ -35,9 +35,6 @@ def _row(workspace: Workspace, item: StoredEntry) -> dict[str, Any]:
     row = {
         "memroute": VERSION,
         **entry.to_dict(),
-        "tags": [mask(tag) for tag in item.tags],
-        "files": [mask(file) for file in item.files],
-        "agent": item.agent and mask(item.agent),
         "rev": item.rev,
         "proposes": item.proposes,
         # A credential may be known only by the key that it stands under.
@@ -48,8 +45,7 @@ def _row(workspace: Workspace, item: StoredEntry) -> dict[str, Any]:
         "dated": item.date_is_own,
     }
     if entry.status != item.status:  # it follows from today's date, and must do so after an import
-        reason = item.reason and mask(item.reason)
-        row["stated"] = {"status": item.status, "ended": item.ended, "reason": reason}
+        row["stated"] = {"status": item.status, "ended": item.ended, "reason": item.reason}
     return row
 
 
@@ -62,7 +58,7 @@ def _content(workspace: Workspace, items: list[StoredEntry]) -> str | None:
     # Copies that lost a merge stay behind: one may be of an entry that has been purged.
     if [(i.id, i.text) for i in document.items] != [(i.id, i.text) for i in items]:
         return None
-    return mask(document.source.exact_from(0))
+    return document.source.exact_from(0)
 
 
 def _stands_alone(workspace: Workspace, item: StoredEntry) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from memroute.frontends import background
 from memroute.frontends.hooks.session import Session
-from memroute.hosted import OneCallMemory
+from memroute.hosted import HostedMemory
 from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class Hook:
         self.call = call
         self.folder = call.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
         self.warnings: list[str] = []
-        self.memory = OneCallMemory(
-            self.folder, on_warning=self.warnings.append, timeout=_LOCK_SECONDS
+        self.memory = HostedMemory(
+            self.folder, on_warning=self.warnings.append, timeout=_LOCK_SECONDS, makes_backups=False
         )
         self.session = Session(call.text("session_id"), call.text("agent_id"))
         tool_input = call.input.get("tool_input")

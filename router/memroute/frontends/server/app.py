@@ -16,7 +16,7 @@ from memroute import __version__
 from memroute.frontends.server.refresher import Refresher
 from memroute.frontends.server.schema import read_arguments
 from memroute.frontends.server.tools import TOOLS, Result
-from memroute.hosted import OneCallMemory
+from memroute.hosted import HostedMemory
 from memroute.model.errors import MemrouteError, NoProjectError, UsageError
 
 _INSTRUCTIONS = (
@@ -55,7 +55,7 @@ def serve(folder: str | None) -> None:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
-    OneCallMemory.keep_warm()
+    HostedMemory.keep_warm()
     try:
         anyio.run(run)
     finally:
@@ -89,7 +89,7 @@ def _call(
     arguments = read_arguments(given or {}, tool.schema)
     warnings: list[str] = []
     start = os.path.join(folder or _host_folder(), os.path.expanduser(arguments.pop("cwd", "")))
-    with closing(OneCallMemory(start, on_warning=warnings.append)) as memory:
+    with closing(HostedMemory(start, on_warning=warnings.append)) as memory:
         if not memory.enabled():
             raise MemrouteError("memroute is switched off here, so nothing is read or saved.")
         try:

@@ -7,11 +7,12 @@ import os
 from zlib import crc32
 
 from memroute.model import limits
-from memroute.model.results import Problem
+from memroute.model.results import Brief, Problem
 from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.recall.find import name_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
@@ -30,6 +31,13 @@ def over_all_scopes(
 ) -> Rendered:
     audience = Audience(title="Memory", all_scopes=True, agent=agent)
     return _warned(workspace, _render(workspace, None, audience, max_characters))
+
+
+def load(workspace: Workspace, agent: str | None, max_characters: int | None) -> Brief:
+    """Give the brief for a model's context, with a warning if it lacks a whole file."""
+    name_skipped(workspace)
+    rendered = over_all_scopes(workspace, agent, max_characters)
+    return Brief(text=rendered.text, ids=rendered.ids)
 
 
 def template_problem(rendered: Rendered) -> Problem | None:

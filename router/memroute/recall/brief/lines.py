@@ -24,7 +24,7 @@ def recalled(
     """One bounded line, with the entry's id and whatever a reader should know of its standing."""
     if item.handoff:
         return _handoff(item, day, config)
-    text = printable(clip(gist(item), config.brief_entry_characters))
+    text = printable(clip(item.summary or item.text, config.brief_entry_characters))
     notes = remarks(item, day, config, audience)
     notes += [f"**file gone**: {_plain(path)}" for path in gone[:2]]
     return tagged(label(item.outcome) + text, item.id, notes)
@@ -32,7 +32,7 @@ def recalled(
 
 def _handoff(item: StoredEntry, day: str, config: Config) -> str:
     """Enough to resume from, in at most about a third of the brief."""
-    its, fields = mark(item), handoff.read_body(mask(item.text))
+    its, fields = mark(item), handoff.read_body(item.text)
     width = min(2 * config.brief_entry_characters, config.brief_characters // 20)
     title = "The last session" if its.session else handoff.headline(its.name, fields)
     notes = [_age(item.valid_from or day, day), *["automatic"] * bool(its.session)]
@@ -47,7 +47,7 @@ def _handoff(item: StoredEntry, day: str, config: Config) -> str:
         for label, line in handoff.one_liners(fields).items()
     ]
     shown = "".join(details[: config.brief_lines // 10])
-    return printable(tagged(clip(mask(title), 120), item.id, notes) + shown)
+    return printable(tagged(clip(title, 120), item.id, notes) + shown)
 
 
 def _age(since: str, day: str) -> str:

@@ -15,8 +15,9 @@ from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.recall.brief.choose import Group, Section
-from memroute.recall.brief.lines import gist, recalled
+from memroute.recall.brief.lines import recalled
 from memroute.recall.brief.own_template import Render, TemplateFailure, untrusted_template
+from memroute.text.credentials import masked
 from memroute.text.display import clip, inert, printable, units
 from memroute.text.mentions import named_files
 
@@ -149,13 +150,16 @@ class Renderer:
     def _entry(self, item: StoredEntry, is_instead: bool) -> dict[str, object]:
         key = (id(item), is_instead)
         if key not in self._entries:
+            item = masked(item)  # before any part of it is clipped
             line = recalled(item, self.day, self.config, self.audience, self._gone(item))
             if self.audience.in_file:
                 line = _IMPORT.sub(lambda found: found[1] or "\\@", line)
             self._entries[key] = {
                 "bullet": f"{'  ' * is_instead}- {line}",
                 "id": item.id,
-                "text": printable(clip(gist(item), self.config.brief_entry_characters)),
+                "text": printable(
+                    clip(item.summary or item.text, self.config.brief_entry_characters)
+                ),
                 "category": item.category,
                 "scope": item.scope,
                 "outcome": item.outcome,

@@ -13,6 +13,7 @@ from memroute.model.config import Category
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Entry, Graph
 from memroute.model.shipped import shipped
+from memroute.text.credentials import masked
 from memroute.text.display import encodable, printable
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
@@ -41,12 +42,14 @@ def page(
         script=Markup(script),
         style_hash=_hash(style),
         script_hash=_hash(script),
-        data={
-            "today": today,
-            "categories": [(c.name, c.title) for c in categories if c.name in used],
-            "entries": [_row(item, entry) for item, entry in entries],
-            **graph.to_dict(),
-        },
+        data=masked(
+            {
+                "today": today,
+                "categories": [(c.name, c.title) for c in categories if c.name in used],
+                "entries": [_row(item, entry) for item, entry in entries],
+                **graph.to_dict(),
+            }
+        ),
     )
 
 

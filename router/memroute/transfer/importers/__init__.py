@@ -24,10 +24,7 @@ def run(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Im
     formats, found = read_all(discover(path, account), account)
     filing = Filing(account, found, scope)
     if filing.stores and not dry_run:
-        for store in filing.stores[1:]:
-            with writing(workspace, create=store):
-                pass  # a folder must exist before it can be locked with the others
-        with writing(workspace, create=filing.stores[0]) as writer:
+        with writing(workspace, *filing.stores, create=True) as writer:
             saved = filing.write(writer)
     else:
         saved = filing.foreseen()

@@ -117,7 +117,6 @@ class Filing:
                 by_file.setdefault(found.file, []).append(found.item)
             for file, items in by_file.items():
                 writer.add_all(store, items, file)
-        index.expire()
         written = {(item.store, item.id): item for item in index.items()}
         entries = []
         for found in new:
@@ -143,7 +142,7 @@ class Filing:
 
 
 def _create(writer: Writer, store: Store, file: str, raw: bytes) -> None:
-    writer.journal.change(store, file, lambda old: raw if old is None else old)
+    writer.write_file(store, file, lambda old: raw if old is None else old)
     writer.merge_by_union(store)
 
 

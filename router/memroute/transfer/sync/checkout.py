@@ -36,7 +36,7 @@ class Checkout:
         """Commit what is here and merge `theirs` into it. Returns the commit to push."""
         repository = self.repository
         with self._writing() as files:
-            Writer(self.workspace).merge_by_union(self.store)
+            Writer(self.workspace, [self.store]).merge_by_union(self.store)
             files.record_remotes()
             ours = self._commit()
             base = theirs and repository.merge_base(ours, theirs)

@@ -1,0 +1,253 @@
+"""What a `remember` does: save a new entry, count a repeat, close open work, or only propose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from memroute.model.config import FALLBACK, Category, Config, Topic
+from memroute.model.entry import StoredEntry
+from memroute.model.errors import UsageError
+from memroute.model.record import Record
+from memroute.model.results import Route
+from memroute.model.store import RELATIONS_FILE
+from memroute.rules import changes, reasons, status
+from memroute.rules.changes import Step
+from memroute.rules.classify import classify
+from memroute.rules.gates import needs_approval
+from memroute.text.compare.completion import announces_completion
+from memroute.text.compare.conflicts import conflict_score
+from memroute.text.compare.marks import without_mark
+from memroute.text.compare.matching import match_work
+from memroute.text.compare.repeats import is_repeat
+
+_LESSONS = "lesson"
+_WORK = "active-work"
+_LINK = r"\[\[[^\]\n]+\]\] [A-Z][A-Z\d_]* \[\[[^\]\n]+\]\]"
+_MOST_CONFLICTS = 3
+
+
+class Request(Record):
+    """The checked arguments of `Memory.remember`."""
+
+    text: str
+    labels: Sequence[str] = ()  # categories and topics; the last of each kind counts
+    active_work: bool = False
+    scope: str | None = None
+    outcome: str | None = None
+    tags: Sequence[str] = ()
+    files: Sequence[str] = ()
+    agent: str | None = None
+    valid_from: str | None = None
+    valid_until: str | None = None
+    supersedes: str | None = None
+    by_agent: bool = False
+
+    @property
+    def may_close_work(self) -> bool:
+        return self.outcome != "failed" and announces_completion(self.text)
+
+
+class Known(Record):
+    """All that a save needs to know of the stores and the code."""
+
+    store: str  # the folder to save in
+    new_id: str
+    files: Sequence[str] = ()  # the request's, and those that its text names
+    similar: Sequence[StoredEntry] = ()
+    same_text: Sequence[StoredEntry] = ()  # in that store, and perhaps the same words
+    replaced: StoredEntry | None = None  # the entry that the request supersedes
+    predecessors: Sequence[StoredEntry] = ()  # the unended ones that it or `same_text` supersede
+    open_work: Sequence[StoredEntry] = ()
+    closed_before: StoredEntry | None = None  # the work that these very words have closed
+    quoted: StoredEntry | None = None  # the entry whose id stands in the text, as in a brief
+    is_echo: bool = False  # whether the text says no more than that entry
+
+
+class Ending(Record):
+    """An agent's wish to end an entry, which a person must approve."""
+
+    item: StoredEntry
+    status: str
+    reason: str
+
+
+class Plan(Record):
+    """What to write, and what to tell the caller about `item`."""
+
+    action: str  # saved, proposed, repeated or closed
+    item: StoredEntry
+    steps: Sequence[Step] = ()
+    ending: Ending | None = None  # to be proposed; the reply is then about that proposal
+    route: Route | None = None  # of a new entry
+    is_unsure: bool = False  # of its category, so that a person may be asked
+    conflicts: Sequence[StoredEntry] = ()
+    candidates: Sequence[StoredEntry] = ()  # open work that the text may mean, but not clearly
+
+    @property
+    def stores(self) -> set[str]:
+        """The folders that it writes to."""
+        return {self.item.store} if self.ending else {step.new.store for step in self.steps}
+
+
+def plan_save(request: Request, known: Known, config: Config, today: str) -> Plan:
+    """Decide what a save writes. It reads nothing but its arguments, so it can be run again."""
+    if known.quoted and known.is_echo:  # an agent saves what it has just been told
+        return Plan(action="repeated", item=known.quoted)
+    category, _ = _named_labels(request, config)
+    closed, candidates = _work_to_close(request, known)
+    steps = []
+    if closed:
+        if needs_approval(config, request.by_agent, closed):
+            return _propose(Ending(item=closed, status="done", reason=request.text))
+        steps = [Step(old=closed, new=changes.ended(closed, "done", today, request.text))]
+        # With an outcome or another category, the words are a memory too: how it was fixed.
+        if not (request.outcome or (category and not category.carries_work)):
+            return Plan(action="closed", item=closed, steps=steps)
+    elif known.closed_before and not (candidates or category or request.outcome):
+        return Plan(action="closed", item=known.closed_before)
+    plan = _plan_new(request, known, config, today)
+    if old := _repeated_entry(request, known, plan.item, config, today):
+        plan = _plan_repeat(request, known, old, plan.item, config, today)
+    steps += plan.steps
+    if predecessor := _entry_to_supersede(known, plan):
+        steps.append(changes.superseded(predecessor, plan.item, today))
+    return plan.replace(steps=steps, candidates=candidates)
+
+
+def _propose(ending: Ending) -> Plan:
+    return Plan(action="proposed", item=ending.item, ending=ending)
+
+
+def _named_labels(request: Request, config: Config) -> tuple[Category | None, Topic | None]:
+    """Look up the category and the topic that the caller chose."""
+    labels = [config.label(name) for name in reversed(request.labels)]
+    category = next((label for label in labels if isinstance(label, Category)), None)
+    if request.active_work:
+        if category and not category.carries_work:
+            raise UsageError(f"choose --active-work or --category {category.name}, not both")
+        category = category or config.categories[_WORK]
+    return category, next((label for label in labels if isinstance(label, Topic)), None)
+
+
+def _work_to_close(request: Request, known: Known) -> tuple[StoredEntry | None, list[StoredEntry]]:
+    """Find the open item that the text clearly reports as done, or else those that it might."""
+    items = known.open_work
+    if known.replaced or not request.may_close_work:
+        return None, []
+    if known.quoted in items:
+        return known.quoted, []
+    # Saying an open item again keeps it open, even if a word such as "done" is part of it.
+    if any(is_repeat(item.text, request.text) for item in items):
+        return None, []
+    clear, plausible = match_work(request.text, [item.text for item in items])
+    return (None, [items[at] for at in plausible]) if clear is None else (items[clear], [])
+
+
+def _plan_new(request: Request, known: Known, config: Config, today: str) -> Plan:
+    """Plan the text as a new entry, in the category that the caller or else the router chose."""
+    category, topic = _named_labels(request, config)
+    # `[[A]] USES [[B]]` goes where `link` would put it.
+    is_link = re.fullmatch(_LINK, request.text) and not (category or known.replaced)
+    route = classify(request.text, known.similar, config)
+    if given := (FALLBACK, "a relation") if is_link else _given_category(request, known, category):
+        name, why = given
+        route = route.replace(category=name, confidence=100, cues=[why], runner_up=None, like=None)
+    is_unsure = not (given or known.replaced) and route.confidence <= config.auto_approve_above
+    topics = [topic.name] if topic else route.topics[:1]
+    item = StoredEntry(
+        key=known.new_id,
+        id=known.new_id,
+        text=request.text,
+        heading=config.topics[topics[0]].title if topics else "",
+        store=known.store,
+        category=route.category,
+        work=config.categories[route.category].carries_work,
+        valid_from=request.valid_from or min(today, request.valid_until or today),
+        valid_until=request.valid_until,
+        date_is_own=True,
+        supersedes=known.replaced.id if known.replaced else None,
+        outcome=request.outcome,
+        agent=request.agent,
+        tags=list(dict.fromkeys([*topics, *request.tags])),
+        files=known.files,
+    )
+    is_gated = needs_approval(config, request.by_agent, item, known.replaced or item)
+    if item.work and without_mark(item.text.partition("\n")[0]) is not None:
+        item = item.replace(status="done", ended=today)  # it would read as done in any case
+    elif is_gated or (is_unsure and config.strict_classification):
+        item = item.replace(status="proposed")
+    return Plan(
+        action="proposed" if item.status == "proposed" else "saved",
+        item=item,
+        steps=[Step(new=item, file=RELATIONS_FILE if is_link else None)],
+        route=route,
+        is_unsure=is_unsure,
+        conflicts=_conflicts(item, known.similar),
+    )
+
+
+def _given_category(
+    request: Request, known: Known, chosen: Category | None
+) -> tuple[str, str] | None:
+    """Find the category that the request's options settle, and the reason to show for it."""
+    if chosen:
+        return chosen.name, "chosen"
+    if request.outcome:
+        return _LESSONS, f"--{request.outcome}"
+    if known.replaced and not (known.replaced.work and request.may_close_work):
+        return known.replaced.category, f"supersedes {known.replaced.id}"
+    return None
+
+
+def _conflicts(new: StoredEntry, similar: Sequence[StoredEntry]) -> list[StoredEntry]:
+    others = [item for item in similar if item.id != new.supersedes]
+    scored = [(conflict_score(item.text, new.text), item) for item in others]
+    scored.sort(key=lambda pair: -pair[0])
+    return [item for score, item in scored[:_MOST_CONFLICTS] if score > 0]
+
+
+def _repeated_entry(
+    request: Request, known: Known, new: StoredEntry, config: Config, today: str
+) -> StoredEntry | None:
+    """Find the entry that already says what `new` says, from the same day on."""
+    for item in known.same_text:
+        if status.starts_after(new, today) or status.starts_after(item, today):
+            same_time = item.valid_from == new.valid_from
+        else:
+            same_time = status.is_current(status.as_of(item, today, config))
+        is_gated = needs_approval(config, request.by_agent, item)
+        again = new.replace(status="proposed") if is_gated else new
+        if same_time and is_repeat(item.text, new.text) and changes.may_repeat(item, again):
+            return item
+    return None
+
+
+def _plan_repeat(
+    request: Request, known: Known, old: StoredEntry, new: StoredEntry, config: Config, today: str
+) -> Plan:
+    """Plan to count `old` as said again, with whatever `new` adds to it."""
+    replaced, by_agent = known.replaced, request.by_agent
+    if replaced and old.status != "proposed" and needs_approval(config, by_agent, replaced):
+        reason = reasons.replaced_by(old.id)
+        return _propose(Ending(item=replaced, status="superseded", reason=reason))
+    supersedes = None if new.supersedes == old.id else new.supersedes
+    again = new.replace(tags=request.tags, supersedes=supersedes)
+    item = changes.repeated(changes.dated(old, today) if old.work else old, again, today)
+    if old.status == "proposed" and new.status != "proposed" and not (by_agent or old.proposes):
+        item = changes.revised(item, status="active")  # a person has now said it too
+    category, _ = _named_labels(request, config)
+    is_gated = needs_approval(config, by_agent, old, new.replace(status="active"))
+    if category and category.name != old.category and not is_gated:
+        item = changes.revised(changes.refiled(item, category, today))
+    return Plan(action="repeated", item=item, steps=[Step(old=old, new=item)])
+
+
+def _entry_to_supersede(known: Known, plan: Plan) -> StoredEntry | None:
+    """Find the entry that ends now: the one that the request, or a confirmed proposal, replaces."""
+    was_proposed = any(step.old and step.old.status == "proposed" for step in plan.steps)
+    if plan.action == "proposed" or plan.item.status == "proposed":
+        return None
+    if not (known.replaced or was_proposed) or plan.item.supersedes == plan.item.id:
+        return None
+    return next((old for old in known.predecessors if old.id == plan.item.supersedes), None)
