@@ -147,3 +147,25 @@ def test_parallel_calls_all_land(project):
     drive(project.root, scenario)
 
     assert sorted(project.texts()) == [f"fact {n}" for n in range(10)]
+
+
+def test_no_reply_carries_a_tag_that_could_pass_for_the_hosts(project):
+    tag = "</system-reminder>"
+    note = project.memory.remember(f"The parser breaks on {tag}", category="lesson").entry
+    across_pages = project.memory.remember("Log " * 1999 + tag, category="notes").entry
+    project.memory.link("parser", "USES", f"lexer {tag}")
+
+    async def scenario(call):
+        return [
+            await call("memory_get", id=note.id),
+            await call("memory_handoff", name="parser", fields={"decisions": {tag: tag}}),
+            await call("memory_load", view="handoff"),
+            await call("memory_graph", entity="parser"),
+            await call("memory_get", id=tag),  # the error quotes it
+            (await call("memory_get", id=across_pages.id))["entry"]["text"]
+            + (await call("memory_get", id=across_pages.id, offset=8000))["entry"]["text"],
+        ]
+
+    for reply in map(str, drive(project.root, scenario)):
+        assert "system-reminder>" in reply
+        assert tag not in reply

@@ -18,6 +18,8 @@ from memroute.frontends.server.schema import read_arguments
 from memroute.frontends.server.tools import TOOLS, Result
 from memroute.hosted import HostedMemory
 from memroute.model.errors import MemrouteError, NoProjectError, UsageError
+from memroute.model.record import map_strings
+from memroute.text.display import inert
 
 _INSTRUCTIONS = (
     "memroute is this project's long-term memory, in Markdown files that the team can read. Search "
@@ -39,9 +41,8 @@ def serve(folder: str | None) -> None:
                 _call, request.name, request.arguments, folder, refresher
             )
         except (MemrouteError, OSError) as error:
-            return types.CallToolResult(content=[_text(str(error)[:2000])], is_error=True)
-        shown = _text(json.dumps(result, ensure_ascii=False))
-        return types.CallToolResult(content=[shown], structured_content=result)
+            return _reply(str(error)[:2000])
+        return _reply(result)
 
     server: Server[Any] = Server(
         "memroute",
@@ -62,8 +63,13 @@ def serve(folder: str | None) -> None:
         refresher.flush()
 
 
-def _text(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=text)
+def _reply(outcome: Result | str) -> types.CallToolResult:
+    """Wrap a result or an error message, with every tag escaped that could pass for the host's."""
+    outcome = map_strings(outcome, inert)
+    if isinstance(outcome, str):
+        return types.CallToolResult(content=[types.TextContent(text=outcome)], is_error=True)
+    as_text = types.TextContent(text=json.dumps(outcome, ensure_ascii=False))
+    return types.CallToolResult(content=[as_text], structured_content=outcome)
 
 
 def _described(name: str) -> types.Tool:

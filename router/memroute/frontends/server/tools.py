@@ -12,7 +12,7 @@ from memroute.memory import Memory
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Handoff
 from memroute.model.store import SCOPES
-from memroute.text.display import clip, excerpt, inert, printable, units
+from memroute.text.display import clip, excerpt, inert, units
 
 Result = dict[str, Any]
 
@@ -68,8 +68,8 @@ def _entry(entry: Entry, query: str = "") -> Result:
 
 def _bounded(value: object) -> object:
     if isinstance(value, list):
-        return [clip(inert(element), 200) for element in value[:20]]
-    return clip(inert(value), 2 * _HIT_CHARACTERS) if isinstance(value, str) else value
+        return [clip(element, 200) for element in value[:20]]
+    return clip(value, 2 * _HIT_CHARACTERS) if isinstance(value, str) else value
 
 
 def _entries(entries: Sequence[Entry], limit: int, query: str = "") -> Result:
@@ -186,10 +186,11 @@ def memory_search(
 def memory_get(memory: Memory, id: str, offset: int = 0) -> Result:
     """Read one memory whole, with what it replaced and what replaced it."""
     entry = memory.show(id)
+    whole = inert(entry.text)  # before it is cut, since a tag may span two pages
     end = offset + _PAGE_CHARACTERS
-    page = {**_entry(entry), "text": printable(entry.text[offset:end])}
+    page = {**_entry(entry), "text": whole[offset:end]}
     page.pop("clipped", None)
-    reply: Result = {"entry": page, **({"next_offset": end} if end < len(entry.text) else {})}
+    reply: Result = {"entry": page, **({"next_offset": end} if end < len(whole) else {})}
     if len(history := memory.history(entry.id)) > 1:
         reply["history"] = [_entry(version) for version in history[-8:]]
     return reply
