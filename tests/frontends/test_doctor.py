@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from memroute import Memory
 from memroute.frontends.hooks import log
 from memroute.frontends.setup import claude_checks, probe
 from memroute.model.errors import MemrouteError
@@ -184,3 +185,14 @@ def test_auto_memory_is_found_from_a_worktree_too(project, tmp_path):
 
     assert f"stays on, and has 1 file in {folder}" in check.message
     assert "memroute import" in check.fix
+
+
+def test_import_finds_the_same_auto_memory_from_a_worktree(project, tmp_path):
+    slug = re.sub("[^A-Za-z0-9]", "-", str(project.root))
+    put(tmp_path / "claude/projects" / slug / "memory/style.md", "- Always indent with tabs\n")
+    project.commit()
+    project.git("worktree", "add", "-q", str(tmp_path / "branch"))
+
+    imported = Memory(tmp_path / "branch").import_(tmp_path / "claude")
+
+    assert [entry.text for entry in imported.saved] == ["Always indent with tabs"]

@@ -50,7 +50,8 @@ def skipped_until() -> float | None:
     return None
 
 
-def auto_memory_files(project: Project) -> list[str]:
+def auto_memory_folder(project: Project) -> str | None:
+    """Find the folder of Claude Code's own memory for a project, which all its worktrees share."""
     folder = setting(project, "autoMemoryDirectory")
     if isinstance(folder, str) and folder.isprintable():
         pattern = glob.escape(os.path.expanduser(folder))
@@ -59,8 +60,8 @@ def auto_memory_files(project: Project) -> list[str]:
         slug = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"  # a hash follows
         pattern = os.path.join(glob.escape(claude_folder()), "projects", slug, "memory")
     else:
-        return []
-    return sorted(glob.glob(os.path.join(pattern, "*.md")))
+        return None
+    return min(filter(os.path.isdir, glob.glob(pattern)), default=None)
 
 
 def _main_checkout(work_tree: str | None) -> str | None:

@@ -76,12 +76,11 @@ def _install_failure(data: str) -> str | None:
 
 
 def _auto_memory(project: Project) -> Iterator[Check]:
-    files = claude.auto_memory_files(project)
-    if not files:
+    folder = claude.auto_memory_folder(project)
+    if not folder or not (files := glob.glob("*.md", root_dir=folder)):
         return
     # Its MEMORY.md is only an index of the others, if there are any.
-    topics = [file for file in files if os.path.basename(file) != "MEMORY.md"] or files
-    folder = os.path.dirname(topics[0])
+    topics = [file for file in files if file != "MEMORY.md"] or files
     state = "is off" if claude.setting(project, "autoMemoryEnabled") is False else "stays on"
     yield Check(
         name="auto-memory",

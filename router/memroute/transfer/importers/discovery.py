@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from memroute.hosts.claude import auto_memory_folder
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 from memroute.store.walk import original_of
@@ -55,24 +56,18 @@ def discover(path: str, account: Account) -> Iterator[Origin]:
 
 
 def _in_folder(folder: str, account: Account) -> list[str]:
-    host_memory = _host_memory(account)
+    auto_memory = auto_memory_folder(account.workspace.project)
     if os.path.realpath(folder) == os.path.realpath(claude_folder()):
         # The rest is transcripts, plugins and the memory of other projects.
-        rules = os.path.join(folder, "CLAUDE.md")
-        folders = filter(os.path.isdir, (os.path.join(folder, "rules"), host_memory))
-        found = [path for one in folders for path in _walk(one, False, account)]
+        rules, folders = os.path.join(folder, "CLAUDE.md"), [os.path.join(folder, "rules")]
+        if auto_memory and is_within(os.path.realpath(auto_memory), os.path.realpath(folder)):
+            folders.append(auto_memory)  # a setting may have moved it out of the folder named
+        found = [p for one in filter(os.path.isdir, folders) for p in _walk(one, False, account)]
         return [rules, *found] if os.path.isfile(rules) else found
-    is_ours = os.path.realpath(folder) == account.workspace.project.work_tree
-    if is_ours and os.path.isdir(host_memory):
-        account.workspace.warn(f"Claude Code keeps more of this project's memory in {host_memory}")
+    if auto_memory and os.path.realpath(folder) == account.workspace.project.work_tree:
+        account.workspace.warn(f"Claude Code keeps more of this project's memory in {auto_memory}")
     is_project = any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
     return list(_walk(folder, is_project or os.path.basename(folder) == ".claude", account))
-
-
-def _host_memory(account: Account) -> str:
-    project = account.workspace.project
-    slug = re.sub("[^A-Za-z0-9]", "-", project.root or "-")
-    return os.path.join(claude_folder(), "projects", slug, "memory")
 
 
 def _walk(top: str, known_only: bool, account: Account) -> Iterator[str]:
