@@ -341,13 +341,13 @@ class Memory:
         dry_run: bool = False,
     ) -> Imported:
         """Bring in another tool's memory, or an export. The source is left as it is."""
-        from memroute.transfer import importers
+        from memroute.transfer.importers.plan import import_path
 
         scope, run = (
             arguments.scope(scope, global_, private),
             self._run if dry_run else self._change,
         )
-        return run(importers.run, os.fspath(path), scope, dry_run)
+        return run(import_path, os.fspath(path), scope, dry_run)
 
     def export(self, *, scope: str | None = None) -> List[dict[str, Any]]:
         """List every entry, of every status, as the rows that `import_` reads."""

@@ -8,7 +8,7 @@ import pytest
 from memroute import MemrouteError
 from memroute.markdown.markers import BEGIN, END
 from memroute.store.workspace import Workspace
-from memroute.transfer import importers
+from memroute.transfer.importers.plan import import_path
 from support import TODAY, line_with
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -40,7 +40,7 @@ def lines(*rows):
 
 def bring(project, path, scope=None, dry_run=False):
     with closing(Workspace(str(project.root), project.warnings.append)) as workspace:
-        return importers.run(workspace, str(path), scope, dry_run)
+        return import_path(workspace, str(path), scope, dry_run)
 
 
 def saved(result, *fields):

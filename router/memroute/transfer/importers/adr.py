@@ -11,7 +11,7 @@ from memroute.markdown.chunks import Chunk
 from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
-from memroute.transfer.importers.found import Account, Found, Origin, draft
+from memroute.transfer.importers.candidates import Account, Found, Origin, draft
 from memroute.transfer.importers.markdown import decision_first
 
 _IN_FOLDER = re.compile(r"/(?:adrs?|decisions|decision-records)/(?:[^/]+/)?[^/]+\.md$", re.I)

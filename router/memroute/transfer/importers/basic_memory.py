@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from memroute.transfer.importers import markdown
-from memroute.transfer.importers.found import Account, Found, Origin, relation
+from memroute.transfer.importers.candidates import Account, Found, Origin, relation
 from memroute.transfer.importers.records import as_kind
 
 _OBSERVATION = re.compile(r"\[([^\W\d][\w -]{1,30})\]\s+(?=\S)")

@@ -10,7 +10,7 @@ from memroute.hosts.claude import auto_memory_folder
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 from memroute.store.walk import original_of
-from memroute.transfer.importers.found import INSTRUCTIONS, Account, Origin
+from memroute.transfer.importers.candidates import INSTRUCTIONS, Account, Origin
 
 _MOST_BYTES = 500_000_000  # an export holds many files, each up to the limit for one
 _READABLE = (".md", ".markdown", ".mdc", ".json", ".jsonl", ".ndjson")

@@ -9,7 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 from memroute.transfer.importers import adr, basic_memory, exported, markdown, records
-from memroute.transfer.importers.found import INSTRUCTIONS, PERSONAL_KINDS, Account, Found, Origin
+from memroute.transfer.importers.candidates import (
+    INSTRUCTIONS,
+    PERSONAL_KINDS,
+    Account,
+    Found,
+    Origin,
+)
 from memroute.transfer.importers.json_rows import Row, looks_like_json, rows_of
 
 _PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)

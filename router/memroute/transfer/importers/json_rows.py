@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memroute.transfer.importers.found import Account, Origin
+from memroute.transfer.importers.candidates import Account, Origin
 
 _GAP = re.compile(r"[\s,\x1a\x1e]*")
 _NEXT_OBJECT = re.compile(r"\n(?=[ \t]*(?:\[\s*)?\{)")

@@ -17,7 +17,7 @@ from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, StoredEntry
 from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
 from memroute.text.display import encodable
 from memroute.text.routing.guess import guess_category
-from memroute.transfer.importers.found import (
+from memroute.transfer.importers.candidates import (
     INSTRUCTIONS,
     PERSONAL_KINDS,
     Account,

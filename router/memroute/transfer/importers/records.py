@@ -10,7 +10,7 @@ from memroute.markdown.keys import status_word
 from memroute.model.config import FALLBACK
 from memroute.model.dates import parse_date
 from memroute.model.entry import StoredEntry
-from memroute.transfer.importers.found import (
+from memroute.transfer.importers.candidates import (
     PERSONAL_KINDS,
     Account,
     Found,

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
+
 from memroute.markdown import editing
 from memroute.markdown.document import Document
 from memroute.markdown.keys import unknown_values
 from memroute.model import limits
 from memroute.model.entry import StoredEntry
-from memroute.model.results import Entry
+from memroute.model.errors import MemrouteError
+from memroute.model.results import Entry, Imported
 from memroute.model.store import ARCHIVE, Store
-from memroute.store.writer import Writer
+from memroute.store.workspace import Workspace
+from memroute.store.writer import Writer, writing
 from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.credentials import find_credentials
 from memroute.text.display import encodable
-from memroute.transfer.importers import restoring
-from memroute.transfer.importers.found import Account, Found
-from memroute.transfer.importers.placing import Placing, identified, needs_heading
+from memroute.transfer.importers import exported
+from memroute.transfer.importers.candidates import Account, Found
+from memroute.transfer.importers.discovery import discover
+from memroute.transfer.importers.formats import read_all
+from memroute.transfer.importers.routing import Placing, identified, needs_heading
 
 
 class Filing:
@@ -127,17 +133,17 @@ class Filing:
                 self.account.skip(found.origin.path, found.line, "unreadable", cause)
         return entries
 
-    def _restore(self, writer: Writer, store: Store, exported: list[Found]) -> list[Found]:
+    def _restore(self, writer: Writer, store: Store, candidates: list[Found]) -> list[Found]:
         """Write the files that travel whole, and return the other entries."""
         groups: dict[tuple[str, str | None], list[Found]] = {}
-        for found in exported:
+        for found in candidates:
             groups.setdefault((found.origin.path, found.file), []).append(found)
         left = []
         for group in groups.values():
-            if whole := restoring.whole_file(self.workspace, store, group):
+            if whole := exported.whole_file(self.workspace, store, group):
                 _create(writer, store, *whole)
             else:
-                left += [restoring.alone(self.workspace, found) for found in group]
+                left += [exported.alone(self.workspace, found) for found in group]
         return left
 
 
@@ -163,3 +169,23 @@ def _is_said(found: Found, texts: dict[tuple[str, str], list[StoredEntry]]) -> b
 def _has_subject(item: StoredEntry) -> bool:
     """Whether it needs its heading, as an imported observation does and a saved sentence not."""
     return item.is_note or bool(item.unknown) or bool(item.summary)
+
+
+def import_path(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:
+    path = workspace.user_path(path)
+    if not os.path.exists(path):
+        raise MemrouteError(f"{path} does not exist; name a memory file, or a folder")
+    if dry_run:
+        workspace.index.keep_in_memory()
+    account = Account(workspace)
+    formats, found = read_all(discover(path, account), account)
+    filing = Filing(account, found, scope)
+    if filing.stores and not dry_run:
+        with writing(workspace, *filing.stores, create=True) as writer:
+            saved = filing.write(writer)
+    else:
+        saved = filing.foreseen()
+    skipped = sorted(account.skipped, key=lambda problem: (problem.path, problem.line))
+    return Imported(
+        formats=formats, saved=saved, known=filing.known, skipped=skipped, dry_run=dry_run
+    )

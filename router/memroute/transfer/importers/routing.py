@@ -19,7 +19,7 @@ from memroute.store.workspace import Workspace
 from memroute.text.display import counted, encodable
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics
-from memroute.transfer.importers.found import Found, Origin, with_keys
+from memroute.transfer.importers.candidates import Found, Origin, with_keys
 
 _WORK = "active-work"
 _MOST_OPEN = 12  # a file with more open tasks than this is a plan or a backlog
