@@ -11,65 +11,67 @@ from memroute.markdown.chunks import Chunk
 from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
-from memroute.transfer.importers.candidates import Account, Found, Origin, draft
+from memroute.transfer.importers.candidates import Candidate, ImportFile, ImportLog, draft
 from memroute.transfer.importers.markdown import decision_first
 
 _IN_FOLDER = re.compile(r"/(?:adrs?|decisions|decision-records)/(?:[^/]+/)?[^/]+\.md$", re.I)
 _NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d+)[-_ .]", re.I)
 _TITLE = re.compile(r"^# +(.+)\n?", re.M)
 _SUCCESSOR = re.compile(r"(?:super[sc]eded|replaced)\W+by\D{0,20}(\d+)", re.I)
-_ABOUT_THE_FOLDER = re.compile(r"readme|index|(?:adr|[\d_-])*template", re.I)
+_TEMPLATE_OR_INDEX = re.compile(r"readme|index|(?:adr|[\d_-])*template", re.I)
 
 
-def recognises(origin: Origin) -> bool:
-    is_named = _NUMBERED.match(origin.base) or _is_about_the_folder(origin)
-    if is_named and _IN_FOLDER.search(origin.posix):
+def recognises(origin: ImportFile) -> bool:
+    is_named = _NUMBERED.match(origin.basename) or _is_template_or_index(origin)
+    if is_named and _IN_FOLDER.search(origin.posix_path):
         return True
     titles = _TITLE.findall(origin.source.text)
     return len(titles) == 1 and re.match(r"ADR[- ]?\d", titles[0]) is not None
 
 
-def _is_about_the_folder(origin: Origin) -> bool:
-    return _ABOUT_THE_FOLDER.fullmatch(os.path.splitext(origin.base)[0]) is not None
+def _is_template_or_index(origin: ImportFile) -> bool:
+    return _TEMPLATE_OR_INDEX.fullmatch(os.path.splitext(origin.basename)[0]) is not None
 
 
-def read(origin: Origin, account: Account) -> Iterator[Found]:
-    if _is_about_the_folder(origin):
-        account.skip(origin.path, 1, "filler", "is the folder's template or index")
+def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
+    if _is_template_or_index(origin):
+        log.skip(origin.path, 1, "filler", "is the folder's template or index")
         return
     front, record = origin.front, Chunk("record", 0, 0, ())
     body = "\n".join(origin.source.lines[front.body :])
     title = _TITLE.search(body)
-    heading = title[1].strip() if title else front.text("title") or os.path.splitext(origin.base)[0]
+    heading = (
+        title[1].strip() if title else front.text("title") or os.path.splitext(origin.basename)[0]
+    )
     record.text = _TITLE.sub("", body, 1).strip() or heading
     fields = {labels.plain(name): value for name, value in reversed(prose.fields_of(record))}
-    said = front.text("status") or fields.get("status", "")
-    status = status_word(said, is_work=False) or "active"
+    status_text = front.text("status") or fields.get("status", "")
+    status = status_word(status_text, is_work=False) or "active"
     item = draft(
         decision_first(record.text),
         heading=heading,
         category="architecture",
         status="active" if status == "done" else status,
-        reason=said[:200] if status in ENDED else None,
-        valid_from=_date(front.text("date") or fields.get("date", ""), origin, account),
+        reason=status_text[:200] if status in ENDED else None,
+        valid_from=_date(front.text("date") or fields.get("date", ""), origin, log),
         tags=read_keys(front.values, False, lambda *_: None).get("tags", ()),
     )
-    number, successor = _NUMBERED.match(origin.base), _SUCCESSOR.search(said)
+    number, successor = _NUMBERED.match(origin.basename), _SUCCESSOR.search(status_text)
     folder = os.path.dirname(origin.path)
-    yield Found(
+    yield Candidate(
         origin=origin,
         line=1,
         item=item,
-        stated=True,
-        named=True,
+        has_category=True,
+        has_subject=True,
         label=f"{folder} {number[1].lstrip('0')}" if number else "",
         replaced_by=f"{folder} {successor[1].lstrip('0')}" if successor else "",
     )
 
 
-def _date(written: str, origin: Origin, account: Account) -> str | None:
+def _date(written: str, origin: ImportFile, log: ImportLog) -> str | None:
     try:
         return (prose.date_in(written) or parse_date(written)) if written else None
     except ValueError as error:
-        account.workspace.warn(f"{origin.path}: the date is ignored: {error}")
+        log.workspace.warn(f"{origin.path}: the date is ignored: {error}")
         return None

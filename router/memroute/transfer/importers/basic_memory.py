@@ -7,8 +7,13 @@ import re
 from collections.abc import Iterator
 
 from memroute.transfer.importers import markdown
-from memroute.transfer.importers.candidates import Account, Found, Origin, relation
-from memroute.transfer.importers.records import as_kind
+from memroute.transfer.importers.candidates import (
+    Candidate,
+    ImportFile,
+    ImportLog,
+    relation_candidate,
+)
+from memroute.transfer.importers.records import with_kind
 
 _OBSERVATION = re.compile(r"\[([^\W\d][\w -]{1,30})\]\s+(?=\S)")
 _RELATION = re.compile(r"((?:[\w-]+ ){0,3})\[\[([^\[\]|\n]+)(?:\|[^\]]*)?\]\]")
@@ -16,25 +21,27 @@ _FINAL_TAGS = re.compile(r"(?: +#[^\W\d][\w/-]*)+(?=(?: \(.*\))?$)")
 _SECTION = re.compile(r"^## (?:Observations\s+- \[|Relations\s+- .*\[\[)", re.M)
 
 
-def recognises(origin: Origin) -> bool:
+def recognises(origin: ImportFile) -> bool:
     return bool(origin.front.text("permalink") or _SECTION.search(origin.source.text))
 
 
-def read(origin: Origin, account: Account) -> Iterator[Found]:
-    document = markdown.cut(origin, account)
+def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
+    document = markdown.parse(origin, log)
     top = next((line[2:].strip() for line in origin.source.lines if line.startswith("# ")), "")
-    title = origin.front.text("title") or top or os.path.splitext(origin.base)[0]
-    for chunk, item in markdown.worthwhile(origin, document, account):
-        found = markdown.found_in(origin, document, chunk, item, account)
-        text = found.item.text if chunk.shape == "bullet" else ""
+    title = origin.front.text("title") or top or os.path.splitext(origin.basename)[0]
+    for chunk, item in markdown.useful_entries(origin, document, log):
+        candidate = markdown.to_candidate(origin, document, chunk, item, log)
+        text = candidate.item.text if chunk.shape == "bullet" else ""
         if link := _RELATION.fullmatch(text):
-            yield relation(origin, item.line, title, link[1], link[2], item)
+            yield relation_candidate(origin, item.line, title, link[1], link[2], item)
         elif kind := _OBSERVATION.match(text):
             words = text[kind.end() :]
             tags = [tag[1:] for run in _FINAL_TAGS.findall(words) for tag in run.split()]
-            item = found.item.replace(
+            item = candidate.item.replace(
                 text=_FINAL_TAGS.sub("", words), heading=title, tags=[*item.tags, *tags]
             )
-            yield as_kind(found.replace(item=item, stated=False, named=True), kind[1], account)
+            yield with_kind(
+                candidate.replace(item=item, has_category=False, has_subject=True), kind[1], log
+            )
         else:
-            yield found
+            yield candidate

@@ -1,4 +1,4 @@
-"""What the readers share: a source file, a memory found in it, and the account of what was not."""
+"""What the readers share: a file to import, a memory found in it, and the log of skips."""
 
 from __future__ import annotations
 
@@ -23,38 +23,40 @@ INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructio
 PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person
 
 
-class Origin:
-    """A file to import. `name` leads to it from the folder that the user named."""
+class ImportFile:
+    """A file to import. `name` is its path relative to the folder that the user named."""
 
     def __init__(self, path: str, name: str, raw: bytes) -> None:
         self.path = path
         self.name = name
         self.source = TextFile(raw)
-        self.posix = path.replace(os.sep, "/")
-        self.base = os.path.basename(path)
+        self.posix_path = path.replace(os.sep, "/")
+        self.basename = os.path.basename(path)
 
     @cached_property
     def front(self) -> Frontmatter:
         return Frontmatter(self.source.lines)
 
 
-class Found(Record):
-    origin: Origin
+class Candidate(Record):
+    """A memory read from a file, not yet compared with what the stores hold."""
+
+    origin: ImportFile
     line: int
-    item: (
-        StoredEntry  # with no id unless the source has one; its category is a hint unless `stated`
-    )
-    stated: bool = False
-    scope: str | None = None  # where the source says whose it is
-    named: bool = False  # the heading is the text's subject, so equal texts may differ in meaning
+    item: StoredEntry  # with no id unless the source has one
+    has_category: bool = False  # the source states the category; otherwise the item's is a hint
+    scope: str | None = None  # set if the source says whose it is
+    has_subject: bool = False  # its heading is its subject, so equal texts may differ in meaning
     label: str = ""  # what other records call it, such as a decision's number
     replaced_by: str = ""  # its successor's label
     file: str | None = None  # its file in the store, if not its category's
-    exact: bool = False  # from an export, so it is neither routed nor dated
+    verbatim: bool = False  # from an export, so it is neither routed nor dated
     content: str | None = None  # the whole of `file`
 
 
-class Account:
+class ImportLog:
+    """What one import skipped and why, with the workspace that it imports into."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.config = workspace.config
@@ -67,25 +69,25 @@ class Account:
 
 
 def draft(text: str, **fields: object) -> StoredEntry:
-    """An item that has no id or place yet."""
+    """Make an entry that has no id or place yet."""
     return StoredEntry(key="", id="", text=text, category=FALLBACK).replace(**fields)
 
 
 def with_keys(item: StoredEntry, /, **keys: str) -> StoredEntry:
-    """Add keys that a `StoredEntry` has no field for, and keep those that it has."""
+    """Add keys that `StoredEntry` has no field for. A key that is there keeps its value."""
     given = {key: value for key, value in keys.items() if value}
     pairs = split_comment(Comment("", {}, "").changed({"id": "0", **given})).pairs
     added = {key: pairs[key] for key in given} | {pair[0]: pair[1] for pair in item.unknown}
     return item.replace(unknown=[[key, raw] for key, raw in added.items()])
 
 
-def relation(
-    origin: Origin, line: int, source: str, verb: str, target: str, like: StoredEntry
-) -> Found:
-    """`like` gives it its date."""
+def relation_candidate(
+    origin: ImportFile, line: int, source: str, verb: str, target: str, like: StoredEntry
+) -> Candidate:
+    """Make a `[[source]] VERB [[target]]` line for the relations file, dated as `like` is."""
     name = "_".join(re.findall(r"[^\W_]+", split_identifiers(verb))).upper() or "RELATES_TO"
     first, second = (
         " ".join(end.replace("[", "(").replace("]", ")").split()) for end in (source, target)
     )
     item = draft(f"[[{first}]] {name} [[{second}]]", valid_from=like.valid_from)
-    return Found(origin=origin, line=line, item=item, stated=True, file=RELATIONS_FILE)
+    return Candidate(origin=origin, line=line, item=item, has_category=True, file=RELATIONS_FILE)

@@ -1,4 +1,4 @@
-"""memroute's own export. It may come from anyone, so each value is checked like a typed one."""
+"""The reader for memroute's own export, which may come from anyone: each value is checked."""
 
 from __future__ import annotations
 
@@ -19,7 +19,13 @@ from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import find_credentials
 from memroute.transfer.export import VERSION
-from memroute.transfer.importers.candidates import Account, Found, Origin, draft, with_keys
+from memroute.transfer.importers.candidates import (
+    Candidate,
+    ImportFile,
+    ImportLog,
+    draft,
+    with_keys,
+)
 from memroute.transfer.importers.json_rows import Row
 
 # No part is empty, hidden or `..`, and none holds what Windows reads as a drive or a separator.
@@ -28,18 +34,18 @@ _FILE = re.compile(rf"(?:{_PART}/){{0,12}}{_PART}\.(?:md|markdown)", re.I)
 _KEY = re.compile(r"[A-Za-z_][\w.-]*")
 
 
-def recognises(_: Origin, row: Row) -> bool:
+def recognises(_: ImportFile, row: Row) -> bool:
     return row.get("memroute") is not None
 
 
-def read(origin: Origin, row: Row, account: Account) -> Iterator[Found]:
+def read(origin: ImportFile, row: Row, log: ImportLog) -> Iterator[Candidate]:
     try:
-        yield _found(origin, row, account)
+        yield _candidate(origin, row, log)
     except ValueError as error:
-        account.skip(origin.path, row.line, "malformed", str(error))
+        log.skip(origin.path, row.line, "malformed", str(error))
 
 
-def _found(origin: Origin, row: Row, account: Account) -> Found:
+def _candidate(origin: ImportFile, row: Row, log: ImportLog) -> Candidate:
     if row.text("memroute") != str(VERSION):
         raise ValueError(f"is in export format {row.get('memroute')!r}; upgrade memroute")
     text, file, scope = row.get("text"), row.get("file"), row.text("scope").lower() or "project"
@@ -50,8 +56,8 @@ def _found(origin: Origin, row: Row, account: Account) -> Found:
     if scope not in SCOPES:
         raise ValueError(f"`scope` must be one of {', '.join(SCOPES)}")
     name = row.text("category") or FALLBACK
-    if (category := account.config.category(name)) is None:
-        account.workspace.warn(f"category {name!r} is not in config.json; its entries are notes")
+    if (category := log.config.category(name)) is None:
+        log.workspace.warn(f"category {name!r} is not in config.json; its entries are notes")
     item = draft(
         text,
         heading=row.text("heading"),
@@ -59,16 +65,16 @@ def _found(origin: Origin, row: Row, account: Account) -> Found:
         work=_is_true(row, "work"),
         is_note=_is_true(row, "note"),
         date_is_own=_is_true(row, "dated"),
-        **_keys(row),
+        **_known_keys(row),
     )
     content = row.get("content")
-    return Found(
+    return Candidate(
         origin=origin,
         line=row.line,
-        item=with_keys(item, **_unknown(row.get("unknown"))),
+        item=with_keys(item, **_unknown_keys(row.get("unknown"))),
         scope=scope,
         file=file,
-        exact=True,
+        verbatim=True,
         content=content if isinstance(content, str) else None,
     )
 
@@ -77,15 +83,15 @@ def _is_true(row: Row, key: str) -> bool:
     return str(row.get(key)).lower() in ("true", "1")
 
 
-def _keys(row: Row) -> dict[str, Any]:
-    """`stated` holds what the file said, where the day of the export made a difference."""
+def _known_keys(row: Row) -> dict[str, Any]:
+    """Read an entry's keys. The row's `stated` has those that the day of the export changed."""
 
     def refuse(_: str, cause: str) -> None:
         raise ValueError(cause.replace(" is ignored:", ":"))
 
     given = {key: row.get(key.replace("_", "")) for key in KEYS}
-    if isinstance(stated := row.get("stated"), dict):
-        given.update(stated)
+    if isinstance(in_file := row.get("stated"), dict):
+        given.update(in_file)
     values: dict[str, str | list[str]] = {}
     for key, value in given.items():
         if key in LIST_KEYS and isinstance(value, list):
@@ -97,7 +103,7 @@ def _keys(row: Row) -> dict[str, Any]:
     return read_keys(values, _is_true(row, "work"), refuse)
 
 
-def _unknown(given: object) -> dict[str, str]:
+def _unknown_keys(given: object) -> dict[str, str]:
     pairs = given.items() if isinstance(given, dict) else ()
     return {
         key: str(value)
@@ -106,8 +112,10 @@ def _unknown(given: object) -> dict[str, str]:
     }
 
 
-def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[str, bytes] | None:
-    """The file that these entries came in, if its name is free and it says just what they say."""
+def whole_file(
+    workspace: Workspace, store: Store, group: list[Candidate]
+) -> tuple[str, bytes] | None:
+    """Return a group's file name and bytes, if the name is free and the file says the same."""
     first = group[0]
     if not first.file or not first.content or find_credentials(first.content):
         return None
@@ -121,16 +129,17 @@ def whole_file(workspace: Workspace, store: Store, group: list[Found]) -> tuple[
         # Its id was derived from a name or a scope that it no longer has.
         raw = document.source.spliced(document.front.changed({"id": first.item.id}))
         document = Document(raw, store, file, workspace.config)
-    if [_reading(item) for item in document.items] != [_reading(f.item) for f in group]:
+    if [_meaning(item) for item in document.items] != [_meaning(f.item) for f in group]:
         return None
     return spelling(store, file), raw
 
 
-def _reading(item: StoredEntry) -> tuple[object, ...]:
+def _meaning(item: StoredEntry) -> tuple[object, ...]:
     return item.id, item.text, item.heading.strip(), item.category, item.status, list(item.tags)
 
 
 def _is_free(store: Store, file: str) -> bool:
+    """Tell whether a new file with this name can be made inside the store."""
     if not store.owns(file):
         return False  # the private stores are there
     if max(len(part.encode(errors="replace")) for part in file.split("/")) > 220:
@@ -143,9 +152,9 @@ def _is_free(store: Store, file: str) -> bool:
     return is_inside and os.path.isdir(above) and not os.path.lexists(path)
 
 
-def alone(workspace: Workspace, found: Found) -> Found:
-    """Ready for its category's file, where it must not take on that file's meaning or dates."""
-    item = found.item
+def as_single_entry(workspace: Workspace, candidate: Candidate) -> Candidate:
+    """Prepare an entry for its category's file, whose meaning and dates it must not inherit."""
+    item = candidate.item
     if not item.work and workspace.config.categories[item.category].carries_work:
         item = item.replace(category=FALLBACK)
     item = item.replace(work=item.work and workspace.config.categories[item.category].carries_work)
@@ -153,6 +162,6 @@ def alone(workspace: Workspace, found: Found) -> Found:
         item = with_keys(item, valid_from=NO_DATE)
     elif item.work and not (item.date_is_own or item.has_ended or item.last_seen):
         item = item.replace(last_seen=workspace.today)  # or its heading's date would close it
-    name = posixpath.basename(found.file or "")
+    name = posixpath.basename(candidate.file or "")
     is_relation = name == RELATIONS_FILE and item.category == FALLBACK
-    return found.replace(item=item, file=RELATIONS_FILE if is_relation else None)
+    return candidate.replace(item=item, file=RELATIONS_FILE if is_relation else None)

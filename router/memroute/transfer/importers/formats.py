@@ -1,4 +1,4 @@
-"""The formats that are recognised. The first that knows a file reads it."""
+"""The formats that can be imported. The first that recognises a file reads it."""
 
 from __future__ import annotations
 
@@ -12,38 +12,40 @@ from memroute.transfer.importers import adr, basic_memory, exported, markdown, r
 from memroute.transfer.importers.candidates import (
     INSTRUCTIONS,
     PERSONAL_KINDS,
-    Account,
-    Found,
-    Origin,
+    Candidate,
+    ImportFile,
+    ImportLog,
 )
-from memroute.transfer.importers.json_rows import Row, looks_like_json, rows_of
+from memroute.transfer.importers.json_rows import Row, looks_like_json, read_rows
 
 _PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)
 _AGENT_FOLDER = re.compile(r"/agent-memory(?:-local)?/([^/]+)/")
 
 
-def _at(pattern: str) -> Callable[[Origin], bool]:
-    return lambda origin: re.search(pattern, origin.posix, re.I) is not None
+def _path_matches(pattern: str) -> Callable[[ImportFile], bool]:
+    return lambda origin: re.search(pattern, origin.posix_path, re.I) is not None
 
 
-def _is_host_memory(origin: Origin) -> bool:
-    """A topic file, or the index that points at such files."""
-    if origin.base.lower() == "memory.md":
+def _is_auto_memory(origin: ImportFile) -> bool:
+    """Tell whether this is one of Claude Code's auto-memory files, or their index."""
+    if origin.basename.lower() == "memory.md":
         return re.search(r"^- \[.+\]\(\S+\.md\)", origin.source.text, re.M) is not None
     return markdown.note_type(origin) in (*PERSONAL_KINDS, "project", "reference")
 
 
 _MARKDOWN = (
-    ("instructions", _at(INSTRUCTIONS), markdown.read),
-    ("claude-memory", _is_host_memory, markdown.read),
+    ("instructions", _path_matches(INSTRUCTIONS), markdown.read),
+    ("claude-memory", _is_auto_memory, markdown.read),
     ("basic-memory", basic_memory.recognises, basic_memory.read),
     ("adr", adr.recognises, adr.read),
-    ("cline", _at(r"/(?:memory[-_]bank|cline_docs)/"), markdown.read),
-    ("serena", _at(r"/\.serena/memories/"), markdown.read),
-    ("markdown", _at(r"\.(?:md|markdown|mdc|txt)$|rules$"), markdown.read),
+    ("cline", _path_matches(r"/(?:memory[-_]bank|cline_docs)/"), markdown.read),
+    ("serena", _path_matches(r"/\.serena/memories/"), markdown.read),
+    ("markdown", _path_matches(r"\.(?:md|markdown|mdc|txt)$|rules$"), markdown.read),
 )
 _RowFormat = tuple[
-    str, Callable[[Origin, Row], bool], Callable[[Origin, Row, Account], Iterator[Found]]
+    str,
+    Callable[[ImportFile, Row], bool],
+    Callable[[ImportFile, Row, ImportLog], Iterator[Candidate]],
 ]
 _JSON: tuple[_RowFormat, ...] = (
     ("memroute", exported.recognises, exported.read),
@@ -53,58 +55,64 @@ _JSON: tuple[_RowFormat, ...] = (
 )
 
 
-def read_all(origins: Iterable[Origin], account: Account) -> tuple[list[str], list[Found]]:
-    """The names of the formats that were met, and the memories."""
+def read_all(origins: Iterable[ImportFile], log: ImportLog) -> tuple[list[str], list[Candidate]]:
+    """Read every file, and return the names of the formats met and the candidates."""
     formats: dict[str, None] = {}
-    memories: list[Found] = []
+    candidates: list[Candidate] = []
     for origin in origins:
-        for name, some in _read(origin, account):
+        for name, in_file in _read(origin, log):
             formats[name] = None
-            memories += _with_owner(some, origin, name, account)
-    return list(formats), markdown.without_index_lines(memories, account)
+            candidates += _with_scope_and_agent(in_file, origin, name, log)
+    return list(formats), markdown.without_index_lines(candidates, log)
 
 
-def _read(origin: Origin, account: Account) -> Iterator[tuple[str, list[Found]]]:
+def _read(origin: ImportFile, log: ImportLog) -> Iterator[tuple[str, list[Candidate]]]:
     if origin.source.is_binary:
-        account.skip(origin.path, 1, "unknown", "holds binary data, not text")
+        log.skip(origin.path, 1, "unknown", "holds binary data, not text")
     elif not origin.source.text.strip():
-        account.skip(origin.path, 1, "empty", "is empty")
+        log.skip(origin.path, 1, "empty", "is empty")
     elif looks_like_json(origin):
-        yield from _read_json(origin, account)
+        yield from _read_json(origin, log)
     else:
         for name, recognises, read in _MARKDOWN:
             if recognises(origin):
-                yield name, list(read(origin, account))
+                yield name, list(read(origin, log))
                 return
-        account.skip(origin.path, 1, "unknown", "is neither Markdown nor JSON")
+        log.skip(origin.path, 1, "unknown", "is neither Markdown nor JSON")
 
 
-def _read_json(origin: Origin, account: Account) -> Iterator[tuple[str, list[Found]]]:
-    by_format: dict[str, list[Found]] = {}
-    for row in rows_of(origin, account):
+def _read_json(origin: ImportFile, log: ImportLog) -> Iterator[tuple[str, list[Candidate]]]:
+    by_format: dict[str, list[Candidate]] = {}
+    for row in read_rows(origin, log):
         for name, recognises, read in _JSON:
             if recognises(origin, row):
-                by_format.setdefault(name, []).extend(read(origin, row, account))
+                by_format.setdefault(name, []).extend(read(origin, row, log))
                 break
         else:
             keys = ", ".join(list(row.values)[:6]) or "none"
             cause = f"is no known record: it has no text under `content` or `text` (keys: {keys})"
-            account.skip(origin.path, row.line, "unknown", cause)
+            log.skip(origin.path, row.line, "unknown", cause)
     yield from by_format.items()
 
 
-def _with_owner(some: list[Found], origin: Origin, name: str, account: Account) -> Iterator[Found]:
-    """What a person's agent noted about them must not reach the team's repository unasked."""
-    project, path = account.workspace.project, os.path.realpath(origin.path)
+def _with_scope_and_agent(
+    in_file: list[Candidate], origin: ImportFile, name: str, log: ImportLog
+) -> Iterator[Candidate]:
+    """Make personal notes private, so that they aren't committed, and name a subagent's own."""
+    project, path = log.workspace.project, os.path.realpath(origin.path)
     in_project = project.root and is_within(path, project.root)
     is_personal = (
-        _PERSONAL_PATH.search(origin.posix)
+        _PERSONAL_PATH.search(origin.posix_path)
         or is_within(path, os.path.realpath(claude_folder()))
         or markdown.note_type(origin) in PERSONAL_KINDS
         or (name == "claude-memory" and not in_project)
     )
-    agent = _AGENT_FOLDER.search(origin.posix)
-    for found in some:
-        if agent and not found.exact:
-            found = found.replace(item=found.item.replace(agent=found.item.agent or agent[1]))
-        yield found.replace(scope="private") if is_personal and not found.scope else found
+    agent = _AGENT_FOLDER.search(origin.posix_path)
+    for candidate in in_file:
+        if agent and not candidate.verbatim:
+            candidate = candidate.replace(
+                item=candidate.item.replace(agent=candidate.item.agent or agent[1])
+            )
+        yield (
+            candidate.replace(scope="private") if is_personal and not candidate.scope else candidate
+        )

@@ -7,42 +7,45 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memroute.transfer.importers.candidates import Account, Origin
+from memroute.transfer.importers.candidates import ImportFile, ImportLog
 
 _GAP = re.compile(r"[\s,\x1a\x1e]*")
 _NEXT_OBJECT = re.compile(r"\n(?=[ \t]*(?:\[\s*)?\{)")
 _BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
 # Keys under which a file keeps its list of records.
-_LISTS = ("entities", "relations", "memories", "entries", "items", "records", "data", "results")
+_LIST_KEYS = ("entities", "relations", "memories", "entries", "items", "records", "data", "results")
 
 
 class Row:
-    """`get` takes keys in any spelling: `entityType`, `entity_type` and `Entity Type` are one."""
+    """A JSON object whose keys match in any spelling: `entityType` is `entity_type`."""
 
     def __init__(self, values: dict[str, Any], line: int) -> None:
         self.values = values
         self.line = line
-        self._plain = {re.sub(r"[\W_]", "", key).lower(): value for key, value in values.items()}
+        self._normalised = {
+            re.sub(r"[\W_]", "", key).lower(): value for key, value in values.items()
+        }
 
     def get(self, *keys: str) -> Any:
-        return next((v for key in keys if (v := self._plain.get(key)) not in (None, "")), None)
+        """Return the first value under these keys that is not empty."""
+        return next((v for key in keys if (v := self._normalised.get(key)) not in (None, "")), None)
 
     def text(self, *keys: str) -> str:
-        values = (self._plain.get(key) for key in keys)
+        values = (self._normalised.get(key) for key in keys)
         return next(filter(None, (str(v).strip() for v in values if type(v) in (str, int))), "")
 
 
-def looks_like_json(origin: Origin) -> bool:
-    name = origin.base.lower()
+def looks_like_json(origin: ImportFile) -> bool:
+    name = origin.basename.lower()
     opens = re.match(r'\s*(?:\[\s*)?\{\s*"', origin.source.text) is not None
     return name.endswith((".json", ".jsonl", ".ndjson")) or (opens and not name.endswith(".md"))
 
 
-def rows_of(origin: Origin, account: Account) -> Iterator[Row]:
-    """A value that can't be parsed costs the lines up to the next that opens an object."""
+def read_rows(origin: ImportFile, log: ImportLog) -> Iterator[Row]:
+    """Yield each record. After invalid JSON, go on from the next line that opens an object."""
     text = "\n".join(origin.source.lines)
     for number in sorted(origin.source.damaged)[:1]:
-        account.workspace.warn(f"{origin.path}:{number + 1}: has bytes that are not valid text")
+        log.workspace.warn(f"{origin.path}:{number + 1}: has bytes that are not valid text")
     closed: list[dict[str, Any]] = []
 
     def keep(value: dict[str, Any]) -> dict[str, Any]:
@@ -62,15 +65,15 @@ def rows_of(origin: Origin, account: Account) -> Iterator[Row]:
             more = text[start:at].rstrip().count("\n")
             lost = f"; lines {line} to {line + more} are not read" if more else ""
             cause = getattr(error, "msg", "it is nested too deeply, or a number is too long")
-            account.skip(origin.path, line, "malformed", f"is not valid JSON ({cause}){lost}")
+            log.skip(origin.path, line, "malformed", f"is not valid JSON ({cause}){lost}")
         else:
             opened = zip(map(id, closed), _opening_lines(text[start:at], line), strict=False)
-            yield from _records(value, line, dict(opened), origin, account)
+            yield from _records(value, line, dict(opened), origin, log)
         line += text.count("\n", start, at)
 
 
 def _opening_lines(text: str, line: int) -> Iterator[int]:
-    """The first line of each object, in the order in which they close, as the decoder made them."""
+    """Yield each object's first line, in the order in which the decoder closes the objects."""
     unclosed = []
     for token in _BRACE.findall(text) if "\n" in text else ():
         line += token.count("\n")
@@ -81,18 +84,19 @@ def _opening_lines(text: str, line: int) -> Iterator[int]:
 
 
 def _records(
-    value: Any, line: int, lines: dict[int, int], origin: Origin, account: Account
+    value: Any, line: int, lines: dict[int, int], origin: ImportFile, log: ImportLog
 ) -> Iterator[Row]:
+    """Yield the records in a value, also from a wrapper such as `{"memories": [...]}`."""
     for element in value if isinstance(value, list) else [value]:
         if isinstance(element, str) and isinstance(value, list):
             yield Row({"content": element}, line)
         elif not isinstance(element, dict):
-            account.skip(origin.path, line, "malformed", "is not a JSON object")
+            log.skip(origin.path, line, "malformed", "is not a JSON object")
         else:
             row = Row(element, lines.get(id(element), line))
-            held = [row.get(key) for key in _LISTS if isinstance(row.get(key), list)]
-            if not held or row.get("content", "text", "observations"):
+            lists = [row.get(key) for key in _LIST_KEYS if isinstance(row.get(key), list)]
+            if not lists or row.get("content", "text", "observations"):
                 yield row
             else:
-                for inner in held:
-                    yield from _records(inner, row.line, lines, origin, account)
+                for inner in lists:
+                    yield from _records(inner, row.line, lines, origin, log)

@@ -1,4 +1,4 @@
-"""Memories from any Markdown, cut as a store's files are, and made to stand alone."""
+"""The reader for any Markdown: split as a store's files are, with each entry standing alone."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ from memroute.text.routing.guess import guess_category
 from memroute.transfer.importers.candidates import (
     INSTRUCTIONS,
     PERSONAL_KINDS,
-    Account,
-    Found,
-    Origin,
+    Candidate,
+    ImportFile,
+    ImportLog,
     with_keys,
 )
 
@@ -34,41 +34,45 @@ _PLAIN_TITLE = re.compile(
     re.I,
 )
 _LONGEST_FILLER = 400  # a longer text may only open like filler
-_CLERICAL = ("filler", "says nothing by itself: a template, a bare link or a note about the file")
+_FILLER_PROBLEM = (
+    "filler",
+    "says nothing by itself: a template, a bare link or a note about the file",
+)
 
 
-def note_type(origin: Origin) -> str:
+def note_type(origin: ImportFile) -> str:
     return origin.front.text("type", "metadata.type").lower()
 
 
-def read(origin: Origin, account: Account) -> Iterator[Found]:
-    if is_brief(origin.base, origin.source.raw):
-        account.skip(origin.path, 1, "brief", "is a brief that memroute compiled")
+def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
+    if is_brief(origin.basename, origin.source.raw):
+        log.skip(origin.path, 1, "brief", "is a brief that memroute compiled")
         return
-    document = cut(origin, account)
-    for chunk, item in worthwhile(origin, document, account):
-        yield found_in(origin, document, chunk, item, account)
+    document = parse(origin, log)
+    for chunk, item in useful_entries(origin, document, log):
+        yield to_candidate(origin, document, chunk, item, log)
 
 
-def cut(origin: Origin, account: Account) -> Document:
+def parse(origin: ImportFile, log: ImportLog) -> Document:
+    """Parse a file as if it were in a store, and log what can't be read."""
     folder = os.path.basename(os.path.dirname(origin.path))
-    tells = folder.lower() == ARCHIVE or folder in account.config.categories
-    file = f"{folder}/{origin.base}" if tells else origin.base
+    is_meaningful = folder.lower() == ARCHIVE or folder in log.config.categories
+    file = f"{folder}/{origin.basename}" if is_meaningful else origin.basename
     store = Store(scope="import", folder=os.path.dirname(origin.path))
     name = encodable(file)
-    document = Document(_without_block(origin, account), store, name, account.config)
+    document = Document(_without_compiled_block(origin, log), store, name, log.config)
     for problem in document.problems:
         if problem.kind == "skipped":
-            account.skip(origin.path, problem.line, "unreadable", problem.message)
+            log.skip(origin.path, problem.line, "unreadable", problem.message)
         elif problem.kind == "value" or (problem.kind == "encoding" and origin.source.damaged):
-            account.workspace.warn(f"{origin.path}:{problem.line}: {problem.message}")
-    if not document.items and not any(p.path == origin.path for p in account.skipped[-1:]):
-        account.skip(origin.path, 1, "empty", "holds only headings or comments")
+            log.workspace.warn(f"{origin.path}:{problem.line}: {problem.message}")
+    if not document.items and not any(p.path == origin.path for p in log.skipped[-1:]):
+        log.skip(origin.path, 1, "empty", "holds only headings or comments")
     return document
 
 
-def _without_block(origin: Origin, account: Account) -> bytes:
-    """The block that `compile --into` wrote is blanked, so that other lines keep their numbers."""
+def _without_compiled_block(origin: ImportFile, log: ImportLog) -> bytes:
+    """Blank the block that `compile --into` wrote, so that other lines keep their numbers."""
     if OPENING not in origin.source.text:
         return origin.source.raw
     lines = []
@@ -76,15 +80,16 @@ def _without_block(origin: Origin, account: Account) -> bytes:
     for number, line in enumerate(origin.source.lines, 1):
         if line.startswith(OPENING):
             inside = True
-            account.skip(origin.path, number, "brief", "opens a block that memroute compiled")
+            log.skip(origin.path, number, "brief", "opens a block that memroute compiled")
         lines.append("" if inside else line)
         inside = inside and line.rstrip() != END
     return "\n".join(lines).encode()
 
 
-def worthwhile(
-    origin: Origin, document: Document, account: Account
+def useful_entries(
+    origin: ImportFile, document: Document, log: ImportLog
 ) -> list[tuple[Chunk, StoredEntry]]:
+    """List a document's entries, without filler and the short lines that introduce a list."""
     kept = []
     for chunk, item in document.entries():
         if chunk.shape == "lead" and len(chunk.text) <= 80:
@@ -92,43 +97,49 @@ def worthwhile(
         is_filler = item.weight == FILLER and chunk.shape != "lead" and not item.handoff
         is_filler = is_filler and len(item.text) <= _LONGEST_FILLER
         if (is_filler and not item.link) or not any(map(str.isalnum, item.text)):
-            account.skip(origin.path, item.line, *_CLERICAL)
+            log.skip(origin.path, item.line, *_FILLER_PROBLEM)
         else:
             kept.append((chunk, item))
     return kept
 
 
-def found_in(
-    origin: Origin, document: Document, chunk: Chunk, item: StoredEntry, account: Account
-) -> Found:
-    found = Found(origin=origin, line=item.line, item=item)
+def to_candidate(
+    origin: ImportFile, document: Document, chunk: Chunk, item: StoredEntry, log: ImportLog
+) -> Candidate:
+    candidate = Candidate(origin=origin, line=item.line, item=item)
     if item.handoff:
-        file, content = f"{HANDOFFS}/{origin.base}", origin.source.exact_from(0)
-        return found.replace(exact=True, scope="private", file=file, content=content)
+        file, content = f"{HANDOFFS}/{origin.basename}", origin.source.exact_from(0)
+        return candidate.replace(verbatim=True, scope="private", file=file, content=content)
     if item.has_id and not document.is_note:  # another store's entry
-        return found.replace(stated=True)
+        return candidate.replace(has_category=True)
     headings = list(chunk.headings[:-1] if chunk.shape == "row" else chunk.headings)
-    category, stated = _kind(origin, document, headings, account.config)
+    category, has_category = _category(origin, document, headings, log.config)
     item = item.replace(
         id="",
         text=_text(chunk, item),
-        heading=HEADING_JOINT.join(_headings(origin, document, chunk, headings, account)),
+        heading=HEADING_JOINT.join(_headings(origin, document, chunk, headings, log)),
         category=category,
         valid_from=item.valid_from or prose.date_in(origin.front.text("metadata.modified")),
     )
-    if document.is_note and (gist := origin.front.text("description", "summary")) != item.text:
-        item = with_keys(item, description=" ".join(gist.split()))
+    if (
+        document.is_note
+        and (description := origin.front.text("description", "summary")) != item.text
+    ):
+        item = with_keys(item, description=" ".join(description.split()))
     if document.category.carries_work and category == FALLBACK:
         item = item.replace(weight=ASIDE)  # a progress report's remarks are no rules
-    is_aside = item.weight == ASIDE and account.config.categories[category].priority == "critical"
-    return found.replace(item=_as_task(item, headings), stated=stated and not is_aside)
+    is_aside = item.weight == ASIDE and log.config.categories[category].priority == "critical"
+    return candidate.replace(
+        item=_as_task(item, headings), has_category=has_category and not is_aside
+    )
 
 
 def _text(chunk: Chunk, item: StoredEntry) -> str:
+    """Make the text stand alone: name a row's cells, lead with a decision, join wrapped lines."""
     if chunk.shape == "row":
-        named = [(name, cell) for name, cell in prose.fields_of(chunk) if cell.strip("-— ")]
+        cells = [(name, cell) for name, cell in prose.fields_of(chunk) if cell.strip("-— ")]
         whole = chunk.text.count("|") <= chunk.headings[-1].count("|") + 2
-        return "; ".join(f"{n}: {c}" if n else c for n, c in named) if whole else item.text
+        return "; ".join(f"{n}: {c}" if n else c for n, c in cells) if whole else item.text
     if chunk.shape in ("record", "fields"):
         return decision_first(item.text)
     first, *rest = item.text.split("\n")
@@ -137,9 +148,9 @@ def _text(chunk: Chunk, item: StoredEntry) -> str:
 
 
 def decision_first(text: str) -> str:
-    """A brief shows only a note's start, which should be what was decided and not its context."""
-    turned = prose.conclusion_first(text + "\n" * ("\n\n" in text))
-    return turned.strip()
+    """Move the decision before its context, since a brief shows only a note's start."""
+    reordered = prose.conclusion_first(text + "\n" * ("\n\n" in text))
+    return reordered.strip()
 
 
 def _continues_sentence(line: str) -> bool:
@@ -148,28 +159,28 @@ def _continues_sentence(line: str) -> bool:
 
 
 def _headings(
-    origin: Origin, document: Document, chunk: Chunk, headings: list[str], account: Account
+    origin: ImportFile, document: Document, chunk: Chunk, headings: list[str], log: ImportLog
 ) -> list[str]:
-    """Those that tell what the text is about. A file's title gives way to its sections."""
+    """Keep the headings that say what a text is about: a title gives way to its sections."""
     is_title = headings[:1] and f"# {headings[0]}" in map(str.strip, document.source.lines[:30])
     if is_title and not (chunk.shape in ("record", "note") and len(headings) == 1):
         has_section = any(labels.plain(h) not in labels.EMPTY_HEADINGS for h in headings[1:])
         headings = headings[1:] if has_section or _PLAIN_TITLE.search(headings[0]) else headings
-    project = account.workspace.project
+    project = log.workspace.project
     root, folder = project.root, os.path.dirname(os.path.realpath(origin.path))
-    if root and is_within(folder, root) and re.search(INSTRUCTIONS, origin.base, re.I):
+    if root and is_within(folder, root) and re.search(INSTRUCTIONS, origin.basename, re.I):
         part = os.path.relpath(folder, root).replace(os.sep, "/")
         if not part.startswith("."):  # such rules hold in their own folder only
             return [f"In {part}/: {HEADING_JOINT.join(headings)}".rstrip(": ")]
     return headings
 
 
-def _kind(
-    origin: Origin, document: Document, headings: list[str], config: Config
+def _category(
+    origin: ImportFile, document: Document, headings: list[str], config: Config
 ) -> tuple[str, bool]:
-    """The category that the source suggests, and whether it says so outright."""
+    """Return the category that the source suggests, and whether it says so outright."""
     category = document.category
-    stem = os.path.splitext(origin.base)[0]
+    stem = os.path.splitext(origin.basename)[0]
     is_typed = config.category(note_type(origin)) or note_type(origin) in PERSONAL_KINDS
     is_named = category.priority != "critical" and config.category(stem) == category
     is_plain = category.name == FALLBACK or category.carries_work
@@ -180,14 +191,14 @@ def _kind(
     for heading in (heading for heading in reversed(headings) if len(heading.split()) < 6):
         if _DECISIONS.search(heading):
             return "architecture", not category.carries_work
-        named = config.categories[guess_category("", heading, [], config)]
-        if named.name != FALLBACK and not named.carries_work:
-            return named.name, False
+        guessed = config.categories[guess_category("", heading, [], config)]
+        if guessed.name != FALLBACK and not guessed.carries_work:
+            return guessed.name, False
     return FALLBACK if is_plain else category.name, False
 
 
 def _as_task(item: StoredEntry, headings: list[str]) -> StoredEntry:
-    """A box under a heading such as TODO is a task in any file, unless it is on a checklist."""
+    """Make a checkbox under a heading such as TODO a task, unless it is on a checklist."""
     box = BOX.match(item.text)
     if item.work or not box or any(map(labels.says_checklist, headings)):
         return item
@@ -197,21 +208,23 @@ def _as_task(item: StoredEntry, headings: list[str]) -> StoredEntry:
     return item.replace(work=True, text=item.text[box.end() :], status=status)
 
 
-def without_index_lines(memories: list[Found], account: Account) -> list[Found]:
-    """An index line gives way to the file that it points at, if that is imported too."""
-    read = {found.origin.path.lower() for found in memories}
+def without_index_lines(candidates: list[Candidate], log: ImportLog) -> list[Candidate]:
+    """Drop the index lines that point at an imported file, and take the link out of others."""
+    read = {candidate.origin.path.lower() for candidate in candidates}
     kept = []
-    for found in memories:
-        link, path = found.item.link, found.origin.path
+    for candidate in candidates:
+        link, path = candidate.item.link, candidate.origin.path
         target = os.path.normpath(os.path.join(os.path.dirname(path), link))
         if link and target.lower() in read - {path.lower()}:
-            account.skip(path, found.line, "index", f"points at {link}, which is read instead")
-        elif link and found.item.weight == FILLER:
-            account.skip(path, found.line, *_CLERICAL)
-        elif link and not found.item.has_id:  # from the store, the link would lead nowhere
-            text = found.item.text[1:].replace(f"]({link})", "", 1)
-            is_plain = len(text) < len(found.item.text) - 1
-            kept.append(found.replace(item=found.item.replace(text=text)) if is_plain else found)
+            log.skip(path, candidate.line, "index", f"points at {link}, which is read instead")
+        elif link and candidate.item.weight == FILLER:
+            log.skip(path, candidate.line, *_FILLER_PROBLEM)
+        elif link and not candidate.item.has_id:  # from the store, the link would lead nowhere
+            text = candidate.item.text[1:].replace(f"]({link})", "", 1)
+            is_plain = len(text) < len(candidate.item.text) - 1
+            kept.append(
+                candidate.replace(item=candidate.item.replace(text=text)) if is_plain else candidate
+            )
         else:
-            kept.append(found)
+            kept.append(candidate)
     return kept

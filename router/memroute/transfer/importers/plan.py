@@ -1,4 +1,4 @@
-"""Sifting what was found against what the stores hold, and writing the rest."""
+"""The import itself: drop what the stores hold already, route the rest, and write it."""
 
 from __future__ import annotations
 
@@ -18,40 +18,43 @@ from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.credentials import find_credentials
 from memroute.text.display import encodable
 from memroute.transfer.importers import exported
-from memroute.transfer.importers.candidates import Account, Found
+from memroute.transfer.importers.candidates import Candidate, ImportLog
 from memroute.transfer.importers.discovery import discover
 from memroute.transfer.importers.formats import read_all
-from memroute.transfer.importers.routing import Placing, identified, needs_heading
+from memroute.transfer.importers.routing import CandidateRouter, needs_heading, with_ids
 
 
-class Filing:
-    """The plan is made before the lock is taken, since routing may take seconds."""
+class ImportPlan:
+    """The new entries of an import. It is made before locking, as routing may take seconds."""
 
-    def __init__(self, account: Account, memories: list[Found], scope: str | None) -> None:
-        self.account = account
-        self.workspace = workspace = account.workspace
+    def __init__(self, log: ImportLog, candidates: list[Candidate], scope: str | None) -> None:
+        self.log = log
+        self.workspace = workspace = log.workspace
         self.known = 0
-        scoped = [f.replace(scope=scope or f.scope or "project") for f in memories]
-        scoped = identified(list(filter(self._is_storable, scoped)))
-        placing, new = Placing(workspace, scoped), self._unknown(scoped)
-        done, total = 0, sum(len(found.item.text) for found in new)
-        self.new: list[Found] = []
-        for found in new:
-            done += len(found.item.text)
+        scoped = [each.replace(scope=scope or each.scope or "project") for each in candidates]
+        scoped = with_ids(list(filter(self._check_storable, scoped)))
+        router, new = CandidateRouter(workspace, scoped), self._new_only(scoped)
+        done, total = 0, sum(len(candidate.item.text) for candidate in new)
+        self.new: list[Candidate] = []
+        for candidate in new:
+            done += len(candidate.item.text)
             workspace.index.report_progress(done, total)
-            self.new.append(placing.placed(found))
-        placing.warn_of_plans()
-        self.stores = list({found.scope: self._store(found) for found in self.new}.values())
+            self.new.append(router.route(candidate))
+        router.warn_of_backlogs()
+        self.stores = list(
+            {candidate.scope: self._store(candidate) for candidate in self.new}.values()
+        )
 
-    def _store(self, found: Found) -> Store:
-        return self.workspace.project.store(found.scope or "project")
+    def _store(self, candidate: Candidate) -> Store:
+        return self.workspace.project.store(candidate.scope or "project")
 
-    def _is_storable(self, found: Found) -> bool:
-        if fault := self._fault(found.item):
-            self.account.skip(found.origin.path, found.line, *fault)
-        return not fault
+    def _check_storable(self, candidate: Candidate) -> bool:
+        if problem := self._problem(candidate.item):
+            self.log.skip(candidate.origin.path, candidate.line, *problem)
+        return not problem
 
-    def _fault(self, item: StoredEntry) -> tuple[str, str] | None:
+    def _problem(self, item: StoredEntry) -> tuple[str, str] | None:
+        """Return the kind and cause of what keeps an entry from being saved, if anything does."""
         if len(item.text) > limits.ENTRY_CHARACTERS:
             return "too-long", f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters"
         keys = (item.heading, item.reason, item.agent, item.supersedes, *item.tags, *item.files)
@@ -65,86 +68,96 @@ class Filing:
             return "credential", f"holds a credential ({credentials[0].kind})"
         if item.unknown or not item.text.replace("\n", "").isprintable():
             # Whatever fits no bullet becomes a note, and one note that fails would undo the import.
-            file, config = f"{item.category}/note.md", self.account.config
+            file, config = f"{item.category}/note.md", self.log.config
             note, store = item.replace(id="n0"), self.workspace.project.stores[-1]
             raw = editing.note_bytes(Document(b"", store, file, config), note)
             if [read.text for read in Document(raw, store, file, config).items] != [item.text]:
                 return "malformed", "can't be written so that it reads back whole"
         return None
 
-    def _unknown(self, memories: list[Found]) -> list[Found]:
-        """An id counts in any store and any state, so that what was moved or purged stays so."""
+    def _new_only(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Drop what is stored already. An id counts in any store and state, even purged."""
         index = self.workspace.index
         folders = [store.folder for store in self.workspace.project.stores if store.exists]
-        held = index.items()
-        ids = {item.id: item for item in held}
+        stored = index.items()
+        ids = {item.id: item for item in stored}
         texts: dict[tuple[str, str], list[StoredEntry]] = {}
-        for item in held if any(not found.exact for found in memories) else ():
+        for item in stored if any(not candidate.verbatim for candidate in candidates) else ():
             texts.setdefault((item.scope, repeat_key(item.text)), []).append(item)
-        new: dict[tuple[str | None, str], Found] = {}
-        for found in memories:
-            item = found.item
-            key = (found.scope if found.exact else None, item.id)
-            if found.exact and item.id in ids and item.rev > ids[item.id].rev:
+        new: dict[tuple[str | None, str], Candidate] = {}
+        for candidate in candidates:
+            item = candidate.item
+            key = (candidate.scope if candidate.verbatim else None, item.id)
+            if candidate.verbatim and item.id in ids and item.rev > ids[item.id].rev:
                 cause = f"is a later version of {item.id}; the store's own is kept"
-                self.account.skip(found.origin.path, found.line, "changed", cause)
+                self.log.skip(candidate.origin.path, candidate.line, "changed", cause)
             elif (
                 key in new
                 or item.id in ids
-                or (texts and not found.exact and _is_said(found, texts))
+                or (texts and not candidate.verbatim and _is_stored(candidate, texts))
                 or any(index.copies(folder, item.id) for folder in folders)
             ):
                 self.known += 1
             else:
-                new[key] = found
+                new[key] = candidate
         return list(new.values())
 
-    def foreseen(self) -> list[Entry]:
-        """The entries as they would be, each with the list file of its category and line 0."""
+    def preview(self) -> list[Entry]:
+        """Return the entries as they would be saved, in their category's file at line 0."""
         entries = []
-        for found in self.new:
-            item, store = found.item, self._store(found)
-            file = found.file or self.account.config.categories[item.category].file
-            file = f"{ARCHIVE}/{file}" if item.has_ended and not found.exact else file
+        for candidate in self.new:
+            item, store = candidate.item, self._store(candidate)
+            file = candidate.file or self.log.config.categories[item.category].file
+            file = f"{ARCHIVE}/{file}" if item.has_ended and not candidate.verbatim else file
             item = item.replace(store=store.folder, scope=store.scope, file=file, line=0)
             entries.append(self.workspace.entry(item))
         return entries
 
     def write(self, writer: Writer) -> list[Entry]:
+        """Save the new entries, and return them as they read back."""
         index = self.workspace.index
-        meanwhile = {item.id for item in index.items()}  # another import may have held the lock
-        new = [found for found in self.new if found.item.id not in meanwhile]
+        stored_ids = {item.id for item in index.items()}  # another import may have held the lock
+        new = [candidate for candidate in self.new if candidate.item.id not in stored_ids]
         self.known += len(self.new) - len(new)
         for store in self.stores:
-            its = [found for found in new if found.scope == store.scope]
+            in_store = [candidate for candidate in new if candidate.scope == store.scope]
             by_file: dict[str | None, list[StoredEntry]] = {}
-            left = self._restore(writer, store, [found for found in its if found.exact])
-            for found in [*left, *(found for found in its if not found.exact)]:
-                by_file.setdefault(found.file, []).append(found.item)
+            remaining = self._restore_files(
+                writer, store, [candidate for candidate in in_store if candidate.verbatim]
+            )
+            for candidate in [
+                *remaining,
+                *(candidate for candidate in in_store if not candidate.verbatim),
+            ]:
+                by_file.setdefault(candidate.file, []).append(candidate.item)
             for file, items in by_file.items():
                 writer.add_all(store, items, file)
         written = {(item.store, item.id): item for item in index.items()}
         entries = []
-        for found in new:
-            if item := written.get((self._store(found).folder, found.item.id)):
+        for candidate in new:
+            if item := written.get((self._store(candidate).folder, candidate.item.id)):
                 entries.append(self.workspace.entry(item))
             else:
                 cause = "was written where it is not read; see `memroute check`"
-                self.account.skip(found.origin.path, found.line, "unreadable", cause)
+                self.log.skip(candidate.origin.path, candidate.line, "unreadable", cause)
         return entries
 
-    def _restore(self, writer: Writer, store: Store, candidates: list[Found]) -> list[Found]:
+    def _restore_files(
+        self, writer: Writer, store: Store, candidates: list[Candidate]
+    ) -> list[Candidate]:
         """Write the files that travel whole, and return the other entries."""
-        groups: dict[tuple[str, str | None], list[Found]] = {}
-        for found in candidates:
-            groups.setdefault((found.origin.path, found.file), []).append(found)
-        left = []
+        groups: dict[tuple[str, str | None], list[Candidate]] = {}
+        for candidate in candidates:
+            groups.setdefault((candidate.origin.path, candidate.file), []).append(candidate)
+        remaining = []
         for group in groups.values():
             if whole := exported.whole_file(self.workspace, store, group):
                 _create(writer, store, *whole)
             else:
-                left += [exported.alone(self.workspace, found) for found in group]
-        return left
+                remaining += [
+                    exported.as_single_entry(self.workspace, candidate) for candidate in group
+                ]
+        return remaining
 
 
 def _create(writer: Writer, store: Store, file: str, raw: bytes) -> None:
@@ -152,40 +165,41 @@ def _create(writer: Writer, store: Store, file: str, raw: bytes) -> None:
     writer.merge_by_union(store)
 
 
-def _is_said(found: Found, texts: dict[tuple[str, str], list[StoredEntry]]) -> bool:
-    item = found.item
+def _is_stored(candidate: Candidate, texts: dict[tuple[str, str], list[StoredEntry]]) -> bool:
+    item = candidate.item
     return any(
         is_repeat(other.text, item.text)
         and other.agent == item.agent
         and (
-            not needs_heading(found)
+            not needs_heading(candidate)
             or other.heading.casefold() == item.heading.casefold()
-            or not _has_subject(other)
+            or not _depends_on_heading(other)
         )
-        for other in texts.get((found.scope or "", repeat_key(item.text)), ())
+        for other in texts.get((candidate.scope or "", repeat_key(item.text)), ())
     )
 
 
-def _has_subject(item: StoredEntry) -> bool:
-    """Whether it needs its heading, as an imported observation does and a saved sentence not."""
+def _depends_on_heading(item: StoredEntry) -> bool:
+    """Tell whether an entry needs its heading to make sense, as an imported observation does."""
     return item.is_note or bool(item.unknown) or bool(item.summary)
 
 
 def import_path(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:
+    """Import a file or a folder, and report what was saved, known already and skipped."""
     path = workspace.user_path(path)
     if not os.path.exists(path):
         raise MemrouteError(f"{path} does not exist; name a memory file, or a folder")
     if dry_run:
         workspace.index.keep_in_memory()
-    account = Account(workspace)
-    formats, found = read_all(discover(path, account), account)
-    filing = Filing(account, found, scope)
-    if filing.stores and not dry_run:
-        with writing(workspace, *filing.stores, create=True) as writer:
-            saved = filing.write(writer)
+    log = ImportLog(workspace)
+    formats, candidates = read_all(discover(path, log), log)
+    plan = ImportPlan(log, candidates, scope)
+    if plan.stores and not dry_run:
+        with writing(workspace, *plan.stores, create=True) as writer:
+            saved = plan.write(writer)
     else:
-        saved = filing.foreseen()
-    skipped = sorted(account.skipped, key=lambda problem: (problem.path, problem.line))
+        saved = plan.preview()
+    skipped = sorted(log.skipped, key=lambda problem: (problem.path, problem.line))
     return Imported(
-        formats=formats, saved=saved, known=filing.known, skipped=skipped, dry_run=dry_run
+        formats=formats, saved=saved, known=plan.known, skipped=skipped, dry_run=dry_run
     )

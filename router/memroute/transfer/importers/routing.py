@@ -1,4 +1,4 @@
-"""What a found memory becomes here: its id, category, dates, source and place in a chain."""
+"""The id, category, dates and source that a candidate gets when it is saved."""
 
 from __future__ import annotations
 
@@ -19,59 +19,69 @@ from memroute.store.workspace import Workspace
 from memroute.text.display import counted, encodable
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics
-from memroute.transfer.importers.candidates import Found, Origin, with_keys
+from memroute.transfer.importers.candidates import Candidate, ImportFile, with_keys
 
 _WORK = "active-work"
-_MOST_OPEN = 12  # a file with more open tasks than this is a plan or a backlog
-_MOST_COMPARED = 300  # a search for each text's neighbours would slow a larger import
-_SHORT = 25  # so few characters may mean different things under different headings
+_MAX_OPEN_TASKS = 12  # a file with more open tasks than this is a plan or a backlog
+_MAX_COMPARED = 300  # a search for each text's neighbours would slow a larger import
+_SHORT_TEXT = 25  # so few characters may mean different things under different headings
 _ROUTED_CHARACTERS = 2000
 
 
-def needs_heading(found: Found) -> bool:
-    return found.named or len(found.item.text) <= _SHORT
+def needs_heading(candidate: Candidate) -> bool:
+    return candidate.has_subject or len(candidate.item.text) <= _SHORT_TEXT
 
 
-def identified(memories: list[Found]) -> list[Found]:
-    """An id comes from the words alone, so a memory is known again wherever either has moved."""
-    memories = [_with_id(found) for found in memories]
-    at = {found.label: number for number, found in enumerate(memories) if found.label}
-    for number, old in enumerate(memories):
-        if old.replaced_by in at and at[old.replaced_by] != number:
-            new = memories[at[old.replaced_by]]
+def with_ids(candidates: list[Candidate]) -> list[Candidate]:
+    """Give each candidate an id, and link each replaced decision to its successor."""
+    candidates = [_with_id(candidate) for candidate in candidates]
+    positions = {
+        candidate.label: number for number, candidate in enumerate(candidates) if candidate.label
+    }
+    for number, old in enumerate(candidates):
+        if old.replaced_by in positions and positions[old.replaced_by] != number:
+            new = candidates[positions[old.replaced_by]]
             ended = old.item.replace(ended=new.item.valid_from, reason=replaced_by(new.item.id))
-            memories[number] = old.replace(item=ended)
-            memories[at[old.replaced_by]] = new.replace(item=new.item.replace(supersedes=ended.id))
-    return memories
+            candidates[number] = old.replace(item=ended)
+            candidates[positions[old.replaced_by]] = new.replace(
+                item=new.item.replace(supersedes=ended.id)
+            )
+    return candidates
 
 
-def _with_id(found: Found) -> Found:
-    item = found.item
-    heading = item.heading if needs_heading(found) else ""
+def _with_id(candidate: Candidate) -> Candidate:
+    """Derive an id from the words alone, so that a later import knows them wherever they are."""
+    item = candidate.item
+    heading = item.heading if needs_heading(candidate) else ""
     text = BOX.sub("", item.text, 1) if item.text.startswith("[") else item.text
     key = item.id or derived_id("import", item.agent or "", heading, " ".join(text.split()))
-    return found.replace(item=item.replace(id=key, key=key))
+    return candidate.replace(item=item.replace(id=key, key=key))
 
 
-class Placing:
-    """`everything` includes what is known already, so that a plan stays one on a second import."""
+class CandidateRouter:
+    """The router for one import. `everything` includes the candidates that are stored already, so
+    that a long task list still counts as long on a second import.
+    """
 
-    def __init__(self, workspace: Workspace, everything: list[Found]) -> None:
+    def __init__(self, workspace: Workspace, everything: list[Candidate]) -> None:
         self.workspace = workspace
         self.config = workspace.config
-        self._compares = len(everything) <= _MOST_COMPARED
-        self._open = Counter(f.origin for f in everything if f.item.work and not f.item.has_ended)
-        self._latest: dict[Origin, str] = {}
-        self._shelved: Counter[Origin] = Counter()
+        self._uses_neighbours = len(everything) <= _MAX_COMPARED
+        self._open_tasks = Counter(
+            each.origin for each in everything if each.item.work and not each.item.has_ended
+        )
+        self._latest_date: dict[ImportFile, str] = {}
+        self._demoted: Counter[ImportFile] = Counter()
 
-    def placed(self, found: Found) -> Found:
-        if found.exact:
-            return found
-        item, today = self._routed(found), self.workspace.today
+    def route(self, candidate: Candidate) -> Candidate:
+        """Fill in the category, heading, dates and source."""
+        if candidate.verbatim:
+            return candidate
+        item, today = self._with_category(candidate), self.workspace.today
         start = item.valid_from or min(today, item.valid_until or today)
         if item.date_in_prose or not item.has_id:  # a day that it mentions is no start date
             start = min(start, today)
-        if not item.heading and not found.file:
+        if not item.heading and not candidate.file:
             topics = detect_topics(item.text[:_ROUTED_CHARACTERS], self.config)
             item = item.replace(heading=self.config.topics[topics[0]].title if topics else "")
         item = item.replace(
@@ -82,69 +92,69 @@ class Placing:
             date_in_prose=False,
             ended=item.ended or (today if item.has_ended else None),
         )
-        return found.replace(item=with_keys(item, source=self._source(found)))
+        return candidate.replace(item=with_keys(item, source=self._source(candidate)))
 
-    def warn_of_plans(self) -> None:
-        for origin, count in self._shelved.items():
+    def warn_of_backlogs(self) -> None:
+        for origin, count in self._demoted.items():
             self.workspace.warn(
                 f"{origin.name}: {counted(count, 'task')} of a long or old plan went to notes; "
                 f"`memroute move ID --category {_WORK}` makes one open work"
             )
 
-    def _routed(self, found: Found) -> StoredEntry:
-        item = found.item
-        if not item.work and not (found.stated and self._is_plain(item.category)):
-            category = self._category(found)
-            item = item.replace(category=category, work=not self._is_plain(category))
-            self._open[found.origin] += item.work
+    def _with_category(self, candidate: Candidate) -> StoredEntry:
+        item = candidate.item
+        if not item.work and not (candidate.has_category and self._holds_no_work(item.category)):
+            category = self._category(candidate)
+            item = item.replace(category=category, work=not self._holds_no_work(category))
+            self._open_tasks[candidate.origin] += item.work
         if not item.work:
             return item
-        if not item.has_ended and not item.has_id and self._is_plan(found):
-            self._shelved[found.origin] += 1
+        if not item.has_ended and not item.has_id and self._is_backlog(candidate):
+            self._demoted[candidate.origin] += 1
             return item.replace(category=FALLBACK, work=False, text=f"[ ] {item.text}")
-        return item.replace(category=_WORK) if self._is_plain(item.category) else item
+        return item.replace(category=_WORK) if self._holds_no_work(item.category) else item
 
-    def _is_plain(self, category: str) -> bool:
+    def _holds_no_work(self, category: str) -> bool:
         return not self.config.categories[category].carries_work
 
-    def _category(self, found: Found) -> str:
-        """A sure router outweighs the source's hint. A critical file needs more than a hint."""
-        item, categories = found.item, self.config.categories
+    def _category(self, candidate: Candidate) -> str:
+        """Choose a category. A sure router beats the source's hint; a critical one needs more."""
+        item, categories = candidate.item, self.config.categories
         text = item.text[:_ROUTED_CHARACTERS]
-        near = neighbours(self.workspace, text) if self._compares else []
+        near = neighbours(self.workspace, text) if self._uses_neighbours else []
         verdict = classify(text, near, self.config)
         is_sure = verdict.confidence > self.config.auto_approve_above
-        hint = item.category if self._is_plain(item.category) else FALLBACK
-        is_scrap = item.weight <= ASIDE
-        is_best_guess = hint == FALLBACK and verdict.confidence >= COIN_TOSS and not is_scrap
-        if not self._is_plain(verdict.category):
+        hint = item.category if self._holds_no_work(item.category) else FALLBACK
+        is_aside = item.weight <= ASIDE
+        is_best_guess = hint == FALLBACK and verdict.confidence >= COIN_TOSS and not is_aside
+        if not self._holds_no_work(verdict.category):
             if f"{leading_label(text)}:" in verdict.cues:  # as in "TODO: …"
                 return verdict.category
         elif categories[verdict.category].priority == "critical":
-            if not is_scrap and (is_sure or verdict.category == hint):
+            if not is_aside and (is_sure or verdict.category == hint):
                 return verdict.category
         elif verdict.category != FALLBACK and (is_sure or is_best_guess):
             return verdict.category
         return FALLBACK if categories[hint].priority == "critical" else hint
 
-    def _is_plan(self, found: Found) -> bool:
-        """Too long a list to carry into every brief, or so old that it would auto-close."""
-        origin, today = found.origin, self.workspace.today
-        if origin not in self._latest:
+    def _is_backlog(self, candidate: Candidate) -> bool:
+        """Tell whether a task's list is too long for every brief, or old enough to auto-close."""
+        origin, today = candidate.origin, self.workspace.today
+        if origin not in self._latest_date:
             days = map(prose.date_in, set(re.findall(r"\d{4}-\d\d-\d\d", origin.source.text)))
-            self._latest[origin] = max(filter(None, days), default=today)
+            self._latest_date[origin] = max(filter(None, days), default=today)
         limit = self.config.categories[_WORK].auto_close_after_days
-        age = days_between(found.item.valid_from or self._latest[origin], today)
-        return self._open[origin] > _MOST_OPEN or bool(limit and age >= limit)
+        age = days_between(candidate.item.valid_from or self._latest_date[origin], today)
+        return self._open_tasks[origin] > _MAX_OPEN_TASKS or bool(limit and age >= limit)
 
-    def _source(self, found: Found) -> str:
-        """A project's store is shared, so it is told nothing of this machine's folders."""
-        project, path = self.workspace.project, os.path.realpath(found.origin.path)
+    def _source(self, candidate: Candidate) -> str:
+        """Name the source file. In a shared store the name shows none of this machine's folders."""
+        project, path = self.workspace.project, os.path.realpath(candidate.origin.path)
         root, home = project.root, os.path.realpath(os.path.expanduser("~"))
-        if root and is_within(path, root) and found.scope != "global":
+        if root and is_within(path, root) and candidate.scope != "global":
             path = os.path.relpath(path, root)
-        elif found.scope == "project":
-            path = found.origin.name
+        elif candidate.scope == "project":
+            path = candidate.origin.name
         elif is_within(path, home):
             path = os.path.join("~", os.path.relpath(path, home))
         return encodable(path.replace(os.sep, "/"))
