@@ -1,10 +1,7 @@
 import json
-import re
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from memroute.project.config import load_config
 from memroute.text.routing.guess import guess_category
@@ -246,9 +243,15 @@ def test_content_decides_last_and_never_gives_work():
     assert guess_category("misc.md", "", ["zxqv", *taste[:1], "blorp"], CONFIG) == "notes"
 
 
-@given(st.text("abAB1' _.|", max_size=16))
-def test_words_and_joints_are_those_of_their_patterns(text):
-    joint = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-
-    assert words(text) == re.findall(r"[a-z0-9]+(?:'[a-z]+)?", text.lower())
-    assert split_identifiers(text) == re.sub(joint, " ", text)
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Don't say 'no'", ["don't", "say", "no"]),
+        ("getUserById", ["get", "user", "by", "id"]),
+        ("HTTPServer, utf8Name and URLs", ["http", "server", "utf8", "name", "and", "urls"]),
+        ("src/max_age.py", ["src", "max", "age", "py"]),
+        ("Café 数据库", ["cafe", "数据", "据库"]),
+    ],
+)
+def test_text_is_split_into_words(text, found):
+    assert words(split_identifiers(text)) == found

@@ -5,9 +5,10 @@ This goes further than `words.stem`, since a search may be loose where a repeat 
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
-from memroute.text.words import MOST_WORDS_KEPT, VOWELS, stem
+from memroute.text.words import MOST_WORDS_KEPT, stem
 
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
 _IRREGULAR = {
@@ -77,12 +78,7 @@ def root(word: str) -> str:
 
 def _syllables(base: str) -> int:
     """Those that a consonant closes. A `y` may be either."""
-    count, is_open = 0, False
-    for letter in base:
-        closes = is_open and letter not in VOWELS
-        count += closes
-        is_open = not closes and (letter in VOWELS or letter == "y")
-    return count
+    return len(re.findall("[aeiouy][aeiou]*[^aeiou]", base))
 
 
 def base_forms(word: str) -> set[str]:

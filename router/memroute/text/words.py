@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from functools import lru_cache
-from itertools import accumulate, pairwise
 
 # Scripts that put no spaces between words, or glue endings on: Thai, Lao, Myanmar, Khmer, kana,
 # Han and Hangul. A run of them is compared by its pairs of characters.
@@ -21,14 +21,9 @@ _UNSPACED = (
     ("\U00020000", "\U000323af"),
 )
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "‘": "'"}
-VOWELS = frozenset("aeiou")
-_LETTERS = "abcdefghijklmnopqrstuvwxyz"
-# Tables for `str.translate`, over ASCII.
-_WORDS_ONLY = "".join(c if c.isalnum() or c == "'" else " " for c in map(chr, range(128)))
-_SHAPES = "".join(
-    "A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " "
-    for c in map(chr, range(128))
-)
+# A word keeps one ending, as in `don't`. Any other apostrophe is a quotation mark.
+_ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
+_CASE_CHANGE = r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))"
 # Words repeat, so what is worked out for one is kept.
 MOST_WORDS_KEPT = 30_000
 
@@ -70,27 +65,13 @@ def words(text: str) -> list[str]:
     """The folded words of a text, in order. A run of an unspaced script gives its pairs."""
     folded = fold(text)
     if folded.isascii():
-        plain = folded.translate(_WORDS_ONLY).split()
-        return [word for run in plain for word in _at_apostrophes(run)] if "'" in folded else plain
+        return re.findall(_ASCII_WORD, folded)
     found: list[str] = []
     for run in runs(folded):
         if is_unspaced(run[0]):
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:
             found.append(run)
-    return found
-
-
-def _at_apostrophes(run: str) -> list[str]:
-    """A word keeps one ending, as in `don't`. Any other apostrophe is a quotation mark."""
-    found: list[str] = []
-    rest = ""
-    for part in run.split("'"):
-        rest = part.lstrip(_LETTERS) if rest else part
-        if ending := part.removesuffix(rest):
-            found[-1] += f"'{ending}"
-        if rest:
-            found.append(rest)
     return found
 
 
@@ -116,12 +97,7 @@ def file_stem(text: str) -> str:
 
 def split_identifiers(text: str) -> str:
     """`getUserById` becomes `get User By Id`; `words` already splits at `_`, `-`, `.` and `/`."""
-    shape = text.translate(_SHAPES)
-    cut = shape.replace("aA", "a|A").replace("0A", "0|A").replace("AAaa", "A|Aaa")
-    if cut == shape:
-        return text
-    ends = accumulate(map(len, cut.split("|")), initial=0)
-    return " ".join(text[start:end] for start, end in pairwise(ends))
+    return re.sub(_CASE_CHANGE, " ", text)
 
 
 @lru_cache(maxsize=MOST_WORDS_KEPT)
@@ -145,10 +121,9 @@ def stem(word: str) -> str:
 
 
 def has_vowel(word: str) -> bool:
-    return "y" in word or not VOWELS.isdisjoint(word)
+    return re.search("[aeiouy]", word) is not None
 
 
 def _is_short(base: str) -> bool:
     """Whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
-    is_one_syllable = base[-2:-1] in VOWELS and VOWELS.isdisjoint(base[:-2])
-    return is_one_syllable and base[-1] not in "aeiouwxy"
+    return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None

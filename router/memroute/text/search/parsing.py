@@ -5,8 +5,8 @@ SQLite only splits the result at spaces. No part of a query is ever FTS5 syntax.
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
-from itertools import groupby
 
 from memroute.text.roots import root
 from memroute.text.search.commonness import FRAMING
@@ -15,8 +15,11 @@ from memroute.text.search.synonyms import Thesaurus
 from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
 
 _MOST_TERMS = 48
-_IN_NAME = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
-_SIGILS = ("-", "--", ".", "@", "$", "#")
+# A name with the marks that belong to it: `v2.1`, `src/a.ts`, `--force`, `C++`, `C#`.
+_COMPOUND = r"(?a)(?:(?<![\w.@$#-])(?:--?|[.@$#]))?\w+(?:[-./:]+\w+)*(?:\+\+|#)?"
+# The `auth` of `auth*`, but not of `*auth*`, which is emphasis.
+_PREFIX = r"(?<![\w*])\w{2,}(?=\*(?!\S))"
+_EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
 
 
 def terms(text: str) -> str:
@@ -48,7 +51,7 @@ def phrase(name: str) -> str:
 
 def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     parts, wholes = _analyse(text)
-    starred = {word for stretch in text.split() for word in words(_before_star(stretch))}
+    starred = words(" ".join(re.findall(_PREFIX, text))) if "*" in text else []
     kept = [part for part in parts if part not in FRAMING] or parts
     concepts = _concepts(parts, kept[: 4 * _MOST_TERMS], wholes, thesaurus)
     single = [concept for concept in concepts if concept.is_word][:_MOST_TERMS]
@@ -59,22 +62,12 @@ def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     return single + [concept for concept in concepts if not concept.is_word][:_MOST_TERMS]
 
 
-def _before_star(stretch: str) -> str:
-    """The `auth` of `auth*`, but not of `*auth*`, which is emphasis."""
-    if not stretch.endswith("*"):
-        return ""
-    start = end = len(stretch) - 1
-    while start and (stretch[start - 1].isalnum() or stretch[start - 1] == "_"):
-        start -= 1
-    return stretch[start:end] if end - start > 1 and stretch[start - 1 : start] != "*" else ""
-
-
 def parse_prompt(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     """Like a query, but `TypeScript` is one word: its parts are no further evidence."""
     parts, wholes = _analyse(fold(text))
     kept = [part for part in parts if part not in FRAMING]
     concepts = _concepts(parts, kept, wholes, thesaurus)
-    names = "".join(char if char.isascii() and char.isalnum() else " " for char in text).split()
+    names = re.findall("[A-Za-z0-9]+", text)
     spelt_apart = {name.lower(): phrase(name) for name in names if split_identifiers(name) != name}
     for concept in concepts:
         if concept.word in spelt_apart:
@@ -114,33 +107,9 @@ def _analyse(text: str) -> tuple[list[str], list[str]]:
     split = split_identifiers(text)
     parts = [word.removesuffix("'s") or word for word in words(split)]
     known = set(parts)
-    odd = (stretch for stretch in fold(text).split() if not stretch.isalnum())
-    wholes = [whole for stretch in odd for whole in _compounds(stretch) if not whole.isalnum()]
+    wholes = [whole for whole in re.findall(_COMPOUND, fold(text)) if not whole.isalnum()]
     if split != text:
         wholes += [word for word in words(text) if word not in known and "'" not in word]
     if not text.isascii():
-        parts += [
-            char
-            for char in text
-            if "\u2600" <= char <= "\u27bf" or "\U0001f300" <= char <= "\U0001faff"
-        ]
+        parts += re.findall(_EMOJI, text)
     return parts, [whole for whole in wholes if any(map(str.isalnum, whole))]
-
-
-def _compounds(stretch: str) -> list[str]:
-    """Names with the marks that belong to them: `v2.1`, `src/a.ts`, `--force`, `C++`, `C#`."""
-    found: list[list[str]] = []
-    gap = ""
-    for is_name, chars in groupby(stretch, _IN_NAME.__contains__):
-        run = "".join(chars)
-        if not is_name:
-            gap = run
-            if found and gap.startswith(("++", "#")):
-                found[-1].append("#" if gap[0] == "#" else "++")
-        elif found and not gap.strip("-./:"):
-            found[-1] += (gap, run)
-        else:
-            before = gap.rstrip("-.@$#")
-            sigil = gap[len(before) :]
-            found.append([sigil if sigil in _SIGILS and (before or not found) else "", run])
-    return ["".join(pieces) for pieces in found]
