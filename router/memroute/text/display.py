@@ -57,7 +57,9 @@ def excerpt(line: str, query: str, width: int) -> str:
     """The start of a long line and, if it lies further on, the stretch that matches the query."""
     if len(line) <= width:
         return line
-    from memroute.text.words import STOP_WORDS, stem, words
+    from memroute.text.stemming import stem
+    from memroute.text.wordlists import STOP_WORDS
+    from memroute.text.words import words
 
     lowered = line.lower()
     stems = {stem(word) for word in words(query) if word not in STOP_WORDS}

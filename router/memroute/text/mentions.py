@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memroute.text.compare.terms import word_set
+from memroute.text.wordlists import word_set
 
 _MOST_READ = 5000
 _ENDINGS = word_set(

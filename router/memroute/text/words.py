@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import lru_cache
 
 # Scripts that put no spaces between words, or glue endings on: Thai, Lao, Myanmar, Khmer, kana,
 # Han and Hangul. A run of them is compared by its pairs of characters.
@@ -26,14 +25,6 @@ _ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
 _CASE_CHANGE = r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))"
 # Words repeat, so what is worked out for one is kept.
 MOST_WORDS_KEPT = 30_000
-
-STOP_WORDS = frozenset(
-    """a about after all also am an and any are as at be because been before being but by can
-    could did do does for from had has have he her here him his how i i'd i'll i'm i've if in into
-    is it it's its just me my of on or our ours she should so some than that that's the their them
-    then there there's these they this those to us was we we'd we'll we're we've were what what's
-    when where which while who whom why will with would you you're your""".split()  # noqa: SIM905
-)
 
 
 def fold(text: str) -> str:
@@ -98,32 +89,3 @@ def file_stem(text: str) -> str:
 def split_identifiers(text: str) -> str:
     """`getUserById` becomes `get User By Id`; `words` already splits at `_`, `-`, `.` and `/`."""
     return re.sub(_CASE_CHANGE, " ", text)
-
-
-@lru_cache(maxsize=MOST_WORDS_KEPT)
-def stem(word: str) -> str:
-    """A folded word without its plain inflection, so that `gate`, `gates` and `gated` are equal."""
-    word = word.removesuffix("'s")
-    if len(word) < 4 or not word.isalpha():
-        return word
-    if word.endswith(("ie", "ies", "ied")) and len(word) > 4:
-        return word[: word.rindex("ie")] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    for ending in ("ing", "ed"):
-        base = word.removesuffix(ending)
-        if base != word and not word.endswith("eed") and has_vowel(base):
-            if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
-                return base[:-1]
-            word = base + "e" if _is_short(base) else base
-            break
-    return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
-
-
-def has_vowel(word: str) -> bool:
-    return re.search("[aeiouy]", word) is not None
-
-
-def _is_short(base: str) -> bool:
-    """Whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
-    return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None

@@ -14,7 +14,9 @@ from memroute.recall.brief.budget import Audience
 from memroute.rules import status
 from memroute.rules.handoffs import to_resume
 from memroute.text.routing.topics import detect_topics
-from memroute.text.words import STOP_WORDS, stem, words
+from memroute.text.stemming import stem
+from memroute.text.wordlists import STOP_WORDS
+from memroute.text.words import words
 
 # Entries that stand together: one, or failed approaches and then what worked instead.
 Group = list[StoredEntry]

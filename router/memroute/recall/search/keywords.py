@@ -10,11 +10,11 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.recall.search.thesaurus import thesaurus
 from memroute.store.index.index import Index, narrowing
 from memroute.store.index.postings import Position, Postings
-from memroute.text.roots import root
 from memroute.text.search import relevance
 from memroute.text.search.parsing import parse_prompt, parse_query, squeezed
 from memroute.text.search.query_terms import QueryTerm, Terms
 from memroute.text.search.synonyms import SYNONYM, Thesaurus
+from memroute.text.stemming import root
 from memroute.text.words import words
 
 _UNENDED = narrowing((), "", ended=False)

@@ -6,8 +6,8 @@ from itertools import islice
 
 from memroute.store.index.postings import Postings
 from memroute.text.credentials import mask
-from memroute.text.roots import root
 from memroute.text.search import spelling
+from memroute.text.stemming import root
 from memroute.text.words import split_identifiers, words
 
 _ENTRIES_READ = 8

@@ -12,15 +12,8 @@ from functools import lru_cache
 
 from memroute.model.record import Record
 from memroute.text.compare.repeats import is_repeat
-from memroute.text.compare.terms import (
-    is_number,
-    plain_words,
-    respellings,
-    term,
-    term_set,
-    terms,
-    word_set,
-)
+from memroute.text.compare.terms import is_number, plain_words, respellings, term, term_set, terms
+from memroute.text.wordlists import word_set
 
 _AUXILIARIES = word_set(
     """is are was were has have had must should can cannot may will does do get gets got never

@@ -13,10 +13,10 @@ from itertools import compress, count
 from operator import eq
 from zlib import crc32
 
-from memroute.text.compare.terms import word_set
-from memroute.text.words import MOST_WORDS_KEPT, has_vowel, is_unspaced
+from memroute.text.stemming import has_vowel
+from memroute.text.wordlists import REPEAT_FILLERS, word_set
+from memroute.text.words import MOST_WORDS_KEPT, is_unspaced
 
-_FILLER = word_set("a an the still please actually basically fyi btw -")
 _NO_FILLER = {"a few", "a little", "still image", "still frame", "still photo"}
 _OPENERS = word_set("note: reminder: remember: nb:")
 # "No, deploy on Friday" is not "No deploy on Friday".
@@ -98,7 +98,7 @@ def _prose(stretch: str, *, after_code: bool) -> list[str]:
 @lru_cache(maxsize=MOST_WORDS_KEPT)
 def _depends_on_neighbours(token: str) -> bool:
     spelling, singular = _forms(token)
-    is_special = spelling in _FILLER or spelling in _NEGATIONS
+    is_special = spelling in REPEAT_FILLERS or spelling in _NEGATIONS
     return is_special or spelling != singular or token.rstrip(".,;:!") in _CASED_UNITS
 
 
@@ -107,7 +107,7 @@ def _in_context(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str
     token, (spelling, singular) = tokens[at], forms[at]
     before = forms[at - 1][0] if at else ""
     after = forms[at + 1] if at + 1 < len(forms) else ("", "")
-    if spelling in _FILLER and _is_filler(token, before, after):
+    if spelling in REPEAT_FILLERS and _is_filler(token, before, after):
         return ""
     if at > 1 and singular == forms[at - 2][1] and token != tokens[at - 2]:
         return token.rstrip(".,")  # "Id, not ID": the spelling is the point

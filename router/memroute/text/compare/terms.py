@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from memroute.text.words import STOP_WORDS, split_identifiers, stem, words
+from memroute.text.stemming import stem
+from memroute.text.wordlists import GRAMMAR_WORDS, word_set
+from memroute.text.words import split_identifiers, words
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
 OPENING = 1000
 _DIGIT = re.compile(r"\d")
-
-
-def word_set(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
 
 
 # Each group means its first word.
@@ -28,11 +26,6 @@ _SAME_MEANING = """
     keep kept, run ran, break broke broken, freeze froze frozen, 2 two, 3 three, 4 four, 5 five,
     6 six, 7 seven, 8 eight, 9 nine, 10 ten"""
 _MEANS = {word: group.split()[0] for group in _SAME_MEANING.split(",") for word in group.split()}
-_FUNCTION_WORDS = STOP_WORDS | word_set(
-    """not no never cannot dont doesnt isnt cant nor none must may might shall always every each
-    only still now please really very too again yet already anymore longer ever up out off over
-    under via per through without within between until since once get gets got one e g etc"""
-)
 # What is left of `migration`, `exporter` or `approval` once the stem of the verb is taken away.
 _DERIVING = word_set(
     "e y ion ation ition ment ement er or al ure ly ing ed ness ance ence up ic ity"
@@ -69,7 +62,7 @@ def _lowered(match: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def term(word: str) -> str:
     """The form in which a folded word is compared, or "" if it only serves the grammar."""
-    if word in _FUNCTION_WORDS or word.endswith("n't"):
+    if word in GRAMMAR_WORDS or word.endswith("n't"):
         return ""
     return stem(_MEANS.get(word) or _MEANS.get(word.removesuffix("s"), word))
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memroute.model.record import Record
-from memroute.text.compare.terms import word_set
 from memroute.text.graph import entities
 from memroute.text.graph.clauses import CODE, LINK, Clause, clauses, prose
 from memroute.text.graph.entities import (
@@ -21,6 +20,7 @@ from memroute.text.graph.entities import (
     key,
     linked,
 )
+from memroute.text.wordlists import word_set
 
 Triple = tuple[Name | None, str, Name | None]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from memroute.text.wordlists import word_set
+
 # Spellings of one name are joined by `=`, and `_` stands for a space.
 _NAMES = """
 Postgres=PostgreSQL=pgsql MySQL MariaDB SQLite=sqlite3 MongoDB=Mongo Redis Valkey Memcached DynamoDB
@@ -24,10 +26,8 @@ Protobuf=Protocol_Buffers OpenAPI JSON YAML TOML XML CSV Parquet Markdown SQL CS
 Windows iOS Android Vim Neovim tmux Jira Slack
 """
 # In lower case these are ordinary words.
-_ALSO_WORDS = """go rust swift react express node spark black poetry cargo yarn helm vault lambda
-rest temporal windows slack remix rails bootstrap prettier envoy stripe dart angular rollup"""
-
-ALSO_WORDS = frozenset(_ALSO_WORDS.split())
+ALSO_WORDS = word_set("""go rust swift react express node spark black poetry cargo yarn helm vault lambda
+rest temporal windows slack remix rails bootstrap prettier envoy stripe dart angular rollup""")
 
 
 def _bare(name: str) -> str:

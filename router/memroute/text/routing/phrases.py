@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, compress
 
-from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, stem
+from memroute.text.stemming import stem
+from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs
 
 # A phrase's tokens -> its owners -> the phrase as written and its weight.
 _Owners = dict[str, tuple[str, float]]

@@ -10,7 +10,7 @@ from memroute.model.results import Route
 from memroute.text.routing.phrases import PhraseTable, stems, tokens
 from memroute.text.routing.shapes import leading_label, shapes
 from memroute.text.routing.topics import detect_topics
-from memroute.text.words import STOP_WORDS
+from memroute.text.wordlists import STOP_WORDS
 
 # Weights are log odds. Ordinary cues add up freely to KNEE and then level off below CEILING, so
 # that no pile of them outweighs what the user said outright, with a label or a pattern of theirs.

@@ -10,85 +10,86 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from memroute.text.wordlists import OPENING_FILLERS, word_set
+
 # Shape shows in the first sentence or two; in a long text every rule would hold somewhere.
 _WINDOW = 60
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(word.replace("_", " ") for word in words.split())
-
-
-_BREAKS = _set(". , ; : ! ?")
-_FILLERS = _set("ok okay so also and but then just please pls plz btw fyi oh now")
-_DETERMINERS = _set("the a an our this that its their")
-_BE = _set("is are be get gets stay stays")
-_COMMANDS = _set(
+_BREAKS = word_set(". , ; : ! ?")
+_DETERMINERS = word_set("the a an our this that its their")
+_BE = word_set("is are be get gets stay stays")
+_COMMANDS = word_set(
     """add ask assign avoid be break call cap catch check commit declare define document explain
     favor favour follow format give group handle have import include keep leave let limit log make
     mark match name open pass pin prefer prefix put raise read rebase return run say send set show
     skip sort spawn spell split squash start stick stop suffix tag talk tell throw treat use
     validate wrap write"""
 )
-_CHORES = _set(
+_CHORES = word_set(
     """ask backfill bump chase circle clean confirm continue delete figure file find finish fix
     implement investigate land look migrate move order pick ping port reach redo refactor remind
     remove renew replace rerun resume retest revert review revisit rewrite rip schedule ship
     sort update upgrade wire"""
 )
-_IRREGULAR_PAST = _set(
+_IRREGULAR_PAST = word_set(
     """ate became began bit blew broke brought came caught crept didnt fell found froze gave got
     hid hung kept knew led lost made meant overwrote ran sent spent stole stuck threw took was
     wasnt went were werent wrote"""
 )
-_PARTICIPLES = _set("built held kept made put read run sent set written done driven shown split")
-_FAILED = _set(
+_PARTICIPLES = word_set(
+    "built held kept made put read run sent set written done driven shown split"
+)
+_FAILED = word_set(
     """backfired bit blew bricked broke burned burnt caused choked clobbered corrupted
     crashed deadlocked died doubled drained exhausted exploded failed flaked flooded froze hung
     killed leaked masked melted overflowed overwrote panicked raced regressed ruined segfaulted
     stalled starved swallowed tanked thrashed tripped wasted wiped"""
 )
-_IMPROVED = _set(
+_IMPROVED = word_set(
     """cured eliminated fixed halved helped improved reduced resolved saved shaved solved sped
     stopped worked"""
 )
-_CHOSE = _set(
+_CHOSE = word_set(
     """adopted chose chosen committed_to considered decided dropped ditched evaluated going_with
     landed_on migrated_to moved_from moved_to opted picked rejected replaced ruled_out selected
     settled standardised standardized sticking_with switched went_for went_with"""
 )
-_UNFINISHED = _set(
+_UNFINISHED = word_set(
     """awaiting blocked halfway midway outstanding paused parked remaining unfinished unmerged
     untested waiting working_on left_off left_to not_started not_done"""
 )
-_HELD_UP = _set("awaiting waiting_on waiting_for blocked_on blocked_by blocked_until held_up")
-_NECESSITY = _set("need_to have_to gotta got_to gonna going_to ought_to remember_to plan_to")
-_OBLIGATION = _set("must mustnt has_to have_to cant cannot may_not")
-_LIMITS = _set(
+_HELD_UP = word_set("awaiting waiting_on waiting_for blocked_on blocked_by blocked_until held_up")
+_NECESSITY = word_set("need_to have_to gotta got_to gonna going_to ought_to remember_to plan_to")
+_OBLIGATION = word_set("must mustnt has_to have_to cant cannot may_not")
+_LIMITS = word_set(
     """above allows below beyond budget cap capped caps ceiling exceed fit larger limit limited
     limits longer max maximum maxes minimum most only over per quota tops under up within"""
 )
-_TASTE = _set(
+_TASTE = word_set(
     """adore appreciate care despise dislike enjoy expect favor favour find hate like love prefer
     rather tend trust want cant dont really always usually never"""
 )
-_SOON = _set(
+_SOON = word_set(
     """today tomorrow tonight eod eow asap later next_week next_sprint next_session this_week
     this_sprint this_afternoon this_month this_quarter end_of"""
 )
-_DAYS = _set("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri")
-_PLURAL_VERBS = _COMMANDS | _set("are must should go get live need end take come stay only never")
-_CAUSES = _set("because since due_to until after when so came_from")
-_NEGATIONS = _set("not no nothing isnt arent doesnt dont hasnt havent cant")
-_FINISHED = _set("done complete completed finished fixed resolved shipped closed")
-_PARTLY = _set(
+_DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri")
+_PLURAL_VERBS = _COMMANDS | word_set(
+    "are must should go get live need end take come stay only never"
+)
+_CAUSES = word_set("because since due_to until after when so came_from")
+_NEGATIONS = word_set("not no nothing isnt arent doesnt dont hasnt havent cant")
+_FINISHED = word_set("done complete completed finished fixed resolved shipped closed")
+_PARTLY = word_set(
     """half partly partially is_left are_left %_done %_there %_through almost nearly not_deployed
     not_merged not_fixed not_ready not_tested isnt_started isnt_done isnt_ready"""
 )
-_UNITS = _set(
+_UNITS = word_set(
     """b k kb mb gb tb kib mib gib bytes bits chars characters ms us s seconds hz khz mhz fps kbps
     mbps ma mw watts rps qps requests calls connections tokens rows seats"""
 )
-_NOT_GERUNDS = _set("thing nothing everything anything something string staging billing bring")
+_NOT_GERUNDS = word_set("thing nothing everything anything something string staging billing bring")
 
 
 class Sentence:
@@ -98,7 +99,7 @@ class Sentence:
         self.words = list(tokens[:_WINDOW])
         self.pairs = list(pairwise(self.words))
         self._terms = {*self.words, *map(" ".join, self.pairs)}
-        opening = next((at for at, word in enumerate(self.words) if word not in _FILLERS), 0)
+        opening = next((at for at, word in enumerate(self.words) if word not in OPENING_FILLERS), 0)
         self.first, self.second, *_ = [*self.words[opening : opening + 2], "", ""]
         self.later_openers = {after for word, after in self.pairs if word in _BREAKS}
         self.has_number = any(word[0].isdigit() for word in self.words)

@@ -4,124 +4,34 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from memroute.text.roots import base_forms
-from memroute.text.words import STOP_WORDS
+from memroute.text.stemming import base_forms
+from memroute.text.wordlists import (
+    EVERYDAY_WORDS,
+    FAMILIAR_WORDS,
+    FOREIGN_STOP_WORDS,
+    QUERY_STOP_WORDS,
+)
 
 EMPTY, EVERYDAY, FAMILIAR, DISTINCTIVE = range(4)
-
-
-def _listed(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# What frames a question or a request, and is no part of its subject.
-FRAMING = STOP_WORDS | _listed(
-    """actually again already anybody anyone anything basically both can't cannot couldn't didn't
-    doesn't doing don't dont each either else etc ever get gets getting got having he's hello
-    herself hey hi himself hmm how's isn't itself kind kinds let's lets likely many may maybe might
-    mine much myself no not now oh ok okay other others please pls really shall she's shouldn't
-    somebody someone something still such thank thanks themselves they're they've thing things too
-    very via wasn't whatever where's whether who's whose won't wouldn't yeah yes yet yours
-    yourself"""
-)
-
-# The commonest small words of German, French, Spanish, Portuguese, Italian, Dutch and Russian.
-_FOREIGN = _listed(
-    """aber auch auf aus bei bitte das dass dem den der des die ein eine einen fur ich im ist mit
-    nach nicht noch nur oder sich sie sind und von wie wir wird zu avec ce cette dans de du elle en
-    est et il je la le les ne nous pas pour que qui sont sur un une vous como con del el es esta las
-    lo los para pero por se una da em nao os um uma che della di non sono dat een het niet op te
-    voor zijn без все для до если за из или как мы на не но от по при так что это"""
-)
-
-# Words of any conversation, and of any programming task.
-_EVERYDAY = _listed(
-    """able above accept across act actual add afternoon against ago agree ahead allow almost alone
-    along alright always among amount another answer anymore anyway anywhere app appear apply
-    approach area around ask assume available avoid away awesome back bad base basic become begin
-    behind believe below best better between big bit block body bottom break brief bring bug build
-    call care careful case catch cause certain chance change check cheers choice choose class clean
-    clear close code come common compare complete consider contain continue cool copy correct count
-    couple course cover create current cut data day deal decide deep define describe detail
-    difference different direct done double down drop during early easy edit effect eight empty end
-    enough ensure entire equal error even evening every everyone everything everywhere exact example
-    except exist expect explain extra fact fail fair fall far fast feel few figure file fill final
-    find fine finish first fit five fix folder follow forget four free front full fun function
-    further general give go good great guess half hand handle happen happy hard head hear help high
-    hold home hope hour however huge idea ignore implement important improve include info
-    information inside instead issue item keep know large last late later lead learn least leave
-    left less let level life like line list little live long look lose lot low main make matter mean
-    meet mention method middle mind minute miss mistake moment month more morning most move must
-    name near need never new next nice night nine none normal note nothing notice number off often
-    old once one only open option order otherwise out outside over own part pass past per perfect
-    perhaps person pick piece place plain plan play plus point possible prefer pretty previous
-    probably problem project proper provide put question quick quite rather read ready real reason
-    recent remember remind remove repeat replace rest result return right rough run same say second
-    see seem send sense sentence separate set seven several share short show side similar simple
-    since single six small sometimes somewhere soon sorry sort sound speak specific stand start stay
-    step stop stuff suggest support suppose sure switch take talk team tell ten term text think
-    third though three through till time tiny today together tomorrow tonight top total touch true
-    try turn twice two type under understand unless until up update upon use useful usual value
-    variable view wait walk want watch way week weekend well whole wide within without wonder word
-    work world worth write wrong year yesterday zero"""
-)
-
-# Words that name a subject, but one so broad that sharing it alone is mostly chance.
-_FAMILIAR = _listed(
-    """access account action active address admin agent algorithm alias api application argument
-    array arrow art article assert async attribute author automatic average await background bar
-    bash batch behavior behaviour binary birthday black blank blue board book boolean border box
-    bracket branch browser bullet bump business button byte calculate callback capital car card cat
-    center centre chain channel char character chart chat child city cli click client clock closure
-    codebase coffee collection color colour column comma command comment commit company compile
-    complex component compute computer concept condition config configuration connect connection
-    console const constant content context control conversation convert core cost country css custom
-    customer dark database date db dead debug decimal declare decorator default delete depend design
-    dev develop developer diagram dict dictionary diff digit dinner directory disable display doc
-    docstring document documentation dog domain download draft draw drive dump duplicate editor
-    element email emoji enable engine english enter entry env environment escape event exception
-    execute exit explicit export expression extension external extract false family feature fetch
-    field filter flag flat float flow food footer force form format framework french friday friend
-    game generate generator generic german git github global graph green grep group grow guide hash
-    header heading health helper hide history hit hook host house html http icon id image import
-    indent index init inline input insert install instance int integer interface internal interview
-    iterate java javascript job join joke js json key keyboard keyword label lambda language laptop
-    layer layout length letter library light limit link linux load local location lock log logic
-    loop lower lowercase lunch mac machine manage manual map mark markdown match math max maximum
-    meeting member memory menu merge message min minimum mobile mode model modify module monday
-    money movie multiple music native negative nest network node null object offer official online
-    operation operator original output package page pair paper paragraph parallel param parameter
-    parent parse party paste path pattern pause pay percent phone phrase picture platform poem
-    pointer position post power pr practice present press price print private process produce
-    product program promise prompt property public pull push python query quote raise random range
-    rate raw reach react readable readme receive record recursion recursive red reduce refactor
-    reference regex regular release rename render reply repo report repository request require reset
-    resolve resource response restart revert reverse review rewrite role room root round route row
-    rule rust safe sample saturday save scale scope score screen script search section select
-    sequence server service session setting setup shape shell ship shortcut sign signature simplify
-    site size skip slice slow snippet software solution solve source space spanish spec special
-    speed spell split sql square stack standard state statement static status store story string
-    struct structure style subject submit sum summarise summarize summary sunday swap symbol sync
-    syntax system tab table tag target task template terminal test throw thursday ticket tidy title
-    todo tool topic trace track train translate tree trigger trip ts tuesday tuple typescript typo
-    ui undo unique unit unused upgrade upper uppercase url user util valid version vim visit voice
-    warn warning water weather web website wednesday weight white whitespace width win window wrap
-    yaml"""
-)
 
 
 @lru_cache(maxsize=4096)
 def commonness(word: str) -> int:
     """`word` is folded, and may be inflected."""
-    if word in FRAMING or word in _FOREIGN or "'" in word or (len(word) < 2 and word < "\u0500"):
+    if (
+        word in QUERY_STOP_WORDS
+        or word in FOREIGN_STOP_WORDS
+        or "'" in word
+        or (len(word) < 2 and word < "\u0500")
+    ):
         return EMPTY
     if "\u3041" <= min(word) <= max(word) <= "\u309f":  # hiragana alone is mostly grammar
         return EVERYDAY
     if word.isdigit():
         return EVERYDAY if len(word) < 3 or word.endswith("00") else FAMILIAR
-    if word in _FAMILIAR or not word.isascii():  # there is no list for other languages
+    if word in FAMILIAR_WORDS or not word.isascii():  # there is no list for other languages
         return FAMILIAR
     forms = base_forms(word)
-    if not _EVERYDAY.isdisjoint(forms):
+    if not EVERYDAY_WORDS.isdisjoint(forms):
         return EVERYDAY
-    return DISTINCTIVE if _FAMILIAR.isdisjoint(forms) else FAMILIAR
+    return DISTINCTIVE if FAMILIAR_WORDS.isdisjoint(forms) else FAMILIAR

@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from memroute.text.roots import root
-from memroute.text.search.commonness import FRAMING
 from memroute.text.search.query_terms import QueryTerm
 from memroute.text.search.synonyms import Thesaurus
+from memroute.text.stemming import root
+from memroute.text.wordlists import QUERY_STOP_WORDS
 from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
 
 _MOST_TERMS = 48
@@ -52,7 +52,7 @@ def phrase(name: str) -> str:
 def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     parts, wholes = _analyse(text)
     starred = words(" ".join(re.findall(_PREFIX, text))) if "*" in text else []
-    kept = [part for part in parts if part not in FRAMING] or parts
+    kept = [part for part in parts if part not in QUERY_STOP_WORDS] or parts
     concepts = _concepts(parts, kept[: 4 * _MOST_TERMS], wholes, thesaurus)
     single = [concept for concept in concepts if concept.is_word][:_MOST_TERMS]
     for at, concept in enumerate(single):
@@ -65,7 +65,7 @@ def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
 def parse_prompt(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     """Like a query, but `TypeScript` is one word: its parts are no further evidence."""
     parts, wholes = _analyse(fold(text))
-    kept = [part for part in parts if part not in FRAMING]
+    kept = [part for part in parts if part not in QUERY_STOP_WORDS]
     concepts = _concepts(parts, kept, wholes, thesaurus)
     names = re.findall("[A-Za-z0-9]+", text)
     spelt_apart = {name.lower(): phrase(name) for name in names if split_identifiers(name) != name}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from memroute.text.roots import root
-from memroute.text.search.commonness import DISTINCTIVE, FRAMING, commonness
-from memroute.text.words import stem
+from memroute.text.search.commonness import DISTINCTIVE, commonness
+from memroute.text.stemming import root, stem
+from memroute.text.wordlists import QUERY_STOP_WORDS
 
 _TWO_SLIPS_FROM = 9
 
@@ -30,7 +30,7 @@ def slips(typed: str, meant: str) -> int | None:
     """How many slips turn `meant` into `typed`; None if too many to believe."""
     if len(typed) == 4 and len(meant) <= 4 and sorted(typed) != sorted(meant):
         return None  # among short words, one other letter is just another word
-    if meant in FRAMING or (typed[0] != meant[0] and typed[1::-1] != meant[:2]):
+    if meant in QUERY_STOP_WORDS or (typed[0] != meant[0] and typed[1::-1] != meant[:2]):
         return None  # people seldom get the first letter wrong
     count = _distance(typed, meant)
     if len(stem(typed)) > 4:

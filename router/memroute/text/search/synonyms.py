@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from memroute.text.roots import root
+from memroute.text.stemming import root
 from memroute.text.words import words
 
 # `synonyms` and `related`, each from a phrase to its phrases, as in config.json.

@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from memroute.text.words import MOST_WORDS_KEPT, stem
+from memroute.text.wordlists import word_set
+from memroute.text.words import MOST_WORDS_KEPT
 
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
 _IRREGULAR = {
@@ -36,11 +37,11 @@ _IRREGULAR = {
     for form in forms
 }
 # Stems whose ending only looks like a suffix: production is not about products.
-_WHOLE = frozenset(
+_WHOLE = word_set(
     """production customer container general generic important several internal international
     terminal animal experiment department government university community authority currency
     transaction exception position accountant performanc consumer provider controller
-    local""".split()  # noqa: SIM905
+    local"""
 )
 # An ending, what replaces it, and how many syllables must stand before it.
 _ENDINGS = (
@@ -55,6 +56,35 @@ _ENDINGS = (
 )
 _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 _SHORTEST = 4
+
+
+@lru_cache(maxsize=MOST_WORDS_KEPT)
+def stem(word: str) -> str:
+    """A folded word without its plain inflection, so that `gate`, `gates` and `gated` are equal."""
+    word = word.removesuffix("'s")
+    if len(word) < 4 or not word.isalpha():
+        return word
+    if word.endswith(("ie", "ies", "ied")) and len(word) > 4:
+        return word[: word.rindex("ie")] + "y"
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        base = word.removesuffix(ending)
+        if base != word and not word.endswith("eed") and has_vowel(base):
+            if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
+                return base[:-1]
+            word = base + "e" if _is_short(base) else base
+            break
+    return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
+
+
+def has_vowel(word: str) -> bool:
+    return re.search("[aeiouy]", word) is not None
+
+
+def _is_short(base: str) -> bool:
+    """Whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
+    return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None
 
 
 @lru_cache(maxsize=MOST_WORDS_KEPT)
