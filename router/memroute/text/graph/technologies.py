@@ -26,8 +26,10 @@ Protobuf=Protocol_Buffers OpenAPI JSON YAML TOML XML CSV Parquet Markdown SQL CS
 Windows iOS Android Vim Neovim tmux Jira Slack
 """
 # In lower case these are ordinary words.
-ALSO_WORDS = word_set("""go rust swift react express node spark black poetry cargo yarn helm vault lambda
-rest temporal windows slack remix rails bootstrap prettier envoy stripe dart angular rollup""")
+ALSO_WORDS = word_set(
+    """go rust swift react express node spark black poetry cargo yarn helm vault lambda rest
+    temporal windows slack remix rails bootstrap prettier envoy stripe dart angular rollup"""
+)
 
 
 def _bare(name: str) -> str:
