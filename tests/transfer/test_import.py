@@ -1,14 +1,11 @@
 import json
 import textwrap
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from memroute import MemrouteError
 from memroute.markdown.markers import BEGIN, END
-from memroute.store.workspace import Workspace
-from memroute.transfer.importers.plan import import_path
 from support import TODAY, line_with
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -38,11 +35,6 @@ def lines(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def bring(project, path, scope=None, dry_run=False):
-    with closing(Workspace(str(project.root), project.warnings.append)) as workspace:
-        return import_path(workspace, str(path), scope, dry_run)
-
-
 def saved(result, *fields):
     return [tuple(getattr(entry, field) for field in fields) for entry in result.saved]
 
@@ -59,7 +51,7 @@ def test_instructions_keep_heading_and_source_and_lose_our_own_block(project):
     text = textwrap.dedent(RULES) + f"\n{BEGIN}\n- From the brief\n{END}\n"
     path = put(project.root, "CLAUDE.md", text)
     before = path.read_bytes()
-    result = bring(project, "CLAUDE.md")
+    result = project.memory.import_("CLAUDE.md")
     assert result.formats == ["instructions"]
     assert saved(result, "text", "heading", "category", "scope") == [
         ("Always run the linter before you commit", "Testing", "convention", "project"),
@@ -72,19 +64,19 @@ def test_instructions_keep_heading_and_source_and_lose_our_own_block(project):
 
 def test_a_second_import_changes_nothing_and_brings_nothing_back(project):
     path = put(project.root, "AGENTS.md", RULES + "- Name branches after their ticket\n")
-    first, second, third = bring(project, path).saved
+    first, second, third = project.memory.import_(path).saved
     project.memory.forget(first.id)
     project.memory.edit(second.id, "Mock nothing")
     project.memory.move(third.id, scope="private")
     before = project.snapshot()
-    result = bring(project, path)
+    result = project.memory.import_(path)
     assert (result.saved, result.known) == ([], 3)
     assert project.snapshot() == before
 
 
 def test_text_that_the_store_holds_is_known(project):
     project.memory.remember("never mock the database in integration tests.")
-    result = bring(project, put(project.root, "CLAUDE.md", RULES))
+    result = project.memory.import_(put(project.root, "CLAUDE.md", RULES))
     assert (len(result.saved), result.known) == (1, 1)
 
 
@@ -92,10 +84,10 @@ def test_a_dry_run_creates_nothing_and_foresees_the_import(project, tmp_path):
     path = put(project.root, "CLAUDE.md", RULES)
     project.write("notes.md", "- Something else\n")
     before = files_under(tmp_path)
-    foreseen = bring(project, path, dry_run=True)
+    foreseen = project.memory.import_(path, dry_run=True)
     assert files_under(tmp_path) == before
     fields = ("id", "text", "category", "path", "valid_from")
-    assert saved(foreseen, *fields) == saved(bring(project, path), *fields)
+    assert saved(foreseen, *fields) == saved(project.memory.import_(path), *fields)
 
 
 def test_the_hosts_memory_is_private_and_its_index_gives_way(project, tmp_path):
@@ -114,7 +106,7 @@ def test_the_hosts_memory_is_private_and_its_index_gives_way(project, tmp_path):
         **Why:** they read the diff.
         """
     put(folder, "tone.md", note)
-    result = bring(project, folder)
+    result = project.memory.import_(folder)
     assert saved(result, "scope", "valid_from", "summary") == [
         ("private", TODAY, "Lost — staging is slow"),
         ("private", "2026-03-04", "No summaries: the user reads diffs"),
@@ -125,7 +117,7 @@ def test_the_hosts_memory_is_private_and_its_index_gives_way(project, tmp_path):
 
 
 def test_a_shared_store_learns_no_path_of_this_machine(project, tmp_path):
-    bring(project, put(tmp_path / "home" / "notes", "CLAUDE.md", RULES), "project")
+    project.memory.import_(put(tmp_path / "home" / "notes", "CLAUDE.md", RULES), scope="project")
     assert line_with(project.read("conventions.md"), "Never mock").endswith("source=CLAUDE.md -->")
 
 
@@ -136,7 +128,7 @@ def test_a_projects_root_gives_its_known_sources_only(project):
         *("README.md", "docs/guide.md", "node_modules/x/CLAUDE.md"),
     ):
         put(project.root, name, f"- This sentence stands in {name}\n")
-    result = bring(project, ".")
+    result = project.memory.import_(".")
     assert {e.text.split()[-1]: (e.scope, e.agent) for e in result.saved} == {
         "CLAUDE.local.md": ("private", None),
         "web/AGENTS.md": ("project", None),
@@ -155,7 +147,7 @@ def test_a_folder_accounts_for_every_file(project, tmp_path):
     put(folder, "empty.md", "")
     put(folder, "logo.png", "x")
     (folder / "link.md").symlink_to(put(tmp_path, "outside.md", "- Not in the folder\n"))
-    result = bring(project, folder)
+    result = project.memory.import_(folder)
     assert saved(result, "text") == [("Deploys take ten minutes",)]
     assert [kind for _, _, kind in skipped(result)] == [
         "copy",
@@ -169,7 +161,7 @@ def test_a_folder_accounts_for_every_file(project, tmp_path):
 
 def test_a_memory_banks_next_steps_are_open_work(project):
     text = "# Active Context\n\n## Next Steps\n\n- Add retries\n\n## Completed\n\n- Add login\n"
-    result = bring(project, put(project.root, "memory-bank/activeContext.md", text))
+    result = project.memory.import_(put(project.root, "memory-bank/activeContext.md", text))
     assert saved(result, "text", "category", "status") == [
         ("Add retries", "active-work", "active"),
         ("Add login", "active-work", "done"),
@@ -185,14 +177,14 @@ def test_a_memory_banks_next_steps_are_open_work(project):
     ],
 )
 def test_a_plan_or_checklist_is_no_open_work(project, text):
-    result = bring(project, put(project.root, "TODO.md", text))
+    result = project.memory.import_(put(project.root, "TODO.md", text))
     assert "[ ] Build screen 1" in project.texts()
     assert "active-work" not in {entry.category for entry in result.saved}
 
 
 def test_a_list_of_versions_is_not_critical(project):
     text = "# Tech Context\n\n## Versions\n\n- Python 3.11\n- Node 22\n"
-    result = bring(project, put(project.root, "memory-bank/techContext.md", text))
+    result = project.memory.import_(put(project.root, "memory-bank/techContext.md", text))
     assert saved(result, "summary", "category") == [
         ("Versions: Python 3.11", "notes"),
         ("Versions: Node 22", "notes"),
@@ -201,9 +193,9 @@ def test_a_list_of_versions_is_not_critical(project):
 
 def test_a_table_row_names_its_columns(project):
     text = "| Date | Decision | Why |\n|---|---|---|\n| 2026-01-02 | Use gRPC | speed |\n"
-    assert saved(bring(project, put(project.root, "decisions.md", text)), "text", "valid_from") == [
-        ("Date: 2026-01-02; Decision: Use gRPC; Why: speed", "2026-01-02")
-    ]
+    assert saved(
+        project.memory.import_(put(project.root, "decisions.md", text)), "text", "valid_from"
+    ) == [("Date: 2026-01-02; Decision: Use gRPC; Why: speed", "2026-01-02")]
 
 
 def test_basic_memory(project, tmp_path):
@@ -222,7 +214,7 @@ def test_basic_memory(project, tmp_path):
 
         - depends_on [[Index Design]]
         """
-    result = bring(project, put(tmp_path, "search.md", note))
+    result = project.memory.import_(put(tmp_path, "search.md", note))
     assert saved(result, "text", "heading", "tags")[:2] == [
         ("Ranking uses BM25", "Search", ["backend", "ranking"]),
         ("The index is rebuilt nightly", "Search", ["backend", "fact"]),
@@ -238,7 +230,7 @@ def test_decision_records_keep_status_date_and_chain(project):
     put(folder, "0002-b.md", record.format("2. New DB", "2025-02-06", "Accepted", "Use Postgres."))
     put(folder, "0003-c.md", "---\nstatus: proposed\ndate: 2026-03-07\n---\n# Shard\n\nBy user.\n")
     put(folder, "template.md", record.format("Title", "", "", ""))
-    result = bring(project, folder)
+    result = project.memory.import_(folder)
     assert saved(result, "heading", "status", "valid_from", "ended") == [
         ("1. DB", "superseded", "2024-01-05", "2025-02-06"),
         ("2. New DB", "active", "2025-02-06", None),
@@ -260,7 +252,7 @@ def test_decision_records_keep_status_date_and_chain(project):
     ],
 )
 def test_the_mcp_graph_in_each_form(project, tmp_path, text):
-    result = bring(project, put(tmp_path, "memory.json", text))
+    result = project.memory.import_(put(tmp_path, "memory.json", text))
     assert result.formats == ["mcp-graph"]
     assert saved(result, "summary", "tags") == [
         ("api (service): Runs on Fly", ["service"]),
@@ -270,14 +262,18 @@ def test_the_mcp_graph_in_each_form(project, tmp_path, text):
 
 def test_one_observation_of_two_entities_is_two_memories(project, tmp_path):
     said = {**ENTITY, "observations": ["Runs on the shared cluster in Frankfurt"]}
-    bring(project, put(tmp_path, "a.jsonl", lines(said)))
-    result = bring(project, put(tmp_path, "a.jsonl", lines(said, {**said, "name": "worker"})))
+    project.memory.import_(put(tmp_path, "a.jsonl", lines(said)))
+    result = project.memory.import_(
+        put(tmp_path, "a.jsonl", lines(said, {**said, "name": "worker"}))
+    )
     assert (saved(result, "heading"), result.known) == ([("worker",)], 1)
 
 
 def test_a_bad_line_costs_that_line(project, tmp_path):
     rest = lines({"type": "relation"}, 7, {"colour": "red"}, {"text": "\ud800"}, RELATION)
-    result = bring(project, put(tmp_path, "m.jsonl", lines(ENTITY) + '{"type": "ent\n' + rest))
+    result = project.memory.import_(
+        put(tmp_path, "m.jsonl", lines(ENTITY) + '{"type": "ent\n' + rest)
+    )
     assert len(result.saved) == 2
     assert [(line, kind) for _, line, kind in skipped(result)] == [
         *((2, "malformed"), (3, "malformed"), (4, "malformed"), (5, "unknown"), (6, "malformed"))
@@ -288,7 +284,7 @@ def test_opencode_takes_its_kind_from_the_files_name(project):
     record = {"content": "Nested folders need an export", "concepts": ["nuxt"], "files": ["a.ts"]}
     text = json.dumps([{**record, "createdAt": 1767312000000}, {"content": SECRET}], indent=1)
     put(project.root, ".opencode/memory/memory-lesson.json", text)
-    result = bring(project, ".")
+    result = project.memory.import_(".")
     assert result.formats == ["opencode"]
     assert saved(result, "category", "tags", "files", "valid_from") == [
         ("lesson", ["nuxt"], ["a.ts"], "2026-01-02")
@@ -303,7 +299,7 @@ def test_flat_records_keep_their_status(project, tmp_path):
         {**task, "status": "done", "content": "Upload chunks"},
         {"ts": "01/02/2026", "type": "decision", "status": "done", "content": "Chunks last 30 min"},
     )
-    result = bring(project, put(tmp_path, "memory.jsonl", rows))
+    result = project.memory.import_(put(tmp_path, "memory.jsonl", rows))
     assert saved(result, "category", "status", "valid_from") == [
         ("active-work", "active", "2026-11-28"),
         ("active-work", "done", "2026-11-28"),
@@ -314,7 +310,7 @@ def test_flat_records_keep_their_status(project, tmp_path):
 
 def test_a_missing_path_is_refused(project):
     with pytest.raises(MemrouteError, match="does not exist"):
-        bring(project, "nowhere.md")
+        project.memory.import_("nowhere.md")
 
 
 def test_the_commands(project, tmp_path):
@@ -333,5 +329,7 @@ def test_the_commands(project, tmp_path):
 
 
 def test_json_in_a_code_fence_is_read(project, tmp_path):
-    result = bring(project, put(tmp_path, "m.json", '```json\n[{"content": "Keep it"}]\n```\n'))
+    result = project.memory.import_(
+        put(tmp_path, "m.json", '```json\n[{"content": "Keep it"}]\n```\n')
+    )
     assert saved(result, "text") == [("Keep it",)]

@@ -11,7 +11,7 @@ from memroute.markdown.chunks import Chunk
 from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
-from memroute.transfer.importers.candidates import Candidate, ImportFile, ImportLog, draft
+from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, draft
 from memroute.transfer.importers.markdown import decision_first
 
 _IN_FOLDER = re.compile(r"/(?:adrs?|decisions|decision-records)/(?:[^/]+/)?[^/]+\.md$", re.I)
@@ -30,7 +30,7 @@ def recognises(origin: ImportFile) -> bool:
 
 
 def _is_template_or_index(origin: ImportFile) -> bool:
-    return _TEMPLATE_OR_INDEX.fullmatch(os.path.splitext(origin.basename)[0]) is not None
+    return _TEMPLATE_OR_INDEX.fullmatch(origin.stem) is not None
 
 
 def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
@@ -40,9 +40,7 @@ def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
     front, record = origin.front, Chunk("record", 0, 0, ())
     body = "\n".join(origin.source.lines[front.body :])
     title = _TITLE.search(body)
-    heading = (
-        title[1].strip() if title else front.text("title") or os.path.splitext(origin.basename)[0]
-    )
+    heading = title[1].strip() if title else front.text("title") or origin.stem
     record.text = _TITLE.sub("", body, 1).strip() or heading
     fields = {labels.plain(name): value for name, value in reversed(prose.fields_of(record))}
     status_text = front.text("status") or fields.get("status", "")

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 
 from memroute.transfer.importers import markdown
-from memroute.transfer.importers.candidates import (
-    Candidate,
-    ImportFile,
-    ImportLog,
-    relation_candidate,
-)
-from memroute.transfer.importers.records import with_kind
+from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog
+from memroute.transfer.importers.records import relation_candidate, with_kind
 
 _OBSERVATION = re.compile(r"\[([^\W\d][\w -]{1,30})\]\s+(?=\S)")
 _RELATION = re.compile(r"((?:[\w-]+ ){0,3})\[\[([^\[\]|\n]+)(?:\|[^\]]*)?\]\]")
@@ -28,7 +22,7 @@ def recognises(origin: ImportFile) -> bool:
 def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
     document = markdown.parse(origin, log)
     top = next((line[2:].strip() for line in origin.source.lines if line.startswith("# ")), "")
-    title = origin.front.text("title") or top or os.path.splitext(origin.basename)[0]
+    title = origin.front.text("title") or top or origin.stem
     for chunk, item in markdown.useful_entries(origin, document, log):
         candidate = markdown.to_candidate(origin, document, chunk, item, log)
         text = candidate.item.text if chunk.shape == "bullet" else ""
@@ -40,8 +34,7 @@ def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
             item = candidate.item.replace(
                 text=_FINAL_TAGS.sub("", words), heading=title, tags=[*item.tags, *tags]
             )
-            yield with_kind(
-                candidate.replace(item=item, has_category=False, has_subject=True), kind[1], log
-            )
+            candidate = candidate.replace(item=item, has_category=False, has_subject=True)
+            yield with_kind(candidate, kind[1], log)
         else:
             yield candidate

@@ -19,13 +19,7 @@ from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import find_credentials
 from memroute.transfer.export import VERSION
-from memroute.transfer.importers.candidates import (
-    Candidate,
-    ImportFile,
-    ImportLog,
-    draft,
-    with_keys,
-)
+from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, draft, with_keys
 from memroute.transfer.importers.json_rows import Row
 
 # No part is empty, hidden or `..`, and none holds what Windows reads as a drive or a separator.

@@ -9,13 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 from memroute.transfer.importers import adr, basic_memory, exported, markdown, records
-from memroute.transfer.importers.candidates import (
-    INSTRUCTIONS,
-    PERSONAL_KINDS,
-    Candidate,
-    ImportFile,
-    ImportLog,
-)
+from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog
 from memroute.transfer.importers.json_rows import Row, looks_like_json, read_rows
 
 _PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)
@@ -30,11 +24,11 @@ def _is_auto_memory(origin: ImportFile) -> bool:
     """Tell whether this is one of Claude Code's auto-memory files, or their index."""
     if origin.basename.lower() == "memory.md":
         return re.search(r"^- \[.+\]\(\S+\.md\)", origin.source.text, re.M) is not None
-    return markdown.note_type(origin) in (*PERSONAL_KINDS, "project", "reference")
+    return markdown.note_type(origin) in (*markdown.PERSONAL_KINDS, "project", "reference")
 
 
 _MARKDOWN = (
-    ("instructions", _path_matches(INSTRUCTIONS), markdown.read),
+    ("instructions", _path_matches(markdown.INSTRUCTIONS), markdown.read),
     ("claude-memory", _is_auto_memory, markdown.read),
     ("basic-memory", basic_memory.recognises, basic_memory.read),
     ("adr", adr.recognises, adr.read),
@@ -104,15 +98,11 @@ def _with_scope_and_agent(
     is_personal = (
         _PERSONAL_PATH.search(origin.posix_path)
         or is_within(path, os.path.realpath(claude_folder()))
-        or markdown.note_type(origin) in PERSONAL_KINDS
+        or markdown.note_type(origin) in markdown.PERSONAL_KINDS
         or (name == "claude-memory" and not in_project)
     )
     agent = _AGENT_FOLDER.search(origin.posix_path)
     for candidate in in_file:
         if agent and not candidate.verbatim:
-            candidate = candidate.replace(
-                item=candidate.item.replace(agent=candidate.item.agent or agent[1])
-            )
-        yield (
-            candidate.replace(scope="private") if is_personal and not candidate.scope else candidate
-        )
+            candidate = candidate.with_item(agent=candidate.item.agent or agent[1])
+        yield candidate.replace(scope=candidate.scope or "private") if is_personal else candidate

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memroute.transfer.importers.candidates import ImportFile, ImportLog
+from memroute.transfer.importers.candidate import ImportFile, ImportLog
 
 _GAP = re.compile(r"[\s,\x1a\x1e]*")
 _NEXT_OBJECT = re.compile(r"\n(?=[ \t]*(?:\[\s*)?\{)")
@@ -22,16 +22,14 @@ class Row:
     def __init__(self, values: dict[str, Any], line: int) -> None:
         self.values = values
         self.line = line
-        self._normalised = {
-            re.sub(r"[\W_]", "", key).lower(): value for key, value in values.items()
-        }
+        self._by_key = {re.sub(r"[\W_]", "", key).lower(): value for key, value in values.items()}
 
     def get(self, *keys: str) -> Any:
         """Return the first value under these keys that is not empty."""
-        return next((v for key in keys if (v := self._normalised.get(key)) not in (None, "")), None)
+        return next((v for key in keys if (v := self._by_key.get(key)) not in (None, "")), None)
 
     def text(self, *keys: str) -> str:
-        values = (self._normalised.get(key) for key in keys)
+        values = (self._by_key.get(key) for key in keys)
         return next(filter(None, (str(v).strip() for v in values if type(v) in (str, int))), "")
 
 

@@ -17,15 +17,10 @@ from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, StoredEntry
 from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
 from memroute.text.display import encodable
 from memroute.text.routing.guess import guess_category
-from memroute.transfer.importers.candidates import (
-    INSTRUCTIONS,
-    PERSONAL_KINDS,
-    Candidate,
-    ImportFile,
-    ImportLog,
-    with_keys,
-)
+from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, with_keys
 
+INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
+PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")
 # Titles that name the kind of file, and say nothing of what stands in it.
@@ -34,10 +29,7 @@ _PLAIN_TITLE = re.compile(
     re.I,
 )
 _LONGEST_FILLER = 400  # a longer text may only open like filler
-_FILLER_PROBLEM = (
-    "filler",
-    "says nothing by itself: a template, a bare link or a note about the file",
-)
+_FILLER_CAUSE = "says nothing by itself: a template, a bare link or a note about the file"
 
 
 def note_type(origin: ImportFile) -> str:
@@ -97,7 +89,7 @@ def useful_entries(
         is_filler = item.weight == FILLER and chunk.shape != "lead" and not item.handoff
         is_filler = is_filler and len(item.text) <= _LONGEST_FILLER
         if (is_filler and not item.link) or not any(map(str.isalnum, item.text)):
-            log.skip(origin.path, item.line, *_FILLER_PROBLEM)
+            log.skip(origin.path, item.line, "filler", _FILLER_CAUSE)
         else:
             kept.append((chunk, item))
     return kept
@@ -121,17 +113,14 @@ def to_candidate(
         category=category,
         valid_from=item.valid_from or prose.date_in(origin.front.text("metadata.modified")),
     )
-    if (
-        document.is_note
-        and (description := origin.front.text("description", "summary")) != item.text
-    ):
+    description = origin.front.text("description", "summary")
+    if document.is_note and description != item.text:
         item = with_keys(item, description=" ".join(description.split()))
     if document.category.carries_work and category == FALLBACK:
         item = item.replace(weight=ASIDE)  # a progress report's remarks are no rules
-    is_aside = item.weight == ASIDE and log.config.categories[category].priority == "critical"
-    return candidate.replace(
-        item=_as_task(item, headings), has_category=has_category and not is_aside
-    )
+    if item.weight == ASIDE and log.config.categories[category].priority == "critical":
+        has_category = False  # the router must agree before an aside enters a critical file
+    return candidate.replace(item=_as_task(item, headings), has_category=has_category)
 
 
 def _text(chunk: Chunk, item: StoredEntry) -> str:
@@ -180,13 +169,12 @@ def _category(
 ) -> tuple[str, bool]:
     """Return the category that the source suggests, and whether it says so outright."""
     category = document.category
-    stem = os.path.splitext(origin.basename)[0]
     is_typed = config.category(note_type(origin)) or note_type(origin) in PERSONAL_KINDS
-    is_named = category.priority != "critical" and config.category(stem) == category
+    is_named = category.priority != "critical" and config.category(origin.stem) == category
     is_plain = category.name == FALLBACK or category.carries_work
     if not is_plain and (document.is_list or is_typed or is_named):
         return category.name, True
-    if _DECISIONS.search(stem) and not category.carries_work:
+    if _DECISIONS.search(origin.stem) and not category.carries_work:
         return "architecture", True
     for heading in (heading for heading in reversed(headings) if len(heading.split()) < 6):
         if _DECISIONS.search(heading):
@@ -218,13 +206,11 @@ def without_index_lines(candidates: list[Candidate], log: ImportLog) -> list[Can
         if link and target.lower() in read - {path.lower()}:
             log.skip(path, candidate.line, "index", f"points at {link}, which is read instead")
         elif link and candidate.item.weight == FILLER:
-            log.skip(path, candidate.line, *_FILLER_PROBLEM)
+            log.skip(path, candidate.line, "filler", _FILLER_CAUSE)
         elif link and not candidate.item.has_id:  # from the store, the link would lead nowhere
             text = candidate.item.text[1:].replace(f"]({link})", "", 1)
             is_plain = len(text) < len(candidate.item.text) - 1
-            kept.append(
-                candidate.replace(item=candidate.item.replace(text=text)) if is_plain else candidate
-            )
+            kept.append(candidate.with_item(text=text) if is_plain else candidate)
         else:
             kept.append(candidate)
     return kept

@@ -18,7 +18,7 @@ from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.credentials import find_credentials
 from memroute.text.display import encodable
 from memroute.transfer.importers import exported
-from memroute.transfer.importers.candidates import Candidate, ImportLog
+from memroute.transfer.importers.candidate import Candidate, ImportLog
 from memroute.transfer.importers.discovery import discover
 from memroute.transfer.importers.formats import read_all
 from memroute.transfer.importers.routing import CandidateRouter, needs_heading, with_ids
@@ -41,9 +41,7 @@ class ImportPlan:
             workspace.index.report_progress(done, total)
             self.new.append(router.route(candidate))
         router.warn_of_backlogs()
-        self.stores = list(
-            {candidate.scope: self._store(candidate) for candidate in self.new}.values()
-        )
+        self.stores = list({each.scope: self._store(each) for each in self.new}.values())
 
     def _store(self, candidate: Candidate) -> Store:
         return self.workspace.project.store(candidate.scope or "project")
@@ -120,15 +118,10 @@ class ImportPlan:
         new = [candidate for candidate in self.new if candidate.item.id not in stored_ids]
         self.known += len(self.new) - len(new)
         for store in self.stores:
-            in_store = [candidate for candidate in new if candidate.scope == store.scope]
+            in_store = [each for each in new if each.scope == store.scope]
+            remaining = self._restore_files(writer, store, in_store)
             by_file: dict[str | None, list[StoredEntry]] = {}
-            remaining = self._restore_files(
-                writer, store, [candidate for candidate in in_store if candidate.verbatim]
-            )
-            for candidate in [
-                *remaining,
-                *(candidate for candidate in in_store if not candidate.verbatim),
-            ]:
+            for candidate in [*remaining, *(each for each in in_store if not each.verbatim)]:
                 by_file.setdefault(candidate.file, []).append(candidate.item)
             for file, items in by_file.items():
                 writer.add_all(store, items, file)
@@ -142,21 +135,17 @@ class ImportPlan:
                 self.log.skip(candidate.origin.path, candidate.line, "unreadable", cause)
         return entries
 
-    def _restore_files(
-        self, writer: Writer, store: Store, candidates: list[Candidate]
-    ) -> list[Candidate]:
-        """Write the files that travel whole, and return the other entries."""
+    def _restore_files(self, writer: Writer, store: Store, new: list[Candidate]) -> list[Candidate]:
+        """Write the exported files that can be restored whole, and return the export's rest."""
         groups: dict[tuple[str, str | None], list[Candidate]] = {}
-        for candidate in candidates:
+        for candidate in (each for each in new if each.verbatim):
             groups.setdefault((candidate.origin.path, candidate.file), []).append(candidate)
         remaining = []
         for group in groups.values():
             if whole := exported.whole_file(self.workspace, store, group):
                 _create(writer, store, *whole)
             else:
-                remaining += [
-                    exported.as_single_entry(self.workspace, candidate) for candidate in group
-                ]
+                remaining += [exported.as_single_entry(self.workspace, each) for each in group]
         return remaining
 
 

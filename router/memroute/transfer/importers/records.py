@@ -10,16 +10,11 @@ from memroute.markdown.keys import status_word
 from memroute.model.config import FALLBACK
 from memroute.model.dates import parse_date
 from memroute.model.entry import StoredEntry
-from memroute.transfer.importers.candidates import (
-    PERSONAL_KINDS,
-    Candidate,
-    ImportFile,
-    ImportLog,
-    draft,
-    relation_candidate,
-    with_keys,
-)
+from memroute.model.store import RELATIONS_FILE
+from memroute.text.words import split_identifiers
+from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, draft, with_keys
 from memroute.transfer.importers.json_rows import Row
+from memroute.transfer.importers.markdown import PERSONAL_KINDS
 
 _OPENCODE_FILE = re.compile(r"memory-([\w-]+)\.json", re.I)
 _TEXT_KEYS = ("content", "text", "memory", "body", "value", "observation", "description", "summary")
@@ -39,10 +34,22 @@ def with_kind(candidate: Candidate, kind: str, log: ImportLog) -> Candidate:
     category = config.category(_KINDS.get(kind, kind)) if kind else None
     if category is None or category.name == FALLBACK:
         tags = [*candidate.item.tags, *(["-".join(kind.split())] if kind and not category else [])]
-        return candidate.replace(item=candidate.item.replace(category=FALLBACK, tags=tags))
+        return candidate.with_item(category=FALLBACK, tags=tags)
     item = candidate.item.replace(category=category.name, work=category.carries_work)
     scope = "private" if kind in PERSONAL_KINDS else candidate.scope
     return candidate.replace(item=item, has_category=True, scope=scope)
+
+
+def relation_candidate(
+    origin: ImportFile, line: int, source: str, verb: str, target: str, like: StoredEntry
+) -> Candidate:
+    """Make a `[[source]] VERB [[target]]` line for the relations file, dated as `like` is."""
+    name = "_".join(re.findall(r"[^\W_]+", split_identifiers(verb))).upper() or "RELATES_TO"
+    first, second = (
+        " ".join(end.replace("[", "(").replace("]", ")").split()) for end in (source, target)
+    )
+    item = draft(f"[[{first}]] {name} [[{second}]]", valid_from=like.valid_from)
+    return Candidate(origin=origin, line=line, item=item, has_category=True, file=RELATIONS_FILE)
 
 
 def is_graph(_: ImportFile, row: Row) -> bool:
@@ -75,23 +82,14 @@ def _observations(
     typed = f"{entity.heading} ({kind or 'entity'})"
     if log.config.topic(entity.heading):  # a summary leaves out a heading that is only a topic
         entity = entity.replace(heading=typed)
-    for observation in observations or [typed]:
-        text = (
-            Row(observation, row.line).text(*_TEXT_KEYS)
-            if isinstance(observation, dict)
-            else observation
-        )
+    for value in observations or [typed]:
+        text = Row(value, row.line).text(*_TEXT_KEYS) if isinstance(value, dict) else value
         if isinstance(text, str) and text.strip():
             item = entity.replace(text=text.strip())
-            candidate = with_kind(
-                Candidate(origin=origin, line=row.line, item=item, has_subject=True), kind, log
-            )
+            plain = Candidate(origin=origin, line=row.line, item=item, has_subject=True)
+            filed = with_kind(plain, kind, log)
             # What is known about a task is not itself a list of tasks.
-            yield (
-                candidate.replace(item=item, has_category=False)
-                if candidate.item.work
-                else candidate
-            )
+            yield plain.replace(scope=filed.scope) if filed.item.work else filed
         else:
             cause = f"an observation of {entity.heading} has no text"
             log.skip(origin.path, row.line, "malformed", cause)
@@ -129,7 +127,7 @@ def read_record(origin: ImportFile, row: Row, log: ImportLog) -> Iterator[Candid
     status = status_word(row.text("status"), candidate.item.work) or "active"
     if status == "done" and not candidate.item.work:
         status = "active"  # what a finished piece of work taught still holds
-    yield candidate.replace(item=candidate.item.replace(status=status))
+    yield candidate.with_item(status=status)
 
 
 def _names(given: object) -> list[str]:

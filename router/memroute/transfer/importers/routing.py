@@ -19,7 +19,7 @@ from memroute.store.workspace import Workspace
 from memroute.text.display import counted, encodable
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics
-from memroute.transfer.importers.candidates import Candidate, ImportFile, with_keys
+from memroute.transfer.importers.candidate import Candidate, ImportFile, with_keys
 
 _WORK = "active-work"
 _MAX_OPEN_TASKS = 12  # a file with more open tasks than this is a plan or a backlog
@@ -35,17 +35,13 @@ def needs_heading(candidate: Candidate) -> bool:
 def with_ids(candidates: list[Candidate]) -> list[Candidate]:
     """Give each candidate an id, and link each replaced decision to its successor."""
     candidates = [_with_id(candidate) for candidate in candidates]
-    positions = {
-        candidate.label: number for number, candidate in enumerate(candidates) if candidate.label
-    }
+    positions = {each.label: number for number, each in enumerate(candidates) if each.label}
     for number, old in enumerate(candidates):
-        if old.replaced_by in positions and positions[old.replaced_by] != number:
-            new = candidates[positions[old.replaced_by]]
-            ended = old.item.replace(ended=new.item.valid_from, reason=replaced_by(new.item.id))
-            candidates[number] = old.replace(item=ended)
-            candidates[positions[old.replaced_by]] = new.replace(
-                item=new.item.replace(supersedes=ended.id)
-            )
+        successor = positions.get(old.replaced_by, number)
+        if successor != number:
+            new = candidates[successor].item
+            candidates[number] = old.with_item(ended=new.valid_from, reason=replaced_by(new.id))
+            candidates[successor] = candidates[successor].with_item(supersedes=old.item.id)
     return candidates
 
 
@@ -55,21 +51,18 @@ def _with_id(candidate: Candidate) -> Candidate:
     heading = item.heading if needs_heading(candidate) else ""
     text = BOX.sub("", item.text, 1) if item.text.startswith("[") else item.text
     key = item.id or derived_id("import", item.agent or "", heading, " ".join(text.split()))
-    return candidate.replace(item=item.replace(id=key, key=key))
+    return candidate.with_item(id=key, key=key)
 
 
 class CandidateRouter:
-    """The router for one import. `everything` includes the candidates that are stored already, so
-    that a long task list still counts as long on a second import.
-    """
+    """The router for one import. `everything` has the known candidates too, to size task lists."""
 
     def __init__(self, workspace: Workspace, everything: list[Candidate]) -> None:
         self.workspace = workspace
         self.config = workspace.config
         self._uses_neighbours = len(everything) <= _MAX_COMPARED
-        self._open_tasks = Counter(
-            each.origin for each in everything if each.item.work and not each.item.has_ended
-        )
+        tasks = (each for each in everything if each.item.work and not each.item.has_ended)
+        self._open_tasks = Counter(task.origin for task in tasks)
         self._latest_date: dict[ImportFile, str] = {}
         self._demoted: Counter[ImportFile] = Counter()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from functools import cached_property
 
 from memroute.markdown.comment import Comment, split_comment
@@ -13,14 +12,8 @@ from memroute.model.config import FALLBACK
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.results import Problem
-from memroute.model.store import RELATIONS_FILE
 from memroute.store.workspace import Workspace
-from memroute.text.credentials import mask
 from memroute.text.display import encodable
-from memroute.text.words import split_identifiers
-
-INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
-PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person
 
 
 class ImportFile:
@@ -32,6 +25,7 @@ class ImportFile:
         self.source = TextFile(raw)
         self.posix_path = path.replace(os.sep, "/")
         self.basename = os.path.basename(path)
+        self.stem = os.path.splitext(self.basename)[0]
 
     @cached_property
     def front(self) -> Frontmatter:
@@ -53,6 +47,10 @@ class Candidate(Record):
     verbatim: bool = False  # from an export, so it is neither routed nor dated
     content: str | None = None  # the whole of `file`
 
+    def with_item(self, **fields: object) -> Candidate:
+        """Copy the candidate, with these fields of its entry changed."""
+        return self.replace(item=self.item.replace(**fields))
+
 
 class ImportLog:
     """What one import skipped and why, with the workspace that it imports into."""
@@ -64,8 +62,7 @@ class ImportLog:
 
     def skip(self, path: str, line: int, kind: str, cause: str) -> None:
         shown = os.fsencode(path).decode(errors="replace")
-        cause = encodable(mask(cause))
-        self.skipped.append(Problem(path=shown, line=line, kind=kind, message=cause))
+        self.skipped.append(Problem(path=shown, line=line, kind=kind, message=encodable(cause)))
 
 
 def draft(text: str, **fields: object) -> StoredEntry:
@@ -79,15 +76,3 @@ def with_keys(item: StoredEntry, /, **keys: str) -> StoredEntry:
     pairs = split_comment(Comment("", {}, "").changed({"id": "0", **given})).pairs
     added = {key: pairs[key] for key in given} | {pair[0]: pair[1] for pair in item.unknown}
     return item.replace(unknown=[[key, raw] for key, raw in added.items()])
-
-
-def relation_candidate(
-    origin: ImportFile, line: int, source: str, verb: str, target: str, like: StoredEntry
-) -> Candidate:
-    """Make a `[[source]] VERB [[target]]` line for the relations file, dated as `like` is."""
-    name = "_".join(re.findall(r"[^\W_]+", split_identifiers(verb))).upper() or "RELATES_TO"
-    first, second = (
-        " ".join(end.replace("[", "(").replace("]", ")").split()) for end in (source, target)
-    )
-    item = draft(f"[[{first}]] {name} [[{second}]]", valid_from=like.valid_from)
-    return Candidate(origin=origin, line=line, item=item, has_category=True, file=RELATIONS_FILE)
