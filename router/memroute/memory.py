@@ -357,9 +357,9 @@ class Memory:
 
     def sync(self, remote: str | None = None) -> Synced:
         """Keep the global store, private memory included, in step through a git remote."""
-        from memroute.transfer import sync
+        from memroute.transfer.sync import exchange
 
-        return self._run(sync.sync, remote)
+        return self._run(exchange.sync, remote)
 
     def backup(self) -> Backup:
         """Back up whatever git doesn't hold. Writes do so once a day by themselves."""

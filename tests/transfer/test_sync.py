@@ -5,15 +5,12 @@ import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import memroute.project.git
-from memroute import MemrouteError
-from memroute.store.workspace import Workspace
-from memroute.transfer.sync import sync
+from memroute import Memory, MemrouteError
 from memroute.transfer.sync.repository import Repository
 from support import Project
 
@@ -46,11 +43,10 @@ class Machine:
         return entry
 
     def sync(self, remote=None, start=None):
-        self.memory.enabled()
-        with closing(
-            Workspace(str(start or self.project.root), self.project.warnings.append)
-        ) as workspace:
-            return sync(workspace, remote and str(remote))
+        memory = self.memory
+        if start:
+            memory = Memory(start, on_warning=self.project.warnings.append)
+        return memory.sync(remote and str(remote))
 
     def texts(self):
         return sorted(entry.text for entry in self.memory.list())

@@ -16,8 +16,7 @@ from memroute.store.writer import Writer
 from memroute.transfer.store_files import Kept, is_kept, is_safe
 from memroute.transfer.sync.files import Files, private_stores
 from memroute.transfer.sync.merge import json_object
-from memroute.transfer.sync.remote import NotMemoryError
-from memroute.transfer.sync.repository import Repository, differing
+from memroute.transfer.sync.repository import NotMemoryError, Repository, differing
 
 _FILE_MODES = ("100644", "100755")
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
@@ -15,8 +16,8 @@ from collections.abc import Collection, Iterable, Iterator
 from memroute.model.errors import MemrouteError
 from memroute.project import git
 from memroute.project.git import GitError, Tree
+from memroute.text.credentials import mask
 from memroute.transfer.store_files import hide_from_git
-from memroute.transfer.sync.remote import without_credentials
 
 _APART = ".sync"
 _BRANCH = "main"
@@ -26,6 +27,14 @@ _NOBODY = ("-c", "user.name=memroute", "-c", "user.email=memroute@localhost")
 
 class RejectedError(GitError):
     """The remote answered, and said no."""
+
+
+class NotMemoryError(MemrouteError):
+    def __init__(self, remote: str, sign: str) -> None:
+        super().__init__(
+            f"{without_credentials(remote)} {sign}, so your private memory was not sent there. "
+            "Name an empty repository that only you can read."
+        )
 
 
 class Repository:
@@ -199,3 +208,8 @@ def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
     lines = (line.strip() for line in done.stderr.decode(errors="replace").splitlines())
     told = [line.removeprefix("fatal: ") for line in lines if line and not line.startswith("hint:")]
     return without_credentials("; ".join(told[:2]))[:400].rstrip(".") or "git failed"
+
+
+def without_credentials(text: str) -> str:
+    text = re.sub(r"(?<=://)\S*@", "", text)
+    return mask(re.sub(r"(://[^\s?]*)\?[^\s']*", r"\1", text))

@@ -1,0 +1,133 @@
+"""Keeping the global store, private memory included, in step with a git remote."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import re
+import time
+
+from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.results import Synced
+from memroute.model.store import Store, is_within
+from memroute.project.git import GitError
+from memroute.project.identity import origin, plain_remote
+from memroute.project.stores import Project
+from memroute.store import durable
+from memroute.store.index.index import Index
+from memroute.store.lock import locked
+from memroute.store.workspace import Workspace
+from memroute.text.display import counted
+from memroute.transfer.sync.checkout import Checkout, is_counted
+from memroute.transfer.sync.files import private_stores
+from memroute.transfer.sync.repository import (
+    NotMemoryError,
+    RejectedError,
+    Repository,
+    differing,
+    without_credentials,
+)
+
+_ATTEMPTS = 5
+
+
+def sync(workspace: Workspace, remote: str | None = None) -> Synced:
+    """Commit, fetch, merge and push. `remote` is remembered, so only the first run needs it."""
+    store = workspace.project.store("global")
+    repository = Repository(store.folder)
+    former = repository.remote()
+    url = former if remote is None else _checked_url(workspace, remote)
+    if not url:
+        raise MemrouteError(
+            "sync has no remote yet. Make an empty repository that only you can read, "
+            "and run `memroute sync REMOTE` once on each machine."
+        )
+    durable.make_folder(store.folder)
+    with locked([store.folder], workspace.timeout):
+        repository.open()
+    with locked([repository.git_folder], workspace.timeout):  # one sync at a time
+        if url != former:
+            repository.set_remote(url)
+        checkout = Checkout(workspace, repository, without_credentials(url))
+        try:
+            synced = _exchange(checkout)
+        except NotMemoryError:
+            if url != former:
+                repository.set_remote(former)
+            raise
+    if synced.received:
+        _warn_of_rival_edits(workspace, store)
+    return synced
+
+
+def _checked_url(workspace: Workspace, remote: str) -> str:
+    url = remote.strip()
+    if not url or url.startswith("-") or not url.isprintable():
+        raise UsageError("the remote must be the URL or path of a git repository")
+    if not re.match(r"[^/\\]{2,}:", url):  # a path, which git would take from the store's folder
+        url = workspace.user_path(url)
+    tree = workspace.project.work_tree
+    if tree and plain_remote(url, tree) in (tree, origin(tree)):
+        raise NotMemoryError(url, "is this project's own repository")
+    return url
+
+
+def _exchange(checkout: Checkout) -> Synced:
+    """Fetch, merge and push; and again, if another machine pushed in between."""
+    repository = checkout.repository
+    checkout.settle(None)  # before the remote is asked, since it may be out of reach
+    refused: tuple[str | None, GitError] | None = None
+    for attempt in range(_ATTEMPTS):
+        try:
+            branch, theirs = repository.fetch()
+        except GitError as error:
+            return _failed(checkout, "offline", error)
+        if refused and refused[0] == theirs:  # nobody was faster, so it was no race
+            break
+        ours = checkout.settle(theirs) if theirs else repository.head()
+        try:
+            if ours and ours != theirs:
+                repository.push(ours, branch)
+        except RejectedError as error:
+            refused = theirs, error
+            time.sleep(random.uniform(0, 0.1 * 2**attempt))
+        except GitError as error:
+            return _failed(checkout, "offline", error)
+        else:
+            sent = differing(repository.tree(theirs), repository.tree(ours))
+            return _synced(checkout, sum(map(is_counted, sent)))
+    assert refused
+    return _failed(checkout, "rejected", refused[1])
+
+
+def _synced(checkout: Checkout, sent: int) -> Synced:
+    remote, received = checkout.remote, len(checkout.received)
+    message = f"Synced with {remote}: sent {counted(sent, 'file')}, received {received}."
+    if not sent and not received:
+        message = f"Already in step with {remote}."
+    return Synced(outcome="synced", remote=remote, sent=sent, received=received, message=message)
+
+
+def _failed(checkout: Checkout, outcome: str, error: GitError) -> Synced:
+    what = "can't be reached" if outcome == "offline" else "rejected the push"
+    return Synced(
+        outcome=outcome,
+        remote=checkout.remote,
+        sent=0,
+        received=len(checkout.received),
+        message=f"{checkout.remote} {what} ({error}). Nothing is lost: your changes are "
+        "committed here, and the next `memroute sync` sends them.",
+    )
+
+
+def _warn_of_rival_edits(workspace: Workspace, store: Store) -> None:
+    """Name the entries that two machines have reworded, as `check` does."""
+    problems = [p for p in workspace.index.conflicting_edits() if is_within(p.path, store.folder)]
+    # The workspace's index lacks other projects' private stores, so they get one in memory.
+    if others := [s for s in private_stores(store).values() if s not in workspace.project.stores]:
+        index = Index(Project(folder=None, work_tree=None, stores=others), workspace.config)
+        index.keep_in_memory()
+        with contextlib.closing(index):
+            problems += index.conflicting_edits()
+    for problem in problems:
+        workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
