@@ -15,8 +15,8 @@ from memroute.text.display import encodable
 _PRIVATE_PREFIX = re.compile(rf"^{PRIVATE}/[^/]+/")
 
 
-def is_safe(file: str) -> bool:
-    """Whether a name from elsewhere stays inside a store, and out of its hidden folders."""
+def is_safe_name(file: str) -> bool:
+    """Tell whether a name from elsewhere stays inside a store, and out of its hidden folders."""
     *folders, name = file.split("/")
     parts = folders if name == ATTRIBUTES else [*folders, name]
     if re.search(r"[\\\0:]|(?i:git~\d)" if os.name == "nt" else r"[\\\0]", file):
@@ -24,23 +24,24 @@ def is_safe(file: str) -> bool:
     return all(part and not part.startswith((".", "~$")) for part in parts)
 
 
-def is_kept(file: str) -> bool:
+def is_store_file(file: str) -> bool:
+    """Tell whether a name is that of memory, a template or a store's settings."""
     inner = _PRIVATE_PREFIX.sub("", file)
-    if not is_safe(file) or inner.startswith(f"{SET_ASIDE}/"):
+    if not is_safe_name(file) or inner.startswith(f"{SET_ASIDE}/"):
         return False
     if inner.startswith("templates/") and inner.endswith(".j2"):
         return True
     return is_markdown(inner) or inner in ("config.json", RECORD_NAME, ATTRIBUTES)
 
 
-def aside_name(file: str, mark: str) -> str:
-    """Where a version that lost is put, under an ending that is not read as memory."""
+def set_aside_name(file: str, mark: str) -> str:
+    """Name the file for a version that lost a merge, with an ending that is not read as memory."""
     inner = _PRIVATE_PREFIX.sub("", file)
     return f"{file.removesuffix(inner)}{SET_ASIDE}/{inner.replace('/', '-')}-{mark}.txt"
 
 
-class Kept:
-    """`files` holds the bytes by store-relative name, read through links.
+class StoreFiles:
+    """A store's files as they are on disk: `files` has the bytes by name, read through links.
 
     `unreadable` names the files and folders that are there but gave nothing, such as a link to a
     disk that is not mounted. They must not be taken for deleted.
@@ -53,38 +54,38 @@ class Kept:
         self._with_private = with_private
         self._visited: set[str] = set()
         if store.exists and store.allows(store.folder):
-            self._folder(store.folder, "")
+            self._read_folder(store.folder, "")
 
-    def _folder(self, path: str, prefix: str) -> None:
+    def _read_folder(self, path: str, prefix: str) -> None:
         self._visited.add(os.path.realpath(path))
         with os.scandir(path) as scan:
             # Links last, so that a folder is known by its own name.
             children = sorted(scan, key=lambda child: (child.is_symlink(), child.name))
         for child in children:
             file = prefix + child.name
-            if not is_safe(file) or not (self._with_private or self._store.owns(file)):
+            if not is_safe_name(file) or not (self._with_private or self._store.owns(file)):
                 continue
             try:
                 if not child.is_symlink() or self._store.allows(child.path):
-                    self._take(child, file)
+                    self._read_child(child, file)
             except OSError:
                 self.unreadable.append(file)
 
-    def _take(self, child: os.DirEntry[str], file: str) -> None:
+    def _read_child(self, child: os.DirEntry[str], file: str) -> None:
         if child.is_symlink():
             child.stat()  # raises for a link that leads nowhere
         if child.is_dir():
             if os.path.realpath(child.path) not in self._visited:
-                self._folder(child.path, f"{file}/")
-        elif is_kept(file):
+                self._read_folder(child.path, f"{file}/")
+        elif is_store_file(file):
             if encodable(file) != file:
                 self.unreadable.append(encodable(file))
             elif (raw := durable.read(child.path)) is not None and not is_brief(file, raw):
                 self.files[file] = raw
 
 
-def hide_from_git(folder: str) -> None:
-    """Make a folder for the user's eyes only, which no repository around it will pick up."""
+def make_private_folder(folder: str) -> None:
+    """Make a folder that only the user can read, and that no repository around it picks up."""
     durable.make_folder(os.path.dirname(folder))
     os.makedirs(folder, mode=0o700, exist_ok=True)
     with open(os.path.join(folder, ".gitignore"), "ab") as file:

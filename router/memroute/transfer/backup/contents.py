@@ -6,7 +6,7 @@ from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES, Store
 from memroute.project import git
 from memroute.store.workspace import Workspace
-from memroute.transfer.store_files import Kept
+from memroute.transfer.store_files import StoreFiles
 
 _READINGS = 4
 
@@ -31,11 +31,11 @@ def gather(workspace: Workspace) -> list[Member]:
     return members if any(member.file != ATTRIBUTES for member in members) else []
 
 
-def _at_rest(store: Store) -> Kept:
+def _at_rest(store: Store) -> StoreFiles:
     """Without the lock, one reading could miss an entry on its way from one file to another."""
-    kept = Kept(store)
+    kept = StoreFiles(store)
     for _ in range(_READINGS):
-        before, kept = kept, Kept(store)
+        before, kept = kept, StoreFiles(store)
         if before.files == kept.files:
             break
     return kept

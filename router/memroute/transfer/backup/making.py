@@ -17,7 +17,7 @@ from memroute.transfer.backup import zips
 from memroute.transfer.backup.contents import Member, gather
 from memroute.transfer.backup.shelf import DAILY, MANUAL, Shelf
 from memroute.transfer.backup.zips import Archive
-from memroute.transfer.store_files import hide_from_git
+from memroute.transfer.store_files import make_private_folder
 
 _DAYS_KEPT = 7
 _DAILY_PATIENCE = 2  # seconds; a save is waiting
@@ -63,7 +63,7 @@ def manual(workspace: Workspace) -> Backup:
 @contextlib.contextmanager
 def holding(shelf: Shelf, timeout: float) -> Iterator[None]:
     """The lock on all backups. It is taken after any store's lock, never before."""
-    hide_from_git(shelf.folder)
+    make_private_folder(shelf.folder)
     with locked([shelf.folder], timeout):
         for name in os.listdir(shelf.folder):
             if name.endswith(TEMPORARY_SUFFIX):

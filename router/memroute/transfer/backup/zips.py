@@ -16,7 +16,7 @@ from memroute.model.store import PRIVATE, SCOPES, Store
 from memroute.project.stores import Project
 from memroute.store import durable
 from memroute.transfer.backup.contents import Member
-from memroute.transfer.store_files import is_kept
+from memroute.transfer.store_files import is_store_file
 
 _MANIFEST = "backup.json"
 _MOST_BYTES = 1_000_000_000
@@ -86,7 +86,7 @@ def _member(path: str, zipped: zipfile.ZipFile, name: str, manifest: dict[str, A
     stated = manifest["stores"].get(label, {})
     scope = stated.get("scope")
     is_private = scope == "global" and file.lower().startswith(f"{PRIVATE}/")
-    if scope not in SCOPES or is_private or not is_kept(file):
+    if scope not in SCOPES or is_private or not is_store_file(file):
         raise MemrouteError(f"the backup {path} is refused: {name!r} is no file of its stores")
     store = Store(scope=scope, folder=str(stated["folder"]), boundary=stated.get("boundary"))
     return Member(store=store, file=file, raw=zipped.read(name))

@@ -1,4 +1,4 @@
-"""Keeping the global store, private memory included, in step with a git remote."""
+"""One run of `sync`: commit, fetch, merge and push, and say what came of it."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from memroute.store.index.index import Index
 from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted
-from memroute.transfer.sync.checkout import Checkout, is_counted
+from memroute.transfer.sync.checkout import Checkout, is_user_file
 from memroute.transfer.sync.files import private_stores
 from memroute.transfer.sync.repository import (
     NotMemoryError,
     RejectedError,
     Repository,
-    differing,
+    changed_files,
     without_credentials,
 )
 
@@ -32,11 +32,11 @@ _ATTEMPTS = 5
 
 
 def sync(workspace: Workspace, remote: str | None = None) -> Synced:
-    """Commit, fetch, merge and push. `remote` is remembered, so only the first run needs it."""
+    """Sync the global store. `remote` is remembered, so only the first run needs it."""
     store = workspace.project.store("global")
     repository = Repository(store.folder)
-    former = repository.remote()
-    url = former if remote is None else _checked_url(workspace, remote)
+    previous = repository.remote()
+    url = previous if remote is None else _checked_url(workspace, remote)
     if not url:
         raise MemrouteError(
             "sync has no remote yet. Make an empty repository that only you can read, "
@@ -46,21 +46,22 @@ def sync(workspace: Workspace, remote: str | None = None) -> Synced:
     with locked([store.folder], workspace.timeout):
         repository.open()
     with locked([repository.git_folder], workspace.timeout):  # one sync at a time
-        if url != former:
+        if url != previous:
             repository.set_remote(url)
         checkout = Checkout(workspace, repository, without_credentials(url))
         try:
             synced = _exchange(checkout)
         except NotMemoryError:
-            if url != former:
-                repository.set_remote(former)
+            if url != previous:
+                repository.set_remote(previous)
             raise
     if synced.received:
-        _warn_of_rival_edits(workspace, store)
+        _warn_of_conflicting_edits(workspace, store)
     return synced
 
 
 def _checked_url(workspace: Workspace, remote: str) -> str:
+    """Make a typed remote absolute, and refuse the project's own repository."""
     url = remote.strip()
     if not url or url.startswith("-") or not url.isprintable():
         raise UsageError("the remote must be the URL or path of a git repository")
@@ -75,29 +76,29 @@ def _checked_url(workspace: Workspace, remote: str) -> str:
 def _exchange(checkout: Checkout) -> Synced:
     """Fetch, merge and push; and again, if another machine pushed in between."""
     repository = checkout.repository
-    checkout.settle(None)  # before the remote is asked, since it may be out of reach
-    refused: tuple[str | None, GitError] | None = None
+    checkout.commit_and_merge(None)  # before the remote is asked, since it may be out of reach
+    rejection: tuple[str | None, GitError] | None = None
     for attempt in range(_ATTEMPTS):
         try:
             branch, theirs = repository.fetch()
         except GitError as error:
             return _failed(checkout, "offline", error)
-        if refused and refused[0] == theirs:  # nobody was faster, so it was no race
+        if rejection and rejection[0] == theirs:  # nobody was faster, so it was no race
             break
-        ours = checkout.settle(theirs) if theirs else repository.head()
+        ours = checkout.commit_and_merge(theirs) if theirs else repository.head()
         try:
             if ours and ours != theirs:
                 repository.push(ours, branch)
         except RejectedError as error:
-            refused = theirs, error
+            rejection = theirs, error
             time.sleep(random.uniform(0, 0.1 * 2**attempt))
         except GitError as error:
             return _failed(checkout, "offline", error)
         else:
-            sent = differing(repository.tree(theirs), repository.tree(ours))
-            return _synced(checkout, sum(map(is_counted, sent)))
-    assert refused
-    return _failed(checkout, "rejected", refused[1])
+            sent = changed_files(repository.tree(theirs), repository.tree(ours))
+            return _synced(checkout, sum(map(is_user_file, sent)))
+    assert rejection
+    return _failed(checkout, "rejected", rejection[1])
 
 
 def _synced(checkout: Checkout, sent: int) -> Synced:
@@ -120,7 +121,7 @@ def _failed(checkout: Checkout, outcome: str, error: GitError) -> Synced:
     )
 
 
-def _warn_of_rival_edits(workspace: Workspace, store: Store) -> None:
+def _warn_of_conflicting_edits(workspace: Workspace, store: Store) -> None:
     """Name the entries that two machines have reworded, as `check` does."""
     problems = [p for p in workspace.index.conflicting_edits() if is_within(p.path, store.folder)]
     # The workspace's index lacks other projects' private stores, so they get one in memory.

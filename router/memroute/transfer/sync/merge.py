@@ -1,4 +1,4 @@
-"""What becomes of one file that two machines have changed. No result is left for a person."""
+"""The three-way merge of one file. It always has a result, and leaves no conflict markers."""
 
 from __future__ import annotations
 
@@ -15,19 +15,20 @@ from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES
 from memroute.project import git
 from memroute.store.walk import is_markdown
-from memroute.transfer.store_files import aside_name
+from memroute.transfer.store_files import set_aside_name
 
 _MISSING: Any = object()
 
 
 class Merged(Record):
-    """`content` is None for no file. `beside` names a second file, which is to hold our version."""
+    """A merge's result. `content` is None for no file; `beside` names a file for our version."""
 
     content: bytes | None
     beside: str | None = None
 
 
 def merge(file: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merged:
+    """Merge two machines' versions of a file. None stands for a file that isn't there."""
     if ours in (base, theirs):
         return Merged(content=theirs)
     if theirs == base:
@@ -36,29 +37,29 @@ def merge(file: str, base: bytes | None, ours: bytes | None, theirs: bytes | Non
         # A change outlives a deletion. If the note was archived, its ended copy still wins.
         return Merged(content=theirs if ours is None else ours)
     if file.endswith(".json"):
-        return _json(file, base or b"{}", ours, theirs)
+        return _merge_json(file, base or b"{}", ours, theirs)
     if is_markdown(file):
-        return _markdown(file, base or b"", ours, theirs)
-    content = _lines(base or b"", ours, theirs, union=file.endswith(ATTRIBUTES))
+        return _merge_markdown(file, base or b"", ours, theirs)
+    content = _merge_lines(base or b"", ours, theirs, union=file.endswith(ATTRIBUTES))
     return ours_set_aside(file, ours, theirs) if content is None else Merged(content=content)
 
 
 def ours_set_aside(file: str, ours: bytes, content: bytes | None) -> Merged:
-    return Merged(content=content, beside=aside_name(file, f"{crc32(ours):08x}"))
+    return Merged(content=content, beside=set_aside_name(file, f"{crc32(ours):08x}"))
 
 
 def session_time(raw: bytes) -> str:
-    """When an automatic handoff was written. Empty for any other file."""
+    """Return when an automatic handoff was written, or an empty string for any other file."""
     front = Frontmatter(TextFile(raw).lines)
     return front.text("timestamp") if front.text("handoff") and front.text("session") else ""
 
 
-def _markdown(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+def _merge_markdown(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
     if session_time(ours) and session_time(theirs):  # each is a whole account of the session
         return Merged(content=max(ours, theirs, key=lambda raw: (session_time(raw), raw)))
     bodies = {_note_body(ours), _note_body(theirs)}
     # A union would weave two wordings of a note into one. As two files they are copies of one id.
-    content = _lines(base, ours, theirs, union=len(bodies) == 1)
+    content = _merge_lines(base, ours, theirs, union=len(bodies) == 1)
     if content is not None:
         return Merged(content=content)
     stem, ending = posixpath.splitext(file)
@@ -71,8 +72,8 @@ def _note_body(raw: bytes) -> str | None:
     return "\n".join(lines[front.body :]) if front.text("id", "handoff") else None
 
 
-def _lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None:
-    """None where the changes collide. Sides that differ in encoding are merged as text."""
+def _merge_lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None:
+    """Merge with git, as text if the encodings differ. Return None if the changes collide."""
     sources = [TextFile(raw) for raw in (ours, base, theirs)]
     if any(source.is_binary for source in sources):
         return None
@@ -105,14 +106,14 @@ def json_object(raw: bytes) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _json(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+def _merge_json(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
     mine, other = json_object(ours), json_object(theirs)
     if other is None:
         return Merged(content=ours)
     if mine is None:
         return ours_set_aside(file, ours, theirs)
     overruled: list[object] = []
-    value = _value(json_object(base), mine, other, overruled)
+    value = _merge_values(json_object(base), mine, other, overruled)
     if value in (other, mine):
         content = theirs if value == other else ours
     else:
@@ -121,8 +122,8 @@ def _json(file: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
     return ours_set_aside(file, ours, content) if overruled else Merged(content=content)
 
 
-def _value(base: Any, ours: Any, theirs: Any, overruled: list[object]) -> Any:
-    """Where both changed one value, theirs wins, and ours is added to `overruled`."""
+def _merge_values(base: Any, ours: Any, theirs: Any, overruled: list[object]) -> Any:
+    """Merge JSON values. Where both changed one, theirs wins and ours goes into `overruled`."""
     if ours in (base, theirs):
         return theirs
     if theirs == base or theirs is _MISSING:
@@ -132,12 +133,12 @@ def _value(base: Any, ours: Any, theirs: Any, overruled: list[object]) -> Any:
         merged = {}
         for key in theirs | ours:
             was, mine, other = (side.get(key, _MISSING) for side in sides)
-            merged[key] = _value(was, mine, other, overruled)
+            merged[key] = _merge_values(was, mine, other, overruled)
         return {key: value for key, value in merged.items() if value is not _MISSING}
     if isinstance(ours, list) and isinstance(theirs, list):
         old = base if isinstance(base, list) else []
-        staying = [element for element in theirs if element in ours or element not in old]
-        return staying + [element for element in ours if element not in (*old, *theirs)]
+        kept = [element for element in theirs if element in ours or element not in old]
+        return kept + [element for element in ours if element not in (*old, *theirs)]
     if ours is not _MISSING:
         overruled.append(ours)
     return theirs
