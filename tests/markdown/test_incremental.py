@@ -6,7 +6,7 @@ import shutil
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memroute.markdown import document, sections
+from memroute.markdown import partial
 from memroute.markdown.document import Document
 from support import Project
 
@@ -82,8 +82,7 @@ def test_a_write_gives_the_bytes_that_a_whole_parse_would(
     tmp_path, monkeypatch, newline, ending, commands
 ):
     def written(shortest):
-        monkeypatch.setattr(document, "SHORTEST_FILE", shortest)
-        monkeypatch.setattr(sections, "SHORTEST_FILE", shortest)
+        monkeypatch.setattr(partial, "SHORTEST_FILE", shortest)
         project = Project.fresh(tmp_path)
         project.write("notes.md", (long_list().rstrip() + ending).replace("\n", newline).encode())
         notes = {"notes": {"detection_patterns": ["SQL"]}}

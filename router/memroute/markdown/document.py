@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import partial
 from itertools import compress, count
 from typing import Any
 
-from memroute.markdown import prose, sections
+from memroute.markdown import partial, prose
 from memroute.markdown.blocks import Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.comment import KEYS
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.keys import read_keys
 from memroute.markdown.merges import STRAY_KEYS, conflicts
-from memroute.markdown.skeleton import SHORTEST_FILE, skippable
 from memroute.markdown.summary import summarised, topics_of
 from memroute.markdown.text_file import TextFile
 from memroute.markdown.work import work_state
@@ -44,7 +42,7 @@ class Document:
     """`items` and `chunks` run in parallel: what each memory says, and where it stands.
 
     With a `focus`, a long list is read in part: the entries and sections that it names, and
-    whatever else sections.py and skeleton.py won't leave out. A chunk's lines are then those of
+    whatever else partial.py won't leave out. A chunk's lines are then those of
     `source`, and an item's or a problem's line is the file's.
     """
 
@@ -63,7 +61,7 @@ class Document:
         self._is_archived = live_file(file) != file
         in_part = focus if self._own_category() else None
         self.source = TextFile(
-            raw, None if in_part is None else partial(sections.parts, focus=in_part)
+            raw, None if in_part is None else lambda text: partial.parts(text, in_part)
         )
         self.problems: list[Problem] = []
         self.items: list[StoredEntry] = []
@@ -80,7 +78,7 @@ class Document:
         self.is_partial = self.source.is_folded
         if in_part is not None and self._is_long() and not self.conflicts:
             lines = lines.copy()
-            for run in skippable(lines, self.front.body, in_part):
+            for run in partial.skippable(lines, self.front.body, in_part):
                 lines[run.start : run.stop] = [""] * len(run)
                 self.is_partial = True
         self.outline = Outline(lines, self.front.body)
@@ -115,10 +113,10 @@ class Document:
         if self.is_partial:
             return True
         is_candidate = self._own_category() and self._is_long()
-        return bool(is_candidate and skippable(self.outline.lines, self.front.body, ()))
+        return bool(is_candidate and partial.skippable(self.outline.lines, self.front.body, ()))
 
     def _is_long(self) -> bool:
-        return self.source.is_folded or len(self.source.lines) >= SHORTEST_FILE
+        return self.source.is_folded or len(self.source.lines) >= partial.SHORTEST_FILE
 
     def lines_read(self) -> list[int]:
         """The file's lines, counted from 0, that were parsed and are not empty."""

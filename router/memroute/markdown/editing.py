@@ -13,7 +13,7 @@ from memroute.markdown.comment import Comment, Value, split_comment
 from memroute.markdown.document import Document
 from memroute.markdown.frontmatter import key_line
 from memroute.markdown.keys import NO_DATE, keys_of, unknown_values
-from memroute.markdown.sections import section_name
+from memroute.markdown.partial import section_name
 from memroute.markdown.summary import topics_of
 from memroute.markdown.text_file import Splice, UnwritableError
 from memroute.markdown.work import is_struck
