@@ -46,7 +46,7 @@ def _store_problems(store: Store) -> list[Problem]:
         file, raw = compiling.brief_file(store)
     except MemrouteError as error:
         return [*problems, Problem(path=store.folder, line=1, kind="brief", message=str(error))]
-    if raw and checksum.edits(raw):
+    if raw and checksum.find_edits(raw):
         cause = compiling.edited_notice(store)
         problems.append(Problem(path=store.path(file), line=1, kind="brief", message=cause))
     return problems

@@ -56,7 +56,7 @@ def compile_brief(workspace: Workspace, store: Store) -> Compiled:
     if not store.exists:
         return _compiled(None, briefs.of_store(workspace, store), [], None)
     file, old = brief_file(store)
-    edits = checksum.edits(old) if old else None
+    edits = checksum.find_edits(old) if old else None
     saved = [_route(workspace, store, text) for text in edits.bullets] if edits else []
     with writing(workspace, store) as writer:
         is_left = edits and (edits.other or None in saved)
@@ -172,7 +172,7 @@ def _replace(writer: Writer, store: Store, file: str, text: str, handled: bytes 
     def plan(old: bytes | None) -> bytes | None:
         nonlocal replaced
         replaced = old in (None, handled) or (
-            checksum.is_brief(file, old or b"") and not checksum.edits(old or b"")
+            checksum.is_brief(file, old or b"") and not checksum.find_edits(old or b"")
         )
         return text.encode() if replaced else old
 

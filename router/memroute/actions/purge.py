@@ -100,7 +100,7 @@ def _from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
     for name in BRIEF_NAMES:
         raw = read_file(store, name)
         if raw and checksum.is_brief(name, raw):
-            writer.write_file(store, name, plan if checksum.edits(raw) else lambda _: None)
+            writer.write_file(store, name, plan if checksum.find_edits(raw) else lambda _: None)
 
 
 def _without(

@@ -52,15 +52,15 @@ class Outline:
         return re.sub(r"\s#+$", "", line[atx.end() :] if atx else line).strip()
 
     def parsed_blocks(self, first: int) -> list[Block]:
-        shown = [""] * first + [_as_meant(line) for line in self.lines[first:]]
+        strict = [""] * first + [_as_strict_markdown(line) for line in self.lines[first:]]
         for _ in range(_MAX_RESCANS):
-            tokens = _parser().parse("\n".join(shown) + "\n")
-            if not self._corrected(tokens, shown):
+            tokens = _parser().parse("\n".join(strict) + "\n")
+            if not self._correct_slips(tokens, strict):
                 break
         found = [block for token in _outermost(tokens) for block in self._blocks(token)]
-        return [piece for block in found for piece in self._split_at_ids(block)]
+        return [part for block in found for part in self._split_at_ids(block)]
 
-    def _corrected(self, tokens: list[Token], shown: list[str]) -> bool:
+    def _correct_slips(self, tokens: list[Token], strict: list[str]) -> bool:
         """Undo slips that would swallow other memories, and say whether there were any."""
         corrected = False
         for token in tokens:
@@ -72,19 +72,19 @@ class Outline:
                 unclosed = "code fence"
             elif token.content.lstrip().startswith("<!--") and "-->" not in token.content:
                 unclosed = "HTML comment"
-            elif token.type == "code_block" and MARKER.match(shown[start]):
-                indent = len(shown[start]) - len(shown[start].lstrip())
-                shown[start:end] = [dedent(line, indent) for line in shown[start:end]]
+            elif token.type == "code_block" and MARKER.match(strict[start]):
+                indent = len(strict[start]) - len(strict[start].lstrip())
+                strict[start:end] = [dedent(line, indent) for line in strict[start:end]]
                 corrected = True
             if unclosed:
                 self.faults.append((start, "markdown", f"this {unclosed} is never closed"))
-                shown[start] = "text"
+                strict[start] = "text"
                 corrected = True
         return corrected
 
     def _blocks(self, token: Token) -> Iterator[Block]:
         start, end = token.map or (0, 0)
-        end = self._trimmed(start, min(end, len(self.lines)))
+        end = self._trim_end(start, min(end, len(self.lines)))
         if token.type == "heading_open":
             if token.markup == "-" and (end - start > 2 or _is_sentence(self.lines[start])):
                 yield Block("paragraph", start, end - 1)  # a divider typed straight after text
@@ -105,11 +105,11 @@ class Outline:
                 line = self.lines[number]
                 fenced ^= bool(_FENCE.match(line))
                 if not fenced and MARKER.match(line) and "id" in split_comment(line).pairs:
-                    yield Block(kind, start, self._trimmed(start, number))
+                    yield Block(kind, start, self._trim_end(start, number))
                     kind, start = "item", number
         yield Block(kind, start, block.end, block.level)
 
-    def _trimmed(self, start: int, end: int) -> int:
+    def _trim_end(self, start: int, end: int) -> int:
         while end > start + 1 and not self.lines[end - 1].strip():
             end -= 1
         return end
@@ -159,7 +159,7 @@ def _outermost(tokens: list[Token]) -> Iterator[Token]:
             yield token
 
 
-def _as_meant(line: str) -> str:
+def _as_strict_markdown(line: str) -> str:
     """The line as its author would have typed it in strict Markdown. Only for finding blocks."""
     if not line.strip():
         return ""

@@ -11,8 +11,8 @@ from memroute.markdown.text_file import TextFile
 from memroute.model.record import Record
 from memroute.model.store import BRIEF_NAMES
 
-_SEAL = re.compile(r" ?<!-- memroute brief ([0-9a-f]{8})((?: [0-9a-f]{4})*) -->")
-_NAMES = tuple(name.lower() for name in BRIEF_NAMES)
+_COMMENT = re.compile(r" ?<!-- memroute brief ([0-9a-f]{8})((?: [0-9a-f]{4})*) -->")
+_FILE_NAMES = tuple(name.lower() for name in BRIEF_NAMES)
 
 
 class Edits(Record):
@@ -20,26 +20,28 @@ class Edits(Record):
     other: bool  # whether anything else was added, changed or deleted
 
 
-def sealed(text: str) -> str:
+def with_checksum(text: str) -> str:
     """A template's own bullets have no id to know them by, so the seal lists their checksums."""
     lines = text.splitlines()
     plain = sorted({_checksum([line])[:4] for line in lines if _is_untagged_bullet(line)})
-    seal = f"<!-- memroute brief {' '.join([_checksum(lines), *plain])} -->"
-    return f"{lines[0]} {seal}\n" if len(lines) == 1 else f"{seal}\n{text}"
+    comment = f"<!-- memroute brief {' '.join([_checksum(lines), *plain])} -->"
+    return f"{lines[0]} {comment}\n" if len(lines) == 1 else f"{comment}\n{text}"
 
 
 def is_brief(file: str, raw: bytes) -> bool:
-    return file.rpartition("/")[2].lower() in _NAMES and bool(_SEAL.search(TextFile(raw).text))
+    return file.rpartition("/")[2].lower() in _FILE_NAMES and bool(
+        _COMMENT.search(TextFile(raw).text)
+    )
 
 
-def edits(raw: bytes) -> Edits | None:
+def find_edits(raw: bytes) -> Edits | None:
     """What was done to a sealed brief. Blank lines, spacing and line endings are no edits."""
     text = "\n".join(TextFile(raw).lines)
-    seal = _SEAL.search(text)
-    if seal is None:
+    comment = _COMMENT.search(text)
+    if comment is None:
         return None
-    lines = text.replace(seal[0], "", 1).split("\n")
-    if _checksum(lines) == seal[1]:
+    lines = text.replace(comment[0], "", 1).split("\n")
+    if _checksum(lines) == comment[1]:
         return None
     kept: list[str] = []
     bullets: list[str] = []
@@ -48,13 +50,15 @@ def edits(raw: bytes) -> Edits | None:
         marker = MARKER.match(line)
         if indent and line[:indent].isspace() and line.strip() and not split_tag(line)[1]:
             bullets[-1] += "\n" + dedent(line, indent).rstrip()
-        elif marker and _is_untagged_bullet(line) and _checksum([line])[:4] not in seal[2].split():
+        elif (
+            marker and _is_untagged_bullet(line) and _checksum([line])[:4] not in comment[2].split()
+        ):
             bullets.append(line[marker.end() :].strip())
             indent = marker.end()
         else:
             kept.append(line)
             indent = 0
-    return Edits(bullets=list(filter(None, bullets)), other=_checksum(kept) != seal[1])
+    return Edits(bullets=list(filter(None, bullets)), other=_checksum(kept) != comment[1])
 
 
 def _is_untagged_bullet(line: str) -> bool:

@@ -30,15 +30,13 @@ class Chunk:
     that has no title has the shape `fields`.
     """
 
-    __slots__ = ("at", "body", "comment", "end", "headings", "marker", "shape", "start", "text")
-
     def __init__(self, shape: str, start: int, end: int, headings: tuple[str, ...]) -> None:
         self.shape = shape
         self.start = start
         self.end = end
         self.headings = headings
-        self.at = start  # the line that holds the comment
-        self.body = start  # the line where the text starts
+        self.comment_line = start  # the line that holds the comment
+        self.text_start = start  # the line where the text starts
         self.comment = _NO_COMMENT
         self.marker = ""
         self.text = ""
@@ -51,40 +49,40 @@ class _Section:
         self.blocks: list[Block] = []
         self.children: list[_Section] = []
 
-    def everything(self) -> Iterator[Block]:
+    def all_blocks(self) -> Iterator[Block]:
         yield from self.blocks
         for child in self.children:
             yield from ([child.heading] if child.heading else [])
-            yield from child.everything()
+            yield from child.all_blocks()
 
-    def stretches(self) -> list[list[Block]]:
+    def block_groups(self) -> list[list[Block]]:
         """Its own blocks, cut at each divider."""
-        stretches: list[list[Block]] = [[]]
+        block_groups: list[list[Block]] = [[]]
         for block in self.blocks:
             if block.kind == "divider":
-                stretches.append([])
+                block_groups.append([])
             else:
-                stretches[-1].append(block)
-        return stretches
+                block_groups[-1].append(block)
+        return block_groups
 
 
 class Splitter:
-    """`holds_work` keeps every bullet apart, since each may be closed by itself."""
+    """`carries_work` keeps every bullet apart, since each may be closed by itself."""
 
-    def __init__(self, outline: Outline, holds_work: bool) -> None:
+    def __init__(self, outline: Outline, carries_work: bool) -> None:
         self.outline = outline
         self.lines = outline.lines
-        self.holds_work = holds_work
+        self.carries_work = carries_work
         self.chunks: list[Chunk] = []
         self._comments: dict[int, Comment] = {}
-        root, sections = self._tree()
+        root, sections = self._section_tree()
         # A label that several sections use is a field, in whatever language.
         used = Counter(label for s in sections for label in dict(self._labels(s.blocks)))
-        self._fields = labels.FIELDS | {label for label, count in used.items() if count > 1}
+        self._field_labels = labels.FIELDS | {label for label, count in used.items() if count > 1}
         self._visit(root, ())
         self.chunks = [chunk for chunk in self.chunks if self._fill(chunk)]
 
-    def _tree(self) -> tuple[_Section, list[_Section]]:
+    def _section_tree(self) -> tuple[_Section, list[_Section]]:
         root = _Section(None, "")
         sections, open_ = [root], [root]
         for block in self.outline.blocks:
@@ -104,28 +102,28 @@ class Splitter:
         children = section.children
         fields = self._field_children(section)
         if section.heading and fields:
-            blocks = [*section.blocks, *(b for child in fields for b in child.everything())]
+            blocks = [*section.blocks, *(b for child in fields for b in child.all_blocks())]
             self._add("record", [section.heading, *blocks], path)
             children = children[len(fields) :]
         else:
-            self._own_blocks(section, above, path)
+            self._add_own_blocks(section, above, path)
         at = 0
         while at < len(children):
             run = self._field_run(children[at : at + _MOST_FIELDS])
             if run:
-                self._untitled_record(run, path)
+                self._add_untitled_record(run, path)
             else:
                 self._visit(children[at], path)
             at += max(1, len(run))
-            if labels.says_template(section.title) and len(children[at - 1].stretches()) > 1:
+            if labels.says_template(section.title) and len(children[at - 1].block_groups()) > 1:
                 path = above  # the real records follow their template, after a divider
 
     def _field_children(self, section: _Section) -> list[_Section]:
         """The subsections of a decision record: Status, Context, Decision and the like."""
         children = []
         for child in section.children:
-            if not self._absorbable(
-                [*([child.heading] if child.heading else []), *child.everything()]
+            if not self._can_absorb(
+                [*([child.heading] if child.heading else []), *child.all_blocks()]
             ):
                 if labels.plain(child.title) in labels.FIELDS:
                     return []  # a record of its own, so these are several
@@ -137,8 +135,8 @@ class Splitter:
         is_record = (
             set(names).isdisjoint(below)
             and len(set(names)) == len(names) >= max(2, len(children) / 2)
-            and self._absorbable(section.blocks)
-            and self._size([b for child in children for b in child.everything()]) < _LONGEST_RECORD
+            and self._can_absorb(section.blocks)
+            and self._size([b for child in children for b in child.all_blocks()]) < _LONGEST_RECORD
         )
         return children if is_record else []
 
@@ -151,35 +149,37 @@ class Splitter:
             if name not in labels.FIELDS or seen or section.children:
                 break
             heading = [section.heading] if run and section.heading else []
-            if not self._absorbable([*heading, *section.stretches()[0]]):
+            if not self._can_absorb([*heading, *section.block_groups()[0]]):
                 break
             run.append(section)
-            if len(section.stretches()) > 1:
+            if len(section.block_groups()) > 1:
                 break
         return run if len(run) > 1 else []
 
-    def _untitled_record(self, run: list[_Section], path: tuple[str, ...]) -> None:
-        headed = [(s.heading, s.stretches()[0]) for s in run if s.heading]
+    def _add_untitled_record(self, run: list[_Section], path: tuple[str, ...]) -> None:
+        headed = [(s.heading, s.block_groups()[0]) for s in run if s.heading]
         if any(self._has_words(block) for _, blocks in headed for block in blocks):
             self._add("fields", [headed[0][0], headed[-1][0], *headed[-1][1]], path)
-        for stretch in run[-1].stretches()[1:]:
-            self._loose(stretch, path)
+        for group in run[-1].block_groups()[1:]:
+            self._add_separately(group, path)
 
-    def _own_blocks(self, section: _Section, above: tuple[str, ...], path: tuple[str, ...]) -> None:
-        first, *rest = section.stretches()
+    def _add_own_blocks(
+        self, section: _Section, above: tuple[str, ...], path: tuple[str, ...]
+    ) -> None:
+        first, *rest = section.block_groups()
         heading = section.heading
-        stamped = heading is not None and self._has_id(heading)
-        if heading and first and self._absorbable(first) and (stamped or self._is_record(first)):
+        has_id = heading is not None and self._has_id(heading)
+        if heading and first and self._can_absorb(first) and (has_id or self._is_record(first)):
             self._add("record", [heading, *first], path)
-        elif heading and not first and (stamped or self._is_statement(section)):
+        elif heading and not first and (has_id or self._is_statement(section)):
             self._add("title", [heading], above)
         else:
             rest.insert(0, first)
-        for stretch in rest:
-            if stretch and self._absorbable(stretch[1:]) and self._is_record(stretch):
-                self._add("fields", stretch, path)
+        for group in rest:
+            if group and self._can_absorb(group[1:]) and self._is_record(group):
+                self._add("fields", group, path)
             else:
-                self._loose(stretch, path)
+                self._add_separately(group, path)
 
     def _is_statement(self, section: _Section) -> bool:
         """A heading with nothing under it is a memory if it says something, and not a label."""
@@ -201,7 +201,7 @@ class Splitter:
             return False
         if any(block.kind == "row" for block in blocks):
             return False
-        fields = [name for name in names if name in self._fields]
+        fields = [name for name in names if name in self._field_labels]
         in_prose = [name for name, bold_prose in found if bold_prose or name in labels.FIELDS]
         items = sum(block.kind == "item" for block in blocks)
         if blocks[0].kind != "item" and (not items or sum(bold for _, bold in found) > 1):
@@ -224,7 +224,7 @@ class Splitter:
                         found.append((label[0], label[1] and block.kind == "paragraph"))
         return found
 
-    def _loose(self, blocks: list[Block], path: tuple[str, ...]) -> None:
+    def _add_separately(self, blocks: list[Block], path: tuple[str, ...]) -> None:
         """Bullets, rows and paragraphs, each with the code and explanations that follow it."""
         last: Chunk | None = None
         lead: tuple[str, ...] = ()
@@ -247,7 +247,11 @@ class Splitter:
             elif taken := self._short_list(block, blocks, at):
                 last, lead = self._add("paragraph", [block, *taken], path), ()
                 at += len(taken)
-            elif at < len(blocks) and blocks[at].kind in ("item", "columns") and self._leads(block):
+            elif (
+                at < len(blocks)
+                and blocks[at].kind in ("item", "columns")
+                and self._introduces_list(block)
+            ):
                 last = self._add("lead", [block], path)
                 lead = (self._comment(block.start).bare_line.strip(" *_:：")[:80],)
             else:
@@ -263,7 +267,7 @@ class Splitter:
             quoted = self.lines[block.start].lstrip().startswith(">")
             introduced = last.shape == "paragraph" and _ends_with_colon(self.lines[last.end - 1])
             return (quoted and introduced) or (label is not None and label[0] in labels.FOLLOWERS)
-        if self.holds_work or label is None or label[0] not in labels.FOLLOWERS:
+        if self.carries_work or label is None or label[0] not in labels.FOLLOWERS:
             return False
         earlier = [labels.field_label(line) for line in self.lines[last.start : last.end]]
         opener = earlier[0]
@@ -273,7 +277,7 @@ class Splitter:
             and all(label[0] != other[0] for other in earlier if other)
         )
 
-    def _leads(self, block: Block) -> bool:
+    def _introduces_list(self, block: Block) -> bool:
         line = self._comment(block.start).bare_line
         is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
         one_line = block.kind == "paragraph" and block.end - block.start == 1
@@ -281,9 +285,11 @@ class Splitter:
 
     def _short_list(self, intro: Block, blocks: list[Block], at: int) -> list[Block]:
         """The list that `intro` introduces, if it is short enough to stay with it."""
-        if intro.kind != "paragraph" or self.holds_work:
+        if intro.kind != "paragraph" or self.carries_work:
             return []
-        if not _ends_with_colon(self._comment(intro.end - 1).bare_line) and not self._leads(intro):
+        if not _ends_with_colon(
+            self._comment(intro.end - 1).bare_line
+        ) and not self._introduces_list(intro):
             return []
         items = []
         for block in blocks[at : at + _SHORT_LIST_ITEMS + 1]:
@@ -293,12 +299,12 @@ class Splitter:
         is_short = len(items) <= _SHORT_LIST_ITEMS and self._size(items) <= _SHORT_LIST_CHARACTERS
         label = labels.field_label(self.lines[intro.start])
         explains = label is not None and label[0] in labels.FOLLOWERS
-        return items if (is_short or explains) and self._absorbable(items) else []
+        return items if (is_short or explains) and self._can_absorb(items) else []
 
-    def _absorbable(self, blocks: list[Block]) -> bool:
+    def _can_absorb(self, blocks: list[Block]) -> bool:
         """Whether these may become part of a larger memory. What has an id, or is work, may not."""
         return not any(
-            self._has_id(block) or (self.holds_work and block.kind in ("item", "row"))
+            self._has_id(block) or (self.carries_work and block.kind in ("item", "row"))
             for block in blocks
         )
 
@@ -320,7 +326,7 @@ class Splitter:
         last = [block for block in blocks if block.kind != "divider"][-1]
         chunk = Chunk(shape, blocks[0].start, last.end, path)
         if shape in ("record", "title"):
-            chunk.body = blocks[0].end
+            chunk.text_start = blocks[0].end
             chunk.text = self.outline.title(blocks[0])
         self.chunks.append(chunk)
         return chunk
@@ -328,13 +334,13 @@ class Splitter:
     def _fill(self, chunk: Chunk) -> bool:
         """Give the chunk its comment and text, and say whether there is a memory in it."""
         lines = self.lines[chunk.start : chunk.end]
-        chunk.at = self._comment_line(chunk)
-        chunk.comment = self._comment(chunk.at)
-        lines[chunk.at - chunk.start] = chunk.comment.bare_line
+        chunk.comment_line = self._find_comment_line(chunk)
+        chunk.comment = self._comment(chunk.comment_line)
+        lines[chunk.comment_line - chunk.start] = chunk.comment.bare_line
         if chunk.shape == "title":
             return True
         if chunk.shape == "record":
-            lines = lines[chunk.body - chunk.start :]
+            lines = lines[chunk.text_start - chunk.start :]
         elif chunk.shape == "bullet":
             marker = MARKER.match(self.lines[chunk.start])
             chunk.marker = marker[0] if marker else ""
@@ -345,7 +351,7 @@ class Splitter:
             return False
         return bool(chunk.comment.pairs) or not (chunk.text == "" or BOX.fullmatch(chunk.text))
 
-    def _comment_line(self, chunk: Chunk) -> int:
+    def _find_comment_line(self, chunk: Chunk) -> int:
         """The first line, unless a formatter wrapped the entry and took the comment along."""
         if chunk.end - chunk.start > 1 and not self._comment(chunk.start).pairs:
             for number in range(chunk.start + 1, chunk.end if chunk.shape == "bullet" else 0):

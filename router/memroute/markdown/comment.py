@@ -21,7 +21,7 @@ _KEY = r"[A-Za-z_][\w.-]*+"
 _PAIR = re.compile(rf"({_KEY})\s*=((?:(?<=[=,\s\[]){_STRING}|\S|\s++(?!{_KEY}\s*=))*+)\s*")
 # Nearly every comment is as memroute wrote it, and is read in a third of the time by these.
 _PLAIN_PAIR = re.compile(r"([a-z_]++)=([\w./,-]++)")
-_AS_WRITTEN = re.compile(rf"(?:{_PLAIN_PAIR.pattern} ?)+")
+_PLAIN_PAIRS = re.compile(rf"(?:{_PLAIN_PAIR.pattern} ?)+")
 _ELEMENT = re.compile(rf"\s*+{_STRING}|[^,]+")
 _BARE = re.compile(r'[^\s",<>\\]+')
 
@@ -68,7 +68,7 @@ def split_comment(line: str) -> Comment:
     start = line.rfind("<!--")
     end = line.find("-->", start + 4) if start >= 0 else -1
     if end >= 0:
-        pairs = _pairs(line[start + 4 : end].strip())
+        pairs = _parse_pairs(line[start + 4 : end].strip())
         after = line[end + 3 :]
         in_place = not after.strip() or ("id" in pairs and line.count("`", 0, start) % 2 == 0)
         if in_place and not pairs.keys().isdisjoint(KEYS):
@@ -77,8 +77,8 @@ def split_comment(line: str) -> Comment:
     return Comment(before, {}, line[len(before) :])
 
 
-def _pairs(inside: str) -> dict[str, str]:
-    if _AS_WRITTEN.fullmatch(inside):
+def _parse_pairs(inside: str) -> dict[str, str]:
+    if _PLAIN_PAIRS.fullmatch(inside):
         return dict(_PLAIN_PAIR.findall(inside))
     pairs = {}
     at = 0

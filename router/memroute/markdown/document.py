@@ -14,7 +14,7 @@ from memroute.markdown.comment import KEYS
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.keys import read_keys
 from memroute.markdown.merges import STRAY_KEYS, conflicts
-from memroute.markdown.summary import summarised, topics_of
+from memroute.markdown.summary import summarise, topics_of
 from memroute.markdown.text_file import TextFile
 from memroute.markdown.work import work_state
 from memroute.model import limits
@@ -61,7 +61,7 @@ class Document:
         self._is_archived = live_file(file) != file
         in_part = focus if self._own_category() else None
         self.source = TextFile(
-            raw, None if in_part is None else lambda text: partial.parts(text, in_part)
+            raw, None if in_part is None else lambda text: partial.fold_sections(text, in_part)
         )
         self.problems: list[Problem] = []
         self.items: list[StoredEntry] = []
@@ -78,7 +78,7 @@ class Document:
         self.is_partial = self.source.is_folded
         if in_part is not None and self._is_long() and not self.conflicts:
             lines = lines.copy()
-            for run in partial.skippable(lines, self.front.body, in_part):
+            for run in partial.skippable_lines(lines, self.front.body, in_part):
                 lines[run.start : run.stop] = [""] * len(run)
                 self.is_partial = True
         self.outline = Outline(lines, self.front.body)
@@ -87,7 +87,7 @@ class Document:
         self._topics: dict[tuple[str, ...], list[str]] = {}
 
         self._find_category()
-        self._place = {
+        self._file_fields = {
             "store": store.folder,
             "scope": store.scope,
             "file": file,
@@ -95,12 +95,12 @@ class Document:
             "priority": self._priority,
         }
         self.is_note = self._is_note()
-        self._shared = read_keys(
+        self._front_fields = read_keys(
             self.front.values,
             self.category.carries_work,
             lambda key, cause: self._report(self.front.line_of(key), "value", cause),
         )
-        shared = {} if self.is_note else self._shared
+        shared = {} if self.is_note else self._front_fields
         self.inherited = {key: shared[key] for key in _INHERITED if key in shared}
         self._report_form()
         if self.is_note:
@@ -113,7 +113,9 @@ class Document:
         if self.is_partial:
             return True
         is_candidate = self._own_category() and self._is_long()
-        return bool(is_candidate and partial.skippable(self.outline.lines, self.front.body, ()))
+        return bool(
+            is_candidate and partial.skippable_lines(self.outline.lines, self.front.body, ())
+        )
 
     def _is_long(self) -> bool:
         return self.source.is_folded or len(self.source.lines) >= partial.SHORTEST_FILE
@@ -166,7 +168,7 @@ class Document:
         self._named_topics = [topic.name] if (topic := config.topic(named)) else []
         # Whether memroute keeps this file as a list, as opposed to reading someone's document.
         self.is_list = bool(own or config.category(named) or self._is_archived)
-        self.category: Category = own or stated or folder or self._guess(name)
+        self.category: Category = own or stated or folder or self._guess_category(name)
         if not self.store.writable:  # nothing there could ever be closed
             self.category = self.category.replace(carries_work=False)
         if named and not topic and config.category(named) != self.category:
@@ -181,7 +183,7 @@ class Document:
         priorities = (self.front.text("priority").lower(), self.category.priority)
         self._priority = next(priority for priority in PRIORITIES if priority in priorities)
 
-    def _guess(self, name: str) -> Category:
+    def _guess_category(self, name: str) -> Category:
         from memroute.text.routing.guess import guess_category
 
         title = self.front.text("title", "name") or self._title()
@@ -215,7 +217,7 @@ class Document:
         keys = [key for key in self.front.values if key not in _NOT_PROSE and "." not in key]
         return " ".join(filter(None, map(self.front.text, keys)))
 
-    def _prose_date(self) -> str | None:
+    def _front_date(self) -> str | None:
         return prose.date_in(self.front.text("date", "created", "created_at"))
 
     def _read_note(self) -> None:
@@ -232,14 +234,14 @@ class Document:
         chunk.text = chunk.text or description
         title = self.front.text("heading", "title", "name")
         chunk.headings = tuple(title.split(HEADING_JOINT)) if title else ()
-        fields = {**self._shared, "is_note": True, "context": self._context()}
+        fields = {**self._front_fields, "is_note": True, "context": self._context()}
         fields["date_is_own"] = "valid_from" in fields
-        if not fields.get("valid_from") and (day := self._prose_date()):
+        if not fields.get("valid_from") and (day := self._front_date()):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
         if name := self.front.text("handoff"):
             description = self._read_handoff(name, chunk.text, fields)
         if chunk.text or "id" in fields:
-            summary = description or summarised(chunk, chunk.text, "id" in fields, self.config)
+            summary = description or summarise(chunk, chunk.text, "id" in fields, self.config)
             self._add(chunk, {**fields, "summary": " ".join(summary.split()), "line": 1})
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
@@ -257,7 +259,7 @@ class Document:
         )
         # Filler, since it has a place of its own in the brief and is no fact to compare or recall.
         fields.update(handoff=mark.to_dict(), weight=FILLER, context=f"handoff {name}")
-        fields.update(files=handoff.tied_files(stated), status=fields.get("status", "active"))
+        fields.update(files=handoff.named_files(stated), status=fields.get("status", "active"))
         details = (f"{label}: {line}" for label, line in handoff.one_liners(stated).items())
         return ". ".join([handoff.headline(name, stated), *details])
 
@@ -290,7 +292,7 @@ class Document:
         own = read_keys(
             chunk.comment.values(),
             self.category.carries_work,
-            lambda _, cause: self._report(chunk.at, "value", cause),
+            lambda _, cause: self._report(chunk.comment_line, "value", cause),
         )
         fields = {**inherited, **own, "line": self.source.number(chunk.start) + 1}
         if unknown := [[k, v] for k, v in chunk.comment.pairs.items() if k not in KEYS]:
@@ -303,7 +305,7 @@ class Document:
         elif day := prose.own_date(chunk, text):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
         elif day := next(filter(None, map(prose.date_in, reversed(chunk.headings))), None) or (
-            None if fields.get("valid_from") else self._prose_date()
+            None if fields.get("valid_from") else self._front_date()
         ):
             fields.update(valid_from=day, date_in_prose=True)
         if "id" not in own:
@@ -321,39 +323,41 @@ class Document:
             cause = f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters, and is not read"
             self._report(chunk.start, "skipped", f"has an entry that {cause}")
             return
-        written = fields.pop("id", None)
+        written_id = fields.pop("id", None)
         stated = "status" in chunk.comment.pairs or (self.is_note and "status" in fields)
         fields["text"] = chunk.text
         if self.category.carries_work:
             fields.update(work_state(chunk, self.is_list or self.is_note, title, fields))
         if not stated and (status := prose.stated_status(chunk, fields.get("work", False))):
             fields.setdefault("status", status)
-        if "status" in fields and not written and not fields.get("work"):
+        if "status" in fields and not written_id and not fields.get("work"):
             fields["status_in_prose"] = "status" not in chunk.comment.pairs
         if self._is_archived and fields.get("status") in (None, "active", "proposed"):
             fields["status"] = "done" if fields.get("work") else "invalid"
         text = fields["text"]
-        if not text and not (written and "status" in fields):
+        if not text and not (written_id and "status" in fields):
             return
 
         heading = HEADING_JOINT.join(filter(None, chunk.headings))
-        twin = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
-        occurrence = self._occurrences[twin] = self._occurrences.get(twin, 0) + 1
-        key = written or derived_id(self.store.scope, self.file, *twin, occurrence)
+        identity = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
+        occurrence = self._occurrences[identity] = self._occurrences.get(identity, 0) + 1
+        key = written_id or derived_id(self.store.scope, self.file, *identity, occurrence)
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
-        summary = fields.pop("summary", None) or summarised(chunk, text, bool(written), self.config)
+        summary = fields.pop("summary", None) or summarise(
+            chunk, text, bool(written_id), self.config
+        )
         if summary != text:
             fields["summary"] = summary
         self.chunks.append(chunk)
         self.items.append(
             StoredEntry._of(
                 {
-                    **self._place,
+                    **self._file_fields,
                     "key": key,
                     "id": key,
-                    "has_id": bool(written),
+                    "has_id": bool(written_id),
                     "heading": heading,
                     **fields,
                 }

@@ -66,8 +66,8 @@ def with_bullets(document: Document, items: list[StoredEntry]) -> Document | Non
         result = reread(document, splices, *(item.id for item in items))
     except UnwritableError:
         return None
-    expected = Counter(map(_reading, [*document.items, *items]))
-    if Counter(map(_reading, result.items)) == expected:
+    expected = Counter(map(_id_text_and_state, [*document.items, *items]))
+    if Counter(map(_id_text_and_state, result.items)) == expected:
         return result
     if document.is_partial:  # the new lines may only have changed which others are read
         whole = Document(document.source.raw, document.store, document.file, document.config)
@@ -80,7 +80,7 @@ def focus_for(items: list[StoredEntry]) -> set[str]:
     return {name for item in items for name in (item.id, section_name(_heading(item)))}
 
 
-def _reading(item: StoredEntry) -> tuple[str, str, bool]:
+def _id_text_and_state(item: StoredEntry) -> tuple[str, str, bool]:
     return item.id, item.text, item.has_ended
 
 
@@ -149,13 +149,13 @@ def note_bytes(empty: Document, item: StoredEntry) -> bytes:
     keys = _own_keys(empty, item)
     keys["heading"] = item.heading if item.heading not in ("", GENERAL) else None
     keys["category"] = item.category if empty.category.name != item.category else None
-    keys["verbatim"] = _verbatim(item.text)
+    keys["verbatim"] = _verbatim_flag(item.text)
     keys.update(unknown_values(item))
     front = "\n".join(key_line(key, value) for key, value in keys.items() if value is not None)
     return f"---\n{front}\n---\n\n{item.text}\n".encode()
 
 
-def _verbatim(text: str) -> str | None:
+def _verbatim_flag(text: str) -> str | None:
     """A note is read without outer blank space, conflict markers or CRs, unless it says this."""
     return "true" if text != text.strip() or "\r" in text or "<<<<<<<" in text else None
 
@@ -184,7 +184,13 @@ def _set_keys(
 ) -> list[Splice]:
     if document.is_note:
         return document.front.changed(changes)
-    return [Splice(start=chunk.at, end=chunk.at + 1, lines=[chunk.comment.changed(changes)])]
+    return [
+        Splice(
+            start=chunk.comment_line,
+            end=chunk.comment_line + 1,
+            lines=[chunk.comment.changed(changes)],
+        )
+    ]
 
 
 def without(document: Document, chunks: list[Chunk]) -> bytes:
@@ -200,11 +206,11 @@ def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document |
     """The document with this entry reworded where it stands, if it then reads as meant."""
     lines = item.text.split("\n")
     if document.is_note:
-        splices = document.front.changed({"verbatim": _verbatim(item.text)})
+        splices = document.front.changed({"verbatim": _verbatim_flag(item.text)})
         splices.append(Splice(start=chunk.start, end=chunk.end, lines=["", *lines]))
     elif chunk.shape == "record":
-        blank = not document.source.lines[chunk.body].strip()
-        splices = [Splice(start=chunk.body + blank, end=chunk.end, lines=lines)]
+        blank = not document.source.lines[chunk.text_start].strip()
+        splices = [Splice(start=chunk.text_start + blank, end=chunk.end, lines=lines)]
     elif len(lines) > 1 and chunk.end - chunk.start == 1:
         return None
     else:

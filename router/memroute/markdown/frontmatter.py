@@ -28,7 +28,7 @@ class Frontmatter:
         self.body = self._end = 0
         start = next((n for n, line in enumerate(lines) if line.strip()), 0)
         if lines and _is_fence(lines[start]) and self._find_end(lines, start + 1):
-            self._read(lines, start + 1)
+            self._read_yaml(lines, start + 1)
 
     def line_of(self, key: str) -> int:
         return self.spans.get(key, [(0, 0)])[0][0]
@@ -83,7 +83,7 @@ class Frontmatter:
         )
         return True
 
-    def _read(self, lines: list[str], first: int) -> None:
+    def _read_yaml(self, lines: list[str], first: int) -> None:
         """One key at a time, so that a value that is invalid YAML costs no other key."""
         if sum(map(len, lines[first : self._end])) > limits.FRONTMATTER_CHARACTERS:
             cause = f"over the limit of {limits.FRONTMATTER_CHARACTERS:,} characters"
@@ -102,12 +102,14 @@ class Frontmatter:
         ):
             while end > start + 1 and (not lines[end - 1].strip() or lines[end - 1][0] == "#"):
                 end -= 1
-            name = _normal(key[1])
+            name = _normal_key(key[1])
             self.spans.setdefault(name, []).append((start, end))
-            for flat, value in self._value(name, key[2], lines[start + 1 : end], start).items():
-                self._keep(flat, value, start)
+            for flat, value in self._parse_value(
+                name, key[2], lines[start + 1 : end], start
+            ).items():
+                self._add_value(flat, value, start)
 
-    def _keep(self, name: str, value: Value, line: int) -> None:
+    def _add_value(self, name: str, value: Value, line: int) -> None:
         known = self.values.get(name)
         if name not in self.values:
             self.values[name] = value
@@ -117,12 +119,12 @@ class Frontmatter:
         else:
             self.faults.append((line, f"{name} is given twice; the first is used"))
 
-    def _value(self, name: str, rest: str, more: list[str], line: int) -> dict[str, Value]:
+    def _parse_value(self, name: str, rest: str, more: list[str], line: int) -> dict[str, Value]:
         if not more and _PLAIN.fullmatch(rest.rstrip()):
             return {name: rest.rstrip()}
-        if cause := _over_a_limit("\n".join([rest, *more])):
+        if cause := _exceeded_limit("\n".join([rest, *more])):
             self.faults.append((line, f"{name} {cause}, and was read as text"))
-            return _lenient(name, rest, more)
+            return _read_leniently(name, rest, more)
         import yaml
 
         try:
@@ -133,9 +135,9 @@ class Frontmatter:
             self.faults.append(
                 (line, f"{name} is invalid YAML ({cause}) and was read as text; put it in quotes")
             )
-            return _lenient(name, rest, more)
+            return _read_leniently(name, rest, more)
         if isinstance(loaded, dict):
-            return {f"{name}.{_normal(k)}": _flat(v) for k, v in loaded.items()}
+            return {f"{name}.{_normal_key(k)}": _flat(v) for k, v in loaded.items()}
         return {name: _flat(loaded)}
 
 
@@ -153,7 +155,7 @@ def _joined(name: str, ours: Value, theirs: Value) -> Value | None:
     return min(ours, theirs) if name in ("valid_from", "ended", "reason") else None
 
 
-def _over_a_limit(yaml: str) -> str | None:
+def _exceeded_limit(yaml: str) -> str | None:
     if re.search(r"(?:^|[\s\[{,])&\w", yaml) and re.search(r"(?:^|[\s\[{,])\*\w", yaml):
         return "uses YAML aliases, whose limit is none"
     depth = deepest = 0
@@ -167,10 +169,10 @@ def _over_a_limit(yaml: str) -> str | None:
     return None
 
 
-def _lenient(name: str, rest: str, more: list[str]) -> dict[str, Value]:
+def _read_leniently(name: str, rest: str, more: list[str]) -> dict[str, Value]:
     nested = [key for line in more if (key := _KEY_LINE.fullmatch(line))]
     if not rest.strip() and nested:
-        return {f"{name}.{_normal(key[1])}": key[2].strip(" \"'") for key in nested}
+        return {f"{name}.{_normal_key(key[1])}": key[2].strip(" \"'") for key in nested}
     listed = [item[1] or "" for line in more if (item := _LIST_ITEM.fullmatch(line))]
     if not rest.strip() and listed:
         return {name: listed}
@@ -187,7 +189,7 @@ def _flat_text(value: str) -> str:
     return encodable(value.strip())
 
 
-def _normal(key: str) -> str:
+def _normal_key(key: str) -> str:
     return re.sub(r"[ -]+|(?<=[a-z])(?=(?:From|Until|Seen)$)", "_", key.strip()).lower()
 
 

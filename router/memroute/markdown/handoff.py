@@ -36,7 +36,7 @@ def is_finished(fields: dict[str, Any]) -> bool:
     return str(fields.get("status", "")).strip(" .!✅").lower() in _FINISHED
 
 
-def tied_files(fields: dict[str, Any]) -> list[str]:
+def named_files(fields: dict[str, Any]) -> list[str]:
     focus, changed = fields.get("current_focus"), fields.get("files_modified")
     named = [*(changed if isinstance(changed, list) else ())]
     named += [focus.get("file")] if isinstance(focus, dict) else []

@@ -10,9 +10,9 @@ from memroute.text.display import clip, inert
 AVOID = "Avoid: "
 WORKED = "Worked: "
 UNCONFIRMED = "unconfirmed"
-_UNASKED_CHARACTERS = 500
+_HOOK_LINE_CHARACTERS = 500
 _TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
-_OPENING = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
+_PREFIX = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
 OPENING = "<!-- memroute:begin"
 BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"
 END = "<!-- memroute:end -->"
@@ -26,9 +26,9 @@ def label(outcome: str | None) -> str:
     return {"failed": AVOID, "success": WORKED}.get(outcome or "", "")
 
 
-def unasked(entry: Entry) -> str:
+def hook_line(entry: Entry) -> str:
     """An entry that a hook brings up. It stands under no heading, so it names its category."""
-    text = label(entry.outcome) + inert(clip(entry.summary, _UNASKED_CHARACTERS))
+    text = label(entry.outcome) + inert(clip(entry.summary, _HOOK_LINE_CHARACTERS))
     return tagged(text, entry.id, [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")])
 
 
@@ -37,5 +37,5 @@ def split_tag(line: str) -> tuple[str, str | None]:
     tag = re.compile(_TAG).match(line, len(line[: max(0, line.rfind("[id "))].rstrip()))
     if tag is None:
         return line, None
-    bare = re.sub(_OPENING, "", line[: tag.start()] + line[tag.end() :], count=1)
+    bare = re.sub(_PREFIX, "", line[: tag.start()] + line[tag.end() :], count=1)
     return bare.replace("\\@", "@").replace("‹", "<"), tag[1]

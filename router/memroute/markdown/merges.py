@@ -17,29 +17,29 @@ _MARKER = re.compile(r"(<{7}|\|{7}|>{7})(?: .*)?|(={7})")
 def conflicts(lines: list[str]) -> dict[int, list[int]]:
     """For each conflict, by its first line: the lines that are neither side's own."""
     found: dict[int, list[int]] = {}
-    noise: list[int] = []
+    markup: list[int] = []
     fenced = in_base = False
     for number, line in enumerate(lines):
         marker = line[:1] in "<|=>" and _MARKER.fullmatch(line)
         sign = line[0] if marker else ""
-        if not noise:
+        if not markup:
             fenced ^= line.lstrip().startswith(("```", "~~~"))  # a lesson may quote markers
-            noise = [number] if sign == "<" and not fenced else []
+            markup = [number] if sign == "<" and not fenced else []
         elif sign or in_base:
-            noise.append(number)
+            markup.append(number)
             in_base = sign == "|" or (in_base and not sign)
             if sign == ">":
-                found[noise[0]], noise = noise, []
+                found[markup[0]], markup = markup, []
     return found
 
 
-def may_need_mending(raw: bytes) -> bool:
+def may_need_repair(raw: bytes) -> bool:
     """A look at the bytes that spares nearly every write a full parse."""
     openings = re.findall(rb"\n(## [^\r\n]*|[a-z_]+:|<{7})", raw)
     return b"\0" in raw or b"<<<<<<<" in raw or len(set(openings)) < len(openings)
 
 
-def mending(document: Document) -> list[Splice]:
+def next_repair(document: Document) -> list[Splice]:
     """The next step, if one is due: first markers, then doubled keys, then a doubled heading."""
     markers = [number for lines in document.conflicts.values() for number in lines]
     if markers:

@@ -16,17 +16,17 @@ from memroute.markdown.text_file import Part, split_lines
 from memroute.model.record import Record
 
 SHORTEST_FILE = 60  # lines; below this, there is nothing to gain
-SAVED = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<]*+(?<=-->)")
+_SAVED_BULLET = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<]*+(?<=-->)")
 _OTHER = re.compile(r"[-*+] [^\s*+-]|#{1,6}(?: |$)|\s*$")
 _ID = re.compile(r"<!-- id=([a-z0-9]+)")
 _OPENING = re.compile(r"(?:---\r?\n(?:[a-z_]+:.*\n)+---\r?\n)?[\r\n]*(?:# [^\r\n]*[\r\n]*)?")
 _PLAIN_TITLE = re.compile(r"[\w&/,.-]+(?: [\w&/,.-]+)*")
-_JOINT = "\n## "
-_MOST_KEPT = 1024
+_SECTION_START = "\n## "
+_CACHE_SIZE = 1024
 
 # What is known of a section: its number of lines, and its names, each between line breaks. It is
 # kept under the section's hash and not its text, or a server would hoard every old version.
-_known: dict[int, tuple[int, str]] = {}
+_section_cache: dict[int, tuple[int, str]] = {}
 
 
 def section_name(heading: str) -> str:
@@ -34,12 +34,12 @@ def section_name(heading: str) -> str:
     return f"## {' '.join(heading.casefold().split())}"
 
 
-def parts(text: str, focus: Collection[str]) -> list[Part]:
+def fold_sections(text: str, focus: Collection[str]) -> list[Part]:
     """The text in parts, or none if it has another shape. The last section is never folded."""
-    opening, *sections = text.split(_JOINT)
+    opening, *sections = text.split(_SECTION_START)
     if len(sections) < 2 or not _OPENING.fullmatch(f"{opening}\n"):
         return []
-    known = list(map(_summary, sections))
+    known = list(map(_scan_section, sections))
     if not all(names for _, names in known) or sum(lines for lines, _ in known) < SHORTEST_FILE:
         return []
     wanted = [f"\n{name}\n" for name in focus]
@@ -50,23 +50,23 @@ def parts(text: str, focus: Collection[str]) -> list[Part]:
     return [*found, Part(text=f"## {sections[-1]}")]
 
 
-def _summary(section: str) -> tuple[int, str]:
+def _scan_section(section: str) -> tuple[int, str]:
     """It has no names unless it is a plain heading over saved bullets."""
-    if summary := _known.get(hash(section)):
+    if summary := _section_cache.get(hash(section)):
         return summary
     title, *lines = split_lines(f"{section}\n", keep_ends=False)
-    ids = [saved[1] if saved else "" for saved in map(SAVED.fullmatch, filter(None, lines))]
+    ids = [saved[1] if saved else "" for saved in map(_SAVED_BULLET.fullmatch, filter(None, lines))]
     is_plain = ids and all(ids) and _PLAIN_TITLE.fullmatch(title)
     names = "\n".join(["", section_name(title), *ids, ""]) if is_plain else ""
-    if len(_known) >= _MOST_KEPT:
-        _known.clear()
-    summary = _known[hash(section)] = 1 + len(lines), names
+    if len(_section_cache) >= _CACHE_SIZE:
+        _section_cache.clear()
+    summary = _section_cache[hash(section)] = 1 + len(lines), names
     return summary
 
 
-def skippable(lines: list[str], first: int, keep: Collection[str]) -> list[range]:
+def skippable_lines(lines: list[str], first: int, keep: Collection[str]) -> list[range]:
     """Runs of line numbers from `first` on, other than those of the ids in `keep`."""
-    ids = [saved and saved[1] for saved in map(SAVED.fullmatch, lines[first:])]
+    ids = [saved and saved[1] for saved in map(_SAVED_BULLET.fullmatch, lines[first:])]
     others = list(compress(count(first), map(not_, ids)))
     if not all(_OTHER.match(lines[number]) for number in others):
         return []  # a code fence, a wrapped line or the like: any line may belong to another
@@ -80,8 +80,8 @@ def skippable(lines: list[str], first: int, keep: Collection[str]) -> list[range
     if any(map(_has_label, typed)):
         read.update(compress(count(), map(_has_label, lines)))
     # The id of a hand-typed bullet depends on how many twins stand before it.
-    if twins := set(map(_words, typed)):
-        read.update(number for number, line in enumerate(lines) if _words(line) in twins)
+    if texts := set(map(_bullet_text, typed)):
+        read.update(number for number, line in enumerate(lines) if _bullet_text(line) in texts)
     edges = sorted(number for number in read if first - 1 <= number <= len(lines))
     return [range(above + 1, below) for above, below in pairwise(edges) if below > above + 1]
 
@@ -91,12 +91,12 @@ def _has_label(bullet: str) -> bool:
     return ":" in opening or "：" in opening
 
 
-def _words(bullet: str) -> str:
+def _bullet_text(bullet: str) -> str:
     text = bullet[2:].partition("<")[0]
     return (text.partition("]")[2] if text[:1] == "[" and "]" in text[:3] else text).strip()
 
 
-class Stretch(Record):
+class ChangedRange(Record):
     """Lines `start` to `old_end` of a file have become `start` to `end`."""
 
     start: int
@@ -106,7 +106,7 @@ class Stretch(Record):
     filled: set[int]  # its lines that are not blank
 
 
-def changed_stretch(old: bytes, new: bytes) -> Stretch | None:
+def changed_range(old: bytes, new: bytes) -> ChangedRange | None:
     """None where the change could alter how the lines around it read, as a new heading can."""
     before, after = old.splitlines(), new.splitlines()
     most = min(len(before), len(after))
@@ -117,11 +117,11 @@ def changed_stretch(old: bytes, new: bytes) -> Stretch | None:
     headings = [line for line in (*removed, *added) if line.startswith(b"#")]
     if headings and (same or not all(line.startswith(b"## ") for line in headings)):
         return None
-    if not all(SAVED.fullmatch(line.decode(errors="replace")) for line in removed):
+    if not all(_SAVED_BULLET.fullmatch(line.decode(errors="replace")) for line in removed):
         # A typed line may have been part of the bullet above it.
         start = next((number for number in reversed(range(start)) if before[number].strip()), 0)
     end = len(after) - same
-    return Stretch(
+    return ChangedRange(
         start=start,
         old_end=len(before) - same,
         end=end,

@@ -26,7 +26,7 @@ _BOILERPLATE = re.compile(
 _LINK = re.compile(r"\[([^\[\]\n]+)\]\(([^()\s]+)\)")
 _BOLD = re.compile(r"(`[^`\n]*`)|\*\*(?=\S)((?:[^*\n]|\*(?!\*)){1,300}?)\*\*")
 _INLINE_TAG = re.compile(r"(?:^|(?<=[\s\[]))#([^\W\d][\w/-]*)(?=\]|(?:\s+#\S+)*\s*$)")
-_CLERICAL = labels.DATE_LABELS | {"status", "deciders"}
+_METADATA_LABELS = labels.DATE_LABELS | {"status", "deciders"}
 
 
 def date_in(text: str) -> str | None:
@@ -118,7 +118,9 @@ def one_line(text: str) -> str:
             continue
         if not fenced:
             label = labels.field_label(line)
-            if (label and label[0] in _CLERICAL and len(lines) > 1) or not line.strip("-|:= >"):
+            if (label and label[0] in _METADATA_LABELS and len(lines) > 1) or not line.strip(
+                "-|:= >"
+            ):
                 continue
             line, bulleted = re.subn(r"^(?:[-*+]|\d+[.)])\s+", "", line)
             line = re.sub(r"^#+\s+(.*?):?$", r"\1:", line).removeprefix("> ")

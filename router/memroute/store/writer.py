@@ -11,7 +11,7 @@ from itertools import groupby
 from memroute.markdown import editing
 from memroute.markdown.chunks import Chunk
 from memroute.markdown.document import Document
-from memroute.markdown.merges import may_need_mending, mending
+from memroute.markdown.merges import may_need_repair, next_repair
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
 from memroute.model.shipped import load_template, shipped
@@ -217,7 +217,7 @@ class Writer:
         """Clear away what a merge left in a file, if every entry then reads as before."""
 
         def plan(document: Document) -> bytes:
-            while splices := mending(document):
+            while splices := next_repair(document):
                 result = editing.reread(document, splices)
                 if sorted(i.text.split() for i in result.items) != sorted(
                     i.text.split() for i in document.items
@@ -227,7 +227,7 @@ class Writer:
             return document.source.raw
 
         raw = read_file(store, file) or b""
-        if not may_need_mending(raw) or not mending(before := self.document(store, file)):
+        if not may_need_repair(raw) or not next_repair(before := self.document(store, file)):
             return False
         self._change(store, file, plan)
         return self.document(store, file).source.raw != before.source.raw

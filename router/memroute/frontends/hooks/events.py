@@ -83,9 +83,9 @@ class Hook:
         new = self.session.claim([entry.id for entry in entries]) if entries else []
         if not new:
             return ""
-        from memroute.markdown.markers import unasked
+        from memroute.markdown.markers import hook_line
 
-        lines = [unasked(entry) for entry in entries if entry.id in new]
+        lines = [hook_line(entry) for entry in entries if entry.id in new]
         return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
 
 

@@ -77,7 +77,7 @@ class Renderer:
     ) -> Rendered:
         """Grants as many claims as fit, by bisection. More than `ceiling` are known not to."""
         is_sealed = self.audience.in_file and not self.audience.committed
-        finish: Callable[[str], str] = checksum.sealed if is_sealed else str
+        finish: Callable[[str], str] = checksum.with_checksum if is_sealed else str
 
         @cache
         def text_with(granted: int) -> str:

@@ -85,7 +85,7 @@ class Update:
         where = (change.store.folder, change.file)
         was_plain = "SELECT 1 FROM files WHERE store = ? AND file = ? AND is_plain"
         old = self.db.execute(was_plain, where).fetchone() and change.indexed.raw
-        stretch = old and partial.changed_stretch(old, change.raw)
+        stretch = old and partial.changed_range(old, change.raw)
         if not stretch:
             return None
         document = self._parsed
@@ -225,7 +225,7 @@ def _is_of(document: Document, change: Change) -> bool:
     return is_there and document.source.raw == change.raw
 
 
-def _covers(document: Document, stretch: partial.Stretch) -> bool:
+def _covers(document: Document, stretch: partial.ChangedRange) -> bool:
     return stretch.filled.issubset(document.lines_read())
 
 

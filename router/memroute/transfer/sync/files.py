@@ -43,7 +43,9 @@ class FileChanges:
                 merged = merge(file, base, ours, theirs)
             elif theirs is None:
                 return ours
-            elif checksum.edits(ours):  # someone's own MEMORY.md arrives where the brief stands
+            elif checksum.find_edits(
+                ours
+            ):  # someone's own MEMORY.md arrives where the brief stands
                 merged = ours_set_aside(file, ours, theirs)
             else:
                 merged = Merged(content=theirs)
