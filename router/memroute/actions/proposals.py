@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from memroute.markdown.editing import implied_tags
-from memroute.markdown.keys import keys_of
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import MemrouteError
+from memroute.model.keys import keys_of
 from memroute.model.results import Entry
 from memroute.model.store import Store
 from memroute.rules import changes, reasons

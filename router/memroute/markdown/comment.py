@@ -6,15 +6,10 @@ import json
 import re
 from collections.abc import Mapping
 
+from memroute.model.entry import StoredEntry
+from memroute.model.keys import KEYS, Value, is_list_key
 from memroute.text.display import encodable
 
-Value = str | list[str]
-
-KEYS = (
-    *("id", "rev", "valid_from", "valid_until", "status", "ended", "reason", "supersedes"),
-    *("seen", "last_seen", "outcome", "tags", "files", "agent", "proposes"),
-)
-LIST_KEYS = ("tags", "files")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _KEY = r"[A-Za-z_][\w.-]*+"
 # A value runs to the next key, so that a hand-typed `tags=a, b` or `reason=too slow` is whole.
@@ -40,7 +35,7 @@ class Comment:
 
     def values(self) -> dict[str, Value]:
         return {
-            key: _read_list(raw) if key in LIST_KEYS else _read_text(raw)
+            key: _read_list(raw) if is_list_key(key) else _read_text(raw)
             for key, raw in self.pairs.items()
         }
 
@@ -75,6 +70,11 @@ def split_comment(line: str) -> Comment:
             return Comment(line[:start], pairs, after)
     before = line.rstrip()
     return Comment(before, {}, line[len(before) :])
+
+
+def unknown_values(item: StoredEntry) -> dict[str, Value]:
+    """The keys that memroute doesn't know, with their quotes and escapes undone."""
+    return Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()
 
 
 def _parse_pairs(inside: str) -> dict[str, str]:

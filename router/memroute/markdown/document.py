@@ -10,9 +10,7 @@ from typing import Any
 from memroute.markdown import partial, prose
 from memroute.markdown.blocks import Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
-from memroute.markdown.comment import KEYS
 from memroute.markdown.frontmatter import Frontmatter
-from memroute.markdown.keys import read_keys
 from memroute.markdown.merges import STRAY_KEYS, conflicts
 from memroute.markdown.summary import summarise, topics_of
 from memroute.markdown.text_file import TextFile
@@ -29,13 +27,13 @@ from memroute.model.entry import (
     derived_id,
     live_file,
 )
+from memroute.model.keys import KEYS, read_keys
 from memroute.model.results import Problem
 from memroute.model.store import Store
 
-_INHERITED = ("valid_from", "valid_until", "status", "ended", "outcome", "tags", "files", "agent")
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
-_NOT_PROSE = (*KEYS, "category", "priority", "type", "verbatim", "heading", "permalink", "date")
+_NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date")
 
 
 class Document:
@@ -101,7 +99,7 @@ class Document:
             lambda key, cause: self._report(self.front.line_of(key), "value", cause),
         )
         shared = {} if self.is_note else self._front_fields
-        self.inherited = {key: shared[key] for key in _INHERITED if key in shared}
+        self.inherited = {key: value for key, value in shared.items() if KEYS[key].inherited}
         self._report_form()
         if self.is_note:
             self._read_note()
@@ -214,8 +212,8 @@ class Document:
         return self._in_category_folder and len(self._headings) < 2 and opening == "paragraph"
 
     def _context(self) -> str:
-        keys = [key for key in self.front.values if key not in _NOT_PROSE and "." not in key]
-        return " ".join(filter(None, map(self.front.text, keys)))
+        keys = [key for key in self.front.values if key not in _NOT_PROSE and key not in KEYS]
+        return " ".join(filter(None, (self.front.text(key) for key in keys if "." not in key)))
 
     def _front_date(self) -> str | None:
         return prose.date_in(self.front.text("date", "created", "created_at"))

@@ -9,16 +9,16 @@ from collections.abc import Mapping
 from memroute.markdown import prose
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX, Chunk
-from memroute.markdown.comment import Comment, Value, split_comment
+from memroute.markdown.comment import Comment, split_comment, unknown_values
 from memroute.markdown.document import Document
 from memroute.markdown.frontmatter import key_line
-from memroute.markdown.keys import NO_DATE, keys_of, unknown_values
 from memroute.markdown.partial import section_name
 from memroute.markdown.summary import topics_of
 from memroute.markdown.text_file import Splice, UnwritableError
 from memroute.markdown.work import is_struck
 from memroute.model.config import Config
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry
+from memroute.model.keys import NO_DATE, Value, keys_of
 
 _BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029\0]")
 

@@ -6,10 +6,9 @@ import json
 import re
 from collections.abc import Mapping
 
-from memroute.markdown.comment import KEYS, Value
 from memroute.markdown.text_file import Splice
 from memroute.model import limits
-from memroute.model.entry import ENDED
+from memroute.model.keys import KEYS, Value
 from memroute.text.display import encodable
 
 _KEY_LINE = re.compile(r"""\s*["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](?!//)\s*(.*)""")
@@ -148,11 +147,8 @@ def _joined(name: str, ours: Value, theirs: Value) -> Value | None:
     if isinstance(ours, list) or isinstance(theirs, list):
         both = (value if isinstance(value, list) else [value] for value in (ours, theirs))
         return list(dict.fromkeys(element for value in both for element in value))
-    if name in ("rev", "seen", "last_seen"):
-        return max(ours, theirs, key=lambda value: (len(value), value))
-    if name == "status":
-        return min(ours, theirs, key=lambda value: (value not in ENDED, value))
-    return min(ours, theirs) if name in ("valid_from", "ended", "reason") else None
+    merge = KEYS[name].merge if name in KEYS else None
+    return merge(ours, theirs) if merge else None
 
 
 def _exceeded_limit(yaml: str) -> str | None:

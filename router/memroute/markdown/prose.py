@@ -6,9 +6,9 @@ import re
 
 from memroute.markdown import labels
 from memroute.markdown.chunks import BOX, Chunk, cells
-from memroute.markdown.keys import status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ASIDE, FILLER, PLAIN
+from memroute.model.keys import status_word
 
 _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
 # Only a date that stands apart dates an entry: "renew it before 2027-01-14" does not.

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
+from operator import attrgetter
 
 from memroute.model.entry import StoredEntry, derived_id
+from memroute.model.keys import KEYS
 
 
 def resolve(
@@ -23,9 +26,7 @@ def resolve(
             # Typed again after its twin was given this id: a new entry, never a copy.
             verdict = copy.replace(id=_free(copy.key, is_written)), False
         elif copy is winner:
-            last_seen = max((other.last_seen for other in written if other.last_seen), default=None)
-            seen = max(other.seen for other in written)
-            verdict = copy.replace(seen=seen, last_seen=last_seen), False
+            verdict = copy.replace(**pooled_fields(written)), False
         elif winner and _is_rival(copy, winner):
             # Two edits of one entry: neither may be lost, so the second gets an id of its own.
             verdict = (
@@ -37,6 +38,23 @@ def resolve(
             verdict = copy, True
         verdicts[id(copy)] = verdict
     return [verdicts[id(copy)] for copy in copies]
+
+
+def pooled_fields(copies: list[StoredEntry]) -> dict[str, object]:
+    """Merge the fields, such as `seen`, to which every copy of an id contributes."""
+    return {
+        name: reduce(key.merge, values)
+        for name, key in KEYS.items()
+        if key.pooled
+        and key.merge
+        and (values := list(filter(None, map(attrgetter(name), copies))))
+    }
+
+
+def _detail_count(copy: StoredEntry) -> int:
+    """Count the values, such as tags, by which the fuller of two equal copies wins."""
+    values = (getattr(copy, name) for name, key in KEYS.items() if key.breaks_ties)
+    return sum(len(value) if isinstance(value, list) else bool(value) for value in values)
 
 
 def twin_id(copy: StoredEntry) -> str:
@@ -61,7 +79,7 @@ def _precedence(copy: StoredEntry) -> tuple[object, ...]:
         copy.text,
         copy.ended or "",
         copy.status,
-        -sum(map(bool, (*copy.tags, *copy.files, copy.outcome, copy.agent, copy.supersedes))),
+        -_detail_count(copy),
         copy.file,
         copy.line,
     )

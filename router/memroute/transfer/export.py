@@ -5,9 +5,11 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any
 
+from memroute.markdown.comment import unknown_values
 from memroute.markdown.document import Document
-from memroute.markdown.keys import unknown_values
 from memroute.model.entry import StoredEntry, live_file
+from memroute.model.keys import KEYS
+from memroute.model.record import to_json
 from memroute.recall.find import name_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
@@ -35,8 +37,7 @@ def _row(workspace: Workspace, item: StoredEntry) -> dict[str, Any]:
     row = {
         "memroute": VERSION,
         **entry.to_dict(),
-        "rev": item.rev,
-        "proposes": item.proposes,
+        **{key: to_json(getattr(item, key)) for key in KEYS if not hasattr(entry, key)},
         # A credential may be known only by the key that it stands under.
         "unknown": {key: mask(f"{key}={v}").partition("=")[2] for key, v in unknown.items()},
         "file": item.file,

@@ -14,7 +14,7 @@ from memroute.markdown.document import Document
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
-from memroute.rules.copies import resolve
+from memroute.rules.copies import pooled_fields, resolve
 from memroute.rules.status import upkeep_day
 from memroute.store.index import rows
 from memroute.store.index.database import has_fts5
@@ -198,7 +198,7 @@ class Update:
         found = self.db.execute(f"SELECT data, line, NULL, row {source}", (folder, key)).fetchall()
         verdicts = resolve([rows.decode(row) for row in found], is_written)
         for row, (item, hidden) in zip(found, verdicts, strict=True):
-            merged = {"id": item.id, "seen": item.seen, "last_seen": item.last_seen}
+            merged = {"id": item.id, **pooled_fields([item])}
             self.db.execute(
                 "UPDATE entries SET id = ?, hidden = ?, merged = ? WHERE row = ?",
                 (

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from memroute.markdown import labels, prose
 from memroute.markdown.chunks import Chunk
-from memroute.markdown.keys import read_keys, status_word
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
+from memroute.model.keys import read_keys, status_word
 from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, draft
 from memroute.transfer.importers.markdown import decision_first
 

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from memroute.markdown.checksum import is_brief
-from memroute.markdown.comment import KEYS, LIST_KEYS
 from memroute.markdown.document import Document
-from memroute.markdown.keys import NO_DATE, read_keys
 from memroute.model.config import FALLBACK
 from memroute.model.entry import StoredEntry
+from memroute.model.keys import KEYS, NO_DATE, is_list_key, read_keys
 from memroute.model.store import RELATIONS_FILE, SCOPES, Store, is_within
 from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
@@ -88,7 +87,7 @@ def _known_keys(row: Row) -> dict[str, Any]:
         given.update(in_file)
     values: dict[str, str | list[str]] = {}
     for key, value in given.items():
-        if key in LIST_KEYS and isinstance(value, list):
+        if is_list_key(key) and isinstance(value, list):
             values[key] = [str(element) for element in value]
         elif isinstance(value, list | dict):
             raise ValueError(f"`{key}` must be one value")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from memroute.markdown import editing
+from memroute.markdown.comment import unknown_values
 from memroute.markdown.document import Document
-from memroute.markdown.keys import unknown_values
 from memroute.model import limits
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from memroute.markdown.keys import status_word
 from memroute.model.config import FALLBACK
 from memroute.model.dates import parse_date
 from memroute.model.entry import StoredEntry
+from memroute.model.keys import status_word
 from memroute.model.store import RELATIONS_FILE
 from memroute.text.words import split_identifiers
 from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, draft, with_keys
