@@ -434,11 +434,15 @@ class Memory:
 
         return self._run(audit.audit)
 
-    def tidy(self) -> Tidied:
-        """Archive what has ended, date what was typed by hand, and mend what a merge doubled."""
+    def tidy(self, *, encoding: str | None = None) -> Tidied:
+        """Archive what has ended, date what was typed by hand, and mend what a merge doubled.
+
+        With an `encoding` such as "cp1252", files that are not valid UTF-8 are first backed up and
+        converted from it.
+        """
         from memroute.actions import tidy
 
-        return self._change(tidy.tidy)
+        return self._change(tidy.tidy, encoding)
 
     def status(self) -> Status:
         """Report the stores, their counts, the latest changes, and what is not yet committed."""

@@ -1,5 +1,6 @@
 """What must hold for any text, any file and any run of edits."""
 
+import contextlib
 import re
 import shutil
 from collections import Counter
@@ -11,7 +12,7 @@ from memroute import MemrouteError
 from memroute.actions.arguments import checked_text
 from memroute.markdown.blocks import Outline, plain_blocks
 from memroute.markdown.comment import split_comment
-from memroute.markdown.text_file import TextFile
+from memroute.markdown.text_file import TextFile, UnwritableError
 from support import Project
 
 AWKWARD = [
@@ -196,8 +197,9 @@ def test_the_fast_path_agrees_with_the_markdown_parser(lines):
 
 
 @given(st.binary() | st.text().map(lambda text: text.encode("utf-16")))
-def test_any_bytes_survive_decoding(raw):
-    assert TextFile(raw).spliced([]) == raw
+def test_any_bytes_survive_decoding_or_are_not_written(raw):
+    with contextlib.suppress(UnwritableError):
+        assert TextFile(raw).spliced([]) == raw
 
 
 @given(reason=texts, tags=st.lists(texts.map(str.strip).filter(bool), min_size=1))

@@ -196,27 +196,31 @@ def test_a_superseded_decision_record_has_ended_but_stays_in_its_log(project):
     assert project.snapshot() == before
 
 
-@pytest.mark.parametrize(
-    ("encoding", "line", "cause"),
-    [
-        ("utf-8-sig", 1, "BOM"),
-        ("utf-16", 1, "UTF-16"),
-        ("utf-16-le", 1, "UTF-16"),
-        ("utf-16-be", 1, "UTF-16"),
-        ("cp1252", 5, "Windows-1252"),
-    ],
-)
-def test_other_encodings_are_read_and_named(project, encoding, line, cause):
-    project.write(
-        "x.md", "---\r\ncategory: lesson\r\n---\r\n\r\n- Café “crème”\r\n".encode(encoding)
-    )
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_each_form_of_unicode_is_read_named_and_kept(project, encoding, mark):
+    """This also pins `json.detect_encoding`, which Python does not document."""
+    text = f"{mark}# Lessons\r\n\r\n- Café “crème” 🍮\r\n"
+    path = project.write("lessons.md", text.encode(encoding))
 
     (entry,) = project.memory.search("cafe")
-    (problem,) = project.memory.check()
+    project.memory.edit(entry.id, tag="ü")
 
-    assert (entry.text, entry.category, entry.line) == ("Café “crème”", "lesson", 5)
-    assert (problem.path, problem.line) == (entry.path, line)
-    assert cause in problem.message
+    assert (entry.text, entry.line) == ("Café “crème” 🍮", 3)
+    assert path.read_bytes().decode(encoding).startswith(f"{text[:-2]} <!-- id={entry.id} ")
+    causes = [problem.message for problem in project.memory.check()]
+    assert len(causes) == (encoding != "utf-8" or mark != "")
+    assert all(("BOM" if encoding == "utf-8" else encoding[:6].upper()) in c for c in causes)
+
+
+def test_cut_off_utf16_is_named_and_never_written_over(project):
+    raw = "- kept\n- cut".encode("utf-16")[:-1]
+    path = project.write("notes.md", raw)
+
+    project.memory.remember("A new note", category="notes")
+
+    assert (project.texts(), path.read_bytes()) == (["A new note"], raw)
+    assert [(p.path, p.kind) for p in project.memory.check()] == [(str(path), "skipped")]
 
 
 @pytest.mark.parametrize(

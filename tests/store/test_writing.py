@@ -18,7 +18,7 @@ HAND_FORMATTED = (
 )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_save_adds_one_line_to_a_hand_formatted_file(project, encoding):
     before = HAND_FORMATTED.replace("remark", "rémark")
     path = project.write("Conventions.MD", before.encode(encoding))
@@ -41,13 +41,12 @@ def test_git_sees_that_line_and_nothing_else(project):
     assert project.git("status", "--porcelain") == " M .memory/conventions.md\n"
 
 
-def test_text_that_the_files_encoding_lacks_becomes_a_note(project):
-    path = project.write("notes.md", "- café\n".encode("cp1252"))
+def test_a_save_keeps_the_bad_bytes_of_other_lines(project):
+    path = project.write("notes.md", b"- caf\xe9\n")
 
-    entry = project.memory.remember("先备份", category="notes").entry
+    project.memory.remember("先备份", category="notes")
 
-    assert (entry.text, os.path.dirname(entry.path)) == ("先备份", str(project.store / "notes"))
-    assert path.read_bytes() == b"- caf\xe9\n"
+    assert path.read_bytes().startswith(b"- caf\xe9\n" + "\n## General\n\n- 先备份 ".encode())
 
 
 def test_a_line_that_decoded_badly_is_never_written_back(project):

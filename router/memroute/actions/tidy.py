@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memroute.actions.compiling import compile_brief, refresh_blocks
+from memroute.actions.convert import convert
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Tidied
 from memroute.store.upkeep import Upkeep
@@ -10,13 +11,14 @@ from memroute.store.workspace import Workspace
 from memroute.store.writer import writing
 
 
-def tidy(workspace: Workspace) -> Tidied:
+def tidy(workspace: Workspace, encoding: str | None) -> Tidied:
     if workspace.config.damaged:
         raise MemrouteError(
             "config.json has errors, and its settings decide what has ended. "
             "Mend what `memroute check` names, then tidy."
         )
     with writing(workspace, *workspace.project.stores) as writer:
+        converted = [] if encoding is None else convert(writer, encoding)
         upkeep = Upkeep(writer, thorough=True)
         skipped = {p.path for p in workspace.index.problems() if p.kind == "skipped"}
         files = {(item.store, item.file): item for item in workspace.index.items()}
@@ -36,4 +38,5 @@ def tidy(workspace: Workspace) -> Tidied:
         mended=workspace.entries(upkeep.mended),
         routed=[entry for brief in briefs for entry in brief.routed],
         set_aside=[brief.set_aside for brief in briefs if brief.set_aside],
+        converted=converted,
     )

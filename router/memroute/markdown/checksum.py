@@ -7,7 +7,7 @@ from zlib import crc32
 
 from memroute.markdown.blocks import MARKER, dedent
 from memroute.markdown.markers import split_tag
-from memroute.markdown.text_file import TextFile
+from memroute.markdown.text_file import REPLACEMENT, TextFile
 from memroute.model.record import Record
 from memroute.model.store import BRIEF_NAMES
 
@@ -48,7 +48,9 @@ def find_edits(raw: bytes) -> Edits | None:
     indent = 0  # of the typed bullet that the last line belonged to
     for line in lines:
         marker = MARKER.match(line)
-        if indent and line[:indent].isspace() and line.strip() and not split_tag(line)[1]:
+        if REPLACEMENT in line:  # saving it would lose the bytes, so the file is set aside
+            kept.append(line)
+        elif indent and line[:indent].isspace() and line.strip() and not split_tag(line)[1]:
             bullets[-1] += "\n" + dedent(line, indent).rstrip()
         elif (
             marker and _is_untagged_bullet(line) and _checksum([line])[:4] not in comment[2].split()

@@ -13,7 +13,7 @@ from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.merges import STRAY_KEYS, conflicts
 from memroute.markdown.summary import summarise, topics_of
-from memroute.markdown.text_file import TextFile
+from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, TextFile
 from memroute.markdown.work import work_state
 from memroute.model import limits
 from memroute.model.config import FALLBACK, Category, Config
@@ -133,7 +133,7 @@ class Document:
     def _unreadable(self) -> str | None:
         if self.source.is_too_long:
             return f"is over the limit of {limits.FILE_LINES:,} lines, and is not read; split it"
-        return "holds binary data, not text, and is not read" if self.source.is_binary else None
+        return self.source.unreadable and f"{self.source.unreadable}, and is not read"
 
     def _report_form(self) -> None:
         for line in self.conflicts:
@@ -141,13 +141,19 @@ class Document:
             self._report(line, "conflict", cause)
         if self._refusal:
             self._report(0, "skipped", self._refusal)
-        elif oddity := self.source.oddity():
-            self._report(oddity[0] - 1, "encoding", oddity[1])
+        elif problem := self.source.encoding_problem():
+            self._report(problem[0], "encoding", f"{problem[1]}; {self._encoding_advice()}")
         for line, cause in self.front.faults:
             self._report(line, "frontmatter", cause)
         for line, kind, cause in self.outline.faults:
             if not self.is_note:  # a note's body is taken as it is
                 self._report(line, kind, cause)
+
+    def _encoding_advice(self) -> str:
+        if not self.source.garbled:
+            return "save the file as UTF-8 without a BOM"
+        cure = CONVERT_ADVICE if self.store.writable else "save it as UTF-8"
+        return f"those lines reach no agent until you {cure}"
 
     def _own_category(self) -> Category | None:
         name = live_file(self.file).lower() if self.store.writable else ""
@@ -348,6 +354,8 @@ class Document:
         )
         if summary != text:
             fields["summary"] = summary
+        if self.source.garbled and REPLACEMENT in f"{heading}{text}{summary}{fields.get('files')}":
+            fields["weight"] = FILLER
         self.chunks.append(chunk)
         self.items.append(
             StoredEntry._of(

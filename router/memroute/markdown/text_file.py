@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 import re
 from collections.abc import Callable
 from functools import cached_property
@@ -10,16 +11,13 @@ from functools import cached_property
 from memroute.model import limits
 from memroute.model.record import Record
 
+GARBLED = "has bytes that are not valid"  # opens the problem of a file that lost letters
+REPLACEMENT = "\ufffd"  # is shown for each such byte
+CONVERT_ADVICE = "run `memroute tidy --encoding NAME` (cp1252 for Western European Windows)"
+BAD_BYTE = re.compile("[\udc80-\udcff]")  # as "surrogateescape" keeps it in a string
+
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_UNDECODED = re.compile("[\ud800-\udfff]")
 _APPENDED_UTF16 = re.compile(r"(?:[ -~]\0){6}")
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 class Splice(Record):
@@ -31,45 +29,50 @@ class Splice(Record):
 
 
 class Part(Record):
-    """Whole lines of a file. If they are `folded`, that many read as one blank line."""
+    """Whole lines of a file. `folded` counts them if they are to be read as one blank line."""
 
     text: str
     folded: int = 0
 
 
 class UnwritableError(Exception):
-    """The change can't be made in this file's encoding without harming text."""
+    """A change would overwrite bytes that could not be read."""
 
 
 class TextFile:
-    """`lines` is for reading. The exact text, with undecodable bytes escaped, is kept beside it."""
+    """A file's `lines`, cleaned for reading, and its exact `text`, from which it is written back.
+
+    The encoding is UTF-8, UTF-16 or UTF-32, told apart as `json.loads` does it. Nothing else is
+    guessed: `actions/convert.py` turns a code page that the user names into UTF-8.
+    """
 
     def __init__(self, raw: bytes, cut: Callable[[str], list[Part]] | None = None) -> None:
         self.raw = raw
-        self.mark, self.encoding = _sniff(raw)
-        body = raw[len(self.mark) :]
-        width = len("\n".encode(self.encoding))
-        self._errors = "surrogateescape" if width == 1 else "surrogatepass"
-        self._tail = body[len(body) - len(body) % width :]
-        body = body[: len(body) - len(self._tail)]
+        self.encoding: str = json.detect_encoding(raw)
         try:
-            self.text = body.decode(self.encoding, self._errors)
-        except UnicodeDecodeError:  # a UTF-32 mark before something else
-            self.mark, self.encoding, self._errors = b"", "cp1252", "surrogateescape"
-            self._tail = b""
-            self.text = raw.decode(self.encoding, self._errors)
-        self.damaged: set[int] = set()
+            self.text = raw.decode(self.encoding, "surrogateescape")
+        except UnicodeDecodeError:
+            self.text = ""
+            self._is_undecodable = True
+        else:
+            self._is_undecodable = False
+        self.garbled: set[int] = set()  # the lines that have bad bytes
+        self._unwritable: set[int] = set()  # those, and lines that are shown without their NULs
         self._numbers: list[int] = []  # each line's in the file, where some are folded
-        is_sound = not ("\0" in self.text or "\ufeff" in self.text or _has_undecoded(self.text))
+        is_clean = not ("\0" in self.text or "\ufeff" in self.text or _has_bad_bytes(self.text))
         self.is_too_long = _is_too_long(self.text)  # then it is kept whole, as if one line
         if self.is_too_long:
             self.lines = [self.text]
-        elif cut and is_sound and self.encoding == "utf-8" and (parts := cut(self.text)):
+        elif cut and is_clean and self.is_utf8 and (parts := cut(self.text)):
             self._fold(parts)
         else:
             self.lines = split_lines(self.text, keep_ends=False)
-        if not is_sound:
-            self._mend_for_reading()
+        if not is_clean:
+            self._clean_lines()
+
+    @property
+    def is_utf8(self) -> bool:
+        return self.encoding in ("utf-8", "utf-8-sig")
 
     def _fold(self, parts: list[Part]) -> None:
         self.lines, self._exact = [], []
@@ -86,36 +89,40 @@ class TextFile:
         return bool(self._numbers)
 
     def number(self, line: int) -> int:
-        """Where one of `lines` stands in the file, both counted from 0."""
+        """Give the place in the file of one of `lines`, both counted from 0."""
         return self._numbers[line] if self._numbers else line
 
     @cached_property
     def _exact(self) -> list[str]:
         return [self.text] if self.is_too_long else split_lines(self.text, keep_ends=True)
 
-    def _mend_for_reading(self) -> None:
+    def _clean_lines(self) -> None:
         if "\ufeff" in self.text:  # left where files were joined
             self.lines = [line.removeprefix("\ufeff") for line in self.lines]
-        if "\0" in self.text and _APPENDED_UTF16.search(self.text):  # as PowerShell's >> writes it
-            wide = {number for number, line in enumerate(self.lines) if "\0" in line}
+        self.garbled = {n for n, line in enumerate(self.lines) if _has_bad_bytes(line)}
+        self._unwritable = set(self.garbled)
+        for number in self.garbled:
+            self.lines[number] = BAD_BYTE.sub(REPLACEMENT, self.lines[number])
+        if _APPENDED_UTF16.search(self.text):  # as PowerShell's >> writes it
+            self._unwritable |= {n for n, line in enumerate(self.lines) if "\0" in line}
             self.lines = [line.replace("\0", "") for line in self.lines]
-            self.damaged |= wide
-        if _UNDECODED.search(self.text):
-            for number, line in enumerate(self.lines):
-                self.lines[number], count = _UNDECODED.subn(_best_reading, line)
-                if count:
-                    self.damaged.add(number)
 
     @property
-    def is_binary(self) -> bool:
-        """NULs mean data if they are many or stand among bad bytes, and no text comes first."""
+    def unreadable(self) -> str | None:
+        """The reason why none of the file can be read as text, if there is one."""
+        if self._is_undecodable:
+            return f"is cut off or damaged {self._encoding_name}, or binary data"
         if "\0" not in self.text:
-            return False
-        nuls = self.text.count("\0")
-        garbled = bool(self.damaged) or self.encoding == "cp1252" or nuls * 4 > len(self.text)
-        opening = self.text.partition("\0")[0].rpartition("\n")[0]
-        is_text = bool(opening.strip()) and "".join(opening.split()).isprintable()
-        return garbled and not is_text
+            return None
+        # NULs mean data if they are many or stand among bad bytes, and no text comes first.
+        is_noisy = self._unwritable or self.text.count("\0") * 4 > len(self.text)
+        opening = "".join(self.exact_from(0).partition("\0")[0].rpartition("\n")[0].split())
+        opens_as_text = opening and opening.isprintable()
+        return "holds binary data, not text" if is_noisy and not opens_as_text else None
+
+    @property
+    def _encoding_name(self) -> str:
+        return "UTF-8" if self.is_utf8 else self.encoding[:6].upper()
 
     @property
     def newline(self) -> str:
@@ -128,31 +135,39 @@ class TextFile:
         return max(counts, key=counts.__getitem__)
 
     def exact_from(self, line: int) -> str:
-        return _UNDECODED.sub(_best_reading, "".join(self._exact[line:]))
+        """Give the text from a line on, with the file's own line endings."""
+        return BAD_BYTE.sub(REPLACEMENT, "".join(self._exact[line:]))
 
-    def oddity(self) -> tuple[int, str] | None:
-        """The line, counted from 1, and the cause, where the file is not plain UTF-8."""
-        advice = "save the file as UTF-8 without a BOM"
-        if self.damaged:
-            cause = f"has bytes that are not valid {self.encoding.upper()}"
-            return min(self.damaged) + 1, f"{cause}, so its text may be wrong; {advice}"
-        if self.encoding == "cp1252":
-            first = next(n for n, line in enumerate(self.lines, 1) if not line.isascii())
-            return first, f"is not valid UTF-8, and was read as Windows-1252; {advice}"
-        if self.encoding != "utf-8":
-            return 1, f"is {self.encoding[:6].upper()}, which git can't diff or merge; {advice}"
-        if self.mark:
-            return 1, f"starts with a byte order mark (BOM), which confuses other tools; {advice}"
+    def encoding_problem(self) -> tuple[int, str] | None:
+        """Give the first line, counted from 0, where the file is not plain UTF-8, and the cause."""
+        if self.garbled:
+            return min(self.garbled), f"{GARBLED} {self._encoding_name}"
+        if self._unwritable:
+            return min(self._unwritable), "has lines that were appended as UTF-16"
+        if not self.is_utf8:
+            return 0, f"is {self._encoding_name}, which git can't diff or merge"
+        if self.encoding == "utf-8-sig":
+            return 0, "starts with a byte order mark (BOM), which confuses other tools"
         return None
 
+    def encode(self, text: str) -> bytes:
+        """Turn a text into bytes with this file's encoding, byte order mark and byte order."""
+        encoding = self.encoding
+        if encoding in ("utf-16", "utf-32"):  # these codecs would write the machine's own order
+            order = "le" if self.raw.startswith(codecs.BOM_UTF16_LE) else "be"
+            text, encoding = f"\ufeff{text}", f"{encoding}-{order}"
+        return text.encode(encoding, "surrogateescape")
+
     def spliced(self, splices: list[Splice]) -> bytes:
-        """The file with these changes. They may not overlap; at one place they keep their order."""
+        """Apply changes that don't overlap. Those at one place keep their order."""
+        if self._is_undecodable or (self.garbled and not self.is_utf8):
+            raise UnwritableError(f"it is not valid {self._encoding_name}")
         newline = self.newline
         parts: list[str] = []
         at = 0
         for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
-            if not self.damaged.isdisjoint(range(splice.start, splice.end)):
-                raise UnwritableError(f"line {splice.start + 1} is not valid {self.encoding}")
+            if not self._unwritable.isdisjoint(range(splice.start, splice.end)):
+                raise UnwritableError(f"line {splice.start + 1} is not valid UTF-8")
             parts += self._exact[at : splice.start]
             at = splice.end
             if not splice.lines:
@@ -165,19 +180,11 @@ class TextFile:
                 parts.append(line + (endings[min(number, len(endings) - 1)] or newline))
             parts.append(splice.lines[-1] + endings[-1])
         parts += self._exact[at:]
-        try:
-            return self.mark + "".join(parts).encode(self.encoding, self._errors) + self._tail
-        except UnicodeEncodeError as error:
-            raise UnwritableError(f"{self.encoding} has no {error.object[error.start]!r}") from None
+        return self.encode("".join(parts))
 
 
-def _has_undecoded(text: str) -> bool:
-    try:
-        if not text.isascii():
-            text.encode()
-    except UnicodeEncodeError:
-        return True
-    return False
+def _has_bad_bytes(text: str) -> bool:
+    return not text.isascii() and BAD_BYTE.search(text) is not None
 
 
 def _is_too_long(text: str) -> bool:
@@ -185,31 +192,8 @@ def _is_too_long(text: str) -> bool:
 
 
 def split_lines(text: str, keep_ends: bool) -> list[str]:
-    """`splitlines` is far faster, but also splits at form feeds and the like."""
+    """Split at line endings only. `str.splitlines` is far faster, but also splits at form feeds."""
     if not any(char in text for char in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"):
         return text.splitlines(keep_ends)
     lines = _LINE.findall(text)
     return lines if keep_ends else [line.rstrip("\r\n") for line in lines]
-
-
-def _sniff(raw: bytes) -> tuple[bytes, str]:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return mark, encoding
-    # UTF-16 with no mark: Markdown's punctuation is ASCII, so every other byte there is zero.
-    head = raw[:512]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if 0 in head[:2] and max(even, odd) > max(1, 8 * min(even, odd), len(head) // 16):
-        return b"", "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        if not raw.isascii():
-            raw.decode()
-    except UnicodeDecodeError:
-        if raw.decode(errors="ignore").isascii():  # else it is UTF-8 with a few stray bytes
-            return b"", "cp1252"
-    return b"", "utf-8"
-
-
-def _best_reading(undecoded: re.Match[str]) -> str:
-    byte = ord(undecoded[0]) - 0xDC00
-    return bytes([byte]).decode("cp1252", "replace") if 0x80 <= byte <= 0xFF else "\ufffd"

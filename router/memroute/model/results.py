@@ -159,6 +159,7 @@ class Tidied(Record):
     mended: list[Entry]
     routed: list[Entry]
     set_aside: list[str]
+    converted: list[str]  # the paths of the files that `--encoding` rewrote as UTF-8
 
 
 class Synced(Record):

@@ -161,8 +161,7 @@ class _Layer:
                 raw = file.read(limits.CONFIG_BYTES + 1)
             if len(raw) > limits.CONFIG_BYTES:
                 raise ValueError(f"it is over the limit of {limits.CONFIG_BYTES:,} bytes")
-            is_plain = raw.startswith(b"{") and 0 not in raw
-            self.source = raw.decode("utf-8" if is_plain else json.detect_encoding(raw))
+            self.source = raw.decode(json.detect_encoding(raw))
             return json.loads(self.source.rstrip() or "{}", object_pairs_hook=_Object)
         except json.JSONDecodeError as error:
             line, cause = error.lineno, f"not valid JSON ({error.msg}, column {error.colno})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memroute.markdown.text_file import GARBLED
 from memroute.model.config import Category
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
@@ -124,8 +125,10 @@ def _selected(workspace: Workspace, only: Selection) -> list[StoredEntry]:
 
 
 def name_skipped(workspace: Workspace) -> None:
-    """An answer that lacks a whole file says so."""
-    skipped = [problem for problem in workspace.index.problems() if problem.kind == "skipped"]
+    """Warn of files that an answer lacks, in whole or in part."""
+    problems = workspace.index.problems()
+    skipped = [problem for problem in problems if problem.message.startswith(GARBLED)]
+    skipped += [problem for problem in problems if problem.kind == "skipped"]
     if skipped:
         more = f" (and {len(skipped) - 1} more; see `memroute check`)" if skipped[1:] else ""
         workspace.warn(f"{skipped[0].path} {skipped[0].message}{more}")

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from memroute.markdown.text_file import UnwritableError
+from memroute.markdown.text_file import CONVERT_ADVICE, UnwritableError
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
 from memroute.store import durable
@@ -41,7 +41,8 @@ class Journal:
                 self._done.pop()
                 continue
             except UnwritableError as error:
-                raise MemrouteError(f"can't change {path}: {error}. Save it as UTF-8.") from None
+                cure = f"Save it as UTF-8, or for a memory file {CONVERT_ADVICE}."
+                raise MemrouteError(f"can't change {path}: {error}. {cure}") from None
         raise MemrouteError(f"another program keeps changing {path}; try again")
 
     @contextlib.contextmanager

@@ -97,8 +97,8 @@ def text_argument(words: Iterable[str]) -> str:
             f"standard input is over the limit of {limits.ENTRY_CHARACTERS:,} characters"
         )
     source = TextFile(raw)
-    if source.damaged or source.is_binary:
-        raise MemrouteError("standard input is not text in UTF-8, UTF-16 or Windows-1252")
+    if source.garbled or source.unreadable:
+        raise MemrouteError("standard input is not text in UTF-8, UTF-16 or UTF-32")
     return source.text.rstrip("\r\n")
 
 

@@ -45,10 +45,11 @@ def audit() -> None:
 
 
 @click.command(cls=Command)
-def tidy() -> None:
+@click.option("--encoding", metavar="NAME", help="Convert files in this code page to UTF-8.")
+def tidy(encoding: str | None) -> None:
     """Archive what has ended, and give ids to what was typed by hand."""
     run = session()
-    result = run.memory.tidy()
+    result = run.memory.tidy(encoding=encoding)
     run.reply(result, lambda: views.tidied(result))
 
 

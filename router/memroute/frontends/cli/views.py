@@ -175,6 +175,8 @@ def compiled(result: Compiled) -> Iterator[str]:
 
 def tidied(result: Tidied) -> Iterator[str]:
     lines = [*_touched(result.archived), *_rescued(result.routed, result.set_aside)]
+    if result.converted:
+        lines.append(f"Converted {counted(len(result.converted), 'file')} to UTF-8")
     if result.stamped:
         lines.append(
             f"Gave an id to {counted(len(result.stamped), 'entry', 'entries')} typed by hand"

@@ -34,7 +34,7 @@ class HostFile:
         if self.raw is None and os.path.islink(path):
             raise MemrouteError("it is a link that leads nowhere")
         self._source = TextFile(self.raw or b"")
-        if self._source.damaged or self._source.encoding != "utf-8":
+        if self._source.garbled or not self._source.is_utf8:
             raise MemrouteError("it is not UTF-8")
         self.site = site
         self.path = path
@@ -42,7 +42,7 @@ class HostFile:
         self.before = self.text = None if self.raw is None else self._source.text
 
     def encoded(self) -> bytes | None:
-        return None if self.text is None else self._source.mark + self.text.encode()
+        return None if self.text is None else self._source.encode(self.text)
 
     def get(self, path: Path, kind: type = object) -> Any:
         """The value, or None if it is missing. Anything of the wrong kind makes the file broken."""

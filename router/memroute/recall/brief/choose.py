@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
+from memroute.markdown.text_file import REPLACEMENT
 from memroute.model.config import Config
 from memroute.model.entry import FILLER, PRIORITIES, StoredEntry
 from memroute.model.record import Record
@@ -115,6 +116,7 @@ def _last_handoff(items: list[StoredEntry], audience: Audience) -> Section:
     if audience.agent is None and not audience.committed:
         handoffs = [item for item in items if item.handoff and status.is_current(item)]
         resumed = to_resume(handoffs, audience.branch, audience.tree)
+        resumed = [item for item in resumed if REPLACEMENT not in item.summary]
     section = Section("handoff", "Where the work stood", "memroute handoff list", "work", resumed)
     section.groups = [[item] for item in resumed]  # in their own order, not by rank
     return section

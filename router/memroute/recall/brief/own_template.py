@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 
-from memroute.markdown.text_file import TextFile
+from memroute.markdown.text_file import CONVERT_ADVICE, TextFile
 from memroute.model import limits
 from memroute.text.display import encodable
 
@@ -76,4 +76,9 @@ def _source(path: str) -> str:
         raise TemplateFailure(f"it can't be read: {error.strerror}") from None
     if len(raw) > limits.TEMPLATE_BYTES:
         raise TemplateFailure(f"it is over the limit of {limits.TEMPLATE_BYTES:,} bytes")
-    return TextFile(raw).text
+    source = TextFile(raw)
+    if source.unreadable:
+        raise TemplateFailure(f"it {source.unreadable}")
+    if source.garbled:
+        raise TemplateFailure(f"it is not UTF-8; {CONVERT_ADVICE}", min(source.garbled) + 1)
+    return source.text

@@ -60,6 +60,12 @@ def manual(workspace: Workspace) -> Backup:
         return create(workspace, MANUAL, gather(workspace))
 
 
+def of_files(workspace: Workspace, contents: list[Member]) -> Backup:
+    """Back up just these files, whether or not git holds them. It is never rotated away."""
+    with holding(Shelf(workspace.project), workspace.timeout):
+        return create(workspace, MANUAL, contents)
+
+
 @contextlib.contextmanager
 def holding(shelf: Shelf, timeout: float) -> Iterator[None]:
     """The lock on all backups. It is taken after any store's lock, never before."""

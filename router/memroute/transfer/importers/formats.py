@@ -61,8 +61,12 @@ def read_all(origins: Iterable[ImportFile], log: ImportLog) -> tuple[list[str], 
 
 
 def _read(origin: ImportFile, log: ImportLog) -> Iterator[tuple[str, list[Candidate]]]:
-    if origin.source.is_binary:
-        log.skip(origin.path, 1, "unknown", "holds binary data, not text")
+    if cause := origin.source.unreadable:
+        log.skip(origin.path, 1, "unknown", cause)
+    elif garbled := origin.source.garbled:
+        log.skip(
+            origin.path, min(garbled) + 1, "unreadable", "is not valid UTF-8; save it as UTF-8"
+        )
     elif not origin.source.text.strip():
         log.skip(origin.path, 1, "empty", "is empty")
     elif looks_like_json(origin):

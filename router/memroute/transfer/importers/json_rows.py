@@ -42,8 +42,6 @@ def looks_like_json(origin: ImportFile) -> bool:
 def read_rows(origin: ImportFile, log: ImportLog) -> Iterator[Row]:
     """Yield each record. After invalid JSON, go on from the next line that opens an object."""
     text = "\n".join(origin.source.lines)
-    for number in sorted(origin.source.damaged)[:1]:
-        log.workspace.warn(f"{origin.path}:{number + 1}: has bytes that are not valid text")
     closed: list[dict[str, Any]] = []
 
     def keep(value: dict[str, Any]) -> dict[str, Any]:

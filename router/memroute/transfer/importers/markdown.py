@@ -56,7 +56,7 @@ def parse(origin: ImportFile, log: ImportLog) -> Document:
     for problem in document.problems:
         if problem.kind == "skipped":
             log.skip(origin.path, problem.line, "unreadable", problem.message)
-        elif problem.kind == "value" or (problem.kind == "encoding" and origin.source.damaged):
+        elif problem.kind == "value":
             log.workspace.warn(f"{origin.path}:{problem.line}: {problem.message}")
     if not document.items and not any(p.path == origin.path for p in log.skipped[-1:]):
         log.skip(origin.path, 1, "empty", "holds only headings or comments")

@@ -10,7 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from memroute.markdown.frontmatter import Frontmatter
-from memroute.markdown.text_file import TextFile
+from memroute.markdown.text_file import BAD_BYTE, TextFile, split_lines
 from memroute.model.record import Record
 from memroute.model.store import ATTRIBUTES
 from memroute.project import git
@@ -75,27 +75,24 @@ def _note_body(raw: bytes) -> str | None:
 def _merge_lines(base: bytes, ours: bytes, theirs: bytes, union: bool) -> bytes | None:
     """Merge with git, as text if the encodings differ. Return None if the changes collide."""
     sources = [TextFile(raw) for raw in (ours, base, theirs)]
-    if any(source.is_binary for source in sources):
+    if any(source.unreadable for source in sources):
         return None
     mine = sources[0]
-    forms = {(source.mark, source.encoding, source.newline) for source in sources if source.raw}
-    as_text = len(forms) > 1 or mine.encoding.startswith(("utf-16", "utf-32"))
+    forms = {(source.encoding, source.newline) for source in sources if source.raw}
+    as_text = len(forms) > 1 or not mine.is_utf8
     with tempfile.TemporaryDirectory() as scratch:
         for name, source in zip("123", sources, strict=True):
             with open(os.path.join(scratch, name), "wb") as file:
-                text = "".join(f"{line}\n" for line in source.lines)
-                file.write(text.encode(errors="replace") if as_text else source.raw)
+                text = "".join(f"{line}\n" for line in split_lines(source.text, False))
+                file.write(text.encode(errors="surrogateescape") if as_text else source.raw)
         options = ("-p", "--union") if union else ("-p",)
         done = git.run(scratch, "merge-file", *options, "1", "2", "3")
     if done.returncode:
         return None
     if not as_text:
         return done.stdout
-    text = done.stdout.decode().replace("\n", mine.newline)
-    try:
-        return mine.mark + text.encode(mine.encoding)
-    except UnicodeEncodeError:
-        return text.encode()
+    text = done.stdout.decode(errors="surrogateescape").replace("\n", mine.newline)
+    return text.encode(errors="surrogateescape") if BAD_BYTE.search(text) else mine.encode(text)
 
 
 def json_object(raw: bytes) -> dict[str, Any] | None:
