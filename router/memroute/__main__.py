@@ -11,7 +11,7 @@ def main() -> None:
 
         runner.run(sys.argv[2:])
     else:
-        from memroute.frontends.cli.main import run
+        from memroute.frontends.cli.app import run
 
         run()
 

@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.frontends.cli.wiring import HOST_NAMES
 from memroute.frontends.setup import parts
 from memroute.frontends.setup.json_text import JsonText
 from memroute.hosts.table import HOSTS
@@ -45,10 +44,6 @@ def start_session(project, folder=None, **environment):
 @pytest.fixture
 def tool(tmp_path, project):
     return Installed(tmp_path / "home" / "my tools", project.root)
-
-
-def test_the_command_line_offers_every_host():
-    assert tuple(HOSTS) == HOST_NAMES
 
 
 def test_init_wires_claude_code_and_nothing_else(tool, project):

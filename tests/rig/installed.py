@@ -5,10 +5,10 @@ import os
 import subprocess
 import sys
 
-from memroute.frontends.cli.wiring import HOST_NAMES
+from memroute.hosts.table import HOSTS
 from support import ROOT
 
-EVERY_HOST = [word for name in HOST_NAMES for word in ("--host", name)]
+EVERY_HOST = [word for name in HOSTS for word in ("--host", name)]
 SETTINGS = ".claude/settings.json"
 
 

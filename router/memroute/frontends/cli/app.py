@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import io
+import os
+import sys
+
 import click
 
 from memroute import __version__
 from memroute.frontends.cli import (
     changing,
-    graphing,
+    graph,
     handoffs,
-    keeping,
-    moving,
     reading,
+    setup,
+    transfer,
     upkeep,
-    wiring,
 )
 from memroute.frontends.cli.base import Command, session, shared_options
+from memroute.frontends.cli.terminal import complain
+from memroute.model.errors import MemrouteError, UsageError
 
 
 class _Group(click.Group):
@@ -59,11 +64,26 @@ for command in (
     *reading.COMMANDS,
     *changing.COMMANDS,
     *handoffs.COMMANDS,
-    *graphing.COMMANDS,
+    *graph.COMMANDS,
     *upkeep.COMMANDS,
-    *moving.COMMANDS,
-    *keeping.COMMANDS,
-    *wiring.COMMANDS,
+    *transfer.COMMANDS,
+    *setup.COMMANDS,
     completion,
 ):
     app.add_command(command)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="memroute", windows_expand_args=False)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit("\nAborted!")
+    except (MemrouteError, OSError) as error:
+        complain("error", str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)

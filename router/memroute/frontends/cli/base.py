@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -10,10 +11,11 @@ from typing import Any
 
 import click
 
-from memroute.frontends.cli.session import Session, joined
+from memroute.frontends.cli.terminal import Progress, complain, say
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
+from memroute.model.record import to_json
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
@@ -141,3 +143,41 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
         return command
 
     return apply
+
+
+class Session:
+    def __init__(self, folder: str, as_json: bool) -> None:
+        self.folder = folder
+        self.as_json = as_json
+        self._warned: set[str] = set()
+        self.memory = Memory(folder, on_warning=self._warn, on_progress=Progress().show)
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            complain("note", message)
+
+    @property
+    def can_ask(self) -> bool:
+        return not self.as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
+
+    def reply(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
+        if self.as_json:
+            say([json.dumps(to_json(result), ensure_ascii=False, indent=2)])
+        else:
+            say(for_people())
+
+    def changed(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
+        try:
+            self.reply(result, for_people)
+        finally:  # second, since in a large store it takes a moment
+            self.memory.refresh()
+
+
+def joined(words: Iterable[str]) -> str:
+    """Arguments as one text, read as UTF-8 whatever the locale says."""
+    text = " ".join(words)
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return text

@@ -11,16 +11,17 @@ import click
 from memroute.frontends.cli import views
 from memroute.frontends.cli.base import (
     Command,
+    Session,
     TextCommand,
     category_option,
     complete_id,
     id_argument,
+    joined,
     options,
     scope_option,
     session,
     text_argument,
 )
-from memroute.frontends.cli.session import Session, joined
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Entry, Route
 

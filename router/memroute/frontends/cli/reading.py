@@ -12,12 +12,12 @@ from memroute.frontends.cli.base import (
     QueryCommand,
     category_option,
     id_argument,
+    joined,
     options,
     scope_option,
     session,
     text_argument,
 )
-from memroute.frontends.cli.session import joined
 from memroute.frontends.cli.terminal import remark
 
 _filters = options(

@@ -8,8 +8,14 @@ from collections.abc import Iterator
 import click
 
 from memroute.frontends.cli import views
-from memroute.frontends.cli.base import Command, QueryCommand, scope_option, session
-from memroute.frontends.cli.session import Session, joined
+from memroute.frontends.cli.base import (
+    Command,
+    QueryCommand,
+    Session,
+    joined,
+    scope_option,
+    session,
+)
 from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Graph

@@ -10,13 +10,11 @@ import click
 
 from memroute.frontends.cli.base import Command, options, session
 from memroute.frontends.cli.terminal import complain, dim, short_path, strong
+from memroute.hosts.table import HOSTS
 from memroute.text.display import printable
 
 if TYPE_CHECKING:
     from memroute.frontends.setup.report import Check, Wired
-
-# Spelled out here so that no other command pays for importing hosts/.
-HOST_NAMES = ("claude", "codex", "gemini", "opencode", "cursor")
 
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "failed": "red"}
 _PLANNED = {"created": "would create", "changed": "would change", "removed": "would remove"}
@@ -25,7 +23,7 @@ _wiring_options = options(
     click.option(
         "--host",
         "hosts",
-        type=click.Choice(HOST_NAMES, case_sensitive=False),
+        type=click.Choice(HOSTS, case_sensitive=False),
         multiple=True,
         help="An agent client. May be repeated.",
     ),
