@@ -31,8 +31,10 @@ class HostedMemory(Memory):
         yield self._shared
 
     def close(self) -> None:
+        """Close the index. A later call looks at the files and the settings anew."""
         if self._shared:
             self._shared.close()
+            self._shared = None
 
     @staticmethod
     def keep_warm() -> None:

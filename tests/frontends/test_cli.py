@@ -6,9 +6,13 @@ import re
 import shlex
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
+from click.testing import CliRunner
 
+from memroute.frontends.cli.app import app
+from memroute.store.workspace import Workspace
 from support import COMMAND, line_with
 
 ENTRY_KEYS = {
@@ -50,6 +54,14 @@ def test_remember_says_where_and_why_and_refreshes_the_brief(project):
         output,
     )
     assert "Always use prisma singleton" in project.read("MEMORY.md")
+
+
+def test_a_save_and_its_refresh_open_the_stores_once(project):
+    with mock.patch("memroute.memory.Workspace", wraps=Workspace) as opened:
+        result = CliRunner().invoke(app, ["-C", str(project.root), "remember", "Some fact"])
+
+    assert (result.exit_code, opened.call_count) == (0, 1)
+    assert "Some fact" in project.read("MEMORY.md")
 
 
 def test_every_command_prints_one_json_value_with_the_documented_keys(project):

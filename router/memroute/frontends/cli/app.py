@@ -18,7 +18,7 @@ from memroute.frontends.cli import (
     transfer,
     upkeep,
 )
-from memroute.frontends.cli.base import Command, session, shared_options
+from memroute.frontends.cli.base import Command, Session, shared_options
 from memroute.frontends.cli.terminal import complain
 from memroute.model.errors import MemrouteError, UsageError
 
@@ -44,7 +44,7 @@ def app() -> None:
 
 @click.command(cls=Command)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-def completion(shell: str) -> None:
+def completion(session: Session, shell: str) -> None:
     """Print the script that completes commands, ids and categories.
 
     \b
@@ -56,7 +56,7 @@ def completion(shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer is not None
     script = completer(app, {}, "memroute", "_MEMROUTE_COMPLETE").source()
-    session().reply({"script": script}, lambda: [script])
+    session.reply({"script": script}, lambda: [script])
 
 
 for command in (

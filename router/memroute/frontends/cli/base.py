@@ -12,17 +12,13 @@ from typing import Any
 import click
 
 from memroute.frontends.cli.terminal import Progress, complain, say
+from memroute.hosted import HostedMemory
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
 from memroute.model.record import to_json
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
-
-
-def session(ctx: click.Context | None = None) -> Session:
-    meta = (ctx or click.get_current_context()).meta
-    return Session(meta.get("folder") or ".", bool(meta.get("json")))
 
 
 def shared_options() -> list[click.Parameter]:
@@ -43,9 +39,17 @@ def shared_options() -> list[click.Parameter]:
 
 
 class Command(click.Command):
+    """A command that takes the shared options, and whose function gets a `Session` first."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += shared_options()
+
+    def invoke(self, ctx: click.Context) -> None:
+        assert self.callback
+        session = Session(ctx.meta.get("folder") or ".", bool(ctx.meta.get("json")))
+        with contextlib.closing(session.memory):
+            ctx.invoke(self.callback, session, **ctx.params)
 
 
 class TextCommand(Command):
@@ -150,7 +154,7 @@ class Session:
         self.folder = folder
         self.as_json = as_json
         self._warned: set[str] = set()
-        self.memory = Memory(folder, on_warning=self._warn, on_progress=Progress().show)
+        self.memory = HostedMemory(folder, on_warning=self._warn, on_progress=Progress().show)
 
     def _warn(self, message: str) -> None:
         if message not in self._warned:

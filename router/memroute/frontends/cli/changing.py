@@ -19,7 +19,6 @@ from memroute.frontends.cli.base import (
     joined,
     options,
     scope_option,
-    session,
     text_argument,
 )
 from memroute.model.errors import MemrouteError, UsageError
@@ -50,22 +49,21 @@ _details = options(
 @_details
 @click.option("--supersedes", metavar="ID", shell_complete=complete_id, help="End that entry.")
 @_propose
-def remember(text: tuple[str, ...], **flags: Any) -> None:
+def remember(session: Session, text: tuple[str, ...], **flags: Any) -> None:
     """Save a memory. With no TEXT it asks; - reads standard input."""
-    run = session()
     if text:
         words = text_argument(text)
-    elif run.can_ask:
+    elif session.can_ask:
         words = click.prompt("What should be remembered?", prompt_suffix="\n> ").strip()
     else:
         raise UsageError('give the text: memroute remember "…", or - to read standard input')
-    ask = (lambda route: _ask_category(run, route)) if run.can_ask else None
-    result = run.memory.remember(words, ask=ask, **flags)
-    run.changed(result, lambda: views.remembered(result))
+    ask = (lambda route: _ask_category(session, route)) if session.can_ask else None
+    result = session.memory.remember(words, ask=ask, **flags)
+    session.changed(result, lambda: views.remembered(result))
 
 
-def _ask_category(run: Session, route: Route) -> str:
-    names = list(run.memory.status().categories)
+def _ask_category(session: Session, route: Route) -> str:
+    names = list(session.memory.status().categories)
     runner_up = f", or perhaps {route.runner_up}" if route.runner_up else ""
     click.echo(f"This looks like {route.category} ({route.confidence}% sure){runner_up}.")
     menu = [f"{number:>3} {name:<13}" for number, name in enumerate(names, 1)]
@@ -88,28 +86,28 @@ def _ask_category(run: Session, route: Route) -> str:
 @click.argument("text", nargs=-1)
 @_details
 @_propose
-def edit(id: str, text: tuple[str, ...], **flags: Any) -> None:
+def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None:
     """Change a memory's text or details. With neither, it opens $EDITOR.
 
     --tag and --file replace the old ones; an empty value clears them.
     """
-    run = session()
     given = {name: value for name, value in flags.items() if value not in (None, False, ())}
     words = text_argument(text) if text else None
     if words is None and not given.keys() - {"propose"}:
-        words = _from_editor(run, id)
+        words = _from_editor(session, id)
         if words is None:
-            entry = run.memory.show(id)
-            return run.reply(entry, lambda: views.changed("Unchanged", entry))
-    entry = run.memory.edit(id, words, **given)
-    return run.changed(entry, lambda: views.changed("Edited", entry))
+            entry = session.memory.show(id)
+            return session.reply(entry, lambda: views.changed("Unchanged", entry))
+    entry = session.memory.edit(id, words, **given)
+    return session.changed(entry, lambda: views.changed("Edited", entry))
 
 
-def _from_editor(run: Session, id: str) -> str | None:
-    old = run.memory.show(id).text
-    if not run.can_ask and not (os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+def _from_editor(session: Session, id: str) -> str | None:
+    old = session.memory.show(id).text
+    if not session.can_ask and not (os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise UsageError(f'give the new text: memroute edit {id} "…"')
     new = click.edit(old + "\n", extension=".md", require_save=False)
+    session.memory.close()  # the files may have changed while the editor was open
     return None if new is None or new == old + "\n" else new.rstrip("\r\n")
 
 
@@ -118,32 +116,29 @@ def _from_editor(run: Session, id: str) -> str | None:
 @category_option
 @scope_option
 @_propose
-def move(id: str, category: str | None, scope: str | None, propose: bool) -> None:
+def move(session: Session, id: str, category: str | None, scope: str | None, propose: bool) -> None:
     """File a memory under another category, topic or scope."""
-    run = session()
-    entry = run.memory.move(id, category=category, scope=scope, propose=propose)
-    run.changed(entry, lambda: views.changed("Moved", entry))
+    entry = session.memory.move(id, category=category, scope=scope, propose=propose)
+    session.changed(entry, lambda: views.changed("Moved", entry))
 
 
 @click.command(cls=TextCommand)
 @click.argument("id_or_text", nargs=-1, required=True, shell_complete=complete_id)
 @_propose
-def done(id_or_text: tuple[str, ...], propose: bool) -> None:
+def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
     """Close an open work item, by its id or by its words."""
-    run = session()
-    entry = run.memory.done(joined(id_or_text), propose=propose)
+    entry = session.memory.done(joined(id_or_text), propose=propose)
     verb = "Closed" if entry.status == "done" else f"Already {entry.status}:"
-    run.changed(entry, lambda: views.changed(verb, entry))
+    session.changed(entry, lambda: views.changed(verb, entry))
 
 
 @click.command(cls=Command)
 @id_argument
 @_propose
-def reopen(id: str, propose: bool) -> None:
+def reopen(session: Session, id: str, propose: bool) -> None:
     """Bring back an entry that has ended, as a new one."""
-    run = session()
-    entry = run.memory.reopen(id, propose=propose)
-    run.changed(entry, lambda: views.changed("Open", entry))
+    entry = session.memory.reopen(id, propose=propose)
+    session.changed(entry, lambda: views.changed("Open", entry))
 
 
 @click.command(cls=Command)
@@ -152,14 +147,16 @@ def reopen(id: str, propose: bool) -> None:
 @click.option("--purge", is_flag=True, help="Delete its text for good, from backups too.")
 @click.option("--yes", "-y", is_flag=True, help="Purge without asking.")
 @_propose
-def forget(id: str, reason: str | None, purge: bool, yes: bool, propose: bool) -> None:
+def forget(
+    session: Session, id: str, reason: str | None, purge: bool, yes: bool, propose: bool
+) -> None:
     """End a memory that is wrong. It moves to the archive."""
-    run = session()
     if purge and not yes:
-        _confirm_purge(run.memory.show(id))
-    entry = run.memory.forget(id, reason=reason, purge=purge, propose=propose)
+        _confirm_purge(session.memory.show(id))
+        session.memory.close()  # the files may have changed while the question was open
+    entry = session.memory.forget(id, reason=reason, purge=purge, propose=propose)
     verb = "Forgot" if entry.status == "invalid" else f"Already {entry.status}:"
-    run.changed(entry, lambda: [f"Purged {entry.id}"] if purge else views.changed(verb, entry))
+    session.changed(entry, lambda: [f"Purged {entry.id}"] if purge else views.changed(verb, entry))
 
 
 def _confirm_purge(entry: Entry) -> None:
@@ -171,20 +168,18 @@ def _confirm_purge(entry: Entry) -> None:
 
 @click.command(cls=Command)
 @id_argument
-def approve(id: str) -> None:
+def approve(session: Session, id: str) -> None:
     """Confirm a proposal. `memroute list --proposed` shows them."""
-    run = session()
-    entry = run.memory.approve(id)
-    run.changed(entry, lambda: views.changed("Ended" if entry.ended else "Approved", entry))
+    entry = session.memory.approve(id)
+    session.changed(entry, lambda: views.changed("Ended" if entry.ended else "Approved", entry))
 
 
 @click.command(cls=Command)
 @id_argument
-def reject(id: str) -> None:
+def reject(session: Session, id: str) -> None:
     """Turn a proposal down."""
-    run = session()
-    entry = run.memory.reject(id)
-    run.changed(entry, lambda: views.changed("Rejected", entry))
+    entry = session.memory.reject(id)
+    session.changed(entry, lambda: views.changed("Rejected", entry))
 
 
 COMMANDS = (edit, move, done, reopen, forget, approve, reject)

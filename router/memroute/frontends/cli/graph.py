@@ -14,7 +14,6 @@ from memroute.frontends.cli.base import (
     Session,
     joined,
     scope_option,
-    session,
 )
 from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.model.errors import MemrouteError, UsageError
@@ -33,22 +32,22 @@ _depth = click.option(
 @click.argument("target", metavar="B")
 @scope_option
 @click.option("--propose", is_flag=True, help="Count as an agent's own decision.")
-def link(source: str, relation: str, target: str, scope: str | None, propose: bool) -> None:
+def link(
+    session: Session, source: str, relation: str, target: str, scope: str | None, propose: bool
+) -> None:
     """Record a relation, such as: auth-service USES Redis."""
-    run = session()
     words = (joined([word]) for word in (source, relation, target))
-    entry = run.memory.link(*words, scope=scope, propose=propose)
-    run.changed(entry, lambda: views.changed("Linked", entry))
+    entry = session.memory.link(*words, scope=scope, propose=propose)
+    session.changed(entry, lambda: views.changed("Linked", entry))
 
 
 @click.command(cls=QueryCommand)
 @click.argument("entity", nargs=-1, required=True)
 @_depth
-def graph(entity: tuple[str, ...], depth: int) -> None:
+def graph(session: Session, entity: tuple[str, ...], depth: int) -> None:
     """Show what is related to an entity, and which memory says so."""
-    run = session()
-    found = run.memory.graph(joined(entity), depth=depth)
-    run.reply(found, lambda: _related(found))
+    found = session.memory.graph(joined(entity), depth=depth)
+    session.reply(found, lambda: _related(found))
 
 
 def _related(found: Graph) -> Iterator[str]:
@@ -70,22 +69,25 @@ def _related(found: Graph) -> Iterator[str]:
 @click.option(
     "--html", type=click.Path(dir_okay=False), help="Write a page to browse the memory instead."
 )
-def viz(entity: str | None, depth: int, type: str | None, html: str | None) -> None:
+def viz(
+    session: Session, entity: str | None, depth: int, type: str | None, html: str | None
+) -> None:
     """Print the graph as Mermaid, or write an offline page of the whole memory."""
-    run = session()
     if html is None:
-        text = run.memory.viz(entity=entity and joined([entity]), depth=depth, type=type)
-        run.reply({"text": text}, lambda: [text.removesuffix("\n")])
+        text = session.memory.viz(entity=entity and joined([entity]), depth=depth, type=type)
+        session.reply({"text": text}, lambda: [text.removesuffix("\n")])
     elif entity or type:
         raise UsageError("--html takes neither --entity nor --type; the page has a filter box")
     else:
-        _write_page(run, os.path.abspath(os.path.join(run.folder, os.path.expanduser(html))))
+        _write_page(
+            session, os.path.abspath(os.path.join(session.folder, os.path.expanduser(html)))
+        )
 
 
-def _write_page(run: Session, path: str) -> None:
+def _write_page(session: Session, path: str) -> None:
     from memroute.store import durable
 
-    project = locate(run.folder)
+    project = locate(session.folder)
     root, real = project.root, os.path.realpath(path)
     if not path.lower().endswith((".html", ".htm")):
         raise UsageError(
@@ -95,7 +97,7 @@ def _write_page(run: Session, path: str) -> None:
     if os.path.islink(path):
         raise MemrouteError(f"{path} is a symbolic link; name the file itself")
     inside = root is not None and (is_within(real, root) or is_within(path, root))
-    text = run.memory.viz_html(project_only=inside)
+    text = session.memory.viz_html(project_only=inside)
     try:
         durable.commit(path, durable.read(path), text.encode())
     except durable.ChangedError:
@@ -105,7 +107,7 @@ def _write_page(run: Session, path: str) -> None:
         if inside
         else "It holds your private and global memory too."
     )
-    run.reply(
+    session.reply(
         {"path": path, "project_only": inside},
         lambda: [f"{strong('Wrote', 'green')} {short_path(path)}", holds],
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from memroute.frontends.cli.base import Command, session, shared_options, text_argument
+from memroute.frontends.cli.base import Command, Session, shared_options, text_argument
 from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.model.errors import UsageError
 from memroute.model.results import Handoff
@@ -49,17 +49,16 @@ def _several(
 @click.option(
     "--scope", type=click.Choice(["private", "project"]), help="project is for a teammate."
 )
-def save(words: tuple[str, ...], scope: str | None, **flags: Any) -> None:
+def save(session: Session, words: tuple[str, ...], scope: str | None, **flags: Any) -> None:
     """Save a handoff from flags, or with - from JSON on standard input."""
-    run = session()
     fields = _json_object(text_argument(["-"]), "standard input") if "-" in words else {}
     flags["decisions"] = dict(map(_decision, flags["decisions"]))
     flags["current_focus"] = flags["current_focus"] and _focus(flags["current_focus"])
     fields.update((name, value) for name, value in flags.items() if value)
     name = " ".join(word for word in words if word != "-")
-    saved = run.memory.handoff_save(name or None, fields, scope=scope)
+    saved = session.memory.handoff_save(name or None, fields, scope=scope)
     where = printable(short_path(saved.path))
-    run.changed(saved, lambda: [f"{strong('Saved', 'green')} {strong(saved.name)} to {where}"])
+    session.changed(saved, lambda: [f"{strong('Saved', 'green')} {strong(saved.name)} to {where}"])
 
 
 def _json_object(text: str, source: str) -> dict[str, Any]:
@@ -91,11 +90,10 @@ def _focus(given: str) -> dict[str, Any]:
 
 @handoff.command(cls=Command)
 @click.argument("name", required=False)
-def show(name: str | None) -> None:
+def show(session: Session, name: str | None) -> None:
     """Show the latest handoff under NAME, or the one to resume on this branch."""
-    run = session()
-    found = run.memory.handoff_show(name)
-    run.reply(found, lambda: _shown(found, run.memory.show(found.id).text))
+    found = session.memory.handoff_show(name)
+    session.reply(found, lambda: _shown(found, session.memory.show(found.id).text))
 
 
 def _shown(found: Handoff, text: str) -> Iterator[str]:
@@ -111,16 +109,15 @@ def _when(found: Handoff) -> str:
 
 @handoff.command("list", cls=Command)
 @click.argument("name", required=False)
-def list_(name: str | None) -> None:
+def list_(session: Session, name: str | None) -> None:
     """List the latest handoff under each name, or the history of NAME."""
-    run = session()
-    found = run.memory.handoff_list(name)
+    found = session.memory.handoff_list(name)
     lines = [
         f"{strong(one.id)}  {printable(one.name)}  "
         + dim(", ".join(str(part) for part in (_when(one), one.status, one.stage) if part))
         for one in found
     ]
-    run.reply(found, lambda: lines or ["No handoffs."])
+    session.reply(found, lambda: lines or ["No handoffs."])
 
 
 COMMANDS = (handoff,)

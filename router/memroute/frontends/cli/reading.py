@@ -10,12 +10,12 @@ from memroute.frontends.cli import views
 from memroute.frontends.cli.base import (
     Command,
     QueryCommand,
+    Session,
     category_option,
     id_argument,
     joined,
     options,
     scope_option,
-    session,
     text_argument,
 )
 from memroute.frontends.cli.terminal import remark
@@ -36,23 +36,22 @@ _filters = options(
 @click.option("--limit", type=int, default=10, show_default=True, help="At most this many hits.")
 @_filters
 @click.option("--expand", is_flag=True, help="Add entries one relation away.")
-def search(query: tuple[str, ...], **flags: Any) -> None:
+def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
     """Find memories, best first. Any text is a valid query."""
     if not query and not flags["file"]:
         raise click.UsageError("give some words to search for, or --file PATH")
-    run, text = session(), joined(query)
-    hits = run.memory.search(text, **flags)
-    run.reply(hits, lambda: views.hits(hits, text) if hits else _nothing("matches", flags))
+    text = joined(query)
+    hits = session.memory.search(text, **flags)
+    session.reply(hits, lambda: views.hits(hits, text) if hits else _nothing("matches", flags))
 
 
 @click.command("list", cls=Command)
 @_filters
 @click.option("--proposed", is_flag=True, help="Only what waits for approval.")
-def list_(**filters: Any) -> None:
+def list_(session: Session, **filters: Any) -> None:
     """List the current memories."""
-    run = session()
-    entries = run.memory.list(**filters)
-    run.reply(
+    entries = session.memory.list(**filters)
+    session.reply(
         entries,
         lambda: map(views.listed, entries) if entries else _nothing("memories", filters),
     )
@@ -60,37 +59,33 @@ def list_(**filters: Any) -> None:
 
 @click.command(cls=Command)
 @id_argument
-def show(id: str) -> None:
+def show(session: Session, id: str) -> None:
     """Show one memory, whole."""
-    run = session()
-    entry = run.memory.show(id)
-    run.reply(entry, lambda: views.shown(entry))
+    entry = session.memory.show(id)
+    session.reply(entry, lambda: views.shown(entry))
 
 
 @click.command(cls=Command)
 @id_argument
-def history(id: str) -> None:
+def history(session: Session, id: str) -> None:
     """Show what a memory replaced, and what replaced it."""
-    run = session()
-    entries = run.memory.history(id)
-    run.reply(entries, lambda: views.history(entries))
+    entries = session.memory.history(id)
+    session.reply(entries, lambda: views.history(entries))
 
 
 @click.command(cls=Command)
-def load() -> None:
+def load(session: Session) -> None:
     """Print the brief over all three scopes."""
-    run = session()
-    brief = run.memory.load()
-    run.reply(brief, lambda: [brief.text.removesuffix("\n")])
+    brief = session.memory.load()
+    session.reply(brief, lambda: [brief.text.removesuffix("\n")])
 
 
 @click.command(cls=QueryCommand)
 @click.argument("text", nargs=-1, required=True)
-def route(text: tuple[str, ...]) -> None:
+def route(session: Session, text: tuple[str, ...]) -> None:
     """Say where a text would go, and why. Saves nothing."""
-    run = session()
-    verdict = run.memory.route(text_argument(text))
-    run.reply(verdict, lambda: views.routed(verdict))
+    verdict = session.memory.route(text_argument(text))
+    session.reply(verdict, lambda: views.routed(verdict))
 
 
 def _nothing(what: str, filters: dict[str, Any]) -> list[str]:

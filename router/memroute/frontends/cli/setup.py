@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memroute.frontends.cli.base import Command, options, session
+from memroute.frontends.cli.base import Command, Session, options
 from memroute.frontends.cli.terminal import complain, dim, short_path, strong
 from memroute.hosts.table import HOSTS
 from memroute.text.display import printable
@@ -34,35 +34,34 @@ _wiring_options = options(
 
 @click.command(cls=Command)
 @_wiring_options
-def init(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
+def init(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Wire memroute into Claude Code, or another host, for this project."""
     from memroute.frontends.setup import install
 
-    _report(install.init(session().folder, hosts, user=user, dry_run=dry_run))
+    _report(session, install.init(session.folder, hosts, user=user, dry_run=dry_run))
 
 
 @click.command(cls=Command)
 @_wiring_options
-def uninstall(hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
+def uninstall(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Undo `init`, for every host unless one is named. The memory stays."""
     from memroute.frontends.setup import install
 
-    _report(install.uninstall(session().folder, hosts, user=user, dry_run=dry_run))
+    _report(session, install.uninstall(session.folder, hosts, user=user, dry_run=dry_run))
 
 
 @click.command(cls=Command)
-def doctor() -> None:
+def doctor(session: Session) -> None:
     """Run each part, and say how to mend what fails. Exits 1 if anything does."""
     from memroute.frontends.setup.doctor import examine
 
-    run = session()
-    checks = examine(run.folder)
-    run.reply(checks, lambda: _checks(checks))
+    checks = examine(session.folder)
+    session.reply(checks, lambda: _checks(checks))
     sys.exit(1 if any(check.status == "failed" for check in checks) else 0)
 
 
-def _report(result: Wired) -> None:
-    session().reply(result, lambda: _changes(result))
+def _report(session: Session, result: Wired) -> None:
+    session.reply(result, lambda: _changes(result))
     failed = [change for change in result.changes if change.action == "failed"]
     for change in failed:
         complain("error", f"{short_path(change.path)} was left alone: {change.detail}")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import click
 
 from memroute.frontends.cli import views
-from memroute.frontends.cli.base import Command, scope_option, session
+from memroute.frontends.cli.base import Command, Session, scope_option
 from memroute.frontends.cli.terminal import complain, dim, short_path, strong
 from memroute.model.entry import ENDED
 from memroute.model.results import Backup, Imported, Restored
@@ -25,13 +25,14 @@ _MOST_SHOWN = 20
 @click.option("--global", "global_", is_flag=True, help="Into the global store.")
 @click.option("--private", is_flag=True, help="Into this project's private store.")
 @click.option("--dry-run", is_flag=True, help="Show what would be saved, and write nothing.")
-def import_(path: str, scope: str | None, global_: bool, private: bool, dry_run: bool) -> None:
+def import_(
+    session: Session, path: str, scope: str | None, global_: bool, private: bool, dry_run: bool
+) -> None:
     """Bring in another tool's memory, or an export, from a file or folder."""
-    run = session()
-    result = run.memory.import_(
+    result = session.memory.import_(
         path, scope=scope, global_=global_, private=private, dry_run=dry_run
     )
-    reply = run.changed if result.saved and not dry_run else run.reply
+    reply = session.changed if result.saved and not dry_run else session.reply
     reply(result, lambda: _imported(result))
     faults = ("malformed", "unknown", "unreadable", "credential", "too-long")
     if not result.saved and not result.known and any(p.kind in faults for p in result.skipped):
@@ -67,11 +68,10 @@ def _imported(result: Imported) -> Iterator[str]:
 
 @click.command(cls=Command)
 @scope_option
-def export(scope: str | None) -> None:
+def export(session: Session, scope: str | None) -> None:
     """Print every entry, ended ones too, as JSON Lines that `import` reads."""
-    run = session()
-    rows = run.memory.export(scope=scope)
-    run.reply(rows, lambda: map(_json_line, rows))
+    rows = session.memory.export(scope=scope)
+    session.reply(rows, lambda: map(_json_line, rows))
 
 
 def _json_line(row: dict[str, object]) -> str:
@@ -83,17 +83,17 @@ def _json_line(row: dict[str, object]) -> str:
 @click.command(cls=Command)
 @click.argument("remote", required=False)
 @click.option("--remote", "url", metavar="URL", help="The same as REMOTE.")
-def sync(remote: str | None, url: str | None) -> None:
+def sync(session: Session, remote: str | None, url: str | None) -> None:
     """Keep global and private memory in step with a git REMOTE.
 
     Only the first run on a machine needs REMOTE. Exits 1 if offline or rejected.
     """
     if remote is not None and url not in (None, remote):
         raise click.UsageError("name one remote, as REMOTE or with --remote")
-    run = session()
-    result = run.memory.sync(url if remote is None else remote)
+    result = session.memory.sync(url if remote is None else remote)
+    session.memory.close()  # config.json may have changed too
     is_synced = result.outcome == "synced"
-    reply = run.changed if result.received else run.reply
+    reply = session.changed if result.received else session.reply
     reply(result, lambda: [printable(result.message)] if is_synced else [])
     if not is_synced:
         complain("error", result.message)
@@ -102,28 +102,27 @@ def sync(remote: str | None, url: str | None) -> None:
 
 @click.command(cls=Command)
 @click.option("--list", "list_", is_flag=True, help="Show the backups instead, newest first.")
-def backup(list_: bool) -> None:
+def backup(session: Session, list_: bool) -> None:
     """Back up the memory that git doesn't hold."""
-    run = session()
     if list_:
-        found = run.memory.backups()
-        run.reply(found, lambda: [*map(_backup_line, found)] or ["There are no backups yet."])
+        found = session.memory.backups()
+        session.reply(found, lambda: [*map(_backup_line, found)] or ["There are no backups yet."])
     else:
-        made = run.memory.backup()
+        made = session.memory.backup()
         where = strong(short_path(made.path))
-        run.reply(made, lambda: [f"Backed up {counted(made.files, 'file')} to {where}"])
+        session.reply(made, lambda: [f"Backed up {counted(made.files, 'file')} to {where}"])
 
 
 @click.command(cls=Command)
 @click.argument("name", required=False)
-def restore(name: str | None) -> None:
+def restore(session: Session, name: str | None) -> None:
     """Put back the latest backup, or the one with this NAME or path.
 
     The files that it replaces are backed up first.
     """
-    run = session()
-    result = run.memory.restore(name)
-    run.changed(result, lambda: _restored(result))
+    result = session.memory.restore(name)
+    session.memory.close()  # config.json may have changed too
+    session.changed(result, lambda: _restored(result))
 
 
 def _backup_line(found: Backup) -> str:

@@ -7,7 +7,7 @@ import sys
 import click
 
 from memroute.frontends.cli import views
-from memroute.frontends.cli.base import Command, scope_option, session
+from memroute.frontends.cli.base import Command, Session, scope_option
 
 
 @click.command("compile", cls=Command)
@@ -19,50 +19,45 @@ from memroute.frontends.cli.base import Command, scope_option, session
     type=click.Path(dir_okay=False),
     help="A block in AGENTS.md or the like.",
 )
-def compile_(global_: bool, private: bool, into: str | None) -> None:
+def compile_(session: Session, global_: bool, private: bool, into: str | None) -> None:
     """Write MEMORY.md, after saving any bullets typed into it."""
-    run = session()
-    result = run.memory.compile(global_=global_, private=private, into=into)
-    run.reply(result, lambda: views.compiled(result))
+    result = session.memory.compile(global_=global_, private=private, into=into)
+    session.reply(result, lambda: views.compiled(result))
 
 
 @click.command(cls=Command)
 @scope_option
-def check(scope: str | None) -> None:
+def check(session: Session, scope: str | None) -> None:
     """Name what is wrong in the files. Exits 1 if anything is."""
-    run = session()
-    problems = run.memory.check(scope=scope)
-    run.reply(problems, lambda: views.problems(problems))
+    problems = session.memory.check(scope=scope)
+    session.reply(problems, lambda: views.problems(problems))
     sys.exit(1 if problems else 0)
 
 
 @click.command(cls=Command)
-def audit() -> None:
+def audit(session: Session) -> None:
     """Name memories that may be doubled, contradicted or outdated."""
-    run = session()
-    findings = run.memory.audit()
-    run.reply(findings, lambda: views.problems(findings))
+    findings = session.memory.audit()
+    session.reply(findings, lambda: views.problems(findings))
 
 
 @click.command(cls=Command)
 @click.option("--encoding", metavar="NAME", help="Convert files in this code page to UTF-8.")
-def tidy(encoding: str | None) -> None:
+def tidy(session: Session, encoding: str | None) -> None:
     """Archive what has ended, and give ids to what was typed by hand."""
-    run = session()
-    result = run.memory.tidy(encoding=encoding)
-    run.reply(result, lambda: views.tidied(result))
+    result = session.memory.tidy(encoding=encoding)
+    session.reply(result, lambda: views.tidied(result))
 
 
 @click.command(cls=Command)
-def status() -> None:
+def status(session: Session) -> None:
     """Show the stores, the latest changes and what is not committed."""
-    run = session()
-    result = run.memory.status()
-    run.reply(result, lambda: views.status(result))
+    result = session.memory.status()
+    session.reply(result, lambda: views.status(result))
 
 
 @click.command(cls=Command)
-def serve() -> None:
+def serve(_: Session) -> None:
     """Run the MCP server on standard input and output."""
     from memroute.frontends.server.app import serve as run
 
