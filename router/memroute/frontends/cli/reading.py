@@ -18,7 +18,6 @@ from memroute.frontends.cli.base import (
     scope_option,
     text_argument,
 )
-from memroute.frontends.cli.terminal import remark
 
 _filters = options(
     category_option,
@@ -90,7 +89,8 @@ def route(session: Session, text: tuple[str, ...]) -> None:
 
 def _nothing(what: str, filters: dict[str, Any]) -> list[str]:
     """On standard error, so that a pipe gets no line that is not an entry."""
-    remark(f"No {what}." + ("" if filters.get("all") else " --all includes ended ones.") + "\n")
+    hint = "" if filters.get("all") else " --all includes ended ones."
+    click.echo(f"No {what}.{hint}", err=True)
     return []
 
 

@@ -5,43 +5,37 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable
-from typing import TextIO
+
+import click
 
 from memroute.text.display import printable
 
 # Less than this is indexed before anyone could read a progress line.
 _LONG_WORK_BYTES = 200_000
-_STYLES = {"dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
-def _styled(text: str, style: str, stream: TextIO | None) -> str:
-    is_able = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
-    if stream and stream.isatty() and is_able and not os.environ.get("NO_COLOR"):
-        return f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m"
-    return printable(text)
+def _echo(text: str, *, err: bool = False) -> None:
+    """Print through click, which drops the colour unless the stream is a terminal."""
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    click.echo(text, err=err, color=False if is_plain else None)
 
 
 def say(lines: Iterable[str]) -> None:
     if text := "\n".join(lines):
-        print(text, flush=True)
-
-
-def remark(text: str) -> None:
-    if sys.stderr:
-        print(text, end="", file=sys.stderr, flush=True)
+        _echo(text)
 
 
 def complain(label: str, message: str) -> None:
     colour = "red" if label == "error" else "yellow"
-    remark(f"{_styled(f'{label}:', colour, sys.stderr)} {printable(message)}\n")
+    _echo(f"{strong(f'{label}:', colour)} {printable(message)}", err=True)
 
 
 def dim(text: str) -> str:
-    return _styled(text, "dim", sys.stdout)
+    return click.style(printable(text), dim=True)
 
 
 def strong(text: str, colour: str = "cyan") -> str:
-    return _styled(text, colour, sys.stdout)
+    return click.style(printable(text), fg=colour)
 
 
 def short_path(path: str) -> str:
@@ -67,4 +61,5 @@ class Progress:
         if percent != self._shown:
             self._shown = percent
             line = f"Indexing {total / 1e6:.1f} MB of memory: {percent}%"
-            remark(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r")
+            shown = line if done < total else " " * len(line)
+            click.echo(f"\r{shown}\r", err=True, nl=False)
