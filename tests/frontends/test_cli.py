@@ -112,6 +112,14 @@ def test_errors_name_the_cause_on_standard_error(project, arguments, status, cau
     assert (done.stdout, cause in done.stderr) == ("", True), done.stderr
 
 
+def test_help_lists_every_command_on_one_line_and_the_everyday_ones_first(project):
+    sections = project.run("--help", COLUMNS="80").stdout.partition("\nEveryday:\n")[2]
+    names = [line.split()[0] for line in sections.splitlines() if line.startswith(" ")]
+
+    assert names[:2] == ["remember", "search"]
+    assert sorted(names) == sorted(app.commands)
+
+
 def test_text_may_start_with_a_dash(project):
     for text in ("--force is unsafe", "- a bullet", "-->"):
         assert project.json("remember", text, "--category=notes")["entry"]["text"] == text

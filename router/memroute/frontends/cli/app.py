@@ -24,8 +24,11 @@ from memroute.model.errors import MemrouteError, UsageError
 
 
 class _Group(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands in sections, rather than by the alphabet."""
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(80)) for c in commands])
 
 
 @click.group(
@@ -59,18 +62,26 @@ def completion(session: Session, shell: str) -> None:
     session.reply({"script": script}, lambda: [script])
 
 
-for command in (
-    changing.remember,
-    *reading.COMMANDS,
-    *changing.COMMANDS,
-    *handoffs.COMMANDS,
-    *graph.COMMANDS,
-    *upkeep.COMMANDS,
-    *transfer.COMMANDS,
-    *setup.COMMANDS,
-    completion,
-):
-    app.add_command(command)
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Everyday": [
+        *(changing.remember, reading.search, reading.list_, reading.show, reading.load),
+        *(changing.done, handoffs.handoff),
+    ],
+    "Change a memory": [
+        *(changing.edit, changing.move, changing.forget, changing.reopen),
+        *(changing.approve, changing.reject),
+    ],
+    "Explore": [reading.history, reading.route, graph.link, graph.graph, graph.viz],
+    "Inspect (changes nothing)": [upkeep.status, upkeep.check, upkeep.audit, setup.doctor],
+    "Maintain": [upkeep.tidy, upkeep.compile_],
+    "Move in and out": [transfer.import_, transfer.export],
+    "Keep safe": [transfer.sync, transfer.backup, transfer.restore],
+    "Set up": [setup.init, setup.uninstall, completion],
+    "Run by agent hosts": [upkeep.serve, upkeep.hook],
+}
+for section in _SECTIONS.values():
+    for command in section:
+        app.add_command(command)
 
 
 def run() -> None:

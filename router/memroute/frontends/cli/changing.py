@@ -180,6 +180,3 @@ def reject(session: Session, id: str) -> None:
     """Turn a proposal down."""
     entry = session.memory.reject(id)
     session.changed(entry, lambda: views.changed("Rejected", entry))
-
-
-COMMANDS = (edit, move, done, reopen, forget, approve, reject)

@@ -72,7 +72,7 @@ def _related(found: Graph) -> Iterator[str]:
 def viz(
     session: Session, entity: str | None, depth: int, type: str | None, html: str | None
 ) -> None:
-    """Print the graph as Mermaid, or write an offline page of the whole memory."""
+    """Draw the graph as Mermaid, or write an offline page of memory."""
     if html is None:
         text = session.memory.viz(entity=entity and joined([entity]), depth=depth, type=type)
         session.reply({"text": text}, lambda: [text.removesuffix("\n")])
@@ -111,6 +111,3 @@ def _write_page(session: Session, path: str) -> None:
         {"path": path, "project_only": inside},
         lambda: [f"{strong('Wrote', 'green')} {short_path(path)}", holds],
     )
-
-
-COMMANDS = (link, graph, viz)

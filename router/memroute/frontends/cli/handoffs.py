@@ -118,6 +118,3 @@ def list_(session: Session, name: str | None) -> None:
         for one in found
     ]
     session.reply(found, lambda: lines or ["No handoffs."])
-
-
-COMMANDS = (handoff,)

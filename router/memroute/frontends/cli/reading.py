@@ -92,6 +92,3 @@ def _nothing(what: str, filters: dict[str, Any]) -> list[str]:
     hint = "" if filters.get("all") else " --all includes ended ones."
     click.echo(f"No {what}.{hint}", err=True)
     return []
-
-
-COMMANDS = (search, list_, show, history, load, route)

@@ -35,7 +35,7 @@ _wiring_options = options(
 @click.command(cls=Command)
 @_wiring_options
 def init(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
-    """Wire memroute into Claude Code, or another host, for this project."""
+    """Install memroute into Claude Code or another agent host."""
     from memroute.frontends.setup import install
 
     _report(session, install.init(session.folder, hosts, user=user, dry_run=dry_run))
@@ -52,7 +52,7 @@ def uninstall(session: Session, hosts: tuple[str, ...], user: bool, dry_run: boo
 
 @click.command(cls=Command)
 def doctor(session: Session) -> None:
-    """Run each part, and say how to mend what fails. Exits 1 if anything does."""
+    """Find faults in the installation: hooks, server, skills, stores. Exits 1 if one fails."""
     from memroute.frontends.setup.doctor import examine
 
     checks = examine(session.folder)
@@ -84,6 +84,3 @@ def _checks(checks: list[Check]) -> Iterator[str]:
         yield f"{status} {printable(check.name)}: {printable(check.message)}"
         if check.fix:
             yield f"        {dim(check.fix)}"
-
-
-COMMANDS = (init, uninstall, doctor)

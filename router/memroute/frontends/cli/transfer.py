@@ -28,7 +28,7 @@ _MOST_SHOWN = 20
 def import_(
     session: Session, path: str, scope: str | None, global_: bool, private: bool, dry_run: bool
 ) -> None:
-    """Bring in another tool's memory, or an export, from a file or folder."""
+    """Bring in another tool's memory, or an export. PATH is a file or a folder."""
     result = session.memory.import_(
         path, scope=scope, global_=global_, private=private, dry_run=dry_run
     )
@@ -69,7 +69,7 @@ def _imported(result: Imported) -> Iterator[str]:
 @click.command(cls=Command)
 @scope_option
 def export(session: Session, scope: str | None) -> None:
-    """Print every entry, ended ones too, as JSON Lines that `import` reads."""
+    """Print every entry, ended ones too, as JSON Lines for `import`."""
     rows = session.memory.export(scope=scope)
     session.reply(rows, lambda: map(_json_line, rows))
 
@@ -138,6 +138,3 @@ def _restored(result: Restored) -> Iterator[str]:
     yield from (f"  {printable(short_path(path))}" for path in result.paths)
     if result.saved:
         yield dim(f"To undo: memroute restore {result.saved.name}")
-
-
-COMMANDS = (import_, export, sync, backup, restore)

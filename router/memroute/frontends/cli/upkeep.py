@@ -28,7 +28,7 @@ def compile_(session: Session, global_: bool, private: bool, into: str | None) -
 @click.command(cls=Command)
 @scope_option
 def check(session: Session, scope: str | None) -> None:
-    """Name what is wrong in the files. Exits 1 if anything is."""
+    """Find faults in the files' form, such as a bad date. Exits 1 if there are any."""
     problems = session.memory.check(scope=scope)
     session.reply(problems, lambda: views.problems(problems))
     sys.exit(1 if problems else 0)
@@ -36,7 +36,7 @@ def check(session: Session, scope: str | None) -> None:
 
 @click.command(cls=Command)
 def audit(session: Session) -> None:
-    """Name memories that may be doubled, contradicted or outdated."""
+    """Find faults in what memories say: doubled, opposed or outdated."""
     findings = session.memory.audit()
     session.reply(findings, lambda: views.problems(findings))
 
@@ -44,14 +44,14 @@ def audit(session: Session) -> None:
 @click.command(cls=Command)
 @click.option("--encoding", metavar="NAME", help="Convert files in this code page to UTF-8.")
 def tidy(session: Session, encoding: str | None) -> None:
-    """Archive what has ended, and give ids to what was typed by hand."""
+    """Rewrite the files: archive what has ended, give missing ids."""
     result = session.memory.tidy(encoding=encoding)
     session.reply(result, lambda: views.tidied(result))
 
 
 @click.command(cls=Command)
 def status(session: Session) -> None:
-    """Show the stores, the latest changes and what is not committed."""
+    """Count the memories, and show the latest and uncommitted changes."""
     result = session.memory.status()
     session.reply(result, lambda: views.status(result))
 
@@ -67,10 +67,7 @@ def serve(_: Session) -> None:
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def hook(arguments: tuple[str, ...]) -> None:
-    """Answer an agent host's EVENT, whose JSON is on standard input."""
+    """Answer an agent host's EVENT, given as JSON on standard input."""
     from memroute.frontends.hooks.runner import run
 
     run(list(arguments))
-
-
-COMMANDS = (compile_, check, audit, tidy, status, serve, hook)
