@@ -1,5 +1,6 @@
 """The command as people and scripts run it."""
 
+import inspect
 import os
 import pty
 import re
@@ -11,6 +12,8 @@ from unittest import mock
 import pytest
 from click.testing import CliRunner
 
+from memroute import Memory
+from memroute.frontends import options
 from memroute.frontends.cli.app import app
 from memroute.store.workspace import Workspace
 from support import COMMAND, line_with
@@ -118,6 +121,21 @@ def test_help_lists_every_command_on_one_line_and_the_everyday_ones_first(projec
 
     assert names[:2] == ["remember", "search"]
     assert sorted(names) == sorted(app.commands)
+
+
+@pytest.mark.parametrize(
+    ("method", "table"),
+    [
+        (Memory.remember, options.REMEMBER),
+        (Memory.edit, options.EDIT),
+        (Memory.list, options.FILTERS),
+    ],
+)
+def test_the_options_table_has_each_keyword_of_the_library(method, table):
+    parameters = inspect.signature(method).parameters.values()
+    keywords = {p.name for p in parameters if p.kind == p.KEYWORD_ONLY} - {"ask", "proposed"}
+
+    assert {option.name for option in table} == keywords
 
 
 def test_text_may_start_with_a_dash(project):

@@ -5,11 +5,9 @@ import os
 import subprocess
 import time
 
-import click
 import pytest
 
 from memroute.frontends import background
-from memroute.frontends.cli.app import app
 from memroute.frontends.hooks import log, slash
 from memroute.frontends.hooks.events import HANDLERS
 from memroute.model.errors import UsageError
@@ -221,12 +219,14 @@ def test_what_counts_as_quoted(arguments, expected):
     assert slash.parse(arguments) == expected
 
 
-def test_remember_has_the_commands_flags():
-    options = [p.opts[0] for p in app.commands["remember"].params if isinstance(p, click.Option)]
+def test_remember_takes_a_scope_when_typed_and_as_a_command(project, hook):
+    typed(hook, '"Typed fact" --scope private')
+    project.run("remember", "Another thing", "--scope", "private")
 
-    assert set(options) - {"--json", "-C"} == {
-        f"--{name}" for name in (*slash.SWITCHES, *slash.VALUES, *slash.LISTS)
-    }
+    assert [entry.scope for entry in project.memory.list()] == ["private", "private"]
+
+
+def test_a_flag_of_remember_needs_its_value():
     with pytest.raises(UsageError, match="needs a value"):
         slash.parse('"x y" --category')
 

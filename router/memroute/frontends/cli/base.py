@@ -12,11 +12,13 @@ from typing import Any
 import click
 
 from memroute.frontends.cli.terminal import Progress, complain, say
+from memroute.frontends.options import Option
 from memroute.hosted import HostedMemory
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
 from memroute.model.record import to_json
+from memroute.model.store import SCOPES
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
@@ -130,23 +132,31 @@ def complete_category(ctx: click.Context, _: click.Parameter, typed: str) -> lis
 
 
 id_argument = click.argument("id", shell_complete=complete_id)
-category_option = click.option(
-    "--category", metavar="NAME", shell_complete=complete_category, help="A category or a topic."
-)
-scope_option = click.option(
-    "--scope",
-    type=click.Choice(["project", "private", "global"], case_sensitive=False),
-    help="One scope.",
-)
 
 
-def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def apply(command: Any) -> Any:
-        for decorator in reversed(decorators):
-            command = decorator(command)
+def with_options(*options: Option) -> Callable[[Any], Any]:
+    """Make a decorator that gives a command these rows of the options table."""
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = click.option(option.flag, option.name, **_click_settings(option))(command)
         return command
 
-    return apply
+    return decorate
+
+
+def _click_settings(option: Option) -> dict[str, Any]:
+    by_value: dict[str | None, dict[str, Any]] = {
+        None: {"is_flag": True},
+        "ID": {"metavar": "ID", "shell_complete": complete_id},
+        "PATH": {"type": click.Path()},
+        "SCOPE": {"type": click.Choice(SCOPES, case_sensitive=False)},
+    }
+    settings = by_value.get(option.value, {"metavar": option.value})
+    if option.name == "category":
+        settings["shell_complete"] = complete_category
+    help = f"{option.help} May be repeated." if option.repeats else option.help
+    return {**settings, "help": help, "multiple": option.repeats}
 
 
 class Session:

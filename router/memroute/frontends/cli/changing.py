@@ -13,42 +13,20 @@ from memroute.frontends.cli.base import (
     Command,
     Session,
     TextCommand,
-    category_option,
     complete_id,
     id_argument,
     joined,
-    options,
-    scope_option,
     text_argument,
+    with_options,
 )
+from memroute.frontends.options import CATEGORY, EDIT, PROPOSE, REMEMBER, SCOPE
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Entry, Route
-
-_propose = click.option(
-    "--propose", is_flag=True, help="An agent's own decision: in a critical file it needs approval."
-)
-_details = options(
-    click.option("--success", is_flag=True, help="An approach that worked."),
-    click.option("--failed", is_flag=True, help="An approach that failed, to be avoided."),
-    click.option("--tag", multiple=True, metavar="TAG", help="A tag; may be repeated."),
-    click.option(
-        "--file", multiple=True, type=click.Path(), help="A file that it is about; may be repeated."
-    ),
-    click.option("--agent", metavar="NAME", help="The agent that it is for."),
-    click.option("--valid-from", metavar="DATE", help="The first day on which it holds."),
-    click.option("--valid-until", metavar="DATE", help="The last day on which it holds."),
-)
 
 
 @click.command(cls=TextCommand)
 @click.argument("text", nargs=-1)
-@category_option
-@click.option("--active-work", is_flag=True, help="Open work, carried into each brief.")
-@click.option("--global", "global_", is_flag=True, help="For me, in every project.")
-@click.option("--private", is_flag=True, help="For me, in this project; never committed.")
-@_details
-@click.option("--supersedes", metavar="ID", shell_complete=complete_id, help="End that entry.")
-@_propose
+@with_options(*REMEMBER)
 def remember(session: Session, text: tuple[str, ...], **flags: Any) -> None:
     """Save a memory. With no TEXT it asks; - reads standard input."""
     if text:
@@ -84,8 +62,7 @@ def _ask_category(session: Session, route: Route) -> str:
 @click.command(cls=TextCommand)
 @id_argument
 @click.argument("text", nargs=-1)
-@_details
-@_propose
+@with_options(*EDIT)
 def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None:
     """Change a memory's text or details. With neither, it opens $EDITOR.
 
@@ -113,9 +90,7 @@ def _from_editor(session: Session, id: str) -> str | None:
 
 @click.command(cls=Command)
 @id_argument
-@category_option
-@scope_option
-@_propose
+@with_options(CATEGORY, SCOPE, PROPOSE)
 def move(session: Session, id: str, category: str | None, scope: str | None, propose: bool) -> None:
     """File a memory under another category, topic or scope."""
     entry = session.memory.move(id, category=category, scope=scope, propose=propose)
@@ -124,7 +99,7 @@ def move(session: Session, id: str, category: str | None, scope: str | None, pro
 
 @click.command(cls=TextCommand)
 @click.argument("id_or_text", nargs=-1, required=True, shell_complete=complete_id)
-@_propose
+@with_options(PROPOSE)
 def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
     """Close an open work item, by its id or by its words."""
     entry = session.memory.done(joined(id_or_text), propose=propose)
@@ -134,7 +109,7 @@ def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
 
 @click.command(cls=Command)
 @id_argument
-@_propose
+@with_options(PROPOSE)
 def reopen(session: Session, id: str, propose: bool) -> None:
     """Bring back an entry that has ended, as a new one."""
     entry = session.memory.reopen(id, propose=propose)
@@ -146,7 +121,7 @@ def reopen(session: Session, id: str, propose: bool) -> None:
 @click.option("--reason", metavar="TEXT", help="Why it no longer holds.")
 @click.option("--purge", is_flag=True, help="Delete its text for good, from backups too.")
 @click.option("--yes", "-y", is_flag=True, help="Purge without asking.")
-@_propose
+@with_options(PROPOSE)
 def forget(
     session: Session, id: str, reason: str | None, purge: bool, yes: bool, propose: bool
 ) -> None:

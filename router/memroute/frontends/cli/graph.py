@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -13,9 +14,10 @@ from memroute.frontends.cli.base import (
     QueryCommand,
     Session,
     joined,
-    scope_option,
+    with_options,
 )
 from memroute.frontends.cli.terminal import dim, short_path, strong
+from memroute.frontends.options import PROPOSE, SCOPE
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Graph
 from memroute.model.store import is_within
@@ -30,14 +32,11 @@ _depth = click.option(
 @click.argument("source", metavar="A")
 @click.argument("relation")
 @click.argument("target", metavar="B")
-@scope_option
-@click.option("--propose", is_flag=True, help="Count as an agent's own decision.")
-def link(
-    session: Session, source: str, relation: str, target: str, scope: str | None, propose: bool
-) -> None:
+@with_options(SCOPE, PROPOSE)
+def link(session: Session, source: str, relation: str, target: str, **flags: Any) -> None:
     """Record a relation, such as: auth-service USES Redis."""
     words = (joined([word]) for word in (source, relation, target))
-    entry = session.memory.link(*words, scope=scope, propose=propose)
+    entry = session.memory.link(*words, **flags)
     session.changed(entry, lambda: views.changed("Linked", entry))
 
 

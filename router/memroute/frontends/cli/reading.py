@@ -11,29 +11,18 @@ from memroute.frontends.cli.base import (
     Command,
     QueryCommand,
     Session,
-    category_option,
     id_argument,
     joined,
-    options,
-    scope_option,
     text_argument,
+    with_options,
 )
-
-_filters = options(
-    category_option,
-    scope_option,
-    click.option("--global", "global_", is_flag=True, help="The same as --scope global."),
-    click.option("--agent", metavar="NAME", help="Only this agent's memories."),
-    click.option("--file", type=click.Path(), help="Only memories tied to this file or folder."),
-    click.option("--as-of", metavar="DATE", help="What held on that day."),
-    click.option("--all", is_flag=True, help="Ended and scheduled entries too."),
-)
+from memroute.frontends.options import FILTERS
 
 
 @click.command(cls=QueryCommand)
 @click.argument("query", nargs=-1)
 @click.option("--limit", type=int, default=10, show_default=True, help="At most this many hits.")
-@_filters
+@with_options(*FILTERS)
 @click.option("--expand", is_flag=True, help="Add entries one relation away.")
 def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
     """Find memories, best first. Any text is a valid query."""
@@ -45,7 +34,7 @@ def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
 
 
 @click.command("list", cls=Command)
-@_filters
+@with_options(*FILTERS)
 @click.option("--proposed", is_flag=True, help="Only what waits for approval.")
 def list_(session: Session, **filters: Any) -> None:
     """List the current memories."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memroute.frontends.cli.base import Command, Session, options
+from memroute.frontends.cli.base import Command, Session
 from memroute.frontends.cli.terminal import complain, dim, short_path, strong
 from memroute.hosts.table import HOSTS
 from memroute.text.display import printable
@@ -19,21 +19,21 @@ if TYPE_CHECKING:
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "failed": "red"}
 _PLANNED = {"created": "would create", "changed": "would change", "removed": "would remove"}
 
-_wiring_options = options(
-    click.option(
-        "--host",
-        "hosts",
-        type=click.Choice(HOSTS, case_sensitive=False),
-        multiple=True,
-        help="An agent client. May be repeated.",
-    ),
-    click.option("--user", is_flag=True, help="Your own settings, which serve every project."),
-    click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none."),
+_hosts = click.option(
+    "--host",
+    "hosts",
+    type=click.Choice(HOSTS, case_sensitive=False),
+    multiple=True,
+    help="An agent client. May be repeated.",
 )
+_user = click.option("--user", is_flag=True, help="Your own settings, which serve every project.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes as a diff; make none.")
 
 
 @click.command(cls=Command)
-@_wiring_options
+@_hosts
+@_user
+@_dry_run
 def init(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Install memroute into Claude Code or another agent host."""
     from memroute.frontends.setup import install
@@ -42,7 +42,9 @@ def init(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) ->
 
 
 @click.command(cls=Command)
-@_wiring_options
+@_hosts
+@_user
+@_dry_run
 def uninstall(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
     """Undo `init`, for every host unless one is named. The memory stays."""
     from memroute.frontends.setup import install

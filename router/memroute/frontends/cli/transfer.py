@@ -6,12 +6,14 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from memroute.frontends.cli import views
-from memroute.frontends.cli.base import Command, Session, scope_option
+from memroute.frontends.cli.base import Command, Session, with_options
 from memroute.frontends.cli.terminal import complain, dim, short_path, strong
+from memroute.frontends.options import GLOBAL, PRIVATE, SCOPE
 from memroute.model.entry import ENDED
 from memroute.model.results import Backup, Imported, Restored
 from memroute.text.display import counted, printable
@@ -21,17 +23,11 @@ _MOST_SHOWN = 20
 
 @click.command("import", cls=Command)
 @click.argument("path", type=click.Path())
-@scope_option
-@click.option("--global", "global_", is_flag=True, help="Into the global store.")
-@click.option("--private", is_flag=True, help="Into this project's private store.")
+@with_options(SCOPE, GLOBAL, PRIVATE)
 @click.option("--dry-run", is_flag=True, help="Show what would be saved, and write nothing.")
-def import_(
-    session: Session, path: str, scope: str | None, global_: bool, private: bool, dry_run: bool
-) -> None:
+def import_(session: Session, path: str, dry_run: bool, **scope: Any) -> None:
     """Bring in another tool's memory, or an export. PATH is a file or a folder."""
-    result = session.memory.import_(
-        path, scope=scope, global_=global_, private=private, dry_run=dry_run
-    )
+    result = session.memory.import_(path, dry_run=dry_run, **scope)
     reply = session.changed if result.saved and not dry_run else session.reply
     reply(result, lambda: _imported(result))
     faults = ("malformed", "unknown", "unreadable", "credential", "too-long")
@@ -67,7 +63,7 @@ def _imported(result: Imported) -> Iterator[str]:
 
 
 @click.command(cls=Command)
-@scope_option
+@with_options(SCOPE)
 def export(session: Session, scope: str | None) -> None:
     """Print every entry, ended ones too, as JSON Lines for `import`."""
     rows = session.memory.export(scope=scope)

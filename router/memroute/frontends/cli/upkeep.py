@@ -7,7 +7,8 @@ import sys
 import click
 
 from memroute.frontends.cli import views
-from memroute.frontends.cli.base import Command, Session, scope_option
+from memroute.frontends.cli.base import Command, Session, with_options
+from memroute.frontends.options import SCOPE
 
 
 @click.command("compile", cls=Command)
@@ -26,7 +27,7 @@ def compile_(session: Session, global_: bool, private: bool, into: str | None) -
 
 
 @click.command(cls=Command)
-@scope_option
+@with_options(SCOPE)
 def check(session: Session, scope: str | None) -> None:
     """Find faults in the files' form, such as a bad date. Exits 1 if there are any."""
     problems = session.memory.check(scope=scope)

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from memroute.frontends import background
+from memroute.frontends.options import REMEMBER
 from memroute.model.entry import ENDED
 from memroute.model.errors import BusyError, MemrouteError, UsageError
 from memroute.model.results import Remembered
@@ -15,9 +16,7 @@ from memroute.text.display import clip, printable
 if TYPE_CHECKING:
     from memroute.frontends.hooks.events import Hook
 
-SWITCHES = ("active-work", "global", "private", "success", "failed", "propose")
-VALUES = ("category", "agent", "valid-from", "valid-until", "supersedes")
-LISTS = ("tag", "file")
+_OPTIONS = {option.flag: option for option in REMEMBER}
 _CLOSERS = {'"': '"”', "'": "'’", "“": '”"', "‘": "’'", "«": "»", "「": "」"}
 # Some editors turn two hyphens into a dash.
 _FLAG = re.compile(r"\s*(?:--|—)([A-Za-z][\w-]*)(?=[\s=]|$)")
@@ -117,16 +116,15 @@ def _take_flags(text: str, arguments: dict[str, Any]) -> str:
     """Read leading flags into `arguments`, and return what follows them."""
     at = 0
     while flag := _FLAG.match(text, at):
-        name, at = flag[1], flag.end()
-        key = "global_" if name == "global" else name.replace("-", "_")
-        if name in SWITCHES:
-            arguments[key] = True
-            continue
-        if name not in (*VALUES, *LISTS):
-            known = " ".join(f"--{known}" for known in (*VALUES, *LISTS, *SWITCHES))
-            raise UsageError(f"there is no flag --{name}. The flags are {known}")
-        if not (value := _VALUE.match(text, at)):
-            raise UsageError(f"--{name} needs a value")
-        given, at = value[value.lastindex or 0], value.end()
-        arguments[key] = [*arguments.get(key, ()), given] if name in LISTS else given
+        name, at = f"--{flag[1]}", flag.end()
+        if not (option := _OPTIONS.get(name)):
+            raise UsageError(f"there is no flag {name}. The flags are {' '.join(_OPTIONS)}")
+        if option.value is None:
+            arguments[option.name] = True
+        elif value := _VALUE.match(text, at):
+            given, at = value[value.lastindex or 0], value.end()
+            earlier = arguments.get(option.name, ())
+            arguments[option.name] = [*earlier, given] if option.repeats else given
+        else:
+            raise UsageError(f"{name} needs a value")
     return text[at:]

@@ -7,37 +7,31 @@ import difflib
 import json
 from typing import Any
 
+from memroute.frontends.options import Option
 from memroute.model.errors import UsageError
+from memroute.model.store import SCOPES
 
 Schema = dict[str, Any]
 
 
-def _described(schema: Schema, description: str) -> Schema:
-    return {**schema, "description": description} if description else schema
+def argument(kind: str, description: str = "") -> Schema:
+    """Declare an argument of a JSON type. An array holds strings."""
+    items = {"items": {"type": "string"}} if kind == "array" else {}
+    return {"type": kind, **items, **({"description": description} if description else {})}
 
 
-def text(description: str = "") -> Schema:
-    return _described({"type": "string"}, description)
+def choice(*values: str) -> Schema:
+    return {"type": "string", "enum": list(values)}
 
 
-def choice(*values: str, description: str = "") -> Schema:
-    return _described({"type": "string", "enum": list(values)}, description)
+def from_options(*options: Option) -> dict[str, Schema]:
+    """Declare those rows of the options table that MCP offers."""
 
+    def declared(option: Option) -> Schema:
+        kind = "array" if option.repeats else "string" if option.value else "boolean"
+        return choice(*SCOPES) if option.value == "SCOPE" else argument(kind, option.mcp or "")
 
-def flag(description: str = "") -> Schema:
-    return _described({"type": "boolean"}, description)
-
-
-def number(description: str = "") -> Schema:
-    return _described({"type": "integer"}, description)
-
-
-def texts(description: str = "") -> Schema:
-    return _described({"type": "array", "items": {"type": "string"}}, description)
-
-
-def mapping(description: str = "") -> Schema:
-    return _described({"type": "object"}, description)
+    return {option.mcp_name: declared(option) for option in options if option.mcp is not None}
 
 
 def read_arguments(given: dict[str, Any], schema: Schema) -> dict[str, Any]:

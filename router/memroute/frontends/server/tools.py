@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memroute.frontends.server.schema import Schema, choice, flag, mapping, number, text, texts
+from memroute.frontends.options import FILTERS, REMEMBER, SCOPE
+from memroute.frontends.server.schema import Schema, argument, choice, from_options
 from memroute.memory import Memory
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Handoff
-from memroute.model.store import SCOPES
 from memroute.text.display import clip, excerpt, inert, units
 
 Result = dict[str, Any]
@@ -48,7 +48,7 @@ def _tool(
     meta: str = "",
 ) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     def register(run: Callable[..., Result]) -> Callable[..., Result]:
-        arguments = {**properties, "cwd": text("Your folder, if it has changed")}
+        arguments = {**properties, "cwd": argument("string", "Your folder, if it has changed")}
         schema = {"type": "object", "properties": arguments, "required": list(required)}
         TOOLS[run.__name__] = Tool(run, schema, writes, destructive, {meta: True} if meta else {})
         return run
@@ -102,35 +102,22 @@ def _changed(entry: Entry, **more: object) -> Result:
     return {"entry": _entry(entry), "path": entry.path, **more}
 
 
-_USER_ASKED = flag("True only if the user asked for this")
+_USER_ASKED = argument("boolean", "True only if the user asked for this")
 
 
 @_tool(
     ["text"],
     {
-        "text": text("One sentence that stands alone"),
-        "category": text("Leave out to have it routed. active-work for open tasks"),
-        "scope": choice(*SCOPES),
+        "text": argument("string", "One sentence that stands alone"),
+        **from_options(*REMEMBER),
         "outcome": choice("success", "failed"),
-        "tags": texts(),
-        "files": texts("Paths it is about"),
-        "agent": text("Only for this subagent"),
-        "valid_from": text("YYYY-MM-DD"),
-        "valid_until": text(),
-        "supersedes": text("Id of the memory it replaces"),
         "user_asked": _USER_ASKED,
     },
     writes=True,
     meta="anthropic/alwaysLoad",
 )
 def memory_save(
-    memory: Memory,
-    text: str,
-    outcome: str = "",
-    tags: list[str] | None = None,
-    files: list[str] | None = None,
-    user_asked: bool = False,
-    **flags: Any,
+    memory: Memory, text: str, outcome: str = "", user_asked: bool = False, **given: Any
 ) -> Result:
     """Save a decision, preference, lesson or open task for later sessions. "DONE: x" closes the
     open task x."""
@@ -138,10 +125,8 @@ def memory_save(
         text.strip("\r\n"),
         success=outcome == "success",
         failed=outcome == "failed",
-        tag=tags,
-        file=files,
         propose=not user_asked,
-        **flags,
+        **{option.name: given[option.mcp_name] for option in REMEMBER if option.mcp_name in given},
     )
     reply = _changed(result.entry, action=result.action, confidence=result.confidence)
     reply["conflicts"] = [_entry(entry) for entry in result.conflicts]
@@ -160,15 +145,10 @@ def memory_save(
 @_tool(
     [],
     {
-        "query": text("Any words. Leave out to list"),
-        "limit": number(),
-        "category": text(),
-        "scope": choice(*SCOPES),
-        "agent": text(),
-        "file": text("Only those tied to this path"),
-        "as_of": text("What held on this YYYY-MM-DD"),
-        "all": flag("Ended ones too"),
-        "expand": flag("Add related ones"),
+        "query": argument("string", "Any words. Leave out to list"),
+        "limit": argument("integer"),
+        **from_options(*FILTERS),
+        "expand": argument("boolean", "Add related ones"),
     },
     meta="anthropic/alwaysLoad",
 )
@@ -182,7 +162,9 @@ def memory_search(
     return _entries(found, len(found), query)
 
 
-@_tool(["id"], {"id": text(), "offset": number("To read on in a long text")})
+@_tool(
+    ["id"], {"id": argument("string"), "offset": argument("integer", "To read on in a long text")}
+)
 def memory_get(memory: Memory, id: str, offset: int = 0) -> Result:
     """Read one memory whole, with what it replaced and what replaced it."""
     entry = memory.show(id)
@@ -200,7 +182,7 @@ def memory_get(memory: Memory, id: str, offset: int = 0) -> Result:
     [],
     {
         "view": choice("brief", "handoff", "handoffs", "status", "review", "audit"),
-        "name": text("A handoff's name"),
+        "name": argument("string", "A handoff's name"),
     },
 )
 def memory_load(memory: Memory, view: str = "brief", name: str | None = None) -> Result:
@@ -228,11 +210,11 @@ def memory_load(memory: Memory, view: str = "brief", name: str | None = None) ->
 @_tool(
     ["id", "action"],
     {
-        "id": text(),
+        "id": argument("string"),
         "action": choice("edit", "move", "done", "reopen", "forget"),
-        "text": text("edit: the new text. forget: why"),
-        "category": text("move: to where"),
-        "scope": choice(*SCOPES),
+        "text": argument("string", "edit: the new text. forget: why"),
+        "category": argument("string", "move: to where"),
+        **from_options(SCOPE),
         "user_asked": _USER_ASKED,
     },
     writes=True,
@@ -262,7 +244,7 @@ def memory_change(
 
 @_tool(
     ["id", "decision"],
-    {"id": text(), "decision": choice("approve", "reject")},
+    {"id": argument("string"), "decision": choice("approve", "reject")},
     writes=True,
     destructive=True,
     meta="anthropic/requiresUserInteraction",
@@ -275,10 +257,11 @@ def memory_review(memory: Memory, id: str, decision: str) -> Result:
 @_tool(
     ["name", "fields"],
     {
-        "name": text("The piece of work"),
-        "fields": mapping(
+        "name": argument("string", "The piece of work"),
+        "fields": argument(
+            "object",
             "status, stage, notes; lists: completed, remaining, blockers, key_findings, "
-            "files_modified, refs; decisions {name: choice}; current_focus {file, line, task}"
+            "files_modified, refs; decisions {name: choice}; current_focus {file, line, task}",
         ),
         "scope": choice("private", "project"),
     },
@@ -290,7 +273,10 @@ def memory_handoff(memory: Memory, name: str, fields: Result, scope: str | None 
     return {"handoff": _handoff(saved), "path": saved.path}
 
 
-@_tool(["entity"], {"entity": text(), "depth": number(), "mermaid": flag()})
+@_tool(
+    ["entity"],
+    {"entity": argument("string"), "depth": argument("integer"), "mermaid": argument("boolean")},
+)
 def memory_graph(memory: Memory, entity: str, depth: int = 1, mermaid: bool = False) -> Result:
     """What a technology or component uses, requires or was chosen over. To add a relation, save
     the text "[[A]] USES [[B]]"."""

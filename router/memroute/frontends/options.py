@@ -1,0 +1,61 @@
+"""The options for saving and finding, which the CLI, the MCP tools and `/remember` all take.
+
+To add one, give `Memory`'s method the keyword and add a row here. This is plain data, since hooks
+can't afford to import click.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    name: str  # the keyword in `Memory`
+    value: str | None  # what it takes, as --help shows it; None for a switch
+    help: str
+    mcp: str | None = None  # its description in the MCP tool, if the tool has it
+    repeats: bool = False
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.rstrip("_").replace("_", "-")
+
+    @property
+    def mcp_name(self) -> str:
+        return f"{self.name}s" if self.repeats else self.name
+
+
+CATEGORY = Option("category", "NAME", "A category or a topic.", mcp="")
+SCOPE = Option("scope", "SCOPE", "One scope.", mcp="")
+GLOBAL = Option("global_", None, "Short for --scope global: mine, in every project.")
+PRIVATE = Option("private", None, "Short for --scope private: mine, in this project.")
+PROPOSE = Option("propose", None, "An agent's own decision: in a critical file it needs approval.")
+
+EDIT = (
+    Option("success", None, "An approach that worked."),
+    Option("failed", None, "An approach that failed, to be avoided."),
+    Option("tag", "TAG", "A tag.", mcp="", repeats=True),
+    Option("file", "PATH", "A file that it is about.", mcp="Paths it is about", repeats=True),
+    Option("agent", "NAME", "The agent that it is for.", mcp="Only for this subagent"),
+    Option("valid_from", "DATE", "The first day on which it holds.", mcp="YYYY-MM-DD"),
+    Option("valid_until", "DATE", "The last day on which it holds.", mcp=""),
+    PROPOSE,
+)
+REMEMBER = (
+    CATEGORY._replace(mcp="Leave out to have it routed. active-work for open tasks"),
+    Option("active_work", None, "Open work, carried into each brief."),
+    SCOPE,
+    GLOBAL,
+    PRIVATE,
+    Option("supersedes", "ID", "End that entry.", mcp="Id of the memory it replaces"),
+    *EDIT,
+)
+FILTERS = (
+    CATEGORY,
+    SCOPE,
+    GLOBAL,
+    Option("agent", "NAME", "Only this agent's memories.", mcp=""),
+    Option("file", "PATH", "Only those about this file or folder.", mcp="Only about this path"),
+    Option("as_of", "DATE", "What held on that day.", mcp="What held on this YYYY-MM-DD"),
+    Option("all", None, "Ended and scheduled entries too.", mcp="Ended ones too"),
+)
