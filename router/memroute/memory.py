@@ -406,15 +406,15 @@ class Memory:
 
     def recall(self, prompt: str, *, exclude: Collection[str] = ()) -> List[Entry]:
         """Find the few entries, mostly none, that a prompt clearly calls for. `exclude` has ids."""
-        from memroute.recall import triggers
+        from memroute.recall.triggers import PromptTrigger, recall_for
 
-        return self._run(triggers.for_prompt, prompt, exclude)
+        return self._run(recall_for, PromptTrigger(prompt=prompt), exclude)
 
     def recall_file(self, path: str, *, exclude: Collection[str] = ()) -> List[Entry]:
         """Find the entries that apply to a file, failed approaches first. `exclude` has ids."""
-        from memroute.recall import triggers
+        from memroute.recall.triggers import FileTrigger, recall_for
 
-        return self._run(triggers.for_file, path, exclude)
+        return self._run(recall_for, FileTrigger(path=path), exclude)
 
     def enabled(self) -> bool:
         """Tell whether hooks and the server are switched on here."""

@@ -1,4 +1,4 @@
-"""What a prompt brings up unasked."""
+"""What a prompt or a file brings up unasked."""
 
 import subprocess
 import sys
@@ -81,6 +81,17 @@ def test_a_weak_match_stays_out_when_the_good_one_is_known(small):
     (good,) = small.memory.recall("add offset pagination")
 
     assert (good.text, recalled(small, "add offset pagination", exclude=[good.id])) == (LESSON, [])
+
+
+def test_a_file_brings_eight_entries_and_then_the_rest(project):
+    lines = [f"- Rule {n} <!-- files=src/cart.py -->\n" for n in range(9)]
+    project.write("notes.md", "".join(lines))
+    project.memory.remember(LESSON, failed=True, file="src/cart.py")
+
+    first = project.memory.recall_file("src/cart.py")
+    rest = project.memory.recall_file("src/cart.py", exclude={entry.id for entry in first})
+
+    assert (first[0].text, len(first), len(rest)) == (LESSON, 8, 2)
 
 
 def test_only_current_entries_for_the_main_agent_come_up(project, on):

@@ -1,10 +1,12 @@
-"""Recall that nobody asked for: the memories that clearly bear on a prompt."""
+"""Recall that nobody asked for: the memories that an event in a session calls for."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Protocol
 
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.record import Record
 from memroute.model.results import Entry
 from memroute.recall.search import keywords
 from memroute.rules.status import is_current
@@ -12,38 +14,51 @@ from memroute.rules.triggers import applies_to
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
-# Of a long prompt only this many characters at each end are read: the request stands before or
-# after what was pasted.
-_AT_EACH_END = 600
-_MOST = 8
+_MAX_RECALLED = 8
+_PROMPT_END = 600  # characters read at each end: the request comes before or after what was pasted
 
 
-def for_prompt(workspace: Workspace, prompt: str, exclude: Collection[str]) -> list[Entry]:
-    """`exclude` holds the ids of the entries that are already in the model's context."""
+class Trigger(Protocol):
+    """An event that may call for memories. Each kind is a record below with this one method."""
+
+    def matches(self, workspace: Workspace, accept: keywords.Accept) -> list[StoredEntry]:
+        """Find the entries that the event calls for and `accept` lets through, best first."""
+
+
+class PromptTrigger(Record):
+    """A prompt from the user. It matches the few entries, mostly none, that are clearly relevant."""
+
+    prompt: str
+
+    def matches(self, workspace: Workspace, accept: keywords.Accept) -> list[StoredEntry]:
+        def for_main_agent(item: StoredEntry) -> StoredEntry | None:
+            return None if item.agent else accept(item)
+
+        prompt = self.prompt
+        if len(prompt) > 2 * _PROMPT_END:
+            prompt = f"{prompt[:_PROMPT_END]}\n{prompt[-_PROMPT_END:]}"
+        return keywords.relevant_to(workspace.index, encodable(prompt), for_main_agent)
+
+
+class FileTrigger(Record):
+    """A file that the agent opens. It matches the entries about it, failed approaches first."""
+
+    path: str
+
+    def matches(self, workspace: Workspace, accept: keywords.Accept) -> list[StoredEntry]:
+        index, path = workspace.index, workspace.project_path(encodable(self.path))
+        candidates = [*index.tied(path), *index.naming(path.rpartition("/")[2])]
+        found = {item.id: item for item in candidates if applies_to(item, path) and accept(item)}
+        return sorted(found.values(), key=lambda i: (i.outcome != "failed", path not in i.files))
+
+
+def recall_for(workspace: Workspace, trigger: Trigger, exclude: Collection[str]) -> list[Entry]:
+    """Find the current entries that a trigger calls for, without the ids in `exclude`."""
 
     def accept(item: StoredEntry) -> StoredEntry | None:
-        now = workspace.with_status(item)
-        return now if is_current(now) and item.weight > FILLER and not item.agent else None
+        item = workspace.with_status(item)
+        return item if is_current(item) and item.weight > FILLER else None
 
-    if len(prompt) > 2 * _AT_EACH_END:
-        prompt = f"{prompt[:_AT_EACH_END]}\n{prompt[-_AT_EACH_END:]}"
-    bearing = keywords.relevant_to(workspace.index, encodable(prompt), accept)
-    # Excluded last, so that a weaker match never takes the place of one that is already known.
-    return [workspace.entry(item) for item in bearing if item.id not in exclude]
-
-
-def for_file(workspace: Workspace, given: str, exclude: Collection[str]) -> list[Entry]:
-    path = workspace.project_path(encodable(given))
-
-    def accept(item: StoredEntry) -> StoredEntry | None:
-        is_new = item.id not in exclude and item.weight > FILLER
-        return (
-            item
-            if is_new and applies_to(item, path) and is_current(workspace.with_status(item))
-            else None
-        )
-
-    candidates = [*workspace.index.tied(path), *workspace.index.naming(path.rpartition("/")[2])]
-    found = {item.id: item for item in candidates if accept(item)}
-    ranked = sorted(found.values(), key=lambda i: (i.outcome != "failed", path not in i.files))
-    return [workspace.entry(item) for item in ranked[:_MOST]]
+    # Excluded after matching, so that a weak match for a prompt never replaces a known one.
+    new = [item for item in trigger.matches(workspace, accept) if item.id not in exclude]
+    return [workspace.entry(item) for item in new[:_MAX_RECALLED]]
