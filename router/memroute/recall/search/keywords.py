@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, islice
 
 from memroute.model.entry import FILLER, StoredEntry
-from memroute.recall.search.thesaurus import thesaurus
+from memroute.model.shipped import shipped_json
 from memroute.store.index.index import Index, narrowing
 from memroute.store.index.postings import Position, Postings
 from memroute.text.search import relevance
@@ -33,7 +35,6 @@ _PROMPT_CONCEPTS = 40
 _PROMPT_MATCHES = 250
 _PROMPT_CANDIDATES = 30
 _ALIKE_MATCHES = 500  # and one save
-
 
 Accept = Callable[[StoredEntry], StoredEntry | None]
 
@@ -66,18 +67,19 @@ def alike(index: Index, text: str, limit: int, accept: Accept) -> list[StoredEnt
 def _start(
     index: Index, db: sqlite3.Connection, among: tuple[str, list[object]], accept: Accept
 ) -> Search:
-    return Search(Postings(db, *among), thesaurus(index.config), accept)
+    return Search(Postings(db, *among), _thesaurus(json.dumps(index.config.search_layers)), accept)
+
+
+@lru_cache(maxsize=8)
+def _thesaurus(layers: str) -> Thesaurus:
+    """Combine the shipped synonyms with the user's, which come as JSON so as to be hashable."""
+    return Thesaurus([shipped_json("synonyms.json")["search"], *json.loads(layers)])
 
 
 class Search:
     """`accept` gives the item to show, or None to pass over it."""
 
-    def __init__(
-        self,
-        postings: Postings,
-        thesaurus: Thesaurus,
-        accept: Callable[[StoredEntry], StoredEntry | None],
-    ) -> None:
+    def __init__(self, postings: Postings, thesaurus: Thesaurus, accept: Accept) -> None:
         self.postings = postings
         self.thesaurus = thesaurus
         self.accept = accept
