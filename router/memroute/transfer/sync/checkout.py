@@ -41,18 +41,16 @@ class Checkout:
             base = theirs and repository.merge_base(ours, theirs)
             if not theirs or base == theirs:
                 return ours
-            their_tree = repository.tree(theirs)
+            other = repository.tree(theirs)
             if not base:
-                self._check_is_memory(their_tree)
+                self._check_is_memory(other)
             # The branch moves last. After a crash, the next run merges the same changes again.
             with files.journal.all_or_nothing():
-                unmerged = self._apply_their_changes(
-                    files, repository.tree(base), repository.tree(ours), their_tree
-                )
+                unmerged = self._apply(files, repository.tree(base), repository.tree(ours), other)
                 files.join_private_folders()
                 tree = self._snapshot(unmerged)
                 merged = theirs
-                if base != ours or tree != their_tree:
+                if base != ours or tree != other:
                     parents = [commit for commit in (ours, theirs) if commit]
                     merged = repository.commit(tree, parents, "Merge another machine's memory")
             repository.advance(ours, merged)
@@ -104,9 +102,7 @@ class Checkout:
     def _left_out(self, on_disk: StoreFiles, tracked: Tree) -> list[str]:
         """List the files and folders that are not to be sent, and warn of each."""
         causes = dict.fromkeys(on_disk.unreadable, "can't be read")
-        for file in self.repository.ignored(
-            [file for file in on_disk.files if file not in tracked]
-        ):
+        for file in self.repository.ignored(sorted(on_disk.files.keys() - tracked)):
             causes[file] = "is named in .gitignore"
         for file, raw in on_disk.files.items():
             if file.endswith(".json") and json_object(raw) is None:
@@ -115,26 +111,18 @@ class Checkout:
             self.workspace.warn(f"{self.store.path(file)} {cause}, so it is not synced")
         return list(causes)
 
-    def _check_is_memory(self, their_tree: Tree) -> None:
+    def _check_is_memory(self, other: Tree) -> None:
         """Refuse a remote that holds a project's code: a push would publish private memory."""
-        rules = self.repository.read_blobs(
-            [their_tree[ATTRIBUTES][1]] if ATTRIBUTES in their_tree else []
-        )
+        rules = self.repository.read_blobs([other[ATTRIBUTES][1]] if ATTRIBUTES in other else [])
         if not any(b"*.md merge=union" in raw for raw in rules.values()):
-            for file in their_tree:
-                is_foreign = (
-                    is_safe_name(file) and not is_store_file(file) and not file.startswith("LICEN")
-                )
-                if is_foreign or file.startswith(f"{STORE_NAME}/"):
+            for file in other:
+                is_known = is_store_file(file) or file.startswith("LICEN")
+                if (is_safe_name(file) and not is_known) or file.startswith(f"{STORE_NAME}/"):
                     raise NotMemoryError(self.remote, f"holds more than memory ({file})")
 
-    def _apply_their_changes(
-        self, files: FileChanges, base: Tree, ours: Tree, theirs: Tree
-    ) -> Tree:
+    def _apply(self, files: FileChanges, base: Tree, ours: Tree, theirs: Tree) -> Tree:
         """Merge their changes into the files, and return `ours` with those changes unmerged."""
-        changed = [
-            file for file in changed_files(base, theirs) if ours.get(file) != theirs.get(file)
-        ]
+        changed = [f for f in changed_files(base, theirs) if ours.get(f) != theirs.get(f)]
         plain = [
             file
             for file in changed

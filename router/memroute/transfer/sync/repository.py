@@ -42,9 +42,8 @@ class Repository:
         self.folder = os.path.realpath(folder)
         own, separate = (os.path.join(self.folder, name) for name in (".git", _SEPARATE_FOLDER))
         # A .git inside someone's dotfiles would turn the store into a submodule of theirs.
-        self.is_separate = os.path.isdir(separate) or (
-            not os.path.exists(own) and self._is_inside_repository()
-        )
+        is_nested = not os.path.exists(own) and self._is_inside_repository()
+        self.is_separate = is_nested or os.path.isdir(separate)
         self.git_folder = separate if self.is_separate else own
 
     def _is_inside_repository(self) -> bool:
@@ -117,9 +116,8 @@ class Repository:
 
     def read_blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted = sorted(set(ids))
-        output = self._output(
-            "cat-file", "--batch", feed="".join(f"{i}\n" for i in wanted).encode()
-        )
+        feed = "".join(f"{blob}\n" for blob in wanted).encode()
+        output = self._output("cat-file", "--batch", feed=feed)
         blobs, at = {}, 0
         for blob in wanted:
             start = output.index(b"\n", at) + 1
@@ -166,18 +164,10 @@ class Repository:
         """Write a commit and return its id. No branch moves."""
         with self._scratch_index(tree) as index:
             written = self._text("write-tree", index=index)
-        has_author = self._text_or_none("config", "user.name") and self._text_or_none(
-            "config", "user.email"
-        )
+        has_author = all(self._text_or_none("config", f"user.{key}") for key in ("name", "email"))
+        author = () if has_author else _DEFAULT_AUTHOR
         parent_options = [argument for parent in parents for argument in ("-p", parent)]
-        return self._text(
-            *(() if has_author else _DEFAULT_AUTHOR),
-            "commit-tree",
-            written,
-            *parent_options,
-            "-m",
-            message,
-        )
+        return self._text(*author, "commit-tree", written, *parent_options, "-m", message)
 
     def advance(self, old: str | None, new: str) -> None:
         """Move the branch, and keep `git status` true for whoever looks."""
@@ -216,10 +206,9 @@ def changed_files(before: Tree, after: Tree) -> list[str]:
 
 def _error_message(done: subprocess.CompletedProcess[bytes]) -> str:
     lines = (line.strip() for line in done.stderr.decode(errors="replace").splitlines())
-    causes = [
-        line.removeprefix("fatal: ") for line in lines if line and not line.startswith("hint:")
-    ]
-    return without_credentials("; ".join(causes[:2]))[:400].rstrip(".") or "git failed"
+    causes = [line for line in lines if line and not line.startswith("hint:")]
+    message = "; ".join(cause.removeprefix("fatal: ") for cause in causes[:2])
+    return without_credentials(message)[:400].rstrip(".") or "git failed"
 
 
 def without_credentials(text: str) -> str:
