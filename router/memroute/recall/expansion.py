@@ -7,14 +7,14 @@ from itertools import islice
 
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Graph, Hit, Relation
-from memroute.recall.graph import stated
+from memroute.recall.graph import graphs_by_entry
 from memroute.recall.search import keywords
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
 from memroute.text.graph.entities import SPEAKERS, key, mentioned
 
 _READ_CHARACTERS = 5000  # of each entry, in search of names
-_MOST_STEPS = 30
+_MAX_STEPS = 30
 _PER_NAME = 3
 
 
@@ -26,18 +26,18 @@ def expand(
     stores: Sequence[str] = (),
     label: str = "",
 ) -> list[Hit]:
-    """At most `limit` further entries, scored below the hits. The search's filters apply."""
+    """Find at most `limit` further entries, scored below the hits. The search's filters apply."""
     if not hits:
         return []
-    facts = stated(workspace)
+    facts = graphs_by_entry(workspace)
     items = [
         i for i in workspace.index.items(stores, label) if (i.store, i.id) in facts and accept(i)
     ]
     graph = network.merged(facts[item.store, item.id] for item in items)
-    stating = {item.id: item for item in items}
+    by_id = {item.id: item for item in items}
     seen = {hit.id for hit in hits}
 
-    def naming(name: str) -> list[StoredEntry]:
+    def mentioning(name: str) -> list[StoredEntry]:
         def wanted(item: StoredEntry) -> StoredEntry | None:
             is_new = item.id not in seen and key(name) in _names(item.text)
             return accept(item) if is_new else None
@@ -48,9 +48,9 @@ def expand(
         ]
 
     def reached() -> Iterator[tuple[StoredEntry, Relation]]:
-        steps = list(islice(_steps(graph, hits), _MOST_STEPS))
-        yield from ((stating[relation.entry], relation) for relation, _ in steps)
-        yield from ((item, relation) for relation, far in steps for item in naming(far))
+        steps = list(islice(_steps(graph, hits), _MAX_STEPS))
+        yield from ((by_id[relation.entry], relation) for relation, _ in steps)
+        yield from ((item, relation) for relation, far in steps for item in mentioning(far))
 
     added: list[Hit] = []
     for item, relation in reached():
@@ -69,9 +69,9 @@ def _names(text: str) -> set[str]:
 
 
 def _steps(graph: Graph, hits: list[Hit]) -> Iterator[tuple[Relation, str]]:
-    """Each relation of an entity that a hit names, with its far end; rarer entities first."""
+    """Yield each relation of an entity that a hit names, with its far end; rarer ones first."""
     edges = network.touching(graph)
-    # The speakers would tie any preference to any other.
+    # The speakers would link any preference to any other.
     names = {key(name): name for name in edges if name not in SPEAKERS}
     for hit in hits:
         own = (end for r in graph.relations if r.entry == hit.id for end in (r.source, r.target))

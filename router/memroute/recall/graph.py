@@ -1,4 +1,4 @@
-"""Recording a relation, asking what is related, and drawing it."""
+"""The graph of what current entries say: queries on it, and its two drawings."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from memroute.text.graph.entities import TYPES, key
 from memroute.text.graph.facts import recognised
 
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
-_MOST_DRAWN = 300
+_MAX_DRAWN = 300
 
 
 def bare_name(name: str) -> str:
@@ -24,16 +24,17 @@ def bare_name(name: str) -> str:
 
 
 def claim(relation: Relation) -> tuple[str, str, str]:
+    """Reduce a relation to a key that is the same however its names are spelled."""
     return key(relation.source), relation.relation, key(relation.target)
 
 
 def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
-    """What current entries say within `depth` steps of an entity, in both directions."""
+    """Find what current entries say within `depth` steps of an entity, in both directions."""
     if depth < 1:
         raise UsageError(f"the depth must be 1 or more, not {depth}")
     if not bare_name(entity):
         raise UsageError("the entity is empty; `memroute viz` shows the entities")
-    whole = _current(workspace, workspace.index.items(ended=False))
+    whole = _current_graph(workspace, workspace.index.items(ended=False))
     names = {key(known.name): known.name for known in whole.entities}
     wanted = key(bare_name(entity))
     if wanted in names:
@@ -42,8 +43,8 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
     return Graph(entities=[], relations=[])
 
 
-def _current(workspace: Workspace, items: list[StoredEntry]) -> Graph:
-    facts = stated(workspace)
+def _current_graph(workspace: Workspace, items: list[StoredEntry]) -> Graph:
+    facts = graphs_by_entry(workspace)
     name_skipped(workspace)
     stating = (item for item in items if (item.store, item.id) in facts)
     return network.merged(
@@ -61,11 +62,11 @@ def _suggestion(wanted: str, names: dict[str, str]) -> str:
 
 
 def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) -> str:
-    """The whole graph, or the part around an entity, as Mermaid."""
+    """Draw the whole graph, or the part around an entity, as Mermaid."""
     from memroute.recall.views.mermaid import mermaid
 
     if entity is None:
-        drawn = _current(workspace, workspace.index.items(ended=False))
+        drawn = _current_graph(workspace, workspace.index.items(ended=False))
     else:
         drawn = graph(workspace, entity, depth)
     if type is not None:
@@ -74,17 +75,17 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
         drawn = network.part(drawn, drawn.relations)
     # Several entries may say the same, and one arrow stands for them all.
     drawn = drawn.replace(relations=list({claim(r): r for r in drawn.relations}.values()))
-    if len(drawn.relations) > _MOST_DRAWN:
+    if len(drawn.relations) > _MAX_DRAWN:
         workspace.warn(
             f"Mermaid can't draw all {len(drawn.relations):,} relations, so these are the "
-            f"{_MOST_DRAWN} best connected; narrow them with --entity or --type"
+            f"{_MAX_DRAWN} best connected; narrow them with --entity or --type"
         )
-        drawn = network.busiest(drawn, _MOST_DRAWN)
+        drawn = network.busiest(drawn, _MAX_DRAWN)
     return mermaid(drawn)
 
 
 def _of_type(whole: Graph, given: str) -> Graph:
-    """The entities of a type with their relations, or the relations of a name."""
+    """Keep the entities of a type with their relations, or the relations of a name."""
     from memroute.text.graph.relations import RELATIONS, relation_name
 
     if kind := next((kind for kind in TYPES if key(kind) == key(given)), None):
@@ -100,7 +101,7 @@ def _of_type(whole: Graph, given: str) -> Graph:
 
 
 def viz_html(workspace: Workspace, project_only: bool = False) -> str:
-    """One page of every entry, or of those that the whole team may see."""
+    """Make one page of every entry, or of those that the whole team may see."""
     from memroute.recall.views.page import page
 
     items = workspace.index.items(workspace.folders("project" if project_only else None))
@@ -111,12 +112,12 @@ def viz_html(workspace: Workspace, project_only: bool = False) -> str:
         project_only=project_only,
         categories=list(workspace.config.categories.values()),
         entries=[(item, workspace.entry(item)) for item in items],
-        graph=_current(workspace, items),
+        graph=_current_graph(workspace, items),
     )
 
 
-def stated(workspace: Workspace) -> dict[tuple[str, str], Graph]:
-    """By store folder and id, for entries of every status: which ones hold depends on the day."""
+def graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:
+    """Map store folder and id to each entry's graph, whatever its status, which may change."""
 
     def derive() -> str:
         graphs = ((item, recognised(item)) for item in workspace.index.items())

@@ -1,4 +1,4 @@
-"""Memory over time: what replaced what."""
+"""An entry's history: what replaced what."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from memroute.store.workspace import Workspace
 
 
 def history(workspace: Workspace, given: str) -> list[Entry]:
-    """The entry with all that it replaced and all that replaced it, oldest first."""
+    """List an entry with all that it replaced and all that replaced it, oldest first."""
     start = workspace.find(given)
     # Where two stores hold one id, the copy that has not ended comes last, and so counts.
     ended_first = sorted(workspace.index.items(), key=lambda item: not item.has_ended)
@@ -22,7 +22,7 @@ def history(workspace: Workspace, given: str) -> list[Entry]:
 
 
 def _replacements(items: dict[str, StoredEntry]) -> set[tuple[str, str]]:
-    """The id of each entry that was replaced, with its successor's."""
+    """Pair the id of each entry that was replaced with its successor's."""
     steps = set()
     for item in items.values():
         if item.supersedes and item.supersedes in items:
@@ -41,7 +41,7 @@ def _linked(start: str, steps: set[tuple[str, str]]) -> set[str]:
 
 
 def _oldest_first(chain: list[StoredEntry], steps: set[tuple[str, str]]) -> Iterator[StoredEntry]:
-    """By date, but none before an entry that it replaced, unless hand edits have made a circle."""
+    """Sort by date, but put none before an entry that it replaced, unless they form a cycle."""
     waiting = sorted(chain, key=lambda item: (item.valid_from or "", item.id))
     while waiting:
         left = {item.id for item in waiting}

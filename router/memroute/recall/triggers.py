@@ -26,7 +26,7 @@ class Trigger(Protocol):
 
 
 class PromptTrigger(Record):
-    """A prompt from the user. It matches the few entries, mostly none, that are clearly relevant."""
+    """A prompt from the user. It matches the few clearly relevant entries, mostly none."""
 
     prompt: str
 

@@ -1,4 +1,4 @@
-"""The text of a brief. It is kept in the index, so that an unchanged one costs no rendering."""
+"""The text of each brief, cached in the index so that an unchanged one costs no rendering."""
 
 from __future__ import annotations
 
@@ -21,16 +21,16 @@ _SUBAGENT_SHARE = 0.4
 
 
 def of_store(workspace: Workspace, store: Store, committed: bool = False) -> Rendered:
-    """A store's MEMORY.md, sealed; or the block that goes into a committed file."""
+    """Render a store's MEMORY.md with its checksum, or the block for a `committed` file."""
     audience = Audience(title=store.label, in_file=True, committed=committed)
-    return _warned(workspace, _render(workspace, store, audience, None))
+    return _warn_of_template(workspace, _render(workspace, store, audience, None))
 
 
 def over_all_scopes(
     workspace: Workspace, agent: str | None = None, max_characters: int | None = None
 ) -> Rendered:
     audience = Audience(title="Memory", all_scopes=True, agent=agent)
-    return _warned(workspace, _render(workspace, None, audience, max_characters))
+    return _warn_of_template(workspace, _render(workspace, None, audience, max_characters))
 
 
 def load(workspace: Workspace, agent: str | None, max_characters: int | None) -> Brief:
@@ -49,7 +49,7 @@ def template_problem(rendered: Rendered) -> Problem | None:
 
 
 def outdated_stores(workspace: Workspace) -> list[Store]:
-    """The stores whose brief on disk is not what it would be now."""
+    """List the stores whose brief on disk is not what it would be now."""
     return [
         store
         for store in workspace.project.stores
@@ -67,29 +67,30 @@ def _is_on_disk(store: Store, text: bytes) -> bool:
     return False
 
 
-def _warned(workspace: Workspace, rendered: Rendered) -> Rendered:
+def _warn_of_template(workspace: Workspace, rendered: Rendered) -> Rendered:
     if problem := template_problem(rendered):
         workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
     return rendered
 
 
 def _render(
-    workspace: Workspace, store: Store | None, audience: Audience, most: int | None
+    workspace: Workspace, store: Store | None, audience: Audience, max_characters: int | None
 ) -> Rendered:
+    """Render a store's brief, or all stores' for None, unless the cached one still holds."""
     config, root = workspace.config, workspace.project.root or ""
     audience = audience.replace(branch=current_branch(root), tree=root)
     share = _SUBAGENT_SHARE if audience.agent is not None else 1
-    characters = min(config.brief_characters, most or config.brief_characters)
+    characters = min(config.brief_characters, max_characters or config.brief_characters)
     budget = Budget(
         lines=max(5, int(config.brief_lines * share)), characters=max(200, int(characters * share))
     )
-    own = workspace.project.template_paths(TEMPLATE, store.scope if store else None)[:1]
+    custom = workspace.project.template_paths(TEMPLATE, store.scope if store else None)[:1]
     if audience.committed:  # teammates must all get the same block
-        own = [path for path in own if store and path.startswith(store.folder)]
-    templates = [*own, shipped("templates", TEMPLATE)]
+        custom = [path for path in custom if store and path.startswith(store.folder)]
+    templates = [*custom, shipped("templates", TEMPLATE)]
 
     def exists(path: str) -> bool:
-        """A path outside the project is not looked at, and so never called gone."""
+        """Tell whether a file is there. One outside the project is not looked at, and counts."""
         is_outside = os.path.isabs(path) or path.startswith("~") or ".." in path.split("/")
         return is_outside or os.path.lexists(os.path.join(root, path))
 
@@ -97,17 +98,17 @@ def _render(
         from memroute.recall.brief.render import Renderer
 
         items = workspace.index.items_of(
-            [one.folder for one in ([store] if store else workspace.project.stores)]
+            [each.folder for each in ([store] if store else workspace.project.stores)]
         )
         renderer = Renderer(
             [workspace.with_status(i) for i in items], audience, workspace.today, config, exists
         )
-        return json.dumps(renderer.render(own[0] if own else None, budget).to_dict())
+        return json.dumps(renderer.render(custom[0] if custom else None, budget).to_dict())
 
     name = encodable(f"{store and store.folder} {audience} {budget}")
     key = " ".join([workspace.today, *(stamp(os.stat(path)) for path in templates)])
-    if own and os.access(own[0], os.R_OK):  # it may have changed within one tick of the clock
-        with open(own[0], "rb") as file:
+    if custom and os.access(custom[0], os.R_OK):  # it may have changed within one tick of the clock
+        with open(custom[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"
     rendered = Rendered(**json.loads(workspace.index.cached(name, key, compute)))
     if any(exists(path) != was for path, was in rendered.files.items()):

@@ -1,4 +1,4 @@
-"""How long a brief may be, and what came of rendering one."""
+"""The records that go into rendering a brief, and the one that comes out."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ class Budget(Record):
     lines: int
     characters: int
 
-    def holds(self, text: str) -> bool:
+    def fits(self, text: str) -> bool:
         return len(text.splitlines()) <= self.lines and units(text) <= self.characters
 
 
 class Audience(Record):
-    """Who a brief is for, which decides what it holds and how its lines read."""
+    """The reader of a brief, which decides what it holds and how its lines read."""
 
     title: str
     all_scopes: bool = False

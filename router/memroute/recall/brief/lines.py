@@ -1,4 +1,4 @@
-"""How one memory reads in a model's context."""
+"""The line that shows one memory in a model's context."""
 
 from __future__ import annotations
 
@@ -15,27 +15,28 @@ from memroute.text.display import clip, clip_middle, counted, printable
 
 
 def gist(item: StoredEntry) -> str:
+    """Return an entry's summary or text, masked so that it is safe to clip."""
     return mask(item.summary or item.text)
 
 
-def recalled(
-    item: StoredEntry, day: str, config: Config, audience: Audience, gone: list[str]
+def entry_line(
+    item: StoredEntry, day: str, config: Config, audience: Audience, missing_files: list[str]
 ) -> str:
-    """One bounded line, with the entry's id and whatever a reader should know of its standing."""
+    """Format an entry as one clipped line, with its id and remarks such as its age."""
     if item.handoff:
-        return _handoff(item, day, config)
+        return _handoff_lines(item, day, config)
     text = printable(clip(item.summary or item.text, config.brief_entry_characters))
-    notes = remarks(item, day, config, audience)
-    notes += [f"**file gone**: {_plain(path)}" for path in gone[:2]]
+    notes = _remarks(item, day, config, audience)
+    notes += [f"**file gone**: {_plain(path)}" for path in missing_files[:2]]
     return tagged(label(item.outcome) + text, item.id, notes)
 
 
-def _handoff(item: StoredEntry, day: str, config: Config) -> str:
-    """Enough to resume from, in at most about a third of the brief."""
-    its, fields = mark(item), handoff.read_body(item.text)
+def _handoff_lines(item: StoredEntry, day: str, config: Config) -> str:
+    """Format a handoff: enough to resume from, in at most about a third of the brief."""
+    header, fields = mark(item), handoff.read_body(item.text)
     width = min(2 * config.brief_entry_characters, config.brief_characters // 20)
-    title = "The last session" if its.session else handoff.headline(its.name, fields)
-    notes = [_age(item.valid_from or day, day), *["automatic"] * bool(its.session)]
+    title = "The last session" if header.session else handoff.headline(header.name, fields)
+    notes = [_age(item.valid_from or day, day), *["automatic"] * bool(header.session)]
 
     def clipped(label: str, line: str) -> str:
         if label == "Notes":
@@ -59,24 +60,25 @@ def _plain(name: str) -> str:
     return "".join(char for char in name[:80] if char.isalnum() or char in " -_:./")
 
 
-def remarks(item: StoredEntry, day: str, config: Config, audience: Audience) -> list[str]:
-    found = [item.scope] if audience.all_scopes and item.scope != "project" else []
+def _remarks(item: StoredEntry, day: str, config: Config, audience: Audience) -> list[str]:
+    """List what a reader should know beside the text: scope, agent, status and age."""
+    notes = [item.scope] if audience.all_scopes and item.scope != "project" else []
     if item.agent:
-        found.append(f"for {_plain(item.agent)}")
+        notes.append(f"for {_plain(item.agent)}")
     if item.status == "proposed":
-        found += [UNCONFIRMED, *[f"from {item.valid_from}"] * status.starts_after(item, day)]
+        notes += [UNCONFIRMED, *[f"from {item.valid_from}"] * status.starts_after(item, day)]
     if item.status == "auto-closed":
-        found.append(f"auto-closed {item.ended}")
+        notes.append(f"auto-closed {item.ended}")
     elif item.valid_until:
-        found.append(f"until {item.valid_until}")
+        notes.append(f"until {item.valid_until}")
     if status.is_open(item) and audience.committed:
-        found += [f"since {item.valid_from}"] * item.date_is_own
+        notes += [f"since {item.valid_from}"] * item.date_is_own
     elif status.is_open(item):
         since = item.valid_from if item.date_is_own else item.last_seen
         if since and since <= day:
-            found.append(_age(since, day))
+            notes.append(_age(since, day))
         if status.is_recurring(item):
-            found.append(f"**recurring** ×{item.seen}")
+            notes.append(f"**recurring** ×{item.seen}")
         if status.is_stale(item, day, config):
-            found.append("**stale**")
-    return found
+            notes.append("**stale**")
+    return notes

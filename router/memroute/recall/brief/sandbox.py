@@ -15,7 +15,7 @@ from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 
-def limit(seconds: float, memory: int) -> None:
+def limit_resources(seconds: float, memory: int) -> None:
     if sys.platform != "win32":
         import resource
 
@@ -27,7 +27,7 @@ def limit(seconds: float, memory: int) -> None:
 
 def main() -> None:
     seconds, memory, characters = float(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
-    limit(seconds, memory)
+    limit_resources(seconds, memory)
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
     )

@@ -16,7 +16,7 @@ Render = Callable[[dict[str, object]], str]
 _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.py")
 
 
-class TemplateFailure(Exception):
+class TemplateError(Exception):
     def __init__(self, cause: str, line: int = 1) -> None:
         super().__init__(cause)
         self.line = line
@@ -24,7 +24,7 @@ class TemplateFailure(Exception):
 
 @contextlib.contextmanager
 def untrusted_template(path: str, characters: int) -> Iterator[Render]:
-    """Yields a function that renders it. The output is cut soon after `characters`."""
+    """Yield a function that renders the template, cutting the output soon after `characters`."""
     import subprocess
     import threading
 
@@ -52,10 +52,10 @@ def untrusted_template(path: str, characters: int) -> Iterator[Render]:
         send(context)
         line = process.stdout.readline()
         if not line.endswith(b"\n"):
-            raise TemplateFailure(f"it ran past the limit of {limits.TEMPLATE_SECONDS:g} s")
+            raise TemplateError(f"it ran past the limit of {limits.TEMPLATE_SECONDS:g} s")
         reply = json.loads(line)
         if "cause" in reply:
-            raise TemplateFailure(reply["cause"], reply["line"])
+            raise TemplateError(reply["cause"], reply["line"])
         return encodable(str(reply["text"]))
 
     with contextlib.suppress(BrokenPipeError), process:
@@ -73,12 +73,12 @@ def _source(path: str) -> str:
         with open(path, "rb") as file:
             raw = file.read(limits.TEMPLATE_BYTES + 1)
     except OSError as error:
-        raise TemplateFailure(f"it can't be read: {error.strerror}") from None
+        raise TemplateError(f"it can't be read: {error.strerror}") from None
     if len(raw) > limits.TEMPLATE_BYTES:
-        raise TemplateFailure(f"it is over the limit of {limits.TEMPLATE_BYTES:,} bytes")
+        raise TemplateError(f"it is over the limit of {limits.TEMPLATE_BYTES:,} bytes")
     source = TextFile(raw)
     if source.unreadable:
-        raise TemplateFailure(f"it {source.unreadable}")
+        raise TemplateError(f"it {source.unreadable}")
     if source.garbled:
-        raise TemplateFailure(f"it is not UTF-8; {CONVERT_ADVICE}", min(source.garbled) + 1)
+        raise TemplateError(f"it is not UTF-8; {CONVERT_ADVICE}", min(source.garbled) + 1)
     return source.text

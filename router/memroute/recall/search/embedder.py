@@ -20,13 +20,13 @@ from tokenizers import Tokenizer
 Vectors = NDArray[np.float32]
 
 _FILES = ("tokenizer.json", "onnx/model.onnx")
-_MOST_TOKENS = 256
-_MOST_CHARACTERS = 4000
+_MAX_TOKENS = 256
+_MAX_CHARACTERS = 4000
 _RETRY_AFTER_SECONDS = 300
 
 
 class ModelError(Exception):
-    """The model can't be fetched, loaded or run."""
+    """A failure to fetch, load or run the model."""
 
 
 class Embedder:
@@ -43,16 +43,16 @@ class Embedder:
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector for each text. Each runs alone, so that none depends on its batch."""
+        """Return a unit vector for each text. Each runs alone, so none depends on its batch."""
         try:
             return np.stack([self._vector(text) for text in texts])
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"the embedding model failed ({_first_line(error)})") from error
 
     def _vector(self, text: str) -> Vectors:
-        kept = list(self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids)
-        if len(kept) > _MOST_TOKENS:
-            kept = [*kept[: _MOST_TOKENS - 1], kept[-1]]  # the last one marks the end
+        kept = list(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)
+        if len(kept) > _MAX_TOKENS:
+            kept = [*kept[: _MAX_TOKENS - 1], kept[-1]]  # the last one marks the end
         ids = np.array([kept], dtype=np.int64)
         feed = {
             "input_ids": ids,
@@ -70,7 +70,7 @@ _failed: dict[str, tuple[float, str]] = {}
 
 
 def load(model: str, warn: Callable[[str], None]) -> Embedder:
-    """Once for each process. A failure is kept a while, or each search would wait for it again."""
+    """Load a model once per process. A failure is kept a while, so later searches don't wait."""
     with _lock:
         if model not in _loaded:
             until, cause = _failed.get(model, (0.0, ""))

@@ -1,4 +1,4 @@
-"""Keyword search: SQLite finds the candidates, and `routing/ranking.py` puts them in order."""
+"""Keyword search: SQLite finds the candidates, and `text/search/` scores them."""
 
 from __future__ import annotations
 
@@ -24,18 +24,19 @@ _CANDIDATES = 60
 _EVERY_WORD_BONUS = 0.15
 _PHRASE_BONUS = 0.5
 _VERBATIM_BONUS = 1.0
-_LONGEST_QUERY = 4000
-_MOST_TYPOS = 4
-_CORRECTED = 0.7
+_MAX_QUERY = 4000
+_MAX_TYPOS = 4
+_CORRECTION_WEIGHT = 0.7
 # The neighbours of this many leading candidates are looked for among this many further matches.
 _LEADERS = 10
 _FURTHER = 600
-# What one prompt may cost.
-_PROMPT_CONCEPTS = 40
+# Limits on the work done for one prompt.
+_PROMPT_TERMS = 40
 _PROMPT_MATCHES = 250
 _PROMPT_CANDIDATES = 30
-_ALIKE_MATCHES = 500  # and one save
+_ALIKE_MATCHES = 500  # and for one save
 
+# A filter: it returns the entry to show, or None to pass over it.
 Accept = Callable[[StoredEntry], StoredEntry | None]
 
 
@@ -49,25 +50,29 @@ def search(
     ended: bool = True,
     corrections: dict[str, str] | None = None,
 ) -> list[tuple[StoredEntry, float]]:
-    """Find the best matches with their scores. Given `corrections`, typos are mended into it."""
+    """Find the best matches with their scores. Given `corrections`, fix typos and note them."""
     among = narrowing(stores, label, ended)
-    return index.query(lambda db: _start(index, db, among, accept).best(text, limit, corrections))
+    return index.query(
+        lambda db: _searcher(index, db, among, accept).best(text, limit, corrections)
+    )
 
 
 def relevant_to(index: Index, prompt: str, accept: Accept) -> list[StoredEntry]:
     """Find the few unended entries that are clearly relevant to a prompt."""
-    return index.query(lambda db: _start(index, db, _UNENDED, accept).relevant_to(prompt))
+    return index.query(lambda db: _searcher(index, db, _UNENDED, accept).relevant_to(prompt))
 
 
 def alike(index: Index, text: str, limit: int, accept: Accept) -> list[StoredEntry]:
     """Find the unended entries that share most words with a text."""
-    return index.query(lambda db: _start(index, db, _UNENDED, accept).alike(text, limit))
+    return index.query(lambda db: _searcher(index, db, _UNENDED, accept).alike(text, limit))
 
 
-def _start(
+def _searcher(
     index: Index, db: sqlite3.Connection, among: tuple[str, list[object]], accept: Accept
-) -> Search:
-    return Search(Postings(db, *among), _thesaurus(json.dumps(index.config.search_layers)), accept)
+) -> Searcher:
+    return Searcher(
+        Postings(db, *among), _thesaurus(json.dumps(index.config.search_layers)), accept
+    )
 
 
 @lru_cache(maxsize=8)
@@ -76,8 +81,8 @@ def _thesaurus(layers: str) -> Thesaurus:
     return Thesaurus([shipped_json("synonyms.json")["search"], *json.loads(layers)])
 
 
-class Search:
-    """`accept` gives the item to show, or None to pass over it."""
+class Searcher:
+    """One search, with the candidates that it has collected so far."""
 
     def __init__(self, postings: Postings, thesaurus: Thesaurus, accept: Accept) -> None:
         self.postings = postings
@@ -88,102 +93,105 @@ class Search:
     def best(
         self, text: str, limit: int, corrections: dict[str, str] | None = None
     ) -> list[tuple[StoredEntry, float]]:
-        """A score of about 1 is a match of every word. With `corrections`, typos are put there."""
+        """Return the best matches. A score of about 1 means that every word matched."""
         verbatim = squeezed(text)
-        concepts = parse_query(text[:_LONGEST_QUERY], self.thesaurus)
-        if not concepts:
+        query = parse_query(text[:_MAX_QUERY], self.thesaurus)
+        if not query:
             return self._containing(verbatim, limit)
-        doc_counts = self._doc_counts(concepts)
+        doc_counts = self._doc_counts(query)
         if corrections is not None:
-            self._allow_for_typos(concepts, doc_counts, corrections)
-        in_a_row = " ".join(map(root, words(verbatim)))
-        self._gather(concepts, doc_counts, in_a_row, limit)
+            self._correct_typos(query, doc_counts, corrections)
+        phrase = " ".join(map(root, words(verbatim)))
+        self._find_candidates(query, doc_counts, phrase, limit)
         if not self._found:
             return []
-        hits = self._scored(concepts, doc_counts, verbatim, in_a_row)
+        hits = self._scored(query, doc_counts, verbatim, phrase)
         hits.sort(
             key=lambda hit: (-hit[1], hit[0].has_ended, hit[0].store, hit[0].file, hit[0].line)
         )
         return hits[:limit]
 
     def relevant_to(self, prompt: str) -> list[StoredEntry]:
-        concepts = relevance.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_CONCEPTS)
-        doc_counts = self._doc_counts(concepts)
-        self._take(self._close(doc_counts, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
-        return relevance.choose(concepts, self._found.values(), doc_counts, self.postings.size())
+        query = relevance.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_TERMS)
+        doc_counts = self._doc_counts(query)
+        self._collect(self._close_matches(doc_counts, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
+        return relevance.choose(query, self._found.values(), doc_counts, self.postings.size())
 
     def alike(self, text: str, limit: int) -> list[StoredEntry]:
-        """The entries that share most with a text, for a caller that compares them itself."""
-        concepts = parse_query(text[:_LONGEST_QUERY], self.thesaurus)
-        terms = (t for concept in concepts for t, sure in concept.forms.items() if sure >= SYNONYM)
-        self._take(self._close(self.postings.doc_counts(terms), _ALIKE_MATCHES), limit)
+        query = parse_query(text[:_MAX_QUERY], self.thesaurus)
+        terms = (t for part in query for t, weight in part.forms.items() if weight >= SYNONYM)
+        self._collect(self._close_matches(self.postings.doc_counts(terms), _ALIKE_MATCHES), limit)
         return [item for item, _ in self._found.values()]
 
-    def _doc_counts(self, concepts: list[QueryTerm]) -> dict[str, int]:
-        return self.postings.doc_counts(term for concept in concepts for term in concept.forms)
+    def _doc_counts(self, query: list[QueryTerm]) -> dict[str, int]:
+        return self.postings.doc_counts(term for part in query for term in part.forms)
 
-    def _allow_for_typos(
-        self, concepts: list[QueryTerm], doc_counts: dict[str, int], corrections: dict[str, str]
+    def _correct_typos(
+        self, query: list[QueryTerm], doc_counts: dict[str, int], corrections: dict[str, str]
     ) -> None:
+        """Give each word that no entry has its nearest known spelling as a further form."""
         unknown = [
-            concept
-            for concept in concepts
-            if concept.is_word and len(concept.forms) == 1 and not doc_counts[concept.term]
+            part
+            for part in query
+            if part.is_word and len(part.forms) == 1 and not doc_counts[part.term]
         ]
-        for concept in unknown[:_MOST_TYPOS]:
+        for part in unknown[:_MAX_TYPOS]:
             from memroute.recall.search.typos import nearest
 
-            if not concept.term.endswith("*") and (meant := nearest(self.postings, concept.word)):
-                corrections[concept.word] = meant
-                concept.forms[root(meant)] = _CORRECTED
+            if not part.term.endswith("*") and (meant := nearest(self.postings, part.word)):
+                corrections[part.word] = meant
+                part.forms[root(meant)] = _CORRECTION_WEIGHT
                 doc_counts.update(self.postings.doc_counts([root(meant)]))
 
-    def _gather(
-        self, concepts: list[QueryTerm], doc_counts: dict[str, int], in_a_row: str, limit: int
+    def _find_candidates(
+        self, query: list[QueryTerm], doc_counts: dict[str, int], phrase: str, limit: int
     ) -> None:
+        """Collect matches of the typed words, the best ones' neighbours, and synonyms' matches."""
         wanted = max(limit, _CANDIDATES)
-        typed = [concept.term for concept in concepts if doc_counts[concept.term]]
+        typed = [part.term for part in query if doc_counts[part.term]]
         is_common = sum(doc_counts[term] for term in typed) > 2 * wanted
-        if is_common and self._full_matches_suffice(concepts, in_a_row, limit, wanted):
+        if is_common and self._full_matches_suffice(query, phrase, limit, wanted):
             return
-        forms = [[term for term in concept.forms if doc_counts[term]] for concept in concepts]
+        forms = [[term for term in part.forms if doc_counts[term]] for part in query]
         ranked = self.postings.ranked([typed])
-        if self._take(ranked, wanted) and len(concepts) > 1:
+        if self._collect(ranked, wanted) and len(query) > 1:
             leaders = [item for item, _ in islice(self._found.values(), _LEADERS)]
-            beside = {_spot(item, step)[:3] for item in leaders for step in (-1, 1)}
-            self._take((at for at in islice(ranked, _FURTHER) if at[1:] in beside), wanted)
-            every_word = [terms for terms, c in zip(forms, concepts, strict=True) if c.is_word]
-            self._take(self.postings.ranked(every_word), wanted)
+            beside = {_location(item, step)[:3] for item in leaders for step in (-1, 1)}
+            self._collect((at for at in islice(ranked, _FURTHER) if at[1:] in beside), wanted)
+            every_word = [terms for terms, part in zip(forms, query, strict=True) if part.is_word]
+            self._collect(self.postings.ranked(every_word), wanted)
         # Apart, since BM25 would let rare synonyms crowd out the words that were typed.
         others = [term for terms in forms for term in terms if term not in typed]
-        self._take(self.postings.ranked([others]), wanted)
+        self._collect(self.postings.ranked([others]), wanted)
 
     def _full_matches_suffice(
-        self, concepts: list[QueryTerm], in_a_row: str, limit: int, wanted: int
+        self, query: list[QueryTerm], phrase: str, limit: int, wanted: int
     ) -> bool:
-        """Ranking costs twenty times what matching does, so common words are tried together."""
-        typed = [concept.term for concept in concepts if concept.is_word]
-        is_cut = self._take(self.postings.ranked([[term] for term in typed]), wanted)
+        """Collect the entries with every word, if there are enough. Ranking all is far slower."""
+        typed = [part.term for part in query if part.is_word]
+        has_more = self._collect(self.postings.ranked([[term] for term in typed]), wanted)
         if len(self._found) < limit:
             self._found.clear()
             return False
-        if is_cut:  # BM25 knows nothing of what a phrase or an opening word gains
-            favoured = [[in_a_row[:_LONGEST_QUERY]]] if len(typed) > 1 else [typed]
-            self._take(self.postings.ranked(favoured, opening=len(typed) == 1), 2 * limit)
+        if has_more:  # BM25 knows nothing of what a phrase or an opening word gains
+            favoured = [[phrase[:_MAX_QUERY]]] if len(typed) > 1 else [typed]
+            self._collect(self.postings.ranked(favoured, opening=len(typed) == 1), 2 * limit)
         # `orderbook` answers `OrderBook`, and holds neither of its words.
-        self._take(self.postings.ranked([[c.term for c in concepts if not c.is_word]]), wanted)
+        self._collect(
+            self.postings.ranked([[part.term for part in query if not part.is_word]]), wanted
+        )
         return True
 
-    def _close(self, doc_counts: dict[str, int], most: int) -> Iterator[Position]:
-        """An entry that holds none of the rarer terms is no close match, and is not ranked."""
-        held = sorted((count, term) for term, count in doc_counts.items() if count)
-        terms = [term for _, term in held]
-        matches = accumulate(count for count, _ in held)
-        rarer = terms[: max(2, sum(total <= most for total in matches))]
+    def _close_matches(self, doc_counts: dict[str, int], max_matches: int) -> Iterator[Position]:
+        """Rank only the entries that hold one of the rarer terms: others are no close match."""
+        counts = sorted((count, term) for term, count in doc_counts.items() if count)
+        terms = [term for _, term in counts]
+        matches = accumulate(count for count, _ in counts)
+        rarer = terms[: max(2, sum(total <= max_matches for total in matches))]
         return self.postings.ranked([rarer] if rarer == terms else [rarer, terms])
 
-    def _take(self, ranked: Iterator[Position], wanted: int) -> bool:
-        """Keep the first `wanted` that are accepted. Whether there were that many."""
+    def _collect(self, ranked: Iterator[Position], wanted: int) -> bool:
+        """Keep the first `wanted` accepted entries, and tell whether there were that many."""
         for row, *_ in ranked:
             if row not in self._found:
                 item, terms = self.postings.entry(row)
@@ -196,26 +204,29 @@ class Search:
         return False
 
     def _scored(
-        self, concepts: list[QueryTerm], doc_counts: dict[str, int], verbatim: str, in_a_row: str
+        self, query: list[QueryTerm], doc_counts: dict[str, int], verbatim: str, phrase: str
     ) -> list[tuple[StoredEntry, float]]:
         from memroute.text.search.ranking import Ranker, standing
 
         found = list(self._found.values())
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)
-        ranker = Ranker(concepts, doc_counts, self.postings.size(), usual_length)
+        ranker = Ranker(query, doc_counts, self.postings.size(), usual_length)
         matched = [(item, terms, ranker.matches(terms)) for item, terms in found]
-        # With one concept, a neighbour has no word to supply.
-        by_spot = {_spot(item): matches for item, _, matches in matched if len(concepts) > 1}
-        is_plain_word = verbatim == concepts[0].word and verbatim.isalnum()
+        # With one term, a neighbour has no word to supply.
+        by_location = {_location(item): matches for item, _, matches in matched if len(query) > 1}
+        is_plain_word = verbatim == query[0].word and verbatim.isalnum()
         hits = []
         for item, terms, matches in matched:
-            above, below = by_spot.get(_spot(item, -1), []), by_spot.get(_spot(item, 1), [])
+            above, below = (
+                by_location.get(_location(item, -1), []),
+                by_location.get(_location(item, 1), []),
+            )
             score = ranker.relevance(terms, matches, above, below) / ranker.ideal * standing(item)
-            if len(concepts) > 1 and ranker.has_every_word(matches):
+            if len(query) > 1 and ranker.has_every_word(matches):
                 score *= 1 + _EVERY_WORD_BONUS
-            if not is_plain_word and _holds(squeezed(item.text), verbatim):
+            if not is_plain_word and _contains_whole(squeezed(item.text), verbatim):
                 score += _VERBATIM_BONUS
-            elif len(concepts) > 1 and f" {in_a_row} " in terms.text:
+            elif len(query) > 1 and f" {phrase} " in terms.text:
                 score += _PHRASE_BONUS
             elif item.weight == FILLER:
                 score /= 2
@@ -223,28 +234,29 @@ class Search:
         return hits
 
     def _containing(self, symbols: str, limit: int) -> list[tuple[StoredEntry, float]]:
-        """A query with no word in it, such as `=>`, is looked for letter by letter."""
+        """Match a query that has no word in it, such as `=>`, character by character."""
         items = self.postings.items() if symbols else ()
         holding = (self.accept(item) for item in items if symbols in squeezed(item.text))
         return [(item, 1.0) for item in holding if item][:limit]
 
 
-def _spot(item: StoredEntry, step: int = 0) -> tuple[str, str, int, str]:
+def _location(item: StoredEntry, step: int = 0) -> tuple[str, str, int, str]:
     return item.store, item.file, item.line + step, item.heading
 
 
-def _holds(text: str, wanted: str) -> bool:
-    """Whether `wanted` stands in the text as itself: `v2.1` is not in `v2.10`, nor in `v2.1.3`."""
+def _contains_whole(text: str, wanted: str) -> bool:
+    """Tell whether a text has `wanted` as a whole: `v2.1` is not in `v2.10` or `v2.1.3`."""
     at = text.find(wanted)
     while at >= 0:
         end = at + len(wanted)
         before, after = text[max(0, at - 2) : at][::-1], text[end : end + 2]
-        if not _joins(wanted[0], before) and not _joins(wanted[-1], after):
+        if not _continues_word(wanted[0], before) and not _continues_word(wanted[-1], after):
             return True
         at = text.find(wanted, at + 1)
     return False
 
 
-def _joins(edge: str, outward: str) -> bool:
+def _continues_word(edge: str, outward: str) -> bool:
+    """Tell whether the characters beyond a match's `edge`, nearest first, extend the word."""
     beside = outward[1:] if outward[:1] in (".", "-") else outward
     return edge.isascii() and beside[:1].isascii() and (beside[:1].isalnum() or beside[:1] == "_")

@@ -1,4 +1,4 @@
-"""Search by meaning: every entry's likeness to the query, fused with its keyword score."""
+"""Search by meaning: every entry's similarity to the query, fused with its keyword score."""
 
 from __future__ import annotations
 
@@ -22,12 +22,12 @@ KEYWORD_CANDIDATES = 60
 # Scores are added, not ranks: a keyword hit on one word of five should count for little, even
 # when it is the best there is.
 _KEYWORD_SHARE = 0.25
-# Without a keyword hit, an entry must be this like the query, and this far above the usual entry.
-_LEAST_LIKENESS = 0.18
-_LEAST_LEAD = 0.13
-_USUAL_FROM = 10  # entries
-_SAVED_EVERY = 64  # so that an interrupted first search keeps its work
-_PATIENCE_SECONDS = 2
+# Without a keyword hit, an entry must be this similar, and this far above the median.
+_MIN_SIMILARITY = 0.18
+_MIN_LEAD = 0.13
+_MEDIAN_FROM = 10  # entries
+_BATCH_SIZE = 64  # so that an interrupted first search keeps its work
+_TIMEOUT_SECONDS = 2
 
 
 def fused(
@@ -41,43 +41,48 @@ def fused(
     label: str,
     ended: bool,
 ) -> list[tuple[StoredEntry, float]]:
+    """Rank entries by their similarity to the query plus a share of their keyword score."""
     everything = index.items()
     if not everything or not query.strip():
         return list(keyword_hits[:limit])
     cache = _cache(cache_path(index.project, ".vectors"), embedder)
-    vectors = cache.of([_said(item) for item in everything], index.report_progress)
-    likenesses = np.stack(list(vectors.values())) @ embedder.embed([query])[0]
-    likeness = dict(zip(vectors, likenesses.tolist(), strict=True))
-    usual = float(np.median(likenesses)) if len(likeness) >= _USUAL_FROM else 0.0
-    least = max(_LEAST_LIKENESS, usual + _LEAST_LEAD)
+    vectors = cache.vectors([_embedded_text(item) for item in everything], index.report_progress)
+    similarities = np.stack(list(vectors.values())) @ embedder.embed([query])[0]
+    similarity = dict(zip(vectors, similarities.tolist(), strict=True))
+    median = float(np.median(similarities)) if len(similarity) >= _MEDIAN_FROM else 0.0
+    minimum = max(_MIN_SIMILARITY, median + _MIN_LEAD)
 
     def score(item: StoredEntry) -> float:
-        return float(likeness.get(_said(item), 0.0)) / (2 if item.weight == FILLER else 1)
+        return float(similarity.get(_embedded_text(item), 0.0)) / (
+            2 if item.weight == FILLER else 1
+        )
 
-    hits = {_spot(item): (item, score(item) + _KEYWORD_SHARE * own) for item, own in keyword_hits}
+    hits = {
+        _location(item): (item, score(item) + _KEYWORD_SHARE * own) for item, own in keyword_hits
+    }
     narrowed = index.items(stores, label, ended) if stores or label else everything
     wanted = limit
     for item in sorted(narrowed, key=score, reverse=True):
-        if not wanted or score(item) < least:
+        if not wanted or score(item) < minimum:
             break
         if (ended or not item.has_ended) and (accepted := accept(item)):
-            hits.setdefault(_spot(item), (accepted, score(item)))
+            hits.setdefault(_location(item), (accepted, score(item)))
             wanted -= 1
     ranked = [(item, round(total, 4)) for item, total in hits.values()]
-    return sorted(ranked, key=lambda hit: (-hit[1], hit[0].has_ended, _spot(hit[0])))[:limit]
+    return sorted(ranked, key=lambda hit: (-hit[1], hit[0].has_ended, _location(hit[0])))[:limit]
 
 
-def _said(item: StoredEntry) -> str:
-    """A table row or a line under a heading may make sense only with its summary."""
+def _embedded_text(item: StoredEntry) -> str:
+    """Return the text with its summary, without which a table row may make no sense."""
     return item.text if item.summary in item.text else f"{item.summary}\n{item.text}"
 
 
-def _spot(item: StoredEntry) -> tuple[str, str, int, str]:
+def _location(item: StoredEntry) -> tuple[str, str, int, str]:
     return item.store, item.file, item.line, item.id
 
 
 class VectorCache:
-    """Held in memory for the process, and in a file for the next one if that file can be used."""
+    """Vectors by text, so they outlast a rebuilt index: in memory, and in a file if possible."""
 
     def __init__(self, path: str, embedder: Embedder) -> None:
         self._path = path
@@ -85,8 +90,10 @@ class VectorCache:
         self._lock = threading.Lock()
         self._by_text: dict[str, Vectors] = {}
 
-    def of(self, texts: Sequence[str], progress: Callable[[int, int], None]) -> dict[str, Vectors]:
-        """`texts` are all that there are: the vectors of any others are dropped."""
+    def vectors(
+        self, texts: Sequence[str], progress: Callable[[int, int], None]
+    ) -> dict[str, Vectors]:
+        """Return each text's vector, and drop the cached vectors of all other texts."""
         with self._lock:
             if self._by_text.keys() != set(texts):
                 self._by_text = self._updated({text: self._key(text) for text in texts}, progress)
@@ -104,9 +111,9 @@ class VectorCache:
                 known[text] = np.frombuffer(stored[key], dtype=np.float32)
         missing = [text for text in keys if text not in known]
         done, total = 0, sum(map(len, missing))
-        for start in range(0, len(missing), _SAVED_EVERY):
+        for start in range(0, len(missing), _BATCH_SIZE):
             progress(done, total)
-            batch = missing[start : start + _SAVED_EVERY]
+            batch = missing[start : start + _BATCH_SIZE]
             known.update(zip(batch, self._embedder.embed(list(map(mask, batch))), strict=True))
             rows = [(keys[text], known[text].tobytes()) for text in batch]
             self._execute("REPLACE INTO vectors VALUES (?, ?)", rows)
@@ -124,7 +131,7 @@ class VectorCache:
     ) -> list[tuple[bytes, bytes]]:
         try:
             os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=_PATIENCE_SECONDS)) as db, db:
+            with closing(sqlite3.connect(self._path, timeout=_TIMEOUT_SECONDS)) as db, db:
                 db.execute("PRAGMA synchronous = OFF")
                 db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
                 done = db.execute(statement) if rows is None else db.executemany(statement, rows)

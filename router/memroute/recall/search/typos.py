@@ -1,4 +1,4 @@
-"""The word in the entries that a query's unknown word was probably meant to be."""
+"""Spelling correction for a query, from the words that the entries use."""
 
 from __future__ import annotations
 
@@ -14,18 +14,18 @@ _ENTRIES_READ = 8
 
 
 def nearest(postings: Postings, typed: str) -> str | None:
-    """The index holds roots only, so the spellings come from the entries that hold a near root."""
+    """Find the word that was probably meant. The index has only roots, so entries are read."""
     if not spelling.may_be_typo(typed):
         return None
     # The second letter, for when the first two were swapped.
     known = [term for letter in set(typed[:2]) for term in postings.starting_with(letter)]
     near = postings.doc_counts(term for term in known if spelling.may_be_root_of(term, typed))
     choices = []
-    for term, held in near.items():
+    for term, count in near.items():
         for row, *_ in islice(postings.ranked([[term]]), _ENTRIES_READ):
             item, _terms = postings.entry(row)
             text = mask(" ".join([item.text, item.heading, *item.tags, *item.files]))
             for word in {*words(text), *words(split_identifiers(text))}:
                 if root(word) == term and (slips := spelling.slips(typed, word)) is not None:
-                    choices.append((slips, -held, abs(len(word) - len(typed)), word))
+                    choices.append((slips, -count, abs(len(word) - len(typed)), word))
     return min(choices)[-1] if choices else None

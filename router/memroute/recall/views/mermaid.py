@@ -20,7 +20,7 @@ _SPECIAL = re.compile(r"[^\w ./+-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |^[+-
 
 
 def mermaid(graph: Graph) -> str:
-    """Nodes have made-up ids, so a name is only ever a label."""
+    """Draw a graph. Nodes get made-up ids, so that a name is only ever a label."""
     ids = {entity.name: f"n{number}" for number, entity in enumerate(graph.entities)}
     lines = ["graph LR"]
     for entity in graph.entities:

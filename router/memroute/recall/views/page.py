@@ -54,7 +54,7 @@ def page(
 
 
 def _row(item: StoredEntry, entry: Entry) -> dict[str, object]:
-    """A page may be passed on, so a file is named from its store and not from the disk's root."""
+    """Build an entry's data. The page may be passed on, so its file is named from the store."""
     row = {
         **{field: getattr(entry, field) for field in (*_SHOWN, *_DATES)},
         "text": printable(entry.text),
