@@ -1,45 +1,35 @@
 """Fitting the brief to its budget, over many more entries than it can show."""
 
+import os
+
 import pytest
 
-from memroute.model.entry import StoredEntry
-from memroute.project.config import load_config
-from memroute.recall.brief.budget import TEMPLATE, Audience, Budget
-from memroute.recall.brief.render import Renderer
-from support import ROOT, TODAY
+from support import ROOT
+
+FILES = ("architecture.md", "constraints.md", "conventions.md", "lessons.md", "notes.md")
 
 
-def renderer(padding="", exists=lambda path: True):
-    config = load_config()
-    items = [
-        StoredEntry(
-            key=f"{name}{number}",
-            id=f"{name}{number}",
-            text=f"{name} fact {number}{padding}",
-            category=name,
-            priority=category.priority,
-            files=[f"{name}/{number}.py"],
-        )
-        for name, category in config.categories.items()
-        for number in range(60)
-    ]
-    return Renderer(items, Audience(title="Memory", in_file=True), TODAY, config, exists)
+def flood(project, padding=""):
+    for file in FILES:
+        lines = [f"- Fact {n} of {file}{padding} <!-- files=src/{n}.{file} -->" for n in range(100)]
+        project.write(file, "\n".join(lines))
 
 
 @pytest.mark.parametrize("padding", ["", " 😀" * 40])
-def test_a_copy_of_the_shipped_template_gives_the_same_brief(padding):
-    budget = Budget(lines=150, characters=9000)
+def test_a_copy_of_the_shipped_template_gives_the_same_brief(project, padding):
+    flood(project, padding)
+    shipped = project.memory.load()
 
-    shipped = renderer(padding).render(None, budget)
-    copied = renderer(padding).render(str(ROOT / "templates" / TEMPLATE), budget)
+    project.write("templates/MEMORY.md.j2", (ROOT / "templates/MEMORY.md.j2").read_bytes())
 
-    assert copied.template_fault is None
-    assert (shipped.text, shipped.ids) == (copied.text, copied.ids)
+    assert (project.memory.load(), project.warnings) == (shipped, [])
 
 
-def test_entries_far_beyond_the_budget_are_not_looked_at():
-    looked_for = []
+def test_entries_far_beyond_the_budget_are_not_looked_at(project, monkeypatch):
+    flood(project)
+    looked_for, lexists = set(), os.path.lexists
+    monkeypatch.setattr(os.path, "lexists", lambda path: looked_for.add(path) or lexists(path))
 
-    renderer(exists=looked_for.append).render(None, Budget(lines=150, characters=9000))
+    project.memory.load()
 
-    assert 50 < len(looked_for) <= 151
+    assert 50 < sum(str(path).startswith(str(project.root / "src")) for path in looked_for) <= 151

@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 
 from memroute import Memory, UsageError
-from memroute.model.shipped import shipped
-from memroute.project.config import load_config
 from memroute.store.index import freshness
 from support import ROOT
 
@@ -261,8 +259,10 @@ def test_users_add_synonyms_and_switch_shipped_ones_off(project):
     assert (project.found("k8s"), project.memory.check()) == ([], [])
 
 
-def test_the_shipped_synonyms_pass_the_rules_for_a_users():
-    assert load_config([shipped("synonyms.json")]).problems == []
+def test_the_shipped_synonyms_pass_the_rules_for_a_users(project):
+    project.write("config.json", (ROOT / "synonyms.json").read_bytes())
+
+    assert project.memory.check() == []
 
 
 def test_a_typo_finds_near_matches_and_says_so(stocked):
@@ -393,9 +393,8 @@ def test_no_index_is_trusted_after_any_change_to_an_installed_copy(project, tmp_
         return project.json("status", PYTHONPATH=str(package.parent))["index"]
 
     indexes = [index(), index()]
-    for name in ("roots.py", "facts.py"):
-        module = next(package.rglob(name))
-        module.write_bytes(module.read_bytes().replace(b'"""The', b'"""the', 1))  # the same size
+    for module in (max(package.glob("text/*.py")), max(package.glob("text/graph/*.py"))):
+        module.write_bytes(module.read_bytes().replace(b'"""\n\n', b'""" \n', 1))  # the same size
         indexes.append(index())
 
     assert (indexes[0] == indexes[1], len(set(indexes))) == (True, 3)

@@ -3,20 +3,12 @@
 import os
 import shutil
 import zipfile
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from memroute import Memory, MemrouteError
-from memroute.store.workspace import Workspace
-from memroute.transfer import backup
 from support import Project
-
-
-def call(job, project, *arguments):
-    with closing(Workspace(str(project.root), project.warnings.append)) as workspace:
-        return job(workspace, *arguments)
 
 
 def members(made):
@@ -25,7 +17,7 @@ def members(made):
 
 
 def days(project):
-    return [found.created[:10] for found in call(backup.backups, project)]
+    return [found.created[:10] for found in project.memory.backups()]
 
 
 @pytest.fixture
@@ -40,77 +32,85 @@ def test_a_backup_holds_what_git_does_not(project, memory, home):
         memory.remember(f"A fact for {scope}", category="notes", scope=scope)
     memory.refresh()
 
-    made = call(backup.backup, project)
+    made = project.memory.backup()
 
     assert members(made) == ["global/notes.md", "private/notes.md", "project/notes.md"]
     assert Path(made.path).parent == home / ".backups"
     assert os.name == "nt" or (home / ".backups").stat().st_mode & 0o777 == 0o700
-    assert call(backup.backups, project)[0] == made
+    assert project.memory.backups()[0] == made
 
 
-def test_nothing_is_created_where_git_holds_everything(project, home):
-    assert not call(backup.is_due, project)
+def test_nothing_is_created_where_git_holds_everything(project, memory, home):
     project.write("notes.md", "- Committed\n")
     project.commit()
 
-    call(backup.daily, project)
+    memory.compile()  # like every write, it makes the day's backup first
 
     assert not home.exists()
-    assert not call(backup.is_due, project)
     with pytest.raises(MemrouteError, match="nothing to back up"):
-        call(backup.backup, project)
+        memory.backup()
 
 
-def test_one_a_day_the_last_seven_and_none_without_a_change(project, tmp_path, on):
+def test_a_day_that_needed_no_backup_is_not_looked_at_again(project, memory):
+    project.write("notes.md", "- Committed\n")
+    project.commit()
+
+    memory.remember("The first fact of the day")
+    memory.remember("Lunch starts at noon")
+
+    assert memory.backups() == []
+
+
+def test_one_a_day_the_last_seven_and_none_without_a_change(project, memory, tmp_path, on):
     quiet = Project(tmp_path / "other" / "shop", git=False)
     quiet.write("notes.md", "- Rarely touched\n")
-    call(backup.daily, quiet)
+    quiet.memory.compile()
     for day in range(10, 20):
         on(f"2026-12-{day}")
         for hour in (9, 17):
             project.write("notes.md", f"- Day {day}, hour {hour}\n")
-            assert call(backup.is_due, project) == (hour == 9)
-            call(backup.daily, project)
+            memory.compile()
     for day in (20, 21):
         on(f"2026-12-{day}")
-        call(backup.daily, project)
+        memory.compile()
 
     assert days(project) == [f"2026-12-{day}" for day in range(20, 13, -1)]
-    assert not call(backup.is_due, project)
     assert days(quiet) == ["2026-12-01"]
 
 
-def test_a_deleted_cache_brings_no_second_backup(project, tmp_path):
+def test_a_deleted_cache_brings_no_second_backup(project, memory, tmp_path):
     project.write("notes.md", "- A fact\n")
-    call(backup.daily, project)
-    shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+    memory.remember("Lunch starts at noon")
+    shutil.rmtree(tmp_path / "cache")
 
-    assert not call(backup.is_due, project)
+    memory.remember("Parking needs a badge")
+
+    assert len(memory.backups()) == 1
 
 
-def test_a_daily_backup_that_fails_only_warns(project, home):
+def test_a_daily_backup_that_fails_only_warns(project, memory, home):
     project.write("notes.md", "- A fact\n")
     home.mkdir()
     (home / ".backups").write_text("in the way")
 
-    call(backup.daily, project)
+    assert memory.remember("Lunch starts at noon").action == "saved"
 
     assert "today's backup was not made" in project.warnings[0]
 
 
 def test_a_restore_keeps_newer_files_and_can_be_undone(project):
     notes = project.write("notes.md", "- As it was\n")
-    made = call(backup.backup, project)
+    made = project.memory.backup()
     project.write("notes.md", "- As it became\n")
     project.write("lessons.md", "- Newer\n")
 
-    restored = call(backup.restore, project)
+    restored = project.memory.restore()
 
     assert (restored.backup, restored.paths) == (made, [str(notes)])
     assert sorted(project.texts()) == ["As it was", "Newer"]
-    again = call(backup.restore, project)
+    again = project.memory.restore()
     assert (again.backup, again.saved, again.paths) == (made, None, [])
-    call(backup.restore, project, restored.saved.name)
+    project.memory.restore(restored.saved.name)
     assert sorted(project.texts()) == ["As it became", "Newer"]
 
 
@@ -118,11 +118,11 @@ def test_lost_stores_come_back_from_a_path(project, memory, home, tmp_path):
     for scope in ("project", "private", "global"):
         memory.remember(f"A fact for {scope}", category="notes", scope=scope)
     before = project.texts()
-    copy = shutil.copy(call(backup.backup, project).path, tmp_path / "copy.zip")
+    copy = shutil.copy(project.memory.backup().path, tmp_path / "copy.zip")
     shutil.rmtree(home)
     shutil.rmtree(project.store)
 
-    call(backup.restore, project, str(copy))
+    project.memory.restore(str(copy))
 
     assert project.texts() == before
 
@@ -130,11 +130,11 @@ def test_lost_stores_come_back_from_a_path(project, memory, home, tmp_path):
 def test_a_moved_project_finds_its_backups(project, tmp_path):
     project.git("remote", "add", "origin", "https://git.example/team/shop.git")
     project.write("notes.md", "- Never committed\n")
-    call(backup.backup, project)
+    project.memory.backup()
     shutil.rmtree(project.store)
     moved = Project(project.root.rename(tmp_path / "moved"), git=False)
 
-    call(backup.restore, moved)
+    moved.memory.restore()
 
     assert moved.texts() == ["Never committed"]
 
@@ -142,17 +142,17 @@ def test_a_moved_project_finds_its_backups(project, tmp_path):
 def test_another_projects_files_are_never_touched(project, memory, tmp_path):
     for scope in ("project", "private"):
         memory.remember(f"A fact for {scope}", category="notes", scope=scope)
-    made = call(backup.backup, project)
+    made = project.memory.backup()
     shutil.rmtree(project.store)
     other = Project(tmp_path / "other")
 
-    assert call(backup.restore, other, made.name).paths == []
+    assert other.memory.restore(made.name).paths == []
 
     assert not project.store.exists()
     assert other.texts() == []
     assert "of another project" in other.warnings[0]
     with pytest.raises(MemrouteError, match="no backup to restore"):
-        call(backup.restore, other)
+        other.memory.restore()
 
 
 @pytest.mark.parametrize(
@@ -160,24 +160,24 @@ def test_another_projects_files_are_never_touched(project, memory, tmp_path):
 )
 def test_a_member_outside_the_stores_is_refused_by_name(project, name):
     project.write("notes.md", "- As it was\n")
-    with zipfile.ZipFile(call(backup.backup, project).path, "a") as zipped:
+    with zipfile.ZipFile(project.memory.backup().path, "a") as zipped:
         zipped.writestr(name, "- Planted\n")
     project.write("notes.md", "- As it became\n")
 
     with pytest.raises(MemrouteError, match=name):
-        call(backup.restore, project)
+        project.memory.restore()
 
     assert project.texts() == ["As it became"]
 
 
 def test_a_damaged_backup_is_refused_by_name(project):
     project.write("notes.md", "- A fact\n")
-    made = call(backup.backup, project)
+    made = project.memory.backup()
     Path(made.path).write_bytes(Path(made.path).read_bytes()[:60])
 
     with pytest.raises(MemrouteError, match=f"{made.name} is damaged"):
-        call(backup.restore, project)
-    assert call(backup.backups, project) == []
+        project.memory.restore()
+    assert project.memory.backups() == []
     assert made.name in project.warnings[0]
 
 
@@ -186,32 +186,31 @@ def test_links_out_of_a_project_are_neither_read_nor_written(project, tmp_path):
     outside.write_text("- Not the project's\n")
     notes = project.write("notes.md", "- A fact\n")
     (project.store / "link.md").symlink_to(outside)
-    assert members(call(backup.backup, project)) == ["project/notes.md"]
+    assert members(project.memory.backup()) == ["project/notes.md"]
     notes.unlink()
     notes.symlink_to(outside)
 
     with pytest.raises(MemrouteError, match="links out of the project"):
-        call(backup.restore, project)
+        project.memory.restore()
 
     assert outside.read_text() == "- Not the project's\n"
 
 
-def test_scrub_rewrites_the_backups_that_hold_the_text(project):
+def test_a_purge_rewrites_only_the_backups_that_hold_the_text(project, memory):
     project.write("notes.md", "- Harmless\n")
-    call(backup.backup, project)
-    project.write("notes.md", "- Harmless\n- Secret\n")
-    project.write("notes/secret.md", "Secret\n")
-    made = call(backup.backup, project)
+    earlier = Path(memory.backup().path)
+    untouched = earlier.read_bytes()
+    project.write("notes.md", "- Harmless\n- The merger is off\n")
+    project.write("notes/layoffs.md", "---\nid: n1aaaaaa\n---\nLayoffs start in May\n")
+    made = memory.backup()
 
-    def change(store, file, raw):
-        assert (store.scope, store.folder) == ("project", str(project.store))
-        return None if file == "notes/secret.md" else raw.replace(b"- Secret\n", b"")
+    for entry in memory.search("merger layoffs"):
+        memory.forget(entry.id, purge=True)
 
-    assert call(backup.scrub, project, change) == 1
-
+    assert earlier.read_bytes() == untouched
     assert members(made) == ["project/notes.md"]
     shutil.rmtree(project.store)
-    call(backup.restore, project, made.name)
+    memory.restore(made.name)
     assert project.snapshot() == {"notes.md": b"- Harmless\n"}
 
 

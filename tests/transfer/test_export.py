@@ -65,7 +65,7 @@ def live_a_while(project, chance, on):
     for day in range(1, 29, 2):
         on(f"2026-12-{day:02}")
         text = chance.choice(TEXTS).format(f"part{chance.randrange(4)}")
-        current = memory.list()
+        current = sorted(memory.list(), key=lambda e: (e.text, e.scope, e.category, e.agent or ""))
         old = chance.choice(current) if current else None
         step = chance.randrange(9) if old else 0
         if step < 4:

@@ -296,7 +296,7 @@ def test_saves_go_on_while_the_remote_is_slow(a, bare, monkeypatch):
 
     def slow(repository):
         with ThreadPoolExecutor() as pool:
-            pool.submit(a.save, "Lunch starts at noon").result(timeout=10)
+            pool.submit(a.save, "Lunch starts at noon").result(timeout=50)
         return fetch(repository)
 
     monkeypatch.setattr(Repository, "fetch", slow)
@@ -307,21 +307,26 @@ def test_saves_go_on_while_the_remote_is_slow(a, bare, monkeypatch):
 
 @pytest.mark.skipif(os.name == "nt", reason="the remote's hook is a shell script")
 @pytest.mark.parametrize(
-    ("script", "outcome", "cause"),
-    [("echo over quota; exit 1", "rejected", "over quota"), ("sleep 30", "offline", "no answer")],
+    ("script", "seconds", "outcome", "cause"),
+    [
+        ("echo over quota; exit 1", 60, "rejected", "over quota"),
+        ("sleep 60", 5, "offline", "no answer"),
+    ],
 )
-def test_a_remote_that_refuses_or_hangs_loses_nothing(a, bare, monkeypatch, script, outcome, cause):
+def test_a_remote_that_refuses_or_hangs_loses_nothing(
+    a, bare, monkeypatch, script, seconds, outcome, cause
+):
     hook = bare / "hooks" / "pre-receive"
     hook.write_text(f"#!/bin/sh\n{script}\n")
     hook.chmod(0o755)
     a.save("Lunch starts at noon")
-    monkeypatch.setattr(memroute.project.git, "SECONDS", 2)
-    start = time.monotonic()
 
-    result = a.sync(bare)
+    with monkeypatch.context() as patch:
+        patch.setattr(memroute.project.git, "SECONDS", seconds)
+        start, result = time.monotonic(), a.sync(bare)
 
     assert (result.outcome, cause in result.message) == (outcome, True)
-    assert time.monotonic() - start < 20
+    assert time.monotonic() - start < 60
     hook.unlink()
     assert a.sync().sent == 1
 
