@@ -25,6 +25,7 @@ _COMMANDS = {
 
 
 def checked_text(text: str) -> str:
+    """Refuse a memory's text that is empty, too long, a mistyped command or not `storable`."""
     if not isinstance(text, str):
         raise UsageError(f"the text must be a string, not {type(text).__name__}")
     if not text.strip().strip("\u200b\ufeff"):
@@ -50,6 +51,7 @@ def query(text: str) -> str:
 
 
 def storable(text: str) -> str:
+    """Refuse a text that holds a credential, or is not valid Unicode."""
     from memroute.text.credentials import find_credentials
 
     try:
@@ -65,7 +67,7 @@ def storable(text: str) -> str:
 
 
 def names(given: Names) -> list[str]:
-    """One or several tags or paths, each on one line, without doubles."""
+    """Turn one or several tags or paths into a list, each on one line, without doubles."""
     several = [given] if isinstance(given, str | os.PathLike) else given or []
     return list(dict.fromkeys(filter(None, (storable(" ".join(str(n).split())) for n in several))))
 
@@ -84,6 +86,7 @@ def outcome(success: bool, failed: bool) -> str | None:
 
 
 def scope(named: str | None, global_: bool = False, private: bool = False) -> str | None:
+    """Give the one scope that `--scope`, `--global` and `--private` name, if any."""
     given = {checked_scope(named) if named else None, global_ and "global", private and "private"}
     chosen = sorted(name for name in given if name)
     if len(chosen) > 1:

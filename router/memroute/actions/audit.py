@@ -1,4 +1,4 @@
-"""Memory that may no longer be true or useful, each finding with its fix. Changes nothing."""
+"""`audit`: entries that may no longer be true or useful, each with its fix. It changes nothing."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from memroute.text.display import clip, counted
 from memroute.text.mentions import named_files, named_identifiers
 
 _EXPIRES_WITHIN_DAYS = 14
-_RIVALS = 3  # the earlier entries that each one is compared with
+_COMPARED_WITH = 3  # the earlier entries that each one is compared with
 _COMMON_TERM = 60  # a term in more entries than this says little about which are alike
 
 
@@ -30,10 +30,13 @@ def audit(workspace: Workspace) -> list[Problem]:
         workspace.with_status, filter(workspace.is_stored, workspace.index.items(ended=False))
     )
     items = [item for item in dated if status.is_current(item) and item.weight > FILLER]
-    findings = [*_pairs(items), *(found for item in items for found in _timely(workspace, item))]
+    findings = [
+        *_pair_findings(items),
+        *(found for item in items for found in _date_findings(workspace, item)),
+    ]
     if root := workspace.project.root:
         about_code = [item for item in items if item.scope != "global"]
-        findings += _outgrown(Codebase(root), about_code)
+        findings += _code_findings(Codebase(root), about_code)
     return sorted(findings, key=lambda found: (found.path, found.line, found.kind))
 
 
@@ -46,7 +49,8 @@ def _quoted(item: StoredEntry) -> str:
     return f'"{clip(gist(item), 70)}"'
 
 
-def _timely(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]:
+def _date_findings(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]:
+    """Report an entry that waits for approval, expires soon or has gone stale."""
     today = workspace.today
     if item.status == "proposed":
         fix = f"`memroute approve {item.id}` or `memroute reject {item.id}`"
@@ -60,27 +64,27 @@ def _timely(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]:
         yield _finding(item, "stale", f"has not been mentioned for {days}", fix)
 
 
-def _pairs(items: list[StoredEntry]) -> Iterator[Problem]:
-    """Each entry against the few older ones that share most of its rarer terms."""
+def _pair_findings(items: list[StoredEntry]) -> Iterator[Problem]:
+    """Report duplicates and contradictions, comparing each entry with a few similar older ones."""
     ordered = sorted(
         (i for i in items if i.weight > ASIDE and not i.text.startswith("[[")),
         key=lambda i: i.valid_from or "",
     )
-    holders: dict[str, list[int]] = {}
+    by_term: dict[str, list[int]] = {}
     for at, item in enumerate(ordered):
         own = set(terms(plain_words(item.text)))
         shared = Counter(
-            old for term in sorted(own) for old in holders.get(term, ())[-_COMMON_TERM:]
+            old for term in sorted(own) for old in by_term.get(term, ())[-_COMMON_TERM:]
         )
-        for old in (ordered[rival] for rival, _ in shared.most_common(_RIVALS)):
-            if found := _pair(old, item):
+        for old in (ordered[other] for other, _ in shared.most_common(_COMPARED_WITH)):
+            if found := _compare(old, item):
                 yield found
                 break
         for term in own:
-            holders.setdefault(term, []).append(at)
+            by_term.setdefault(term, []).append(at)
 
 
-def _pair(old: StoredEntry, new: StoredEntry) -> Problem | None:
+def _compare(old: StoredEntry, new: StoredEntry) -> Problem | None:
     if old.agent != new.agent or old.id in (new.supersedes, new.id):
         return None
     # Lines of one document are meant to stand together, however alike they look.
@@ -96,17 +100,18 @@ def _pair(old: StoredEntry, new: StoredEntry) -> Problem | None:
 
 
 def _origin(item: StoredEntry) -> str | None:
-    """The document that the entry was typed in or imported from."""
+    """Name the document that an entry was typed in or imported from."""
     for key, source in item.unknown:
         if key == "source":
             return source
     return None if item.has_id else item.path
 
 
-def _outgrown(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
+def _code_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
+    """Report entries that name a file or an identifier which the code no longer has."""
     removed = code.removed(name for item in items for name in named_identifiers(item.text))
     for item in items:
-        mend = f"`memroute edit {item.id}` or `memroute forget {item.id}`"
+        fix = f"`memroute edit {item.id}` or `memroute forget {item.id}`"
         # A bare name counts as the tied file that it ends, which says more.
         in_text = [
             n for n in named_files(item.text) if not any(stands_for(n, f) for f in item.files)
@@ -116,16 +121,16 @@ def _outgrown(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
                 continue
             if new := code.renamed(named):
                 what = f"names {named}, which is now {new}"
-                yield _finding(item, "renamed-file", what, _retie(item, named, new))
+                yield _finding(item, "renamed-file", what, _rename_command(item, named, new))
             elif named in item.files or not item.work:  # a task may name what it has yet to make
-                yield _finding(item, "missing-file", f"names {named}, which is gone", mend)
+                yield _finding(item, "missing-file", f"names {named}, which is gone", fix)
         for name in sorted(removed.intersection(named_identifiers(item.text))):
             what = f"names {name}, which the code no longer has"
-            yield _finding(item, "missing-identifier", what, mend)
+            yield _finding(item, "missing-identifier", what, fix)
 
 
-def _retie(item: StoredEntry, old: str, new: str) -> str:
-    """The command that gives an entry a file's new name, in its text and its `files`."""
+def _rename_command(item: StoredEntry, old: str, new: str) -> str:
+    """Make the command that gives an entry a file's new name, in its text and its `files`."""
     text = item.text
     for named in named_files(text):
         if stands_for(named, old):
@@ -138,6 +143,6 @@ def _retie(item: StoredEntry, old: str, new: str) -> str:
 
 
 def _with_name(text: str, old: str, new: str) -> str:
-    """Only where `old` stands whole, and is no part of a longer name or path."""
+    """Replace `old` where it stands whole, and is no part of a longer name or path."""
     whole = rf"(?<![\w/.@-])(\./)?{re.escape(old)}(?!\.?[\w-])"
     return re.sub(whole, lambda found: (found[1] or "") + new, text)

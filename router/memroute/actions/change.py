@@ -24,7 +24,7 @@ from memroute.text.credentials import mask
 
 
 def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: bool) -> Entry:
-    """`fields` holds the new text, dates, outcome, agent, tags or files."""
+    """Change an entry. `fields` holds the new text, dates, outcome, agent, tags or files."""
     if not fields:
         raise UsageError(f"nothing to change in {workspace.find(given).id}; give the new text")
     if "files" in fields:
@@ -70,7 +70,7 @@ def move(
             if old.status == "proposed" and not (by_agent or old.supersedes):
                 new = new.replace(status="active")
         elif named:
-            new = _about(old, named, workspace.config)
+            new = _under_topic(old, named, workspace.config)
         there = workspace.index.copies(store.folder, old.id) if store.folder != old.store else []
         # A live copy there is from a move that was cut short, and the rules for copies settle it.
         if any(copy.has_ended or copy.text != old.text for copy in there):
@@ -86,8 +86,8 @@ def move(
         return _finish(writer, old, store.folder, new.id, changed=new != old or not stays)
 
 
-def _about(item: StoredEntry, topic: Topic, config: Config) -> StoredEntry:
-    """Under another topic. An author's own heading is part of what the entry says, and stays."""
+def _under_topic(item: StoredEntry, topic: Topic, config: Config) -> StoredEntry:
+    """File an entry under another topic. An author's own heading has meaning, and stays."""
     was = config.topic(item.heading)
     if was == topic:
         return item
@@ -113,7 +113,7 @@ def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool)
 
 
 def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
-    """The ended entry stays as it is, since an ended copy wins in every merge."""
+    """Save an ended entry again under a new id, since its ended copy would win every merge."""
     with writing_entry(workspace, given) as (writer, old):
         if not workspace.with_status(old).has_ended:
             return workspace.entry(old)
@@ -134,7 +134,7 @@ def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 
 
 def _work_item(workspace: Workspace, given: str) -> tuple[StoredEntry, str | None]:
-    """The entry that an id, or else some words, point at; and those words."""
+    """Find the entry that an id or some words mean. Give the words too, as the reason to store."""
     word = arguments.storable(given).strip().lower()
     ids = [item.id for item in workspace.index.with_id(word)]
     # Too many ids start with one letter. `find` says what is wrong with no word at all.
@@ -178,7 +178,7 @@ def _proposed(writer: Writer, proposal: StoredEntry) -> Entry:
 
 
 def _finish(writer: Writer, old: StoredEntry, folder: str, entry_id: str, changed: bool) -> Entry:
-    """The entry as it now reads, after the upkeep that a write owes to the file it changed."""
+    """Run the upkeep of the file that changed, and give the entry as it now reads."""
     workspace = writer.workspace
     if changed:
         upkeep = Upkeep(writer)

@@ -1,4 +1,4 @@
-"""What is wrong with the files. It changes nothing."""
+"""`check`: what is wrong with the form of the files. It changes nothing."""
 
 from __future__ import annotations
 

@@ -29,7 +29,7 @@ _IGNORE_HEAD = "# Kept by memroute in each clone."
 
 
 def brief_file(store: Store) -> tuple[str, bytes | None]:
-    """The name that the store's brief goes by, and what is there now."""
+    """Give the name of a store's brief and its bytes. A person's own MEMORY.md keeps its name."""
     vacant = []
     for name in BRIEF_NAMES:
         file = spelling(store, name)
@@ -57,12 +57,12 @@ def compile_brief(workspace: Workspace, store: Store) -> Compiled:
         return _compiled(None, briefs.of_store(workspace, store), [], None)
     file, old = brief_file(store)
     edits = checksum.find_edits(old) if old else None
-    saved = [_route(workspace, store, text) for text in edits.bullets] if edits else []
+    saved = [_save_bullet(workspace, store, text) for text in edits.bullets] if edits else []
     with writing(workspace, store) as writer:
         is_left = edits and (edits.other or None in saved)
         aside = _set_aside(writer, store, old) if old and is_left else None
         brief = briefs.of_store(workspace, store)
-        if not _replace(writer, store, file, brief.text, handled=old):
+        if not _write_brief(writer, store, file, brief.text, handled=old):
             raise MemrouteError(f"{store.path(file)} was edited just now; compile again")
     return _compiled(store.path(file), brief, saved, aside)
 
@@ -75,7 +75,7 @@ def compile_into(workspace: Workspace, given: str) -> Compiled:
     block = Block(workspace, os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/"))
     typed = block.typed_lines(briefs.of_store(workspace, store, committed=True).text)
     markers = [MARKER.match(line) for line in typed]
-    saved = [m and _route(workspace, store, m.string[m.end() :].strip()) for m in markers]
+    saved = [m and _save_bullet(workspace, store, m.string[m.end() :].strip()) for m in markers]
     left = "".join(f"{line}\n" for line, entry in zip(typed, saved, strict=True) if not entry)
     with writing(workspace, store, create=bool(left)) as writer:
         aside = _set_aside(writer, store, left.encode()) if left else None
@@ -99,6 +99,7 @@ def _compiled(
 
 
 def _set_aside(writer: Writer, store: Store, text: bytes) -> str:
+    """Keep edits to a brief that could not be saved as entries, and give the path of the copy."""
     # Not a .md file, or it would be read as memory.
     copy = f"{SET_ASIDE}/MEMORY-{writer.workspace.today}-{crc32(text):08x}.txt"
     writer.write_file(store, copy, lambda _: text)
@@ -119,10 +120,10 @@ def _refresh_brief(workspace: Workspace, store: Store) -> None:
         with writing(workspace, store) as writer:
             file, _ = brief_file(store)
             ignored = read_file(store, ".gitignore")
-            if not _is_ours(ignored) and _ignoring(ignored, file) != ignored:
+            if not _is_ours(ignored) and _gitignore_for(ignored, file) != ignored:
                 return  # only `compile` adds to someone's own .gitignore
             text = briefs.of_store(workspace, store).text
-            if not _replace(writer, store, file, text, handled=None):
+            if not _write_brief(writer, store, file, text, handled=None):
                 workspace.warn(f"{store.path(file)} {edited_notice(store)}")
     except MemrouteError as error:
         workspace.warn(f"MEMORY.md was not refreshed: {error}")
@@ -152,7 +153,8 @@ def edited_notice(store: Store) -> str:
     return f"was edited, so it is not refreshed. `memroute compile{flag}` saves what was typed"
 
 
-def _route(workspace: Workspace, store: Store, text: str) -> Entry | None:
+def _save_bullet(workspace: Workspace, store: Store, text: str) -> Entry | None:
+    """Save a bullet that was typed into a brief. Give None if it is ticked or refused."""
     box = BOX.match(text)
     if box and box[1].strip():
         return None
@@ -165,8 +167,8 @@ def _route(workspace: Workspace, store: Store, text: str) -> Entry | None:
         return None
 
 
-def _replace(writer: Writer, store: Store, file: str, text: str, handled: bytes | None) -> bool:
-    """False if the file holds edits, other than those of `handled`, that would be lost."""
+def _write_brief(writer: Writer, store: Store, file: str, text: str, handled: bytes | None) -> bool:
+    """Write the brief, unless it holds edits other than those in `handled`. Tell if it was."""
     replaced = True
 
     def plan(old: bytes | None) -> bytes | None:
@@ -176,7 +178,7 @@ def _replace(writer: Writer, store: Store, file: str, text: str, handled: bytes 
         )
         return text.encode() if replaced else old
 
-    writer.write_file(store, ".gitignore", lambda old: _ignoring(old, file))
+    writer.write_file(store, ".gitignore", lambda old: _gitignore_for(old, file))
     writer.write_file(store, file, plan)
     writer.workspace.index.refresh()
     return replaced
@@ -186,8 +188,8 @@ def _is_ours(gitignore: bytes | None) -> bool:
     return gitignore is None or _IGNORE_HEAD.encode() in gitignore
 
 
-def _ignoring(old: bytes | None, file: str) -> bytes:
-    """memroute's own .gitignore ignores itself, so that making it never dirties a work tree."""
+def _gitignore_for(old: bytes | None, file: str) -> bytes:
+    """Make a .gitignore that covers the brief. memroute's own covers itself too."""
     lines = (old or b"").decode(errors="surrogateescape").splitlines()
     if old is not None and not _is_ours(old):
         if {file, f"/{file}", "*", "*.md"}.isdisjoint(map(str.strip, lines)):

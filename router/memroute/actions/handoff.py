@@ -50,6 +50,7 @@ def save(
 
 
 def _warn_of_dropped(workspace: Workspace, name: str, fields: dict[str, Any]) -> None:
+    """Warn if the last handoff of this name had blockers or the like that the new one lacks."""
     earlier = _named(_all(workspace), name)
     if not earlier or body.is_finished(fields):
         return
@@ -62,7 +63,7 @@ def _warn_of_dropped(workspace: Workspace, name: str, fields: dict[str, Any]) ->
 
 
 def _checked(name: str, given: dict[str, Any]) -> dict[str, Any]:
-    """The fields as they will read back from JSON."""
+    """Check the fields, and give them as they will read back from JSON."""
     fields = {key: value for key, value in given.items() if value is not None}
     for key in body.LISTS:
         if isinstance(fields.get(key), str):
@@ -88,6 +89,7 @@ def note_bytes(
     fields: dict[str, Any],
     session: str | None = None,
 ) -> bytes:
+    """Write a handoff's file. An automatic one has the `session` that it came from."""
     tree = workspace.project.root or ""
     fields = dict(fields)
     branch = fields.pop("branch") if isinstance(fields.get("branch"), str) else current_branch(tree)
@@ -106,6 +108,7 @@ def note_bytes(
 
 
 def _body(name: str, fields: dict[str, Any], links: dict[str, str]) -> str:
+    """Render as Markdown the fields that read back unchanged from it, and the rest as JSON."""
     template = load_template(shipped("templates", "handoff.md.j2"))
 
     def render(shown: dict[str, Any], other: dict[str, Any]) -> str:
@@ -122,6 +125,7 @@ def _body(name: str, fields: dict[str, Any], links: dict[str, str]) -> str:
 
 
 def _links(fields: dict[str, Any], remote: str | None) -> dict[str, str]:
+    """Map each reference that is an issue number, a ticket or an address to a Markdown link."""
     links = {}
     for ref in fields["refs"] if body.fits_shape("refs", fields.get("refs")) else ():
         issue = re.fullmatch(r"([\w.-]+/[\w.-]+)?#?([0-9]+)", ref)
@@ -136,7 +140,7 @@ def _links(fields: dict[str, Any], remote: str | None) -> dict[str, str]:
 
 
 def listing(workspace: Workspace, name: str | None) -> list[Handoff]:
-    """The latest under each name, or with a name its history; newest first."""
+    """List the latest handoff under each name, or with a name its history; newest first."""
     items = _all(workspace)
     if name is None:
         return [_handoff(item) for item in handoffs.latest_of_each(items)]

@@ -36,7 +36,7 @@ class Block:
         return self._span(TextFile(read_file(self.root, self.file) or b"")) is not None
 
     def typed_lines(self, text: str) -> list[str]:
-        """The lines of the block that no brief could have put there."""
+        """List the block's lines that a person typed: no brief, such as `text`, has their like."""
         source = TextFile(read_file(self.root, self.file) or b"")
         start, end = self._span(source) or (0, 0)
         ours = {*map(str.strip, text.split("\n")), "", "======="}

@@ -46,7 +46,7 @@ def _terms(proposal: StoredEntry, config: Config) -> dict[str, object]:
 def propose_ending(
     writer: Writer, old: StoredEntry, status: str, reason: str | None
 ) -> StoredEntry:
-    """An entry that stands for the request, and ends along with `old` once it is approved."""
+    """Save a proposal to end `old`. Approving it ends them both."""
     why = f" ({' '.join(reason.split())})" if reason else ""
     text = f"Proposal to end {old.id}{why}: {clip(mask(old.summary or old.text), 120)}"
     request = old.replace(text=text, proposes=status, outcome=None, files=(), unknown=())

@@ -32,20 +32,20 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     with writing(workspace, *workspace.project.stores) as writer:
         item = workspace.find(given, tombstones=True)
         store = workspace.store_of(item)
-        doomed = _with_quotations(workspace, item)
-        stubs = {
-            copy.id: changes.tombstone(copy, workspace.today, reasons.PURGED) for copy in doomed
+        targets = _with_quotations(workspace, item)
+        tombstones = {
+            copy.id: changes.tombstone(copy, workspace.today, reasons.PURGED) for copy in targets
         }
-        writer.keep_conflicting_edits(doomed)
-        writer.add_all(store, [*stubs.values()])
-        writer.remove(doomed)
-        texts = {copy.text for copy in doomed}
+        writer.keep_conflicting_edits(targets)
+        writer.add_all(store, [*tombstones.values()])
+        writer.remove(targets)
+        texts = {copy.text for copy in targets}
         sessions = _sessions_that_quote(workspace, texts)
         writer.remove(sessions)
         for one in workspace.project.stores:
-            _from_briefs(writer, one, set(stubs))
+            _remove_from_briefs(writer, one, set(tombstones))
     compiling.refresh_blocks(workspace)
-    ids = {*stubs, *(session.id for session in sessions)}
+    ids = {*tombstones, *(session.id for session in sessions)}
     backup.scrub(
         workspace, lambda held, file, raw: _without(workspace, held, file, raw, ids, texts)
     )
@@ -57,7 +57,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 
 
 def _with_quotations(workspace: Workspace, item: StoredEntry) -> list[StoredEntry]:
-    """Its copies, its earlier wordings in the archive, and the proposals that quote it."""
+    """List an entry's copies, its earlier wordings in the archive, and proposals that quote it."""
     related = [
         other
         for other in workspace.index.items([item.store])
@@ -72,7 +72,7 @@ def _with_quotations(workspace: Workspace, item: StoredEntry) -> list[StoredEntr
 
 
 def _sessions_that_quote(workspace: Workspace, texts: set[str]) -> list[StoredEntry]:
-    """Automatic handoffs go too. Whatever else holds the words is a person's, and is named."""
+    """List the automatic handoffs that quote these texts, and warn of other entries that do."""
     sought = [" ".join(text.split()) for text in texts if len(text) >= _SHORTEST_QUOTATION]
     sessions = []
     for other in workspace.index.items():
@@ -86,8 +86,8 @@ def _sessions_that_quote(workspace: Workspace, texts: set[str]) -> list[StoredEn
     return sessions
 
 
-def _from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
-    """Line by line, since a brief that was edited is not written anew."""
+def _remove_from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
+    """Remove these entries from a store's briefs. An edited one only loses their lines."""
 
     def plan(raw: bytes | None) -> bytes | None:
         tags = [f"[id {entry_id}".encode() for entry_id in ids]
@@ -106,7 +106,7 @@ def _from_briefs(writer: Writer, store: Store, ids: set[str]) -> None:
 def _without(
     workspace: Workspace, store: Store, file: str, raw: bytes, ids: set[str], texts: set[str]
 ) -> bytes | None:
-    """A backed-up file without the entry, which may have had no id or other words back then."""
+    """Remove the entries from a backed-up file, where they may have had no id or other words."""
     if not is_markdown(file):
         return raw
     document = Document(raw, store, file, workspace.config)
@@ -117,7 +117,7 @@ def _without(
 
 
 def _clear_indexes(workspace: Workspace) -> None:
-    """Deleted rows linger in a database's free pages, and other projects index global memory."""
+    """Delete every index: rows linger in free pages, and other projects index global memory."""
     workspace.index.close(is_sound=False)
     folder = cache_folder()
     for name in os.listdir(folder) if os.path.isdir(folder) else ():

@@ -24,7 +24,7 @@ _MOST_TASKS = 30
 
 
 def record(workspace: Workspace, session_id: str, transcript_path: str) -> str | None:
-    """The note's path, or None if the session did nothing to hand off."""
+    """Write a session's handoff and give its path, or None if there is nothing to hand off."""
     session = Transcript(transcript_path, _READING_SECONDS)
     if workspace.project.folder is None or not (session.prompts or session.files):
         return None
@@ -44,7 +44,7 @@ def record(workspace: Workspace, session_id: str, transcript_path: str) -> str |
 
 
 def _pruned(note: bytes | None) -> bytes | None:
-    """One that a person has made their own, by taking its session key out, stays."""
+    """Plan to delete an old note, unless a person has kept it by removing its `session` key."""
     return None if b"\nsession: " in (note or b"") else note
 
 
@@ -76,7 +76,7 @@ def _relative(workspace: Workspace, path: str, cwd: str) -> str:
 
 
 def _clean(text: str, width: int) -> str:
-    """Masked before it is clipped: half a credential would no longer look like one."""
+    """Mask a text and then clip it: half a credential would no longer look like one."""
     return clip(printable(mask(encodable(text[: width + 8000]))), width)
 
 

@@ -1,4 +1,4 @@
-"""How the memory stands: what `status` reports."""
+"""`status`: the stores, their counts, the latest changes, and warnings."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def _uncommitted(store: Store) -> list[str]:
 
 
 def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]:
-    """Entries carry days, not times, so within a day the file that was written last leads."""
+    """Pick the latest changes. Entries carry no times, so within a day the newest file leads."""
     written = {
         (listing.store.folder, file): found.st_mtime_ns
         for listing in workspace.index.listings

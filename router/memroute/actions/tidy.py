@@ -1,4 +1,4 @@
-"""Doing for every file what a write does for its own."""
+"""`tidy`: the upkeep of every file, and then of every brief."""
 
 from __future__ import annotations
 

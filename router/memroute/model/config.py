@@ -19,6 +19,8 @@ USER_PATTERN_WEIGHT = 12.0
 
 
 class Category(Record):
+    """A kind of memory with a file of its own, such as lessons or open work."""
+
     name: str
     file: str
     title: str
@@ -32,22 +34,26 @@ class Category(Record):
 
     @cached_property
     def cues(self) -> dict[str, float]:
-        """Phrase -> weight, detection patterns included."""
+        """The weight of each phrase that speaks for this category."""
         return _cues(self.layers)["categories"][self.name]
 
 
 class Topic(Record):
+    """A subject, such as testing, that becomes a heading in any category's file."""
+
     name: str
     title: str
     layers: str
 
     @cached_property
     def cues(self) -> dict[str, float]:
-        """Phrase -> weight. The topic's name is always a cue too."""
+        """The weight of each phrase that speaks for this topic, its name included."""
         return _cues(self.layers)["topics"][self.name]
 
 
 class Config(Record):
+    """The settings in force for one folder."""
+
     categories: dict[str, Category]
     topics: dict[str, Topic]
     sources: list[str]  # files and folders of the project that are searched where they lie
@@ -69,7 +75,7 @@ class Config(Record):
         return any(problem.kind == "config" for problem in self.problems)
 
     def category(self, name: str) -> Category | None:
-        """The category with this name, alias or file name, in any letter case or as a plural."""
+        """Find a category by its name, alias or file name, in any letter case or as a plural."""
         wanted = slug(name)
         if wanted in self.categories:
             return self.categories[wanted]
@@ -83,7 +89,7 @@ class Config(Record):
         return _topics_by_name(self.signature).get(slug(name))
 
     def label(self, name: str) -> Category | Topic:
-        """What a `--category` value names."""
+        """Find the category or topic that a `--category` value names, or raise `UsageError`."""
         exact = self.categories.get(slug(name)) or self.topics.get(slug(name))
         found = exact or self.category(name) or self.topic(name)
         if found is None:
@@ -137,7 +143,7 @@ def _settings(layers: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _cues(layers: str) -> dict[str, dict[str, dict[str, float]]]:
-    """Apart, since the thousands of shipped cues are needed only to route or index."""
+    """Load the cues. They are no part of `_settings`, as only routing and indexing need them."""
     settings: dict[str, Any] = {}
     for name in ("config.json", "cues.json"):
         _overlay(settings, shipped_json(name), SHIPPED_PATTERN_WEIGHT)
@@ -166,7 +172,7 @@ def _topics_by_name(layers: str) -> dict[str, Topic]:
 
 
 def _overlay(base: dict[str, Any], layer: dict[str, Any], pattern_weight: float | None) -> None:
-    """Objects merge key by key, lists add up, and detection patterns become cues."""
+    """Merge `layer` into `base`: objects key by key, lists joined, patterns turned into cues."""
     if pattern_weight and (patterns := layer.get("detection_patterns")):
         base.setdefault("cues", {}).update((p.casefold(), pattern_weight) for p in patterns)
     for key, value in layer.items():

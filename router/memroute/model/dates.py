@@ -17,11 +17,13 @@ _TIME = r"(?:[t ,]+\d\d?:\d\d.*|t\d{4,6}.*)?"
 
 
 def today() -> str:
+    """Give today's date, or the one that MEMROUTE_TODAY sets."""
     override = os.environ.get("MEMROUTE_TODAY")
     return argument("MEMROUTE_TODAY", override) if override else date.today().isoformat()
 
 
 def argument(name: str, value: object) -> str:
+    """Parse the date given for the option `name`, or raise `UsageError`."""
     try:
         return parse_date(str(value))
     except ValueError as error:
@@ -30,7 +32,7 @@ def argument(name: str, value: object) -> str:
 
 @lru_cache(maxsize=4096)
 def parse_date(written: str) -> str:
-    """Raises ValueError, naming the cause, for what is no date or could be either of two."""
+    """Turn a date as people write it into ISO. Raise ValueError if it is none, or ambiguous."""
     text = written.strip()
     if len(text) == 10 and text[4] == text[7] == "-":
         readings = [(text[:4], text[5:7], text[8:])]
@@ -52,6 +54,7 @@ def parse_date(written: str) -> str:
 
 
 def _readings(text: str) -> list[tuple[str, str, str]]:
+    """List each (year, month, day) that a text could mean."""
     gap = r"\s*[-/.–‑‐年月년월]\s*"
     if match := re.fullmatch(rf"(\d{{4}}){gap}(\d\d?){gap}(\d\d?)[日일.]?{_TIME}", text):
         return [(match[1], match[2], match[3])]

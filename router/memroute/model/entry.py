@@ -1,4 +1,4 @@
-"""One copy of a memory as its file states it. `Entry` is what users get: the winner, on a date."""
+"""An entry as its file states it, and how entries get their ids."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ ENDED = ("done", "auto-closed", "superseded", "expired", "invalid")
 
 
 class HandoffMark(Record):
-    """What tells a handoff from other notes, and from other handoffs."""
+    """A handoff's frontmatter: its name, and when and where it was saved."""
 
     name: str
     saved: str
@@ -31,6 +31,12 @@ class HandoffMark(Record):
 
 
 class StoredEntry(Record):
+    """One copy of a memory, as read from a file. Code calls it an `item`.
+
+    A merge can leave several copies of one id. Users get an `Entry`: the winning copy, with its
+    status on a date.
+    """
+
     key: str  # the id that is written in the file, else the derived one
     id: str  # the key, unless another entry holds it (see rules/copies.py)
     has_id: bool = False
@@ -85,11 +91,13 @@ class StoredEntry(Record):
 
 
 def live_file(file: str) -> str:
+    """Give the name that a file has outside the archive."""
     folder, slash, rest = file.partition("/")
     return rest if slash and folder.lower() == ARCHIVE else file
 
 
 def derived_id(*parts: object) -> str:
+    """Make an id that is the same for the same parts, for an entry that has none written."""
     from hashlib import blake2b
 
     return _as_id(blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest())
@@ -100,7 +108,7 @@ def random_id() -> str:
 
 
 def _as_id(eight_bytes: bytes) -> str:
-    """A letter first and a digit second, so that an id is neither a YAML number nor a word."""
+    """Spell an id with a letter and then a digit, so that it is no YAML number and no word."""
     first, second, *rest = eight_bytes
     alphabet = _ID_LETTERS + "0123456789"
     return _ID_LETTERS[first % 22] + str(second % 10) + "".join(alphabet[b % 32] for b in rest)

@@ -31,7 +31,7 @@ class Record:
 
     @classmethod
     def _of(cls, values: dict[str, Any]) -> Self:
-        """Takes the dictionary over, which is faster than copying it through keywords."""
+        """Wrap a dictionary without copying or checking it, for code that makes thousands."""
         record = object.__new__(cls)
         object.__setattr__(record, "__dict__", values)
         return record
@@ -49,11 +49,11 @@ class Record:
         return f"{type(self).__name__}({fields})"
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
+        """Make a copy with some fields changed."""
         return self._of({**self.__dict__, **self._checked(changes)})
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as JSON values."""
+        """Give the fields as JSON values."""
         return {name: to_json(getattr(self, name)) for name in self._fields}
 
 

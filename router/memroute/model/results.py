@@ -1,4 +1,7 @@
-"""The shared vocabulary, and the results that `Memory` returns. Dates are ISO strings."""
+"""The results that `Memory` returns. They are public, and `--json` prints their fields.
+
+Dates are ISO strings.
+"""
 
 from __future__ import annotations
 
@@ -62,6 +65,8 @@ class Route(Record):
 
 
 class Entity(Record):
+    """A named thing in the graph, such as a technology or a service."""
+
     name: str
     type: str
 
@@ -154,6 +159,8 @@ class Compiled(Record):
 
 
 class Tidied(Record):
+    """What `tidy` did."""
+
     archived: list[Entry]
     stamped: list[Entry]
     mended: list[Entry]
@@ -197,6 +204,8 @@ class StoreStatus(Record):
 
 
 class Status(Record):
+    """An overview of the stores, with counts of their current entries."""
+
     project: str | None
     stores: list[StoreStatus]
     categories: dict[str, int]

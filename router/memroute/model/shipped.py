@@ -14,6 +14,7 @@ _ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(os.path.dirna
 
 
 def shipped(*parts: str) -> str:
+    """Give the path of a file that comes with memroute."""
     return os.path.join(_ROOT, *parts)
 
 

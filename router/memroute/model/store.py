@@ -30,7 +30,7 @@ class Store(Record):
     sources: list[str] | None = None
 
     def path(self, file: str) -> str:
-        """The absolute path of a store-relative file name, which always uses `/`."""
+        """Give the absolute path of a file, whose name is relative and always uses `/`."""
         return os.path.join(self.folder, *file.split("/"))
 
     def allows(self, path: str) -> bool:

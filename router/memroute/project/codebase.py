@@ -1,4 +1,4 @@
-"""What the project's code and its history say of the files and names that memories mention."""
+"""Looking up files and identifiers in the project's code and its git history."""
 
 from __future__ import annotations
 
@@ -19,30 +19,30 @@ _MOST_FILES = 200_000
 
 
 def stands_for(named: str, path: str) -> bool:
-    """Whether a name is the path, or its end in whole parts: `cart.py` is no `minicart.py`."""
+    """Tell whether a name is the path, or its last parts: `cart.py` is no `minicart.py`."""
     return f"/{path}".endswith(f"/{named}")
 
 
 class Codebase:
-    """Paths are relative to `root`, with forward slashes. Each question is asked of git once."""
+    """The files of a work tree. Paths are relative to `root`, with forward slashes."""
 
     def __init__(self, root: str) -> None:
         self.root = root
         self.has_git = os.path.exists(os.path.join(root, ".git"))
 
     def matches(self, named: str) -> list[str]:
-        """The files that a path, or the end of one such as a bare name, may stand for."""
+        """List the existing files whose path is `named`, or ends with it."""
         if self._exists(named):
             return [named]
         alike = self._by_name.get(named.rpartition("/")[2], ())
         return [path for path in alike if stands_for(named, path) and self._exists(path)]
 
     def is_ignored(self, path: str) -> bool:
-        """A build product or a local file may rightly be missing."""
+        """Tell whether git ignores a path. Such a file, a build product say, may be missing."""
         return bool(self._git("check-ignore", "--", path))
 
     def renamed(self, named: str) -> str | None:
-        """The present name of a file that git saw renamed, through any number of renames."""
+        """Follow a file through the renames in git, and give its present name if it has one."""
         path = next((old for old in self._renames if stands_for(named, old)), None)
         seen = set()
         while path and path not in seen:
@@ -53,7 +53,7 @@ class Codebase:
         return None
 
     def removed(self, identifiers: Iterable[str]) -> set[str]:
-        """Those that the code once had and has no more. One it never had may be a library's."""
+        """Find the identifiers that the code once had and has no more."""
         gone: set[str] = set()
         names = sorted(set(identifiers)) if self.has_git else []
         for at in range(0, len(names), _NAMES_AT_ONCE):
@@ -93,7 +93,7 @@ class Codebase:
 
     @cached_property
     def _renames(self) -> dict[str, str]:
-        """Old name to new, by the latest rename, staged ones included."""
+        """The new name of each renamed file, by its latest rename, staged ones included."""
         only = ("-M", "--diff-filter=R", "--name-status", "-z")
         listed = self._git("diff", "--cached", *only)
         listed += self._git("log", "-n", _COMMITS, "--format=", *only)

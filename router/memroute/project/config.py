@@ -1,4 +1,4 @@
-"""Reading one user's config.json: keep each setting that is valid, and name each that is not."""
+"""Reading config.json files: each valid setting is kept, and each invalid one is reported."""
 
 from __future__ import annotations
 
@@ -149,7 +149,9 @@ class _Object(dict[str, object]):
         self.pairs = pairs
 
 
-class _Layer:
+class _ConfigFile:
+    """One config file. Whatever is wrong in it is added to `problems`."""
+
     def __init__(self, path: str, problems: list[Problem]) -> None:
         self.path = path
         self.problems = problems
@@ -182,6 +184,7 @@ class _Layer:
         self.problems.append(Problem(path=self.path, line=line, kind=kind, message=message))
 
     def valid(self, value: object, schema: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+        """Keep the settings of `value` that fit `schema`. `keys` is the path that leads to it."""
         kept: dict[str, Any] = {}
         if not isinstance(value, _Object):
             self.report(keys, "must be a JSON object; it is ignored")
@@ -220,8 +223,8 @@ def load_config(paths: Iterable[str] = ()) -> Config:
 
 
 def _read_layer(path: str, files: dict[str, str], problems: list[Problem]) -> dict[str, Any]:
-    """The valid settings at `path`. `files` maps the categories known so far to their files."""
-    layer = _Layer(path, problems)
+    """Read the valid settings at `path`. `files` has the file of each category known so far."""
+    layer = _ConfigFile(path, problems)
     settings = layer.valid(layer.read(), _SCHEMA, [])
     if path != os.path.join(global_folder(), "config.json"):
         for key in _GLOBAL_SEARCH_KEYS:

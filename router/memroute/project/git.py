@@ -34,12 +34,12 @@ class GitError(MemrouteError):
 
 
 def git(folder: str, *arguments: str) -> str:
-    """What a read-only git command prints, or nothing where git or the repository is missing."""
+    """Run a read-only git command and give its output, or "" if it fails."""
     return git_or_none(folder, *arguments) or ""
 
 
 def git_or_none(folder: str, *arguments: str) -> str | None:
-    """None for a failure, which a command that merely found nothing (exit 1) is not."""
+    """Like `git`, but give None for a failure. Exit status 1, "found nothing", is no failure."""
     try:
         done = run(folder, "--no-optional-locks", *arguments, seconds=_QUESTION_SECONDS)
     except (GitError, ValueError):  # no argument can hold a NUL
@@ -54,6 +54,7 @@ def run(
     env: Mapping[str, str] | None = None,
     seconds: float | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
+    """Run git in `folder` with `feed` as its input. Raise `GitError` if it is missing or hangs."""
     seconds = seconds or SECONDS
     inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
     try:
@@ -78,7 +79,7 @@ def run(
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    """Gently first, so that git removes its lock files; and the ssh that it started with it."""
+    """End git and the ssh that it started, gently first so that git removes its lock files."""
     with contextlib.suppress(OSError):
         if sys.platform == "win32":
             process.terminate()
@@ -92,7 +93,7 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
 
 
 def blob_id(raw: bytes, digits: int) -> str:
-    """The name that git gives these bytes, in a repository whose names have so many digits."""
+    """Compute the id that git gives these bytes, in a repository whose ids have so many digits."""
     from hashlib import sha1, sha256
 
     algorithm = sha1 if digits == 40 else sha256
@@ -100,6 +101,6 @@ def blob_id(raw: bytes, digits: int) -> str:
 
 
 def parse_tree(output: bytes) -> Tree:
-    """What `ls-tree -r -z` prints."""
+    """Parse the output of `git ls-tree -r -z`."""
     rows = (os.fsdecode(row).split("\t", 1) for row in output.split(b"\0") if row)
     return {file: (facts.split()[0], facts.split()[2]) for facts, file in rows}

@@ -16,13 +16,15 @@ RECORD_NAME = "project.json"
 
 
 class Identity(Record):
+    """What a project is recognised by. Each private store keeps its project's in project.json."""
+
     paths: list[str]  # main work trees
     remotes: list[str]
     roots: list[str]  # first commits
 
 
 def private_folder(global_folder: str, project: str) -> str:
-    """The folder that stands for this project, or the one that its first private save will make."""
+    """Find this project's private store, or name the folder that its first save will make."""
     here = _identity(project)
     projects = os.path.join(global_folder, PRIVATE)
     try:
@@ -38,14 +40,14 @@ def private_folder(global_folder: str, project: str) -> str:
 
 
 def file_name_for(project: str, longest: int) -> str:
-    """The end of a project's path or remote, for people, and a checksum of the whole."""
+    """Make a unique file name from the end of a project's path or remote, and a checksum."""
     plain = (c if c.isascii() and c.isalnum() else " " for c in os.path.basename(project).lower())
     stem = "-".join("".join(plain).split())[:longest]
     return f"{stem or 'project'}-{crc32(os.fsencode(project)):08x}"
 
 
 def updated_record(folder: str, project: str) -> bytes | None:
-    """The folder's record with this checkout added, or None if it already says all that."""
+    """Give the bytes of project.json with this checkout added, or None if it has it already."""
     old, here = _recorded(folder), _identity(project)
     new = Identity(
         paths=sorted({*old.paths, *here.paths}),
@@ -70,7 +72,7 @@ def _same_remote(recorded: Identity, here: Identity) -> bool:
 
 
 def _same_history(recorded: Identity, here: Identity) -> bool:
-    """A known path with new remotes is a renamed repository, or another one cloned in its place."""
+    """Compare first commits, to tell a renamed remote from another clone at the same path."""
     return here.paths[0] in recorded.paths and not set(recorded.roots).isdisjoint(
         _first_commits(here.paths[0])
     )
@@ -101,7 +103,7 @@ def _recorded(folder: str) -> Identity:
 
 
 def current_branch(project: str | None) -> str | None:
-    """None outside git, and on a detached head."""
+    """Give the branch that is checked out, or None outside git and on a detached head."""
     head = _read(_git_folder(project), "HEAD").strip() if project else ""
     if project and head.endswith("/.invalid"):  # the refs are in a reftable
         from memroute.project.git import git
@@ -115,7 +117,7 @@ def origin(project: str) -> str | None:
 
 
 def _git_folder(project: str) -> str:
-    """In a worktree or a submodule, .git is a file that says where it is."""
+    """Find the git folder. In a worktree or a submodule, .git is a file that points to it."""
     pointer = _read(project, ".git").partition("gitdir:")[2].strip()
     return os.path.realpath(os.path.join(project, pointer or ".git"))
 
@@ -137,7 +139,7 @@ def _identity(project: str) -> Identity:
 
 
 def plain_remote(url: str, project: str) -> str:
-    """One spelling for the ssh and https forms of a remote, without user name or password."""
+    """Spell the ssh and https forms of a remote alike, without user name or password."""
     scheme, separator, rest = url.partition("://")
     if separator and scheme != "file":
         host, _, path = rest.partition("/")

@@ -26,6 +26,7 @@ class Project(Record):
 
     @property
     def readable(self) -> list[Store]:
+        """The stores, and then the `sources`, which are read as one more."""
         return [*self.stores, self.sources] if self.sources else self.stores
 
     def with_sources(self, paths: list[str]) -> Project:
@@ -35,7 +36,7 @@ class Project(Record):
         return self.replace(sources=sources)
 
     def store(self, scope: str) -> Store:
-        """The store that a save to this scope goes to."""
+        """Get the store that a save to this scope goes to."""
         for store in self.stores:
             if store.scope == checked_scope(scope):
                 return store
@@ -45,13 +46,13 @@ class Project(Record):
         )
 
     def config_paths(self) -> list[str]:
-        """The config files that exist, the one that wins last."""
+        """List the config files that exist, the one that wins last."""
         order = ("global", "project", "private")
         layered = [store for scope in order for store in self.stores[::-1] if store.scope == scope]
         return self._existing(layered, "config.json")
 
     def template_paths(self, name: str, scope: str | None = None) -> list[str]:
-        """The users' versions of a template that bear on a scope, the one that wins first."""
+        """List the users' versions of a template for a scope, the one that wins first."""
         order = ("global",) if scope == "global" else ("private", "project", "global")
         layered = [store for scope in order for store in self.stores if store.scope == scope]
         return self._existing(layered, f"templates/{name}")
@@ -87,35 +88,35 @@ def locate(start: str) -> Project:
     if not os.path.isdir(start):
         raise UsageError(f"{start} is not a folder")
     everywhere = Store(scope="global", folder=global_folder())
-    shared = os.path.realpath(everywhere.folder)
+    global_store = os.path.realpath(everywhere.folder)
     # A server may be started in a plugin's folder, which is no more a project than home is.
     plugins = os.path.realpath(os.path.join(claude_folder(), "plugins"))
-    folders = [] if is_within(start, shared) or is_within(start, plugins) else _upward(start)
+    folders = [] if is_within(start, global_store) or is_within(start, plugins) else _upward(start)
     if not folders:
         return Project(folder=None, work_tree=None, stores=[everywhere])
 
     work_tree = next((f for f in folders if os.path.exists(os.path.join(f, ".git"))), None)
     if work_tree:
         folders = folders[: folders.index(work_tree) + 1]
-    roots = [f for f in folders if _has_store(f, shared)]
+    roots = [f for f in folders if _has_store(f, global_store)]
     roots = (roots if work_tree else roots[:1]) or [work_tree or start]
     top = work_tree or roots[0]
     stores = [
         Store(scope="project", folder=os.path.join(root, STORE_NAME), boundary=top)
         for root in roots
-        if os.path.join(root, STORE_NAME) != shared
+        if os.path.join(root, STORE_NAME) != global_store
     ]
     private = Store(scope="private", folder=private_folder(everywhere.folder, top))
     return Project(folder=roots[0], work_tree=work_tree, stores=[*stores, private, everywhere])
 
 
-def _has_store(folder: str, shared: str) -> bool:
+def _has_store(folder: str, global_store: str) -> bool:
     store = os.path.join(folder, STORE_NAME)
-    return os.path.isdir(store) and store != shared
+    return os.path.isdir(store) and store != global_store
 
 
 def _upward(folder: str) -> list[str]:
-    """`folder` and its parents, short of the home folder and the root, which are no projects."""
+    """List `folder` and its parents, short of home and the root, which are no projects."""
     home = os.path.realpath(os.path.expanduser("~"))
     folders = []
     while folder != home and os.path.dirname(folder) != folder:

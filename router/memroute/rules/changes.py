@@ -1,4 +1,4 @@
-"""What each action makes of an item. Every change of text, status or place raises `rev`."""
+"""How each action changes an entry. Every change of text, status or place raises `rev`."""
 
 from __future__ import annotations
 
@@ -17,11 +17,12 @@ class Step(Record):
 
 
 def revised(item: StoredEntry, **changes: object) -> StoredEntry:
+    """Change some fields and raise `rev`, so that this copy wins a merge with the old one."""
     return item.replace(rev=item.rev + 1, **changes)
 
 
 def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
-    """Said again, perhaps with more tags and files."""
+    """Count an entry as said again on `day`, and add the tags and files of `again`."""
     item = item.replace(
         seen=item.seen + 1,
         last_seen=max(day, item.last_seen or day),
@@ -37,7 +38,7 @@ def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
 
 
 def may_repeat(item: StoredEntry, again: StoredEntry) -> bool:
-    """Whether the same words also make the same claim, for the same agent."""
+    """Tell whether `again` has the same agent and outcome, so that it can count as a repeat."""
     if again.status == "proposed" != item.status and again.valid_until not in (
         None,
         item.valid_until,
@@ -47,7 +48,7 @@ def may_repeat(item: StoredEntry, again: StoredEntry) -> bool:
 
 
 def ended(item: StoredEntry, status: str, day: str, reason: str | None = None) -> StoredEntry:
-    """`item` as of `day`. One that has already ended keeps its status, date and reason."""
+    """End an entry on `day`. One that has already ended keeps its status, date and reason."""
     if item.has_ended:
         return revised(item, ended=item.ended or day)
     return revised(item, status=status, ended=day, reason=reason)
@@ -63,7 +64,7 @@ def superseded(old: StoredEntry, successor: StoredEntry, today: str) -> Step:
 
 
 def tombstone(item: StoredEntry, day: str, reason: str) -> StoredEntry:
-    """The ended copy that keeps a merge from bringing an entry back, and says nothing of it."""
+    """Make an ended copy with no text, which keeps a merge from bringing the entry back."""
     return StoredEntry(
         key=item.id,
         id=item.id,
@@ -77,7 +78,7 @@ def tombstone(item: StoredEntry, day: str, reason: str) -> StoredEntry:
 
 
 def as_new_entry(item: StoredEntry, new_id: str, day: str) -> StoredEntry:
-    """A new entry that says what an ended one said."""
+    """Copy an entry under a new id, active from `day` and superseding the original."""
     return item.replace(
         key=new_id,
         id=new_id,
@@ -96,7 +97,7 @@ def as_new_entry(item: StoredEntry, new_id: str, day: str) -> StoredEntry:
 
 
 def dated(item: StoredEntry, day: str) -> StoredEntry:
-    """An item typed by hand starts to age on the day that memroute first writes beside it."""
+    """Give an entry typed by hand a date of its own, so that it starts to age."""
     if item.date_is_own or (item.valid_from and not item.work):
         return item
     start = day if item.date_in_prose else max(day, item.valid_from or day)
@@ -104,14 +105,14 @@ def dated(item: StoredEntry, day: str) -> StoredEntry:
 
 
 def refiled(item: StoredEntry, category: Category, day: str) -> StoredEntry:
-    """In another category. What becomes work counts as mentioned, or it might auto-close."""
+    """Put an entry in another category. New work counts as mentioned, or it might auto-close."""
     becomes_work = category.carries_work and not item.work
     last_seen = day if becomes_work else item.last_seen
     return item.replace(category=category.name, work=category.carries_work, last_seen=last_seen)
 
 
 def with_own_dates(item: StoredEntry, day: str) -> StoredEntry:
-    """Ready to be written elsewhere, where the dates that it had from its place become its own."""
+    """Copy a date inherited from the heading or frontmatter onto the entry, to survive a move."""
     if item.has_ended:
         return item
     if item.date_in_prose and item.valid_from and item.valid_from > day:

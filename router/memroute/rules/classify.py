@@ -1,4 +1,4 @@
-"""Where a text belongs in this project: the router's verdict, and what the files already hold."""
+"""Choosing a text's category, from the router's verdict and how similar entries were filed."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ COIN_TOSS = 50
 
 
 def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
-    """What says that it is finished is no open work, whatever else it says."""
+    """Route a text, following the `near` entries if they agree. What is finished is not work."""
     is_finished = announces_completion(text) or without_mark(text.partition("\n")[0]) is not None
     barred = [c.name for c in config.categories.values() if c.carries_work and is_finished]
     verdict = route(text, config, exclude=barred)
@@ -29,7 +29,7 @@ def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
 
 
 def _is_filed(item: StoredEntry, config: Config) -> bool:
-    """Whether a person may have chosen its category, and not a link, an import or a guess."""
+    """Tell whether a person may have chosen its category, rather than an import or a guess."""
     file = item.file.lower()
     in_own_place = file == config.categories[item.category].file.lower() or (
         item.is_note and file.startswith(f"{item.category}/")

@@ -13,7 +13,7 @@ from memroute.model.keys import KEYS
 def resolve(
     copies: list[StoredEntry], is_written: Callable[[str], bool]
 ) -> list[tuple[StoredEntry, bool]]:
-    """For each of the copies that share a key: the item as it is to be read, and if it is hidden.
+    """Settle the copies that share a key. Give each as it is to be read, and whether it is hidden.
 
     `is_written` tells whether an id is written anywhere in the store.
     """
@@ -24,10 +24,10 @@ def resolve(
     for copy in sorted(copies, key=_precedence):
         if not copy.has_id:
             # Typed again after its twin was given this id: a new entry, never a copy.
-            verdict = copy.replace(id=_free(copy.key, is_written)), False
+            verdict = copy.replace(id=_unused_id(copy.key, is_written)), False
         elif copy is winner:
             verdict = copy.replace(**pooled_fields(written)), False
-        elif winner and _is_rival(copy, winner):
+        elif winner and _is_conflicting_edit(copy, winner):
             # Two edits of one entry: neither may be lost, so the second gets an id of its own.
             verdict = (
                 copy.replace(id=twin_id(copy)),
@@ -58,22 +58,23 @@ def _detail_count(copy: StoredEntry) -> int:
 
 
 def twin_id(copy: StoredEntry) -> str:
+    """Derive the id under which a conflicting edit is kept, the same in every clone."""
     return derived_id(copy.key, copy.text)
 
 
-def _is_rival(copy: StoredEntry, winner: StoredEntry) -> bool:
-    """Another wording that is no older version: of the same rev, or ended by itself elsewhere."""
+def _is_conflicting_edit(copy: StoredEntry, winner: StoredEntry) -> bool:
+    """Tell whether a copy is a conflicting edit of the winner, and not just an older version."""
     if copy.text == winner.text or not copy.text or not winner.text:
         return False
     return copy.has_ended and copy.archived if winner.has_ended else copy.rev == winner.rev
 
 
 def _precedence(copy: StoredEntry) -> tuple[object, ...]:
-    """Lowest wins. Nothing in it depends on the order of a merge, so that all clones agree."""
-    is_emptied = copy.has_ended and not copy.text
+    """Rank a copy; the lowest wins. Nothing depends on the order of a merge, so clones agree."""
+    is_tombstone = copy.has_ended and not copy.text
     return (
         not copy.has_ended,
-        not is_emptied,
+        not is_tombstone,
         -copy.rev,
         not copy.archived,
         copy.text,
@@ -85,7 +86,7 @@ def _precedence(copy: StoredEntry) -> tuple[object, ...]:
     )
 
 
-def _free(key: str, is_written: Callable[[str], bool]) -> str:
+def _unused_id(key: str, is_written: Callable[[str], bool]) -> str:
     while is_written(key):
         key = derived_id(key)
     return key

@@ -7,7 +7,7 @@ from memroute.model.entry import StoredEntry
 
 
 def needs_approval(config: Config, by_agent: bool, *touched: StoredEntry) -> bool:
-    """Whether an agent's own change to these items is only proposed. It may change a proposal."""
+    """Tell whether a change must wait as a proposal: an agent's own, to a critical entry."""
     return (
         by_agent
         and config.strict_approval

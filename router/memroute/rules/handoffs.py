@@ -6,6 +6,7 @@ from memroute.model.entry import HandoffMark, StoredEntry
 
 
 def mark(item: StoredEntry) -> HandoffMark:
+    """Get a handoff's name, time and branch."""
     return HandoffMark(**item.handoff or {})
 
 
@@ -17,6 +18,7 @@ def newest_first(items: list[StoredEntry]) -> list[StoredEntry]:
 
 
 def latest_of_each(items: list[StoredEntry]) -> list[StoredEntry]:
+    """Keep the latest handoff under each name, newest first."""
     latest: dict[str, StoredEntry] = {}
     for item in newest_first(items):
         latest.setdefault(mark(item).name, item)
@@ -24,13 +26,13 @@ def latest_of_each(items: list[StoredEntry]) -> list[StoredEntry]:
 
 
 def belongs_to(item: StoredEntry, branch: str | None, tree: str | None) -> bool:
-    """With no branch to tell two work trees apart, their folders do."""
+    """Tell whether a handoff was saved on this branch or, with no branch, in this work tree."""
     its = mark(item)
     return its.branch == branch and (branch is not None or its.tree in (None, tree))
 
 
 def to_resume(items: list[StoredEntry], branch: str | None, tree: str | None) -> list[StoredEntry]:
-    """The latest unfinished one written on purpose, then the last session's if that is newer."""
+    """Pick the latest unfinished handoff saved on purpose, and the last session's if newer."""
     here = [item for item in latest_of_each(items) if belongs_to(item, branch, tree)]
     on_purpose = [item for item in here if not mark(item).session]
     since = here[: here.index(on_purpose[0])] if on_purpose else here

@@ -1,4 +1,4 @@
-"""An item's status on a date."""
+"""An entry's status on a date."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from memroute.rules.reasons import was_rejected
 
 
 def last_mention(item: StoredEntry) -> str | None:
-    """Only an item's own dates age it: not its heading's, and not its file's."""
+    """Give the last day on which an entry was said. Its heading's or file's date doesn't count."""
     days = (item.last_seen, item.valid_from if item.date_is_own else None)
     return max(filter(None, days), default=None)
 
@@ -19,7 +19,7 @@ def starts_after(item: StoredEntry, day: str) -> bool:
 
 
 def as_of(item: StoredEntry, day: str, config: Config) -> StoredEntry:
-    """The item with the status that it has on `day`, and the date and reason of a timed ending."""
+    """Give the entry with its status on `day`, which a date or a timer may have changed."""
     if item.has_ended:
         return item
     if starts_after(item, day):  # a proposal stays one, or nobody would see that it waits
@@ -41,7 +41,7 @@ def as_of(item: StoredEntry, day: str, config: Config) -> StoredEntry:
 
 
 def held_on(item: StoredEntry, day: str, today: str, config: Config) -> bool:
-    """Whether the item was, or will be, in force on `day`."""
+    """Tell whether the entry was, or will be, in force on `day`."""
     if item.proposes or was_rejected(item):
         return False
     start = item.valid_from or ""
@@ -54,11 +54,12 @@ def held_on(item: StoredEntry, day: str, today: str, config: Config) -> bool:
 
 
 def needs_dating(item: StoredEntry) -> bool:
+    """Tell whether this is work typed by hand, which has no id or date to age by."""
     return item.work and not (item.has_id and (item.date_is_own or item.last_seen))
 
 
 def upkeep_day(item: StoredEntry, config: Config) -> str | None:
-    """The first day on which a write to its file may have to date or archive it; "" for now."""
+    """Give the first day on which a write to its file may date or archive it; "" for now."""
     if item.archived or not (item.has_id or item.work):
         return None
     if item.has_ended or needs_dating(item):
@@ -82,12 +83,13 @@ def is_recurring(item: StoredEntry) -> bool:
 
 
 def is_stale(item: StoredEntry, day: str, config: Config) -> bool:
+    """Tell whether open work has gone unmentioned for longer than its category's limit."""
     limit = config.categories[item.category].max_age_days
     mentioned = last_mention(item) if is_open(item) else None
     return bool(limit and mentioned and days_between(mentioned, day) >= limit)
 
 
 def last_save(items: list[StoredEntry], day: str) -> str:
-    """The latest day, up to `day`, on which some memory was saved or said again."""
+    """Give the latest day, up to `day`, on which any of these was saved or said again."""
     days = (last_mention(item) for item in items if item.has_id and not item.date_in_prose)
     return max((saved for saved in days if saved and saved <= day), default="")

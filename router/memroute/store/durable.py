@@ -23,7 +23,7 @@ class ChangedError(Exception):
 
 
 def read(path: str) -> bytes | None:
-    """The file's bytes, or None if it is missing. Never waits on a FIFO."""
+    """Read a file's bytes, or give None if it is missing. Refuses a FIFO, which would hang."""
     try:
         found = os.stat(path)
         if not stat.S_ISREG(found.st_mode):
@@ -37,7 +37,7 @@ def read(path: str) -> bytes | None:
 
 
 def commit(path: str, old: bytes | None, new: bytes | None) -> None:
-    """Turn a file that holds `old` into one that holds `new`. None stands for no file."""
+    """Replace a file that holds `old` with `new`, or raise `ChangedError`. None is no file."""
     try:
         if new and _is_over_the_limit(path, len(new)):
             raise OSError(errno.EFBIG, f"it would be {_OVER_THE_LIMIT}")
@@ -90,7 +90,7 @@ def _replace(path: str, old: bytes | None, new: bytes) -> None:
 
 
 def _expect(path: str, old: bytes | None) -> None:
-    """Editors take no lock, so look once more, as late as possible."""
+    """Raise `ChangedError` unless the file still holds `old`. Editors take no lock."""
     if read(path) != old:
         raise ChangedError(path)
 

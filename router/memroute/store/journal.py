@@ -20,13 +20,16 @@ _SAVING_SECONDS = 0.2
 
 
 class Journal:
-    """Callers write an entry's new place before clearing its old one, so a crash loses nothing."""
+    """The changes made so far, for undoing them.
+
+    Callers write an entry's new place before they clear its old one, so a crash loses nothing.
+    """
 
     def __init__(self) -> None:
         self._done: list[tuple[str, bytes | None, bytes | None]] = []
 
     def change(self, store: Store, file: str, plan: Plan) -> None:
-        """Read, plan, commit; and again from the start if an editor saved the file meanwhile."""
+        """Rewrite a file as `plan` says, and start again if an editor saved it meanwhile."""
         path = store.path(file)
         for _ in range(_ATTEMPTS):
             old = read_file(store, file)
@@ -47,6 +50,7 @@ class Journal:
 
     @contextlib.contextmanager
     def all_or_nothing(self) -> Iterator[None]:
+        """Undo the block's changes if it raises."""
         mark = len(self._done)
         try:
             yield
@@ -62,6 +66,7 @@ class Journal:
 
 
 def read_file(store: Store, file: str) -> bytes | None:
+    """Read a store's file, or give None if it is missing."""
     path = store.path(file)
     if not store.allows(path):
         raise MemrouteError(f"{path} links out of the project, so memroute won't touch it")
@@ -76,7 +81,7 @@ def read_file(store: Store, file: str) -> bytes | None:
 
 
 def spelling(store: Store, file: str) -> str:
-    """The name as it is on disk, where the file exists in another letter case."""
+    """Give a name as it is on disk, where the file may exist in another letter case."""
     parts: list[str] = []
     for part in file.split("/"):
         folder = os.path.join(store.folder, *parts)

@@ -1,4 +1,4 @@
-"""What a write does for its file in passing, and `tidy` for every file."""
+"""Upkeep of a file: undoing merge debris, archiving what has ended, dating what was typed."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from memroute.store.writer import Writer
 
 
 class Upkeep:
-    """Collects the (store folder, id) of each entry that it touches, so that they can be named."""
+    """Runs after each write for the file that changed and, when `thorough`, in `tidy` for all.
+
+    It lists the (store folder, id) of each entry that it touches, so that the reply can name them.
+    """
 
     def __init__(self, writer: Writer, thorough: bool = False) -> None:
         self.writer = writer
@@ -27,7 +30,7 @@ class Upkeep:
         return [*self.mended, *self.archived, *self.stamped]
 
     def run(self, store: Store, file: str) -> None:
-        """A file that can't be kept up is named and left as it is; the caller's change stands."""
+        """Tidy one file. If that fails, warn and leave it: the caller's own change stands."""
         if self.workspace.config.damaged:  # a default could close what the user meant to keep open
             return
         lists = (self.mended, self.archived, self.stamped)
@@ -36,23 +39,23 @@ class Upkeep:
             with self.writer.all_or_nothing():
                 if self.writer.mend(store, file):
                     self.workspace.warn(f"cleared away what a merge left in {store.path(file)}")
-                self._mend_copies(store, file)
+                self._remove_losing_copies(store, file)
                 if live_file(file) == file:
-                    self._settle(store, file)
+                    self._stamp_and_archive(store, file)
         except MemrouteError as error:
             for touched, size in zip(lists, sizes, strict=True):
                 del touched[size:]
             self.workspace.warn(f"{store.path(file)} was not tidied: {error}")
 
-    def _mend_copies(self, store: Store, file: str) -> None:
-        """Drop the copies that lost. A wording that stands nowhere else is kept in the archive."""
-        contested = [pair for pair in self.index.duplicate_ids() if pair[0].store == store.folder]
-        losers = [copy for copy, hidden in contested if hidden and copy.file == file and copy.text]
+    def _remove_losing_copies(self, store: Store, file: str) -> None:
+        """Remove the copies that lost a merge. Archive those whose wording stands nowhere else."""
+        copies = [pair for pair in self.index.duplicate_ids() if pair[0].store == store.folder]
+        losers = [copy for copy, hidden in copies if hidden and copy.file == file and copy.text]
         if not losers:
             return
-        winners = {copy.id: copy for copy, hidden in contested if not hidden}
+        winners = {copy.id: copy for copy, hidden in copies if not hidden}
         # A purge wants every wording gone. A move to another scope knew nothing of later ones.
-        moved = {c.id: c.rev for c, _ in contested if not c.text and not reasons.was_purged(c)}
+        moved = {c.id: c.rev for c, _ in copies if not c.text and not reasons.was_purged(c)}
         outdated: dict[str, tuple[StoredEntry, StoredEntry]] = {}
         for loser in losers:
             winner = winners.get(loser.id)
@@ -73,7 +76,8 @@ class Upkeep:
         self.writer.remove([loser for loser in losers if id(loser) not in archived])
         self.mended += [(store.folder, winner.id) for winner, _ in merged]
 
-    def _settle(self, store: Store, file: str) -> None:
+    def _stamp_and_archive(self, store: Store, file: str) -> None:
+        """Write an id and a date on entries typed by hand, and archive those that have ended."""
         today = self.workspace.today
         if self.thorough:
             items = self.index.in_file(store.folder, file)
@@ -96,7 +100,7 @@ class Upkeep:
         self.archived += [(store.folder, item.id) for item in ended]
 
     def _has_ended(self, item: StoredEntry) -> bool:
-        """A decision record that calls itself superseded stays in its author's log."""
+        """Tell whether to archive it. A record that calls itself superseded stays in its log."""
         if not (item.has_id or item.work or self.thorough):
             return False
         item = self.workspace.with_status(item)

@@ -21,7 +21,10 @@ _COPY_HINTS = ("conflict", "bak", "backup", "orig", "copy", ").md", "_base_", "_
 
 
 class Listing:
-    """`files` maps store-relative names to what `stat` said of them."""
+    """A store's Markdown `files` with their `stat`, and a problem for each that was passed over.
+
+    `leftovers` are the temporary files of writes that were killed.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -30,18 +33,19 @@ class Listing:
         self.leftovers: list[str] = []
         self._visited: set[tuple[int, int]] = set()
         if store.writable and os.path.lexists(store.folder):
-            self._take(store.folder, "", linked=True)
+            self._add(store.folder, "", linked=True)
         for source in sorted(set(store.sources or ())):
             if not os.path.lexists(store.path(source)):
                 self._skip(store.path(source), "is named in `sources`, but is not there", "source")
             elif STORE_NAME not in source.split("/"):
-                self._take(os.path.normpath(store.path(source)), source, linked=True)
+                self._add(os.path.normpath(store.path(source)), source, linked=True)
 
     def _skip(self, path: str, cause: str, kind: str = "skipped") -> None:
         shown = os.fsencode(path).decode(errors="replace")
         self.problems.append(Problem(path=shown, line=1, kind=kind, message=cause))
 
-    def _take(self, path: str, file: str, linked: bool) -> None:
+    def _add(self, path: str, file: str, linked: bool) -> None:
+        """Add a file, or all in a folder. Only a `linked` path can lead out of the project."""
         try:
             if linked and not self.store.allows(path):
                 return self._skip(path, "links out of the project, and is not read")
@@ -89,11 +93,11 @@ class Listing:
                 try:
                     self.files[prefix + name] = os.stat(child.path)
                 except OSError:
-                    self._take(child.path, prefix + name, linked=False)
-            elif not self._is_apart(prefix + name):
-                self._take(child.path, prefix + name, child.is_symlink())
+                    self._add(child.path, prefix + name, linked=False)
+            elif not self._is_foreign_folder(prefix + name):
+                self._add(child.path, prefix + name, child.is_symlink())
 
-    def _is_apart(self, file: str) -> bool:
+    def _is_foreign_folder(self, file: str) -> bool:
         is_foreign = not self.store.writable and file.endswith("node_modules")
         return is_foreign or not self.store.owns(file)
 
@@ -103,6 +107,7 @@ def is_markdown(name: str) -> bool:
 
 
 def original_of(name: str, siblings: set[str]) -> str | None:
+    """Give the name of the file that this is a backup or conflicted copy of, if it is a sibling."""
     lower = name.lower()
     match = any(hint in lower for hint in _COPY_HINTS) and re.fullmatch(_COPY, name)
     return f"{match[1]}.md" if match and f"{match[1].lower()}.md" in siblings else None

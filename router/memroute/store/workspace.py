@@ -20,7 +20,7 @@ from memroute.text.display import encodable
 
 
 class Workspace:
-    """Made anew for each call, so that a change to any file shows in the very next one."""
+    """Made anew for each call of `Memory`, so that a change to any file shows in the next one."""
 
     def __init__(
         self,
@@ -61,10 +61,11 @@ class Workspace:
         return next(store for store in self.project.readable if store.folder == folder)
 
     def is_stored(self, item: StoredEntry) -> bool:
+        """Tell whether an entry lies in a store, and not in one of the `sources`."""
         return self.store_at(item.store).writable
 
     def folders(self, scope: str | None) -> list[str]:
-        """The folders of a scope, or an empty list, which stands for all."""
+        """List the store folders of a scope. For None the list is empty, which stands for all."""
         if scope is None:
             return []
         self.project.store(scope)
@@ -94,7 +95,7 @@ class Workspace:
         return [found for file, found in files if file not in BRIEF_NAMES]
 
     def find(self, given: str, tombstones: bool = False) -> StoredEntry:
-        """The entry whose id is, or starts with, `given`; or with `emptied`, what a purge left."""
+        """Get the entry whose id is, or starts with, `given`. `tombstones` finds purged ones."""
         wanted = given.strip().lower()
         if not wanted:
             raise UsageError("the id is empty; `memroute list` shows the ids")
@@ -110,7 +111,7 @@ class Workspace:
         return min(found, key=lambda item: item.has_ended)
 
     def entries(self, wanted: Iterable[tuple[str, str]]) -> list[Entry]:
-        """Entries by store folder and id, as they read now, with the lines they ended up on."""
+        """Read entries afresh by store folder and id, with the lines that they are on now."""
         return [
             self.entry(item)
             for folder, entry_id in dict.fromkeys(wanted)
@@ -119,6 +120,7 @@ class Workspace:
         ]
 
     def entry_in(self, folder: str, entry_id: str) -> Entry:
+        """Read afresh an entry that was just written."""
         for entry in self.entries([(folder, entry_id)]):
             return entry
         raise NotFoundError(f"{entry_id} was written, but another program has removed it since")
@@ -152,11 +154,11 @@ class Workspace:
         )
 
     def user_path(self, given: str) -> str:
-        """A path as typed, made absolute."""
+        """Make a path as the user typed it absolute."""
         return os.path.abspath(os.path.join(self.start, os.path.expanduser(given)))
 
     def project_path(self, given: str) -> str:
-        """A file as memories name it: from the work tree's root, with forward slashes."""
+        """Spell a path as memories do: from the work tree's root, with forward slashes."""
         root = self.project.root
         given = given.replace("\\", "/")
         path = os.path.abspath(os.path.join(self.start, given))

@@ -120,6 +120,7 @@ class Writer:
         return Document(read_file(store, file) or b"", store, file, self.config, focus)
 
     def merge_by_union(self, store: Store) -> None:
+        """Give a store its .gitattributes, so that git keeps both sides' lines in a merge."""
         if not os.path.lexists(store.path(ATTRIBUTES)):
             self.write_file(store, ATTRIBUTES, lambda _: _UNION)
 
@@ -180,10 +181,11 @@ class Writer:
             self.remove([old])
 
     def move(self, old: StoredEntry, new: StoredEntry, store: Store) -> None:
+        """Move an entry to the category of `new` in `store`. Another store keeps a tombstone."""
         self.keep_conflicting_edits([old])
         if old.is_note:
             name = old.file if old.handoff else f"{new.category}/{posixpath.basename(old.file)}"
-            self._carry_note(old, new, store, name)
+            self._copy_note(old, new, store, name)
         else:
             self.add(store, changes.with_own_dates(new, self.workspace.today))
         if store.folder != old.store:
@@ -199,13 +201,13 @@ class Writer:
             olds, ended = zip(*group, strict=True)
             store, file = self.workspace.store_of(olds[0]), f"{ARCHIVE}/{olds[0].file}"
             if olds[0].is_note:
-                self._carry_note(olds[0], ended[0], store, file)
+                self._copy_note(olds[0], ended[0], store, file)
             else:
                 self._to_archive(store, file, list(ended))
             self.remove(list(olds))
 
     def remove(self, items: list[StoredEntry]) -> None:
-        """Only for copies whose text is safe elsewhere."""
+        """Delete entries from their files. Their text must be safe elsewhere, or be purged."""
         for note in (item for item in items if item.is_note):
             self._change(self.workspace.store_of(note), note.file, _deletion(note))
         self._by_file(
@@ -233,15 +235,18 @@ class Writer:
         return self.document(store, file).source.raw != before.source.raw
 
     def keep_conflicting_edits(self, items: list[StoredEntry]) -> None:
-        """Write the ids of these entries' rival edits, or this change would bury them."""
+        """Give each conflicting edit of these entries its own id.
+
+        After a merge one id can have two texts, and raising `rev` would hide one.
+        """
         keys = {(item.store, item.key) for item in items if item.has_id and item.id == item.key}
-        rivals = [
+        edits = [
             (copy, copy)
             for copy, hidden in (self.workspace.index.duplicate_ids() if keys else ())
             if not hidden and copy.id != copy.key and (copy.store, copy.key) in keys
             if not copy.has_ended and not any(copy == item for item in items)
         ]
-        self._update(rivals)
+        self._update(edits)
 
     def _change(
         self,
@@ -250,6 +255,8 @@ class Writer:
         plan: Callable[[Document], bytes | None],
         focus: Collection[str] | None = None,
     ) -> None:
+        """Rewrite a file of a locked store as `plan` says. A `focus` lets it be parsed in part."""
+
         def planned(raw: bytes | None) -> bytes | None:
             result = plan(Document(raw or b"", store, file, self.config, focus))
             return None if raw is None and not result else result
@@ -264,6 +271,7 @@ class Writer:
     def _by_file(
         self, items: list[StoredEntry], plan: Callable[[Document, list[Located]], bytes]
     ) -> None:
+        """Run `plan` once for each file that holds some of these entries."""
         for (_, file), group in groupby(sorted(items, key=_place), _place):
             wanted = list(group)
 
@@ -280,7 +288,7 @@ class Writer:
             self._add_note(store, item, archive=True)
 
     def _add_bullets(self, store: Store, file: str, items: list[StoredEntry]) -> list[StoredEntry]:
-        """Returns the items that would not read back as themselves in this file."""
+        """Add entries as bullets, and return those that would not read back as themselves."""
         unfit: list[StoredEntry] = []
         proved = None
 
@@ -314,17 +322,17 @@ class Writer:
 
     def _add_note(self, store: Store, item: StoredEntry, archive: bool) -> str:
         name = f"{item.category}/{file_stem(item.text[:200]) or 'note'}-{item.id}.md"
-        file = self._vacant(store, f"{ARCHIVE}/{name}" if archive else name)
+        file = self._unused_name(store, f"{ARCHIVE}/{name}" if archive else name)
         raw = editing.note_bytes(Document(b"", store, file, self.config), item)
         self._create(store, file, raw, item)
         return file
 
-    def _carry_note(self, old: StoredEntry, new: StoredEntry, store: Store, file: str) -> None:
-        """A note travels whole, with its own frontmatter, comments and encoding."""
+    def _copy_note(self, old: StoredEntry, new: StoredEntry, store: Store, file: str) -> None:
+        """Copy a note file whole, with its own frontmatter, comments and encoding, and new keys."""
         document = self.document(self.workspace.store_of(old), old.file)
         chunk, found = _locate(document, [old])[0]
         raw = document.source.spliced(editing.key_splices(document, chunk, found, new))
-        file = self._vacant(store, file)
+        file = self._unused_name(store, file)
         carried = Document(raw, store, file, self.config)
         if carried.category.name != new.category:
             raw = carried.source.spliced(carried.front.changed({"category": new.category}))
@@ -339,7 +347,8 @@ class Writer:
 
         self._change(store, file, plan)
 
-    def _vacant(self, store: Store, file: str) -> str:
+    def _unused_name(self, store: Store, file: str) -> str:
+        """Give this file name, with a number added if it is taken."""
         stem, ending = posixpath.splitext(file)
         number = 1
         while os.path.lexists(store.path(file := spelling(store, file))):
@@ -357,6 +366,8 @@ def _pair_place(pair: tuple[StoredEntry, StoredEntry]) -> tuple[str, str]:
 
 
 def _deletion(note: StoredEntry) -> Callable[[Document], None]:
+    """Make a plan that deletes a note file, after checking that it is still that note."""
+
     def plan(document: Document) -> None:
         _locate(document, [note])
 
@@ -365,14 +376,14 @@ def _deletion(note: StoredEntry) -> Callable[[Document], None]:
 
 def _locate(document: Document, items: list[StoredEntry]) -> list[tuple[Chunk, StoredEntry]]:
     """Find indexed items in the file as it is now. Their lines may have moved since."""
-    standing: dict[tuple[object, ...], dict[int, tuple[Chunk, StoredEntry]]] = {}
+    by_identity: dict[tuple[object, ...], dict[int, tuple[Chunk, StoredEntry]]] = {}
     keys = {item.key for item in items}
     for chunk, found in document.entries():
         if found.key in keys:
-            standing.setdefault(_identity(found), {})[found.line] = (chunk, found)
+            by_identity.setdefault(_identity(found), {})[found.line] = (chunk, found)
     located = []
     for item in items:
-        alike = standing.get(_identity(item))
+        alike = by_identity.get(_identity(item))
         if not alike:
             raise MemrouteError(
                 f"{item.path}:{item.line} was edited just now, so nothing was changed; try again"

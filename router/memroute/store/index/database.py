@@ -22,7 +22,7 @@ CREATE TABLE entries (
     row INTEGER PRIMARY KEY, store TEXT, file TEXT, line INTEGER,
     key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, repeat INTEGER,
     about TEXT,  -- its category and topics, each between line breaks
-    tied TEXT,  -- its files, likewise
+    paths TEXT,  -- its files, likewise
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
     id TEXT, hidden INTEGER DEFAULT 0, merged TEXT  -- what the rules for copies made of it
 );
@@ -34,12 +34,12 @@ CREATE INDEX by_key ON entries (key);
 CREATE INDEX by_id ON entries (id);
 CREATE INDEX by_repeat ON entries (repeat);
 CREATE INDEX open_work ON entries (file) WHERE work AND NOT ended;
-CREATE INDEX tied_to_files ON entries (tied) WHERE tied IS NOT NULL;
+CREATE INDEX with_paths ON entries (paths) WHERE paths IS NOT NULL;
 CREATE INDEX upkeep ON entries (due) WHERE due IS NOT NULL;
-CREATE INDEX contested ON entries (file) WHERE merged IS NOT NULL
+CREATE INDEX doubled ON entries (file) WHERE merged IS NOT NULL
 """
 _TABLE_NAMES = ("settings", "files", "contents", "entries", "vocabulary", "terms", "facts", "memos")
-# The tokenizer splits what terms.py gives at its spaces only.
+# The tokenizer splits what `parsing.terms` gives at its spaces only.
 _FTS5 = """
 CREATE VIRTUAL TABLE terms USING fts5(
     text, heading, labels, content=facts, content_rowid=row, tokenize="ascii tokenchars '-_./:+#@$'"
@@ -52,7 +52,7 @@ _inodes: dict[int, tuple[str, int]] = {}  # of the connections in use that may b
 
 
 def connect(path: str | None, signature: str, timeout: float) -> sqlite3.Connection:
-    """A database made for `signature`. One that was made for another is emptied first."""
+    """Open the database. One that was made for another config `signature` is emptied first."""
     db = _reused(path) if path else None
     if db is None:
         if path and not os.path.exists(path):
@@ -77,12 +77,13 @@ def connect(path: str | None, signature: str, timeout: float) -> sqlite3.Connect
 
 
 def keep_connections() -> None:
-    """For a long-lived process: closing a connection costs a checkpoint, and its warm pages."""
+    """Reuse connections from now on. Closing one costs a checkpoint, and its cached pages."""
     global _idle
     _idle = None if os.name == "nt" else {}  # there, an open file could not be discarded
 
 
 def release(db: sqlite3.Connection, is_sound: bool) -> None:
+    """Close a connection, or keep it for reuse if it is sound and `keep_connections` was called."""
     path, inode = _inodes.pop(id(db), ("", 0))
     is_kept = path and is_sound and _idle is not None and len(_idle) < _MOST_IDLE
     if not (is_kept and _idle is not None and _idle.setdefault(path, (db, inode))[0] is db):
@@ -100,7 +101,7 @@ def _reused(path: str) -> sqlite3.Connection | None:
 
 
 def _prune(folder: str) -> None:
-    """Indexes of other builds and of projects that are gone. A wrong guess costs one rebuild."""
+    """Delete the indexes that have gone unused for long. A wrong guess costs one rebuild."""
     for old in os.scandir(folder):
         try:
             if old.name.endswith(".sqlite") and time.time() - old.stat().st_mtime > _UNUSED_SECONDS:
@@ -116,7 +117,7 @@ def discard(path: str) -> None:
 
 
 def version(db: sqlite3.Connection) -> int:
-    """It changes when another connection commits."""
+    """Give a number that changes when another connection commits."""
     return int(db.execute("PRAGMA data_version").fetchone()[0])
 
 
@@ -132,7 +133,7 @@ def _signature(db: sqlite3.Connection) -> str | None:
 
 
 def prepare(db: sqlite3.Connection, signature: str) -> bool:
-    """Inside a write transaction: start afresh, unless the tables were made for `signature`."""
+    """Make the tables anew unless they were made for `signature`. Needs a write transaction."""
     if _signature(db) == signature:
         return False
     for table in _TABLE_NAMES:

@@ -30,13 +30,14 @@ class Change(Record):
 
 
 def stamp(found: os.stat_result) -> str:
+    """Sum up what `stat` says of a file, to compare it with next time."""
     return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
 
 
 def suspects(
     db: sqlite3.Connection, listings: list[Listing]
 ) -> tuple[list[Found], list[tuple[str, str]]]:
-    """The files that may have changed since they were indexed, and those that are gone."""
+    """Find the files that may have changed since they were indexed, and those that are gone."""
     known = {(s, f): kept for s, f, kept in db.execute("SELECT store, file, stamp FROM files")}
     changed = [
         (listing.store, file, found)
@@ -48,7 +49,7 @@ def suspects(
 
 
 def change(db: sqlite3.Connection, store: Store, file: str, found: os.stat_result) -> Change | None:
-    """None if the file holds the very bytes that were indexed. Its new stamp is then kept."""
+    """Read a file and tell how it changed. If its bytes are as indexed, just note its new stamp."""
 
     where = (store.folder, file)
     age = abs(time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns))

@@ -25,7 +25,7 @@ Progress = Callable[[int, int], None]
 
 
 class Index:
-    """Every query heals: a cache that fails is rebuilt, and if it fails again, done without."""
+    """Queries over all entries. A database that fails is rebuilt, and then replaced by memory."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class Index:
         self.path: str | None = cache_path(project, f"-{build_stamp():08x}.sqlite")
         self._signature = config.signature
         self._progress = progress
-        self._patience = timeout
+        self._timeout = timeout
         self._db: sqlite3.Connection | None = None
         self._fresh = False
         self._decoded: dict[str, tuple[object, list[StoredEntry]]] = {}
@@ -53,16 +53,16 @@ class Index:
         self._db = None
 
     def keep_in_memory(self) -> None:
-        """Before the first question: leave no cache behind."""
+        """Write no cache file. Call it before the first query."""
         self.path = None
 
     def expire(self, parsed: Document | None = None) -> None:
-        """Look at the files again before the next answer. One of them may be `parsed` already."""
+        """Look at the files again before the next query. `parsed` spares parsing one of them."""
         self._fresh = False
         self._parsed = parsed
 
     def refresh(self) -> None:
-        """Take in a write now, which spares the next hook loading the parser."""
+        """Index what was written now, so that the next hook need not load the parser."""
         self.expire()
         self.query(lambda _: None)
 
@@ -71,13 +71,14 @@ class Index:
             self._progress(done, total)
 
     def query(self, question: Callable[[sqlite3.Connection], T]) -> T:
+        """Run `question` on one snapshot of the database, after bringing it up to date."""
         rebuilt = False
         while True:
             try:
                 if self._db is None:
                     is_empty = not any(store.exists for store in self.project.readable)
                     path = None if is_empty else self.path
-                    self._db = database.connect(path, self._signature, self._patience)
+                    self._db = database.connect(path, self._signature, self._timeout)
                     self._fresh = False
                 if not self._fresh:
                     self._refresh(self._db)
@@ -91,27 +92,29 @@ class Index:
                 if self.path is None:
                     raise
                 is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-                if rebuilt or is_busy or not _discarded(self.path):
+                if rebuilt or is_busy or not _try_to_discard(self.path):
                     self.path = None
                 rebuilt = True
 
-    def _look(self, db: sqlite3.Connection) -> tuple[list[freshness.Found], list[tuple[str, str]]]:
+    def _changed_files(
+        self, db: sqlite3.Connection
+    ) -> tuple[list[freshness.Found], list[tuple[str, str]]]:
         self.listings = [Listing(store) for store in self.project.readable]
         return freshness.suspects(db, self.listings)
 
     def _refresh(self, db: sqlite3.Connection) -> None:
         version = database.version(db)
-        suspects, gone = self._look(db)
+        suspects, gone = self._changed_files(db)
         if suspects or gone:
             db.execute("BEGIN IMMEDIATE")
             # Another process may have changed the settings, or the files while this one waited.
             if database.prepare(db, self._signature) or database.version(db) != version:
-                suspects, gone = self._look(db)
-            self._catch_up(db, suspects, gone)
+                suspects, gone = self._changed_files(db)
+            self._reindex(db, suspects, gone)
             db.execute("COMMIT")
         self._fresh = True
 
-    def _catch_up(
+    def _reindex(
         self, db: sqlite3.Connection, suspects: list[freshness.Found], gone: list[tuple[str, str]]
     ) -> None:
         update = None
@@ -143,7 +146,7 @@ class Index:
     def items(
         self, stores: Sequence[str] = (), label: str = "", ended: bool = True
     ) -> list[StoredEntry]:
-        """The winning copies, nearest store first and then in file order."""
+        """List the winning copies, nearest store first and then in file order."""
         where, values = narrowing(stores, label, ended)
         return self._select(where, *values)
 
@@ -159,7 +162,7 @@ class Index:
         return self._select("id >= ? AND id < ? AND NOT hidden", prefix, prefix + "\U0010ffff")
 
     def with_text(self, folder: str, text: str) -> list[StoredEntry]:
-        """The entries that may say the same: the hash narrows them down, and proves nothing."""
+        """List the unended entries that may have this text. The caller must still compare them."""
         from memroute.text.compare.repeats import repeat_hash
 
         where = "repeat = ? AND +store = ? AND NOT ended AND NOT hidden"
@@ -172,11 +175,11 @@ class Index:
         return self._select("work AND NOT ended AND NOT hidden")
 
     def copies(self, folder: str, key: str) -> list[StoredEntry]:
-        """Every copy that has this key, hidden or not."""
+        """List every copy that has this key, hidden or not."""
         return self._select("key = ? AND +store = ?", key, folder)
 
     def duplicate_ids(self) -> list[tuple[StoredEntry, bool]]:
-        """The copies that share a written id with another, each with whether it is hidden."""
+        """List the copies that share a written id with another, each with whether it is hidden."""
         where = "merged IS NOT NULL AND has_id AND hidden = ?"
         return [(item, hidden) for hidden in (False, True) for item in self._select(where, hidden)]
 
@@ -203,7 +206,7 @@ class Index:
         return [*listed, *(Problem(**problem) for problem in found)]
 
     def cached(self, name: str, key: str, compute: Callable[[], str]) -> str:
-        """What `compute` gave when it last ran with this key and these entries."""
+        """Give what `compute` returns, and keep it until `key` or any entry changes."""
         sql = "SELECT generation, key, value FROM settings LEFT JOIN memos ON name = ?"
         generation, kept, value = self.query(lambda db: db.execute(sql, (name,)).fetchone())
         if kept != f"{generation} {key}":
@@ -217,17 +220,17 @@ class Index:
         return str(value)
 
     def tied(self, path: str) -> list[StoredEntry]:
-        """The unended entries whose `files` key has this file or a folder above it."""
+        """List the unended entries whose `files` key has this file or a folder above it."""
         parts = path.split("/")
         names = [f"\n{'/'.join(parts[:depth])}\n" for depth in range(1, len(parts) + 1)][-30:]
-        holds = " OR ".join(["instr(tied, ?)"] * len(names))
+        holds = " OR ".join(["instr(paths, ?)"] * len(names))
         among = (
-            f"SELECT row FROM entries INDEXED BY tied_to_files WHERE tied IS NOT NULL AND ({holds})"
+            f"SELECT row FROM entries INDEXED BY with_paths WHERE paths IS NOT NULL AND ({holds})"
         )
         return self._select(f"row IN ({among}) AND NOT ended AND NOT hidden", *names)
 
     def naming(self, file_name: str) -> list[StoredEntry]:
-        """The unended entries whose text may hold this name, unranked."""
+        """List the unended entries whose text may hold this file name, unranked."""
         if not self.has_fts5() or not file_name.isascii():
             return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
         from memroute.text.search.parsing import phrase
@@ -237,7 +240,7 @@ class Index:
         return self._select(where, f'text: "{phrase(file_name)}"')
 
     def due(self, folder: str, file: str, day: str) -> list[StoredEntry]:
-        """The entries of a file that its upkeep may have to touch on `day`."""
+        """List the entries of a file that its upkeep may have to date or archive on `day`."""
         return self._select(
             "due <= ? AND +store = ? AND +file = ? AND NOT hidden", day, folder, file
         )
@@ -251,14 +254,14 @@ class Index:
 
 
 def cache_path(project: Project, suffix: str) -> str:
-    """Two places that get the same name only make each other refresh: rows name their store."""
+    """Name a project's file in the cache. A clash only costs a refresh: rows name their store."""
     seen = os.fsencode(f"{project.folder}\0{project.stores[-1].folder}")
     name = "".join(filter(str.isalnum, os.path.basename(project.folder or "global")))[:30]
     return os.path.join(cache_folder(), f"{name}-{crc32(seen):08x}{suffix}")
 
 
 def narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
-    """`label` is a topic or tag, or `=` and a category."""
+    """Build a WHERE clause and its values. `label` is a topic or tag, or `=` and a category."""
     where = ["NOT hidden", *([] if ended else ["NOT ended"])]
     values: list[object] = [*stores]
     if stores:
@@ -269,7 +272,7 @@ def narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list
     return " AND ".join(where), values
 
 
-def _discarded(path: str) -> bool:
+def _try_to_discard(path: str) -> bool:
     try:
         database.discard(path)
     except OSError:

@@ -20,7 +20,7 @@ _ENTRY = (
 
 
 class Postings:
-    """`where` narrows the rows that are returned. Counts are always over the whole index."""
+    """Term look-ups. `where` narrows the rows returned; counts are over the whole index."""
 
     def __init__(self, db: sqlite3.Connection, where: str, values: list[object]) -> None:
         self.db = db
@@ -32,6 +32,7 @@ class Postings:
         return int(self.db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
     def doc_counts(self, terms: Iterable[str]) -> dict[str, int]:
+        """Count the entries that hold each term."""
         among = (
             "terms WHERE terms MATCH ?" if self._has_fts5 else f"facts WHERE instr({_ALL_TERMS}, ?)"
         )
@@ -42,7 +43,7 @@ class Postings:
     def ranked(
         self, groups: Sequence[Collection[str]], opening: bool = False
     ) -> Iterator[Position]:
-        """The entries that hold a term of every group, the likeliest first.
+        """Find the entries that hold a term of every group, the best match first.
 
         With `opening`, the term must be the first of the entry's text.
         """
@@ -85,7 +86,7 @@ class Postings:
         return map(rows.decode, self.db.execute(query, self.values))
 
     def starting_with(self, letter: str) -> list[str]:
-        """Every term that starts with this letter, in order."""
+        """List every term that starts with this letter, in order."""
         if self._has_fts5:
             query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
             return [term for (term,) in self.db.execute(query, (letter, letter + "\U0010ffff"))]

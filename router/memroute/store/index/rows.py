@@ -1,4 +1,4 @@
-"""An item as a row of the `entries` table."""
+"""Entries as rows of the index, and back."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _BATCH = 500
 
 
 def encode(item: StoredEntry) -> str:
-    """Without the line, so that a row stays the same while lines come and go above it."""
+    """Give an entry as JSON without its line, which changes whenever one is added above it."""
     fields = vars(item).copy()
     del fields["line"]
     return json.dumps(fields, ensure_ascii=False)
@@ -32,7 +32,7 @@ def decode(row: tuple[Any, ...]) -> StoredEntry:
 
 
 def decode_all(cursor: sqlite3.Cursor) -> list[StoredEntry]:
-    """Many at a time, since one JSON array shares the names of the fields."""
+    """Decode rows in batches: one JSON array parses much faster than many objects."""
     items: list[StoredEntry] = []
     while batch := cursor.fetchmany(_BATCH):
         data, lines, merged = zip(*batch, strict=True)

@@ -51,11 +51,13 @@ class Update:
         self._keys: set[tuple[str, str]] = set()
 
     def forget(self, folder: str, file: str) -> None:
+        """Remove the rows of a file that is gone."""
         self._replace_rows(folder, file, None)
         for table in ("contents", "files"):
             self.db.execute(f"DELETE FROM {table} WHERE store = ? AND file = ?", (folder, file))
 
     def read(self, change: Change) -> None:
+        """Parse a new or changed file, and bring its rows in line."""
         where = (change.store.folder, change.file)
         document, problems = self._parse(change)
         self._has_credentials = any(problem.kind == "credential" for problem in problems)
@@ -71,7 +73,9 @@ class Update:
         store, file, cause = change.store, change.file, change.error
         if change.raw and not is_brief(file, change.raw):
             try:
-                document = self._in_part(change) or Document(change.raw, store, file, self.config)
+                document = self._parse_in_part(change) or Document(
+                    change.raw, store, file, self.config
+                )
                 return document, [*document.problems, *_credentials(document)]
             except sqlite3.Error:
                 raise
@@ -80,8 +84,8 @@ class Update:
         skipped = Problem(path=store.path(file), line=1, kind="skipped", message=cause or "")
         return None, [skipped] if cause else []
 
-    def _in_part(self, change: Change) -> Document | None:
-        """A long list of which one stretch has changed, with the rows after it shifted to match."""
+    def _parse_in_part(self, change: Change) -> Document | None:
+        """Parse only the changed stretch of a long list, and shift the rows after it. Else None."""
         where = (change.store.folder, change.file)
         was_plain = "SELECT 1 FROM files WHERE store = ? AND file = ? AND is_plain"
         old = self.db.execute(was_plain, where).fetchone() and change.indexed.raw
@@ -152,17 +156,17 @@ class Update:
         entries, facts = [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
-            about, tied, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
+            about, paths, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
             state = (item.has_id, item.has_ended, item.work, not item.text)
-            keys = (repeat, about, tied, upkeep_day(item, self.config))
+            keys = (repeat, about, paths, upkeep_day(item, self.config))
             entries.append(place + state + keys)
             heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work, hidden,"
-            " repeat, about, tied, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " repeat, about, paths, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
@@ -176,16 +180,20 @@ class Update:
             return
         if self._has_fts5:
             self.db.execute(_INDEX, (self._last_old_row,))
-        contested = set(self.db.execute("SELECT store, key FROM entries WHERE merged IS NOT NULL"))
-        holders = "SELECT count(*) FROM entries INDEXED BY by_key WHERE store = ? AND key = ?"
+        doubled_keys = set(
+            self.db.execute("SELECT store, key FROM entries WHERE merged IS NOT NULL")
+        )
+        copies = "SELECT count(*) FROM entries INDEXED BY by_key WHERE store = ? AND key = ?"
         if len(self._keys) < _MANY_KEYS:
-            contested.update(k for k in self._keys if self.db.execute(holders, k).fetchone()[0] > 1)
+            doubled_keys.update(
+                k for k in self._keys if self.db.execute(copies, k).fetchone()[0] > 1
+            )
         else:
             doubled = "SELECT key FROM entries GROUP BY key HAVING count(*) > 1"
-            contested.update(
+            doubled_keys.update(
                 self.db.execute(f"SELECT store, key FROM entries WHERE key IN ({doubled})")
             )
-        for folder, key in contested:
+        for folder, key in doubled_keys:
             self._resolve(folder, key)
 
     def _resolve(self, folder: str, key: str) -> None:
@@ -214,10 +222,10 @@ class Update:
 def _labels(
     category: str, tags: tuple[str, ...], files: tuple[str, ...]
 ) -> tuple[str, str | None, str]:
-    """The `about`, `tied` and `labels` columns."""
+    """Make an entry's `about`, `paths` and `labels` columns."""
     about = list(dict.fromkeys(map(str.casefold, tags)))
-    tied = "\n".join(["", *files, ""]) if files else None
-    return "\n".join(["", f"={category}", *about, ""]), tied, terms(" ".join([*about, *files]))
+    paths = "\n".join(["", *files, ""]) if files else None
+    return "\n".join(["", f"={category}", *about, ""]), paths, terms(" ".join([*about, *files]))
 
 
 def _is_of(document: Document, change: Change) -> bool:
@@ -230,6 +238,7 @@ def _covers(document: Document, stretch: partial.ChangedRange) -> bool:
 
 
 def _credentials(document: Document) -> Iterator[Problem]:
+    """Report each line that holds a credential."""
     path = document.store.path(document.file)
     lines = document.outline.lines if document.is_partial else document.source.lines
     # Line by line, so that the cheap test that clears most text can do so.
