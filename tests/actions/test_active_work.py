@@ -168,7 +168,7 @@ def test_a_closed_task_can_be_typed_again_and_again(project):
 
 def test_done_twice_succeeds_and_reopen_makes_one_new_entry(project, item):
     closed = project.memory.done("api integration")
-    assert project.memory.done(item.id[:4]) == closed
+    assert project.memory.done(item.id[:7]) == closed
 
     reopened = project.memory.reopen(item.id)
 

@@ -192,7 +192,7 @@ def test_an_ended_copy_wins(project):
 
     project.memory.remember("Something new", category="notes")
 
-    assert "k1" not in project.read("notes.md")
+    assert "- fact " not in project.read("notes.md")
 
 
 @pytest.mark.parametrize("wrong", [0, 1])

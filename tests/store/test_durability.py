@@ -336,7 +336,7 @@ def test_a_killed_tidy_of_a_ticked_item_can_be_finished(scene):
     scene.memory.tidy()
 
     assert scene.held()["k5z"] == [("Ticked k5z", "active-work", "project", "done")]
-    assert archive.read_text().count("k5z") == 1
+    assert archive.read_text().count("Ticked k5z") == 1
 
 
 # Failing writes
