@@ -179,13 +179,14 @@ def test_changes_lose_no_word_and_the_index_equals_a_new_one(tmp_path, raw, name
     ) == kept_up
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            ["", "## h", "#x", "- a", "* ```", "+ <!--", "- | a |", "- # b", "- > q", "- 1. x"]
-        )
-    )
-)
+NEARLY_PLAIN = [
+    *("", "## h", "#x", "- a", "* ```", "+ <!--", "- | a |", "- # b", "- > q", "- 1. x"),
+    *("  wrapped", "      code", "  - b", "  ```", "  # h", "  ---", "  --|--", "\tx"),
+    *("  • b", "  - b <!-- id=a1 -->", "\t- b", "  <div>", "  ==="),
+]
+
+
+@given(st.lists(st.sampled_from(NEARLY_PLAIN), max_size=6).map(lambda lines: ["- a", *lines]))
 def test_the_fast_path_agrees_with_the_markdown_parser(lines):
     fast = plain_blocks(lines, 0)
     assume(fast is not None)

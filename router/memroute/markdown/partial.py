@@ -1,17 +1,19 @@
-"""The lines of a long list file that need not be parsed again.
+"""Reading only part of a long list file, so that a change costs no more than its own lines.
 
-A one-line bullet with an id reads the same wherever it stands under its heading, and has no bearing
-on how other lines read, but for the exceptions below. Leaving such lines out makes the cost of a
-change that of its own lines. Property tests hold this to the full parse.
+A saved bullet, which is one with an id, reads the same wherever it stands under its heading. It has
+no bearing on how other lines read, but for the exceptions below. So `fold_sections` hides whole
+sections of them before the file is even split into lines, and `skippable_lines` thins out the rest.
+Property tests hold both to the full parse.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from itertools import compress, count, pairwise
+from itertools import compress, count, filterfalse, islice, pairwise
 from operator import ne, not_
 
+from memroute.markdown.blocks import INDENTED, is_continuation
 from memroute.markdown.text_file import Part, split_lines
 from memroute.model.record import Record
 
@@ -55,7 +57,9 @@ def _scan_section(section: str) -> tuple[int, str]:
     if summary := _section_cache.get(hash(section)):
         return summary
     title, *lines = split_lines(f"{section}\n", keep_ends=False)
-    ids = [saved[1] if saved else "" for saved in map(_SAVED_BULLET.fullmatch, filter(None, lines))]
+    filled = list(filter(None, lines))
+    bullets = [*filled[:1], *filterfalse(is_continuation, filled[1:])]
+    ids = [saved[1] if saved else "" for saved in map(_SAVED_BULLET.fullmatch, bullets)]
     is_plain = ids and all(ids) and _PLAIN_TITLE.fullmatch(title)
     names = "\n".join(["", section_name(title), *ids, ""]) if is_plain else ""
     if len(_section_cache) >= _CACHE_SIZE:
@@ -68,11 +72,12 @@ def skippable_lines(lines: list[str], first: int, keep: Collection[str]) -> list
     """Runs of line numbers from `first` on, other than those of the ids in `keep`."""
     ids = [saved and saved[1] for saved in map(_SAVED_BULLET.fullmatch, lines[first:])]
     others = list(compress(count(first), map(not_, ids)))
-    if not all(_OTHER.match(lines[number]) for number in others):
-        return []  # a code fence, a wrapped line or the like: any line may belong to another
+    if not _is_simple_list(lines, first, others):
+        return []  # a code fence, a paragraph or the like: any line may belong to another
     typed = [lines[number] for number in others if lines[number][:1] in ("-", "*", "+")]
     typed = [line for line in typed if "<!-- id=" not in line]
-    # The last of each run shows where a list ends, and the first two that typed lines are in one.
+    # The last of each run shows where a list ends, or owns the indented line after it. The first
+    # two show that typed lines are in a list.
     steps = (-1, 0, 1, 2) if typed else (-1, 0)
     read = {number + step for number in (first - 1, *others, len(lines)) for step in steps}
     read.update(compress(count(first), map(set(keep).__contains__, ids)))
@@ -84,6 +89,16 @@ def skippable_lines(lines: list[str], first: int, keep: Collection[str]) -> list
         read.update(number for number, line in enumerate(lines) if _bullet_text(line) in texts)
     edges = sorted(number for number in read if first - 1 <= number <= len(lines))
     return [range(above + 1, below) for above, below in pairwise(edges) if below > above + 1]
+
+
+def _is_simple_list(lines: list[str], first: int, numbers: list[int]) -> bool:
+    """Tell whether each of these lines is blank, a heading, a bullet, or indented under one."""
+    for number in numbers:
+        if not _OTHER.match(lines[number]):
+            above = (lines[n] for n in reversed(range(first, number)) if lines[n].strip())
+            if next(above, "#").startswith("#") or not INDENTED.match(lines[number]):
+                return False
+    return True
 
 
 def _has_label(bullet: str) -> bool:
@@ -117,10 +132,12 @@ def changed_range(old: bytes, new: bytes) -> ChangedRange | None:
     headings = [line for line in (*removed, *added) if line.startswith(b"#")]
     if headings and (same or not all(line.startswith(b"## ") for line in headings)):
         return None
-    if not all(_SAVED_BULLET.fullmatch(line.decode(errors="replace")) for line in removed):
-        # A typed line may have been part of the bullet above it.
-        start = next((number for number in reversed(range(start)) if before[number].strip()), 0)
     end = len(after) - same
+    following = next((line for line in islice(after, end, None) if line.strip()), b"")
+    is_saved = all(_SAVED_BULLET.fullmatch(line.decode(errors="replace")) for line in removed)
+    if not is_saved or any(line[:1].isspace() for line in (*added, following)):
+        # The bullet above may have gained or lost a line.
+        start = next((number for number in reversed(range(start)) if before[number][:1].strip()), 0)
     return ChangedRange(
         start=start,
         old_end=len(before) - same,
