@@ -70,7 +70,7 @@ class Document:
         self.conflicts = conflicts(lines) if may_conflict else {}
         if noise := {number for marked in self.conflicts.values() for number in marked}:
             lines = ["" if number in noise else line for number, line in enumerate(lines)]
-        self.front = Frontmatter(lines)
+        self.front = Frontmatter(lines, store.path(file))
         if self.front.text("verbatim") == "true":  # there, markers in the body are the text
             self.conflicts = {at: ns for at, ns in self.conflicts.items() if at < self.front.body}
         self.is_partial = self.source.is_folded

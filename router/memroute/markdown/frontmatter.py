@@ -8,10 +8,17 @@ from collections.abc import Mapping
 
 from memroute.markdown.text_file import Splice
 from memroute.model import limits
+from memroute.model.errors import MemrouteError
 from memroute.model.keys import KEYS, Value
 from memroute.text.display import encodable
 
 _KEY_LINE = re.compile(r"""\s*["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](?!//)\s*(.*)""")
+_FOREIGN_KEY = re.compile(r"""[\s{]*["']?([\w -]+?)["']?\s*[=:]""")
+# A first key must follow, or else the text only happens to open with + or {.
+_FOREIGN_OPENINGS = {
+    "TOML": re.compile(r"""\+{3,} *\n(?:\s*+#.*+)*+\s*+(?:[\w"'.-]+ *=|\[[\w.]+\]|\+{3})"""),
+    "JSON": re.compile(r'\{ *\n\s*+"|\{ *".*[,}] *(?:\n(?!\{)|\Z)'),
+}
 _PLAIN = re.compile(r"(?:\w(?:[\w ./+-]*[\w./+-])?)?")
 _LIST_ITEM = re.compile(r"\s*-(?:\s+(.*))?")
 
@@ -19,7 +26,9 @@ _LIST_ITEM = re.compile(r"\s*-(?:\s+(.*))?")
 class Frontmatter:
     """`body` is the first line after it. Lines are counted from 0."""
 
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], path: str = "") -> None:
+        self.path = path
+        self.language = "YAML"
         self.values: dict[str, Value] = {}
         self.spans: dict[str, list[tuple[int, int]]] = {}
         self.merged: list[str] = []  # keys that a merge doubled, and whose one value is clear
@@ -28,6 +37,11 @@ class Frontmatter:
         start = next((n for n, line in enumerate(lines) if line.strip()), 0)
         if lines and _is_fence(lines[start]) and self._find_end(lines, start + 1):
             self._read_yaml(lines, start + 1)
+        elif lines and lines[start].startswith(("+++", "{")):
+            opening = "\n".join(lines[start : start + 50])
+            for language, pattern in _FOREIGN_OPENINGS.items():
+                if pattern.match(opening):
+                    self._read_foreign(language, lines, start)
 
     def line_of(self, key: str) -> int:
         return self.spans.get(key, [(0, 0)])[0][0]
@@ -39,6 +53,9 @@ class Frontmatter:
 
     def changed(self, changes: Mapping[str, Value | None]) -> list[Splice]:
         """Set these keys, or drop them where the value is None, and leave all other lines alone."""
+        if self.language != "YAML":
+            cause = f"its frontmatter is {self.language}, and memroute writes only YAML"
+            raise MemrouteError(f"can't change {self.path}: {cause}. Edit the file by hand.")
         splices = []
         added = []
         for key, value in changes.items():
@@ -81,6 +98,20 @@ class Frontmatter:
             (first - 1, "the frontmatter has no closing ---; add one after its keys")
         )
         return True
+
+    def _read_foreign(self, language: str, lines: list[str], start: int) -> None:
+        """Read a TOML or JSON block, which is parsed whole and so counts whole or not at all."""
+        from memroute.markdown.foreign import read_block
+
+        loaded, length, fault = read_block(language, lines[start:])
+        self.language, self.body = language, start + length
+        if fault:
+            self.faults.append((start, f"the frontmatter is {fault}, and is not read"))
+        for name, value in loaded.items():
+            self.values.update(_flattened(_normal_key(name), value))
+        for number in range(start, self.body):
+            if key := _FOREIGN_KEY.match(lines[number][:80]):
+                self.spans.setdefault(_normal_key(key[1]), [(number, number + 1)])
 
     def _read_yaml(self, lines: list[str], first: int) -> None:
         """One key at a time, so that a value that is invalid YAML costs no other key."""
@@ -135,9 +166,7 @@ class Frontmatter:
                 (line, f"{name} is invalid YAML ({cause}) and was read as text; put it in quotes")
             )
             return _read_leniently(name, rest, more)
-        if isinstance(loaded, dict):
-            return {f"{name}.{_normal_key(k)}": _flat(v) for k, v in loaded.items()}
-        return {name: _flat(loaded)}
+        return _flattened(name, loaded)
 
 
 def _joined(name: str, ours: Value, theirs: Value) -> Value | None:
@@ -175,14 +204,18 @@ def _read_leniently(name: str, rest: str, more: list[str]) -> dict[str, Value]:
     return {name: " ".join(part.strip() for part in (rest, *more)).strip(" \"'")}
 
 
-def _flat(value: object) -> Value:
+def _flattened(name: str, value: object) -> dict[str, Value]:
+    """Turn a parsed value into text, and each key of a mapping into one named `name.key`."""
+    if isinstance(value, dict):
+        return {f"{name}.{_normal_key(key)}": _as_text(inner) for key, inner in value.items()}
+    return {name: _as_text(value)}
+
+
+def _as_text(value: object) -> Value:
     if isinstance(value, list):
-        return [_flat_text(element) for element in value if isinstance(element, str)]
-    return _flat_text(value) if isinstance(value, str) else ""
-
-
-def _flat_text(value: str) -> str:
-    return encodable(value.strip())
+        return [str(_as_text(item)) for item in value if not isinstance(item, list | dict)]
+    text = "" if value is None or isinstance(value, dict) else encodable(str(value).strip())
+    return text.lower() if isinstance(value, bool) else text
 
 
 def _normal_key(key: str) -> str:

@@ -1,0 +1,44 @@
+"""Other tools' frontmatter, in TOML or JSON. Import it late: python-frontmatter is slow to load."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from typing import Any
+
+from frontmatter.default_handlers import BaseHandler, JSONHandler
+
+from memroute.model import limits
+
+_MARKDOWN = re.compile(r"[-*+] |```|.*<!--")
+
+
+class _TOMLHandler(BaseHandler):
+    FM_BOUNDARY = re.compile(r"^\+{3,}$", re.M)
+
+    def load(self, fm: str) -> dict[str, Any]:
+        return tomllib.loads(fm)
+
+
+def read_block(language: str, lines: list[str]) -> tuple[dict[str, Any], int, str | None]:
+    """Parse the block that opens these lines. Return its values, its length and any fault."""
+    closing = r"\}$" if lines[0].rstrip().endswith("}") else r"^\}$"
+    json_handler = JSONHandler(re.compile(rf"\A\{{|{closing}", re.M))
+    handler = _TOMLHandler() if language == "TOML" else json_handler
+    text = "\n".join(map(str.rstrip, lines))
+    if len(re.findall(handler.FM_BOUNDARY or "", text)) > 1:
+        block, body = handler.split(text)
+        length = len(lines) - body.count("\n")
+        if len(block) > limits.FRONTMATTER_CHARACTERS:
+            return {}, length, f"over the limit of {limits.FRONTMATTER_CHARACTERS:,} characters"
+        try:
+            return handler.load(block), length, None
+        except (ValueError, RecursionError) as error:
+            if not any(
+                map(_MARKDOWN.match, lines[:length])
+            ):  # else the closing line is not its own
+                return {}, length, f"invalid {language} ({error})"
+    length = next(
+        (n for n, line in enumerate(lines) if not line or _MARKDOWN.match(line)), len(lines)
+    )
+    return {}, length, "never closed"
