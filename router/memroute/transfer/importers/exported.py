@@ -118,7 +118,8 @@ def whole_file(
     if not _is_free(store, file) or is_brief(file, raw):
         return None
     document = Document(raw, store, file, workspace.config)
-    if document.is_note and [item.id for item in document.items] != [first.item.id]:
+    can_take_id = document.is_note and document.front.language == "YAML"
+    if can_take_id and [item.id for item in document.items] != [first.item.id]:
         # Its id was derived from a name or a scope that it no longer has.
         raw = document.source.spliced(document.front.changed({"id": first.item.id}))
         document = Document(raw, store, file, workspace.config)

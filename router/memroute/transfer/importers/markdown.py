@@ -53,10 +53,11 @@ def parse(origin: ImportFile, log: ImportLog) -> Document:
     store = Store(scope="import", folder=os.path.dirname(origin.path))
     name = encodable(file)
     document = Document(_without_compiled_block(origin, log), store, name, log.config)
+    is_yaml = document.front.language == "YAML"  # whose faults cost no keys
     for problem in document.problems:
         if problem.kind == "skipped":
             log.skip(origin.path, problem.line, "unreadable", problem.message)
-        elif problem.kind == "value":
+        elif problem.kind == "value" or (problem.kind == "frontmatter" and not is_yaml):
             log.workspace.warn(f"{origin.path}:{problem.line}: {problem.message}")
     if not document.items and not any(p.path == origin.path for p in log.skipped[-1:]):
         log.skip(origin.path, 1, "empty", "holds only headings or comments")
