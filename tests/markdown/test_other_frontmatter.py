@@ -7,6 +7,7 @@ from memroute import MemrouteError
 BLOCKS = {
     "toml": '+++\n# by Hugo\nstatus = "draft"\n\ntags = ["db", "ops"]\ndate = 2026-03-04\n+++\n',
     "json": '{\n  "status": "draft",\n  "tags": ["db", "ops"],\n  "date": "2026-03-04"\n}\n',
+    "compact": '{"status": "draft", "a": {"b": 1}\n,"tags": ["db", "ops"], "date": "2026-03-04"}\n',
     "one line": '{"status": "draft", "tags": ["db", "ops"], "date": "2026-03-04T10:00:00Z"}\n',
 }
 NOTES = {

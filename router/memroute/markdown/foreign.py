@@ -10,6 +10,8 @@ from frontmatter.default_handlers import BaseHandler, JSONHandler
 
 from memroute.model import limits
 
+# python-frontmatter's own pattern knows only braces that have a line to themselves.
+_JSON_BOUNDARY = re.compile(r"\A\{|\}$(?!\s*[]},])", re.M)
 _MARKDOWN = re.compile(r"[-*+] |```|.*<!--")
 
 
@@ -22,9 +24,7 @@ class _TOMLHandler(BaseHandler):
 
 def read_block(language: str, lines: list[str]) -> tuple[dict[str, Any], int, str | None]:
     """Parse the block that opens these lines. Return its values, its length and any fault."""
-    closing = r"\}$" if lines[0].rstrip().endswith("}") else r"^\}$"
-    json_handler = JSONHandler(re.compile(rf"\A\{{|{closing}", re.M))
-    handler = _TOMLHandler() if language == "TOML" else json_handler
+    handler = _TOMLHandler() if language == "TOML" else JSONHandler(_JSON_BOUNDARY)
     text = "\n".join(map(str.rstrip, lines))
     if len(re.findall(handler.FM_BOUNDARY or "", text)) > 1:
         block, body = handler.split(text)
