@@ -10,6 +10,7 @@ from memroute.markdown.document import Document
 from memroute.model import limits
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
+from memroute.model.keys import keys_of
 from memroute.model.results import Entry, Imported
 from memroute.model.store import ARCHIVE, Store
 from memroute.store.workspace import Workspace
@@ -55,11 +56,11 @@ class ImportPlan:
         """Return the kind and cause of what keeps an entry from being saved, if anything does."""
         if len(item.text) > limits.ENTRY_CHARACTERS:
             return "too-long", f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters"
-        keys = (item.heading, item.reason, item.agent, item.supersedes, *item.tags, *item.files)
+        keys = ("\n".join(v) if isinstance(v, list) else v for v in keys_of(item).values())
         written = map("=".join, item.unknown)
         # An escape, such as that of a tab, would run into the credential after it.
         meant = (f"{key}={value}" for key, value in unknown_values(item).items())
-        words = "\n".join(filter(None, (item.text, *keys, *written, *meant)))
+        words = "\n".join(filter(None, (item.text, item.heading, *keys, *written, *meant)))
         if encodable(words) != words:
             return "malformed", "is not valid Unicode"
         if credentials := find_credentials(words):
