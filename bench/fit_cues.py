@@ -159,7 +159,8 @@ def configured(weights: Weights) -> Config:
     categories = {}
     for name, category in config.categories.items():
         cues = dict.fromkeys(patterns[name], SHIPPED_PATTERN_WEIGHT) | weights[name]
-        categories[name] = category.replace(cues=cues)
+        categories[name] = category.replace()
+        vars(categories[name])["cues"] = cues  # a cached property, and no field
     return config.replace(categories=categories, signature=json.dumps(weights))
 
 
