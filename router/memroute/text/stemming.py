@@ -1,6 +1,10 @@
-"""The root of a word, by which search compares: `deploys`, `deployed` and `deployment` share one.
+"""Three ever looser forms in which to compare a folded word. Each builds on the one before.
 
-This goes further than `words.stem`, since a search may be loose where a repeat may not.
+    singular   deploys -> deploy                      for repeats and the names of entities
+    stem       deployed, deploying -> deploy          for routing and matching work items
+    root       deployment -> deploy, bought -> buy    for search
+
+A result need not be a word: `cache` and `caches` both give `cach`.
 """
 
 from __future__ import annotations
@@ -11,31 +15,38 @@ from functools import lru_cache
 from memroute.text.wordlists import word_set
 from memroute.text.words import MOST_WORDS_KEPT
 
+# What the suffix rules would get wrong, as base/form/form. A base alone only looks like a plural.
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
-_IRREGULAR = {
-    form: base
-    for base, *forms in (
-        group.split("/")
-        for group in """become/became begin/began/begun blow/blew/blown break/broke/broken
-        bring/brought build/built buy/bought catch/caught child/children choose/chose/chosen
-        come/came criterion/criteria deal/dealt die/died/dying dig/dug draw/drew/drawn
-        drink/drank drive/drove/driven eat/ate/eaten fail/failure/failures fall/fell/fallen
-        feed/fed feel/felt fight/fought find/found fly/flew/flown foot/feet
+_BASE_OF = {
+    form: group.partition("/")[0]
+    for group in word_set(
+        """always news postgres alias/aliases bus/buses canvas/canvases status/statuses api/apis
+        cli/clis cookie/cookies cpu/cpus csv/csvs db/dbs gpu/gpus hr/hrs id/ids ip/ips menu/menus
+        movie/movies mr/mrs pdf/pdfs pr/prs sdk/sdks sku/skus uri/uris vm/vms zombie/zombies
+        child/children criterion/criteria foot/feet index/indices man/men matrix/matrices
+        mouse/mice person/people vertex/vertices woman/women do/does fail/failure
+        become/became begin/began/begun blow/blew/blown break/broke/broken bring/brought
+        build/built buy/bought catch/caught choose/chose/chosen come/came deal/dealt
+        die/died/dying dig/dug draw/drew/drawn drink/drank drive/drove/driven eat/ate/eaten
+        fall/fell/fallen feed/fed feel/felt fight/fought find/found fly/flew/flown
         forbid/forbade/forbidden forget/forgot/forgotten freeze/froze/frozen get/got/gotten
         give/gave/given go/went/gone/goes/going grow/grew/grown hang/hung hear/heard
-        hide/hid/hidden hold/held index/indices keep/kept know/knew/known learn/learnt lend/lent
-        lose/lost make/made man/men matrix/matrices mean/meant meet/met mouse/mice
-        override/overrode/overridden overwrite/overwrote/overwritten pay/paid person/people
-        rebuild/rebuilt rerun/reran rewrite/rewrote/rewritten ride/rode run/ran say/said see/seen
-        sell/sold send/sent shoot/shot show/shown shrink/shrank/shrunk sing/sang/sung sit/sat
-        sleep/slept speak/spoke/spoken spend/spent stand/stood steal/stole/stolen stick/stuck
-        swim/swam take/took/taken teach/taught tell/told think/thought throw/threw/thrown
-        understand/understood vertex/vertices wake/woke/woken wear/wore/worn win/won woman/women
-        write/wrote/written add/added/adding alias/aliases api/apis cli/clis cpu/cpus gpu/gpus
-        id/ids menu/menus pr/prs sku/skus uri/uris vm/vms""".split()  # noqa: SIM905
+        hide/hid/hidden hold/held keep/kept know/knew/known learn/learnt lend/lent lose/lost
+        make/made mean/meant meet/met override/overrode/overridden
+        overwrite/overwrote/overwritten pay/paid rebuild/rebuilt rerun/reran
+        rewrite/rewrote/rewritten ride/rode run/ran say/said see/seen sell/sold send/sent
+        shoot/shot show/shown shrink/shrank/shrunk sing/sang/sung sit/sat sleep/slept
+        speak/spoke/spoken spend/spent stand/stood steal/stole/stolen stick/stuck swim/swam
+        take/took/taken teach/taught tell/told think/thought throw/threw/thrown
+        understand/understood wake/woke/woken wear/wore/worn win/won write/wrote/written"""
     )
-    for form in forms
+    for form in group.split("/")
 }
+# These may be plurals, but as often are names or other words.
+_AMBIGUOUS_PLURALS = word_set(
+    """means windows rails pandas teams sheets pages actions workers does ldaps imaps amqps goods
+    ours yours theirs hers"""
+)
 # Stems whose ending only looks like a suffix: production is not about products.
 _WHOLE = word_set(
     """production customer container general generic important several internal international
@@ -58,19 +69,32 @@ _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 _SHORTEST = 4
 
 
+def singular(word: str, *, strict: bool = False) -> str:
+    """Remove a plural ending. If `strict`, leave what may be a name: `windows`, `https`."""
+    if strict and word in _AMBIGUOUS_PLURALS:
+        return word
+    if word.endswith("s") and word in _BASE_OF:
+        return _BASE_OF[word]
+    if len(word) < 4 or not (word.isascii() and word.isalpha()):
+        return word
+    if word.endswith("s") and word[-2] not in "suij":
+        if strict and not _has_vowel(word):
+            return word  # an abbreviation
+        word = word[:-3] + "y" if len(word) > 4 and word.endswith("ies") else word[:-1]
+    return word[:-1] if word.endswith(("che", "she", "xe", "sse")) else word
+
+
 @lru_cache(maxsize=MOST_WORDS_KEPT)
 def stem(word: str) -> str:
-    """A folded word without its plain inflection, so that `gate`, `gates` and `gated` are equal."""
-    word = word.removesuffix("'s")
+    """Remove a regular inflection, so that `gate`, `gates` and `gated` are equal."""
+    word = singular(word.removesuffix("'s"))
     if len(word) < 4 or not word.isalpha():
         return word
-    if word.endswith(("ie", "ies", "ied")) and len(word) > 4:
+    if word.endswith(("ie", "ied")) and len(word) > 4:
         return word[: word.rindex("ie")] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
     for ending in ("ing", "ed"):
         base = word.removesuffix(ending)
-        if base != word and not word.endswith("eed") and has_vowel(base):
+        if base != word and not word.endswith("eed") and _has_vowel(base):
             if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
                 return base[:-1]
             word = base + "e" if _is_short(base) else base
@@ -78,7 +102,13 @@ def stem(word: str) -> str:
     return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
 
 
-def has_vowel(word: str) -> bool:
+def base_form(word: str) -> str:
+    """Replace an irregular form, such as `bought` or `children`, by its base."""
+    word = singular(word)
+    return _BASE_OF.get(word, word)
+
+
+def _has_vowel(word: str) -> bool:
     return re.search("[aeiouy]", word) is not None
 
 
@@ -92,7 +122,7 @@ def root(word: str) -> str:
     word = word.replace("'", "")
     if not (word.isascii() and word.isalpha()):
         return word
-    word = stem(_IRREGULAR.get(word, word))
+    word = stem(base_form(word))
     while word.endswith(_ANY_ENDING) and word not in _WHOLE:
         for ending, replacement, syllables in _ENDINGS:
             if word.endswith(ending):
@@ -113,7 +143,7 @@ def _syllables(base: str) -> int:
 
 def base_forms(word: str) -> set[str]:
     """The spellings that a word may have in a word list. Looking these up spares stemming one."""
-    forms = {word, _IRREGULAR.get(word, word)}
+    forms = {word, base_form(word)}
     for ending in ("s", "es", "ed", "ing", "ly", "er", "est"):
         if word.endswith(ending) and len(base := word[: -len(ending)]) > 1:
             forms.add(base)

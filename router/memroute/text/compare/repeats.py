@@ -13,7 +13,7 @@ from itertools import compress, count
 from operator import eq
 from zlib import crc32
 
-from memroute.text.stemming import has_vowel
+from memroute.text.stemming import singular
 from memroute.text.wordlists import REPEAT_FILLERS, word_set
 from memroute.text.words import MOST_WORDS_KEPT, is_unspaced
 
@@ -31,13 +31,6 @@ _CONTRACTIONS = {
     **{f"{word}nt": f"{word} not" for word in ("do", "does", "did", "is", "are", "should")},
 }
 _CONTRACTED = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will"}
-# Without their `s` these are other words or names.
-_NOT_PLURAL = word_set(
-    """news means windows rails pandas teams sheets pages actions workers canvas alias does always
-    ldaps imaps amqps postgres goods ours yours theirs hers"""
-)
-_ENDS_IN_IE = word_set("cookie movie zombie tie trie")
-_SHORT_PLURALS = word_set("prs mrs ids dbs vms ips apis uris cpus gpus sdks pdfs csvs")
 # Beside these a word is a name, and the `user` table is not the `users` table.
 _BEFORE_NAME = word_set("named called table column field folder directory branch package")
 _AFTER_NAME = _BEFORE_NAME - {"named", "called"} | word_set("module key collection endpoint")
@@ -88,7 +81,7 @@ def _prose(stretch: str, *, after_code: bool) -> list[str]:
     if tokens and tokens[0].lower() in _OPENERS:
         del tokens[0]
     forms = list(map(_forms, tokens))
-    parts = [singular for _, singular in forms]
+    parts = [base for _, base in forms]
     echoes = compress(count(2), map(eq, parts, parts[2:]))
     for at in {*echoes, *compress(count(), map(_depends_on_neighbours, tokens))}:
         parts[at] = _in_context(tokens, forms, at)
@@ -97,27 +90,27 @@ def _prose(stretch: str, *, after_code: bool) -> list[str]:
 
 @lru_cache(maxsize=MOST_WORDS_KEPT)
 def _depends_on_neighbours(token: str) -> bool:
-    spelling, singular = _forms(token)
+    spelling, base = _forms(token)
     is_special = spelling in REPEAT_FILLERS or spelling in _NEGATIONS
-    return is_special or spelling != singular or token.rstrip(".,;:!") in _CASED_UNITS
+    return is_special or spelling != base or token.rstrip(".,;:!") in _CASED_UNITS
 
 
 def _in_context(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str:
     """What a token adds to the key, given the tokens around it; nothing, if it is filler."""
-    token, (spelling, singular) = tokens[at], forms[at]
+    token, (spelling, base) = tokens[at], forms[at]
     before = forms[at - 1][0] if at else ""
     after = forms[at + 1] if at + 1 < len(forms) else ("", "")
     if spelling in REPEAT_FILLERS and _is_filler(token, before, after):
         return ""
-    if at > 1 and singular == forms[at - 2][1] and token != tokens[at - 2]:
+    if at > 1 and base == forms[at - 2][1] and token != tokens[at - 2]:
         return token.rstrip(".,")  # "Id, not ID": the spelling is the point
     if before[-1:].isdigit() and (unit := token.rstrip(".,;:!")) in _CASED_UNITS:
         return unit
-    if spelling != singular and (before in _BEFORE_NAME or after[0] in _AFTER_NAME):
+    if spelling != base and (before in _BEFORE_NAME or after[0] in _AFTER_NAME):
         return spelling
     if spelling in _NEGATIONS and after[0] and not token[-1].isalpha():
-        return f"{singular},"
-    return singular
+        return f"{base},"
+    return base
 
 
 def _is_filler(token: str, before: str, after: tuple[str, str]) -> bool:
@@ -161,14 +154,4 @@ def _expanded(word: str) -> str:
 
 
 def _singular(word: str) -> str:
-    """The form that an English noun shares with its plural. It need not be a word."""
-    if word in _SHORT_PLURALS:
-        return word[:-1]
-    if len(word) < 4 or not (word.isascii() and word.isalpha()) or word in _NOT_PLURAL:
-        return word
-    if word.endswith("ies") and word[:-1] not in _ENDS_IN_IE:
-        return word[:-3] + "y"
-    # A word with no vowel, such as `https`, is an abbreviation.
-    if word[-1] == "s" and word[-2] not in "suij" and has_vowel(word):
-        word = word[:-1]
-    return word[:-1] if word.endswith(("che", "she", "xe", "sse")) else word
+    return singular(word, strict=True)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from memroute.text.stemming import stem
+from memroute.text.stemming import base_form, stem
 from memroute.text.wordlists import GRAMMAR_WORDS, word_set
 from memroute.text.words import split_identifiers, words
 
@@ -22,9 +22,8 @@ _SAME_MEANING = """
     dependency dep, app application, postgres postgresql pg, javascript js, typescript ts,
     accessibility a11y, i18n internationalization, perf performance, max maximum, min minimum,
     second sec, hour hr, folder directory dir, delete remove, edit modify, duplicate twice double,
-    spec specification, message msg, image img, write wrote written, build built, send sent,
-    keep kept, run ran, break broke broken, freeze froze frozen, 2 two, 3 three, 4 four, 5 five,
-    6 six, 7 seven, 8 eight, 9 nine, 10 ten"""
+    spec specification, message msg, image img, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
+    8 eight, 9 nine, 10 ten"""
 _MEANS = {word: group.split()[0] for group in _SAME_MEANING.split(",") for word in group.split()}
 # What is left of `migration`, `exporter` or `approval` once the stem of the verb is taken away.
 _DERIVING = word_set(
@@ -64,7 +63,8 @@ def term(word: str) -> str:
     """The form in which a folded word is compared, or "" if it only serves the grammar."""
     if word in GRAMMAR_WORDS or word.endswith("n't"):
         return ""
-    return stem(_MEANS.get(word) or _MEANS.get(word.removesuffix("s"), word))
+    base = base_form(word)
+    return stem(_MEANS.get(word) or _MEANS.get(base, base))
 
 
 def terms(folded_words: Iterable[str]) -> list[str]:

@@ -6,7 +6,8 @@ import re
 
 from memroute.model.record import Record
 from memroute.text.graph.technologies import ALSO_WORDS, KNOWN
-from memroute.text.words import fold
+from memroute.text.stemming import singular
+from memroute.text.words import fold, split_identifiers, words
 
 TYPES = ("Technology", "Agent", "Pattern", "AntiPattern", "Component")
 TECHNOLOGY, AGENT, PATTERN, ANTI_PATTERN, COMPONENT = TYPES
@@ -23,8 +24,10 @@ _LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+s?)$")
 def key(name: str) -> str:
     """Equal for the spellings of one name: `auth-service`, `Auth services` and `AuthService`."""
     letters = _letters(fold(name)) or name
-    known = _known(letters)
-    return known[0] if known else _singular(letters)
+    if known := _known(letters):
+        return known[0]
+    *_, last = "", *words(split_identifiers(name))
+    return letters.removesuffix(last) + singular(last) if letters.endswith(last) else letters
 
 
 def _letters(lowered: str) -> str:
@@ -35,17 +38,8 @@ def _known(letters: str) -> tuple[str, str] | None:
     return KNOWN.get(letters) or KNOWN.get(letters.removesuffix("s"))
 
 
-def _singular(word: str) -> str:
-    """Not always a word: `cache` and `caches` both give `cach`."""
-    if len(word) > 3 and word[-1] == "s" and not word.endswith(("ss", "us", "sis")):
-        word = word[:-1]
-    if word.endswith("ie"):
-        return word[:-2] + "y"
-    return word[:-1] if word.endswith(("che", "she", "xe", "sse", "use")) else word
-
-
-def _keys(words: str) -> frozenset[str]:
-    return frozenset(map(key, words.split()))
+def _keys(parts: str) -> frozenset[str]:
+    return frozenset(map(key, parts.split()))
 
 
 _AGENTS = _keys("agent subagent bot assistant orchestrator reviewer planner")
@@ -99,28 +93,28 @@ def linked(text: str) -> Name:
     return Name(text=name, type=_type(name) or COMPONENT)
 
 
-def named(words: list[str], opens_sentence: bool) -> Name | None:
+def named(parts: list[str], opens_sentence: bool) -> Name | None:
     """What a run of words names, if anything. Links and code come with their marks."""
-    if words[0].startswith("[["):
-        return linked(words[0][2:-2]) if len(words) == 1 else None
-    words = _core(words)
-    if len(words) > _MOST_WORDS:
+    if parts[0].startswith("[["):
+        return linked(parts[0][2:-2]) if len(parts) == 1 else None
+    parts = _core(parts)
+    if len(parts) > _MOST_WORDS:
         return None
-    if any(word[0] == "`" for word in words):
-        code = words[0].strip("`")
-        is_name = len(words) == 1 and 1 < len(code) <= 40 and _CODE_NAME.fullmatch(code)
+    if any(word[0] == "`" for word in parts):
+        code = parts[0].strip("`")
+        is_name = len(parts) == 1 and 1 < len(code) <= 40 and _CODE_NAME.fullmatch(code)
         return Name(text=code, type=_type(code) or COMPONENT) if is_name else None
-    text = " ".join(words)
+    text = " ".join(parts)
     if spelling := technology(text):
         return Name(text=spelling, type=TECHNOLOGY)
-    if any("'" in word or not word[0].isalpha() for word in words) or len(text) < 2:
+    if any("'" in word or not word[0].isalpha() for word in parts) or len(text) < 2:
         return None
-    if key(words[-1]) in _GENERIC or key(words[0]) in _VAGUE:
+    if key(parts[-1]) in _GENERIC or key(parts[0]) in _VAGUE:
         return None
-    if all(_is_proper(word, opens_sentence and not at) for at, word in enumerate(words)):
-        is_code = _IDENTIFIER.search(text) and len(words) == 1
+    if all(_is_proper(word, opens_sentence and not at) for at, word in enumerate(parts)):
+        is_code = _IDENTIFIER.search(text) and len(parts) == 1
         return Name(text=text, type=_type(text) or (COMPONENT if is_code else TECHNOLOGY))
-    return _plain(words, opens_sentence)
+    return _plain(parts, opens_sentence)
 
 
 def technology(text: str) -> str | None:
@@ -144,13 +138,13 @@ def _bare_word(letters: str) -> bool:
     return letters in ALSO_WORDS or letters.removesuffix("s") in ALSO_WORDS
 
 
-def _core(words: list[str]) -> list[str]:
+def _core(parts: list[str]) -> list[str]:
     """Without a version, or a word that only says what kind of thing the name is."""
-    if len(words) > 1 and _VERSION.fullmatch(words[-1]):
-        words = words[:-1]
-    if len(words) == 2 and key(words[1]) in _KINDS and (words[0][0] == "`" or technology(words[0])):
-        return words[:1]
-    return words
+    if len(parts) > 1 and _VERSION.fullmatch(parts[-1]):
+        parts = parts[:-1]
+    if len(parts) == 2 and key(parts[1]) in _KINDS and (parts[0][0] == "`" or technology(parts[0])):
+        return parts[:1]
+    return parts
 
 
 def _is_proper(word: str, opens_sentence: bool) -> bool:
@@ -159,21 +153,21 @@ def _is_proper(word: str, opens_sentence: bool) -> bool:
     return word[0].isupper() and (not opens_sentence or word[1:2].isupper())
 
 
-def _plain(words: list[str], opens_sentence: bool) -> Name | None:
+def _plain(parts: list[str], opens_sentence: bool) -> Name | None:
     # A participle or an adverb at the end means that the run has gone past its noun.
-    if words[-1].endswith(("ed", "ly")) and not words[-1].endswith(("eed", "bly", "ply")):
+    if parts[-1].endswith(("ed", "ly")) and not parts[-1].endswith(("eed", "bly", "ply")):
         return None
-    if opens_sentence and not _is_proper(words[0], True):
-        words = [words[0].lower(), *words[1:]]
+    if opens_sentence and not _is_proper(parts[0], True):
+        parts = [parts[0].lower(), *parts[1:]]
     # A plural inside a phrase is mostly a verb: "calls Stripe", "Redis stores sessions".
-    if any(word.islower() and re.search("[^suc]s$(?<!is)", word) for word in words[:-1]):
+    if any(word.islower() and re.search("[^suc]s$(?<!is)", word) for word in parts[:-1]):
         return None
-    if len(words) == _MOST_WORDS and words[1].endswith("ing") and key(words[1]) not in _ROLES:
+    if len(parts) == _MOST_WORDS and parts[1].endswith("ing") and key(parts[1]) not in _ROLES:
         return None  # "changes touching billing"
-    text = "-".join(words)
+    text = "-".join(parts)
     kind = _type(text)
     is_compound = "-" in text and kind is not None
-    is_package = len(words) == 1 and "-" in text and any(p in KNOWN for p in text.split("-"))
+    is_package = len(parts) == 1 and "-" in text and any(p in KNOWN for p in text.split("-"))
     return Name(
         text=text,
         type=kind or (TECHNOLOGY if is_package else PATTERN),
@@ -194,10 +188,10 @@ def _type(name: str) -> str | None:
 
 def mentioned(text: str) -> set[str]:
     """The key of every stretch of words that could be a name."""
-    words = [word.rstrip(".-") for word in re.findall(r"\w[\w.+#-]*", text)]
+    parts = [word.rstrip(".-") for word in re.findall(r"\w[\w.+#-]*", text)]
     return {
         key(stretch)
         for size in range(1, _MOST_WORDS + 1)
-        for at in range(len(words) - size + 1)
-        if (stretch := " ".join(words[at : at + size])) not in ALSO_WORDS
+        for at in range(len(parts) - size + 1)
+        if (stretch := " ".join(parts[at : at + size])) not in ALSO_WORDS
     }

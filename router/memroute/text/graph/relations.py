@@ -21,6 +21,7 @@ from memroute.text.graph.entities import (
     linked,
 )
 from memroute.text.wordlists import word_set
+from memroute.text.words import words
 
 Triple = tuple[Name | None, str, Name | None]
 
@@ -181,7 +182,7 @@ _CUE_WORDS = word_set(
 
 
 def _has_cue(text: str) -> bool:
-    has_word = not _CUE_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
+    has_word = not _CUE_WORDS.isdisjoint(words(text))
     return has_word or any(mark in text for mark in (":", "|", "—", "–", " - "))
 
 
@@ -221,9 +222,9 @@ _OF_THE_NOTE = (
 _NO_RELATION = frozenset(("AND", "OR", "VS", "THEN", "NOT", "AND_THEN", "AS"))
 
 
-def relation_name(words: str) -> str:
+def relation_name(verb: str) -> str:
     """`depends on` and `depends-on` give DEPENDS_ON."""
-    return "_".join(words.replace("-", " ").upper().split())
+    return "_".join(verb.replace("-", " ").upper().split())
 
 
 def _typed(line: str, links: list[re.Match[str]], title: str) -> Iterator[Triple]:
