@@ -26,8 +26,8 @@ class _Rule(Record):
     kind: str
     hints: tuple[str, ...]  # in lower case; the pattern is compiled only once a text has one
     pattern: str
-    is_real: Callable[[str], bool]
-    run: int  # the text can match only if it has this many characters in a row without a space
+    is_secret: Callable[[str], bool]
+    min_run: int  # the text can match only if it has this many characters in a row without a space
 
 
 def find_credentials(text: str) -> list[Credential]:
@@ -42,7 +42,7 @@ def find_credentials(text: str) -> list[Credential]:
     if not hinted:
         return []
     rules = (_RULES[number] for number in sorted(hinted))
-    hits = [hit for rule in rules if rule.run <= longest for hit in _hits(rule, text)]
+    hits = [hit for rule in rules if rule.min_run <= longest for hit in _matches(rule, text)]
     found: list[Credential] = []
     # The sort is stable, so the earlier, more exact rule names a value that two rules find.
     for hit in sorted(hits, key=lambda hit: hit.start):
@@ -69,14 +69,14 @@ def masked(result: T) -> T:
     return map_strings(result, cache(mask))  # paths, dates and categories repeat
 
 
-def _hits(rule: _Rule, text: str) -> Iterator[Credential]:
+def _matches(rule: _Rule, text: str) -> Iterator[Credential]:
     for match in re.finditer(rule.pattern, text, re.ASCII):
         start, end = match.span(match.lastindex or 0)
-        if rule.is_real(text[start:end]):
+        if rule.is_secret(text[start:end]):
             yield Credential(kind=rule.kind, start=start, end=end)
 
 
-def _is_filled_in(value: str) -> bool:
+def _is_no_placeholder(value: str) -> bool:
     """False for `sk-xxxxxxxx`, `ghp_YOUR_TOKEN_HERE` and the keys in vendors' manuals."""
     blank = r"(?i:x{6}|example|placeholder|redacted|changeme|your[-_]|[-_]here\b)|\*{3}|\.{3}|…"
     return not re.search(blank, value)
@@ -84,7 +84,7 @@ def _is_filled_in(value: str) -> bool:
 
 def _is_random(value: str) -> bool:
     """Whether a value looks generated, unlike `sk-learn-compatible-estimators-v2`."""
-    return _is_filled_in(value) and any(
+    return _is_no_placeholder(value) and any(
         re.search(r"\d", run) or len(re.findall("[a-z][A-Z]", run)) * 5 >= len(run)
         for run in re.findall(r"[A-Za-z0-9+/]{10,}", value)
     )
@@ -96,7 +96,7 @@ def _is_literal(value: str) -> bool:
         r"^(?:[<{\[(%~/]|\./|\$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b))|\{\{|\$\{|://|^arn:"
         r"|^[A-Za-z_][\w.:]*[(\[<]|^[A-Za-z_]+(?:[.:/]+[A-Za-z_][\w-]*)+!?$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"
     )
-    return _is_filled_in(value) and not re.search(reference, value)
+    return _is_no_placeholder(value) and not re.search(reference, value)
 
 
 def _is_url_password(value: str) -> bool:
@@ -136,22 +136,24 @@ def _has_key_material(block: str) -> bool:
     return re.search(r"[A-Za-z0-9+/]{20}", block) is not None
 
 
-def _token(kind: str, hints: str, pattern: str) -> _Rule:
+def _vendor_rule(kind: str, hints: str, pattern: str) -> _Rule:
     """A vendor's format, known by its prefix: at the start of a word, or of a line in JSON."""
     return _Rule(
         kind=kind,
         hints=tuple(hints.split()),
         pattern=rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){pattern}",
-        is_real=_is_filled_in,
-        run=_SHORTEST_TOKEN,
+        is_secret=_is_no_placeholder,
+        min_run=_SHORTEST_TOKEN,
     )
 
 
-def _value(
-    kind: str, hints: str, pattern: str, is_real: Callable[[str], bool], run: int = 1
+def _context_rule(
+    kind: str, hints: str, pattern: str, is_secret: Callable[[str], bool], min_run: int = 1
 ) -> _Rule:
     """A secret that is known by what stands before it, or whose prefix is an everyday one."""
-    return _Rule(kind=kind, hints=tuple(hints.split()), pattern=pattern, is_real=is_real, run=run)
+    return _Rule(
+        kind=kind, hints=tuple(hints.split()), pattern=pattern, is_secret=is_secret, min_run=min_run
+    )
 
 
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd)|(?<=;)pwd)"
@@ -160,14 +162,14 @@ _SECRET = (
     r"(?:secret|token|(?:api|access|secret|private|signing|encryption|account|master)[ _-]?key)"
 )
 # `=`, `:` or "is", also in JSON or bold, and after "for staging".
-_IS = (
+_ASSIGNED = (
     r"""["'`*]{0,3}(?: (?:for|of|to|on)(?: [\w.@-]{1,30}){1,3}?)?"""
     r"(?:[ \t]{0,9}(?::=|=>|[:=])\**[ \t]{0,9}| (?:is now|is set to|is|was):? )"
 )
 _KEY_LABEL = r"[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 
 _RULES = (
-    _value(
+    _context_rule(
         "private key",
         "-----begin",
         # Up to the END line, or as far as the key goes if it was cut short.
@@ -175,85 +177,93 @@ _RULES = (
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)+)",
         _has_key_material,
     ),
-    _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{30,}"),
-    _token("GitHub token", "github_pat_", r"github_pat_\w{40,}"),
-    _token("GitLab token", "glpat- gldt- glrt- glptt-", r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}"),
-    _token("AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
-    _token("Google API key", "aiza", r"AIza[\w-]{35,}"),
-    _token("Google OAuth secret", "gocspx- ya29.", r"(?:GOCSPX-|ya29\.)[\w-]{24,}"),
-    _token("Slack token", "xox xapp-", r"(?:xox[abeoprs]|xapp)-\d[A-Za-z0-9-]{14,}"),
-    _token("Slack webhook", "hooks.slack", r"hooks\.slack\.com/services/(\w+/\w+/\w{20,})"),
-    _token("Discord webhook", "/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"),
-    _token("Stripe key", "k_live_ k_test_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
-    _token("Stripe webhook secret", "whsec_", r"whsec_[A-Za-z0-9+/]{24,}"),
-    _token("Anthropic API key", "sk-ant-", r"sk-ant-(?:[a-z]+\d\d-[\w-]{20,}|[\w-]{40,})"),
-    _token("OpenAI API key", "sk-", r"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})"),
-    _value("API key", "sk-", r"(?<![\w-])sk-[\w-]{20,}", _is_random, run=_SHORTEST_TOKEN),
-    _token("npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
-    _token("PyPI token", "pypi-", r"pypi-Ag[\w-]{40,}"),
-    _token("Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
-    _token("SendGrid key", "sg.", r"SG\.[\w-]{16,}\.[\w-]{30,}"),
-    _token("Docker token", "dckr_", r"dckr_[po]at_[\w-]{24,}"),
-    _token("DigitalOcean token", "_v1_", r"do[por]_v1_[a-f0-9]{64}"),
-    _token("Shopify token", "shp", r"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}"),
-    _token("Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}"),
-    _token("Telegram bot token", ":aa", r"(?:bot)?\d{8,10}:AA[\w-]{33}"),
-    _token("age secret key", "age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
-    _token("JSON Web Token", "eyj", r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{4,}+\.[\w-]{16,}"),
-    _value(
+    _vendor_rule("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{30,}"),
+    _vendor_rule("GitHub token", "github_pat_", r"github_pat_\w{40,}"),
+    _vendor_rule("GitLab token", "glpat- gldt- glrt- glptt-", r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}"),
+    _vendor_rule("AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
+    _vendor_rule("Google API key", "aiza", r"AIza[\w-]{35,}"),
+    _vendor_rule("Google OAuth secret", "gocspx- ya29.", r"(?:GOCSPX-|ya29\.)[\w-]{24,}"),
+    _vendor_rule("Slack token", "xox xapp-", r"(?:xox[abeoprs]|xapp)-\d[A-Za-z0-9-]{14,}"),
+    _vendor_rule("Slack webhook", "hooks.slack", r"hooks\.slack\.com/services/(\w+/\w+/\w{20,})"),
+    _vendor_rule(
+        "Discord webhook", "/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"
+    ),
+    _vendor_rule("Stripe key", "k_live_ k_test_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
+    _vendor_rule("Stripe webhook secret", "whsec_", r"whsec_[A-Za-z0-9+/]{24,}"),
+    _vendor_rule("Anthropic API key", "sk-ant-", r"sk-ant-(?:[a-z]+\d\d-[\w-]{20,}|[\w-]{40,})"),
+    _vendor_rule(
+        "OpenAI API key", "sk-", r"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})"
+    ),
+    _context_rule(
+        "API key", "sk-", r"(?<![\w-])sk-[\w-]{20,}", _is_random, min_run=_SHORTEST_TOKEN
+    ),
+    _vendor_rule("npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
+    _vendor_rule("PyPI token", "pypi-", r"pypi-Ag[\w-]{40,}"),
+    _vendor_rule("Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
+    _vendor_rule("SendGrid key", "sg.", r"SG\.[\w-]{16,}\.[\w-]{30,}"),
+    _vendor_rule("Docker token", "dckr_", r"dckr_[po]at_[\w-]{24,}"),
+    _vendor_rule("DigitalOcean token", "_v1_", r"do[por]_v1_[a-f0-9]{64}"),
+    _vendor_rule("Shopify token", "shp", r"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}"),
+    _vendor_rule("Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}"),
+    _vendor_rule("Telegram bot token", ":aa", r"(?:bot)?\d{8,10}:AA[\w-]{33}"),
+    _vendor_rule("age secret key", "age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
+    _vendor_rule("JSON Web Token", "eyj", r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{4,}+\.[\w-]{16,}"),
+    _context_rule(
         "password in a URL",
         "://",
         r"://[^\s:/@]{0,99}:(?!\d+[?#])([^\s/]{1,200})@\w",
         _is_url_password,
     ),
-    _value("password", "curl", r"""\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]+)""", _is_password),
-    _value(
+    _context_rule(
+        "password", "curl", r"""\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]+)""", _is_password
+    ),
+    _context_rule(
         "bearer token",
         "bearer",
         r"(?i)\bbearer +([\w.~+/-]{15,}[\w+/-]=*)",
         _is_random,
-        run=_SHORTEST_KEY,
+        min_run=_SHORTEST_KEY,
     ),
-    _value(
+    _context_rule(
         "basic auth header",
         "authorization",
         r"""(?i)authorization["':= ]{1,5}basic +([a-z0-9+/]{12,}=*)""",
-        _is_filled_in,
+        _is_no_placeholder,
     ),
-    _value(
+    _context_rule(
         "AWS secret key",
         "secret",
-        rf"""(?i)secret[ _-]?access[ _-]?key{_IS}["'`]?([a-z0-9+/]{{40}})""",
-        _is_filled_in,
-        run=_SHORTEST_KEY,
+        rf"""(?i)secret[ _-]?access[ _-]?key{_ASSIGNED}["'`]?([a-z0-9+/]{{40}})""",
+        _is_no_placeholder,
+        min_run=_SHORTEST_KEY,
     ),
-    _value(
+    _context_rule(
         "password",
         _PASSWORD_HINTS,
-        rf"""(?i){_PASSWORD}{_IS}["']([^\s"']{{6,200}})["']""",
+        rf"""(?i){_PASSWORD}{_ASSIGNED}["']([^\s"']{{6,200}})["']""",
         _is_stated_password,
     ),
-    _value(
+    _context_rule(
         "password",
         _PASSWORD_HINTS,
-        rf"""(?i)(?:{_PASSWORD}{_IS}|--password )["'`]?([^\s"'`]{{0,200}}[^\s"'`.,;:)*])""",
+        rf"""(?i)(?:{_PASSWORD}{_ASSIGNED}|--password )["'`]?([^\s"'`]{{0,200}}[^\s"'`.,;:)*])""",
         _is_password,
     ),
     # As in an env file. Code would put spaces round the `=`, or name a variable in several words.
-    _value(
+    _context_rule(
         "password",
         _PASSWORD_HINTS,
         rf"(?i:{_PASSWORD})=([a-z]{{10,}})(?![\w.(\[])",
         _is_stated_password,
     ),
-    _value(
+    _context_rule(
         "secret value",
         "secret token key",
-        rf"""(?i){_SECRET}{_IS}["'`]?([\w+/.~-]{{15,}}[\w+/-]=*)(?![\w(\[])""",
+        rf"""(?i){_SECRET}{_ASSIGNED}["'`]?([\w+/.~-]{{15,}}[\w+/-]=*)(?![\w(\[])""",
         _is_key,
-        run=_SHORTEST_KEY,
+        min_run=_SHORTEST_KEY,
     ),
 )
 _ALL_HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints]
-_TOKEN_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].run == _SHORTEST_TOKEN]
-_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].run != _SHORTEST_TOKEN]
+_TOKEN_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].min_run == _SHORTEST_TOKEN]
+_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].min_run != _SHORTEST_TOKEN]

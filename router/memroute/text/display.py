@@ -6,7 +6,7 @@ import re
 
 # Control characters, which can drive a terminal, and the marks that reverse the order of text.
 _UNSAFE = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
-_IMITATION = (
+_HOST_TAG = (
     r"(?i)<(?=\s*/?\s*(?:system|human|assistant|function_|tool_(?:result|use)|antml|memroute"
     r"|task-notification|local-command)|!-- *memroute|\|im_)"
 )
@@ -26,7 +26,7 @@ def printable(text: str) -> str:
 def inert(text: str) -> str:
     """Printable, with no tag that could pass for the end of recalled data or the host's word."""
     if "<" in text:
-        text = re.sub(_IMITATION, "‹", text)
+        text = re.sub(_HOST_TAG, "‹", text)
     return printable(text)
 
 

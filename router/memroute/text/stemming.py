@@ -13,7 +13,7 @@ import re
 from functools import lru_cache
 
 from memroute.text.wordlists import word_set
-from memroute.text.words import MOST_WORDS_KEPT
+from memroute.text.words import WORD_CACHE_SIZE
 
 # What the suffix rules would get wrong, as base/form/form. A base alone only looks like a plural.
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
@@ -48,14 +48,14 @@ _AMBIGUOUS_PLURALS = word_set(
     ours yours theirs hers"""
 )
 # Stems whose ending only looks like a suffix: production is not about products.
-_WHOLE = word_set(
+_NOT_DERIVED = word_set(
     """production customer container general generic important several internal international
     terminal animal experiment department government university community authority currency
     transaction exception position accountant performanc consumer provider controller
     local"""
 )
 # An ending, what replaces it, and how many syllables must stand before it.
-_ENDINGS = (
+_SUFFIX_RULES = (
     *(("isation", "iz", 1), ("ization", "iz", 1), ("ification", "ify", 1), ("bility", "bl", 1)),
     *(("ation", "at", 1), ("ator", "at", 1), ("etion", "et", 1), ("tion", "t", 2)),
     *(("sion", "s", 2), ("yment", "y", 1), ("ment", "", 2), ("iness", "y", 1), ("ness", "", 1)),
@@ -65,8 +65,8 @@ _ENDINGS = (
     *(("iv", "", 2), ("er", "", 2), ("or", "", 2), ("our", "or", 1), ("is", "iz", 2)),
     *(("ll", "l", 2), ("ogu", "og", 1)),
 )
-_ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
-_SHORTEST = 4
+_SUFFIXES = tuple(ending for ending, _, _ in _SUFFIX_RULES)
+_MIN_ROOT_LENGTH = 4
 
 
 def singular(word: str, *, strict: bool = False) -> str:
@@ -84,7 +84,7 @@ def singular(word: str, *, strict: bool = False) -> str:
     return word[:-1] if word.endswith(("che", "she", "xe", "sse")) else word
 
 
-@lru_cache(maxsize=MOST_WORDS_KEPT)
+@lru_cache(maxsize=WORD_CACHE_SIZE)
 def stem(word: str) -> str:
     """Remove a regular inflection, so that `gate`, `gates` and `gated` are equal."""
     word = singular(word.removesuffix("'s"))
@@ -97,9 +97,9 @@ def stem(word: str) -> str:
         if base != word and not word.endswith("eed") and _has_vowel(base):
             if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
                 return base[:-1]
-            word = base + "e" if _is_short(base) else base
+            word = base + "e" if _needs_final_e(base) else base
             break
-    return word[:-1] if word.endswith("e") and not _is_short(word[:-1]) else word
+    return word[:-1] if word.endswith("e") and not _needs_final_e(word[:-1]) else word
 
 
 def base_form(word: str) -> str:
@@ -112,23 +112,23 @@ def _has_vowel(word: str) -> bool:
     return re.search("[aeiouy]", word) is not None
 
 
-def _is_short(base: str) -> bool:
+def _needs_final_e(base: str) -> bool:
     """Whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
     return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None
 
 
-@lru_cache(maxsize=MOST_WORDS_KEPT)
+@lru_cache(maxsize=WORD_CACHE_SIZE)
 def root(word: str) -> str:
     word = word.replace("'", "")
     if not (word.isascii() and word.isalpha()):
         return word
     word = stem(base_form(word))
-    while word.endswith(_ANY_ENDING) and word not in _WHOLE:
-        for ending, replacement, syllables in _ENDINGS:
+    while word.endswith(_SUFFIXES) and word not in _NOT_DERIVED:
+        for ending, replacement, syllables in _SUFFIX_RULES:
             if word.endswith(ending):
                 base = word[: -len(ending)]
-                is_long = len(base + replacement) >= _SHORTEST or ending == "yment"
-                if is_long and _syllables(base + replacement[:1]) >= syllables:
+                is_long = len(base + replacement) >= _MIN_ROOT_LENGTH or ending == "yment"
+                if is_long and _closed_syllables(base + replacement[:1]) >= syllables:
                     word = base + replacement
                     break
         else:
@@ -136,12 +136,12 @@ def root(word: str) -> str:
     return word
 
 
-def _syllables(base: str) -> int:
+def _closed_syllables(base: str) -> int:
     """Those that a consonant closes. A `y` may be either."""
     return len(re.findall("[aeiouy][aeiou]*[^aeiou]", base))
 
 
-def base_forms(word: str) -> set[str]:
+def dictionary_forms(word: str) -> set[str]:
     """The spellings that a word may have in a word list. Looking these up spares stemming one."""
     forms = {word, base_form(word)}
     for ending in ("s", "es", "ed", "ing", "ly", "er", "est"):

@@ -24,7 +24,7 @@ _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı":
 _ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
 _CASE_CHANGE = r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))"
 # Words repeat, so what is worked out for one is kept.
-MOST_WORDS_KEPT = 30_000
+WORD_CACHE_SIZE = 30_000
 
 
 def fold(text: str) -> str:
@@ -34,12 +34,12 @@ def fold(text: str) -> str:
     kept = (
         _PLAIN_LETTERS.get(char, char)
         for char in unicodedata.normalize("NFKD", text).casefold()
-        if not _is_decoration(char)
+        if not _is_ignorable(char)
     )
     return unicodedata.normalize("NFC", "".join(kept))
 
 
-def _is_decoration(char: str) -> bool:
+def _is_ignorable(char: str) -> bool:
     """Accents, variation selectors, and invisible characters such as the soft hyphen."""
     return (
         "\u0300" <= char <= "\u036f"
@@ -58,7 +58,7 @@ def words(text: str) -> list[str]:
     if folded.isascii():
         return re.findall(_ASCII_WORD, folded)
     found: list[str] = []
-    for run in runs(folded):
+    for run in script_runs(folded):
         if is_unspaced(run[0]):
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:
@@ -66,7 +66,7 @@ def words(text: str) -> list[str]:
     return found
 
 
-def runs(folded: str) -> list[str]:
+def script_runs(folded: str) -> list[str]:
     """Stretches of letters and digits, cut where the script changes between spaced and unspaced."""
     marked = []
     unspaced = False

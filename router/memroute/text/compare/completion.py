@@ -6,7 +6,7 @@ import re
 
 from memroute.model.record import Record
 from memroute.text.compare.marks import SIGNALS
-from memroute.text.compare.terms import OPENING
+from memroute.text.compare.terms import MAX_COMPARED_CHARACTERS
 
 # Not inside an identifier, a path, a compound or quotes. Chinese may touch it on either side.
 _SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{SIGNALS})(?![\w/="]|[-.(]\w|\(\))"""
@@ -19,7 +19,7 @@ _DETERMINERS = "the|a|an|our|my|their|its|his|her|this|that|these|those|all|both
 _BE = r"(?:\b(?:is|are|gets?)|'s)"
 
 
-class _Use(Record):
+class _Occurrence(Record):
     """One signal word in its place. All but `word` is in lower case."""
 
     word: str
@@ -42,7 +42,7 @@ def announces_completion(text: str) -> bool:
 
 def announcements(text: str) -> list[str]:
     """The clauses that name finished work: of "Login is fixed, signup is next", the first."""
-    text = text[:OPENING].replace("’", "'")
+    text = text[:MAX_COMPARED_CHARACTERS].replace("’", "'")
     if not re.search(_SIGNAL, text):
         return []
     # Code is blanked at its own length, so that positions hold for the text too.
@@ -56,7 +56,7 @@ def announcements(text: str) -> list[str]:
         clause = prose[starts[at] : end]
         joined = at > 0 and not re.search("[.!?\n]", prose[ends[at - 1][0] : starts[at]])
         for signal in re.finditer(_SIGNAL, clause):
-            use = _Use(
+            use = _Occurrence(
                 word=signal[0],
                 before="".join(f"{word} " for word in clause[: signal.start()].lower().split()),
                 after=" ".join(clause[signal.end() :].lower().split()),
@@ -64,15 +64,17 @@ def announcements(text: str) -> list[str]:
                 earlier=clauses[at - 1].strip().lower() if joined else "",
                 later=prose[starts[at] + signal.end() :].lower(),
             )
-            if not any(rule(use) for rule in _DOUBTS):
+            if not any(rule(use) for rule in _NOT_FINISHED_RULES):
                 # In "Sam fixed the build", what stands before the signal is not the work.
                 start = signal.start() if re.match(r"(?:the|a|an|our|my) ", use.after) else 0
-                found.append(clauses[at][start:] if _names_work(use) else _beside(clauses, at))
+                found.append(
+                    clauses[at][start:] if _names_work(use) else _neighbouring_clause(clauses, at)
+                )
                 break
     return found
 
 
-def _names_work(use: _Use) -> bool:
+def _names_work(use: _Occurrence) -> bool:
     """False for a bare "DONE" or "it's fixed in v2", which leaves that to the next clause."""
     bare_start = re.fullmatch(
         rf"(?:(?:it's|that's|it|is|was|and|so|status|i|we) )*{_ADVERBS}", use.before
@@ -83,20 +85,20 @@ def _names_work(use: _Use) -> bool:
     return not (bare_start and bare_end)
 
 
-def _beside(clauses: list[str], at: int) -> str:
+def _neighbouring_clause(clauses: list[str], at: int) -> str:
     """What a bare signal stands for: all that leads up to it, or else the clause after it."""
     leading = ", ".join(clause for clause in clauses[:at] if clause.strip())
     return leading or next((clause for clause in clauses[at + 1 :] if clause.strip()), "")
 
 
-def _asked(use: _Use) -> bool:
+def _is_question(use: _Occurrence) -> bool:
     opens_as_question = re.match(
         r"(?:is|are|was|has|have|did|why|how|who) (?!\w+ly $)\S", use.before
     )
     return bool(opens_as_question or re.match(r"[^.!,;\n]*[?？](?!\w)", use.later))
 
 
-def _denied(use: _Use) -> bool:
+def _is_negated(use: _Occurrence) -> bool:
     return bool(
         re.search(
             rf"(?:n't|\b(?:not|never|isnt|wasnt|hasnt|far from|nowhere near|no longer|hardly)) "
@@ -109,7 +111,7 @@ def _denied(use: _Use) -> bool:
     )
 
 
-def _partial(use: _Use) -> bool:
+def _is_partial(use: _Occurrence) -> bool:
     degree = r"almost|nearly|half|halfway|partly|partially|mostly|largely|about|(?:kind|sort) of"
     remainder = (
         r"\b(?:except|apart from|other than|but not (?:in|on|for)|(?:more|left) to (?:do|go))\b"
@@ -126,7 +128,7 @@ def _partial(use: _Use) -> bool:
     )
 
 
-def _still_to_come(use: _Use) -> bool:
+def _is_future(use: _Occurrence) -> bool:
     return bool(
         re.search(
             rf"\b(?:be|being|to|getting|should|must|will|can|please|let's|needs?) {_ADVERBS}<"
@@ -142,7 +144,7 @@ def _still_to_come(use: _Use) -> bool:
     )
 
 
-def _conditional(use: _Use) -> bool:
+def _is_conditional(use: _Occurrence) -> bool:
     # In "the crash when saving is fixed", the "when" only describes the fault.
     fault = r"\b(?:bug|crash|error|hang|freeze|leak|failure|issue|timeout|loop)(?:e?s)? \w+ "
     clause = re.sub(fault, "", use.before)
@@ -151,12 +153,12 @@ def _conditional(use: _Use) -> bool:
     return not labelled and re.search(condition + r"(?!\w+ing )", clause) is not None
 
 
-def _is_label(use: _Use) -> bool:
+def _is_label(use: _Occurrence) -> bool:
     """A signal in capitals that is tacked on to the work's name, with no verb leading up to it."""
     return use.word.isupper() and not use.after and not re.search(rf"{_BE} $", use.before)
 
 
-def _unsure(use: _Use) -> bool:
+def _is_unsure(use: _Occurrence) -> bool:
     doubt = (
         r"\b(?:thought|think|hope|hopefully|maybe|perhaps|probably|possibly|supposedly|allegedly"
         r"|claims?|claimed|assumed?|wish|doubt|unsure|not sure|unclear)\b"
@@ -164,7 +166,7 @@ def _unsure(use: _Use) -> bool:
     return re.search(doubt, use.before) is not None
 
 
-def _relapsed(use: _Use) -> bool:
+def _has_regressed(use: _Occurrence) -> bool:
     relapse = (
         r"\b(?:but|though|however|then|yet)\b[^.]*"
         r"\b(?:back|again|still|broke|broken|fails?|failing|isn't|wasn't|not really|returned)\b"
@@ -174,7 +176,7 @@ def _relapsed(use: _Use) -> bool:
     return re.search(relapse, use.later) is not None
 
 
-def _habitual(use: _Use) -> bool:
+def _is_habitual(use: _Occurrence) -> bool:
     """A rule, or how things work: "auth is done with JWT", "orders are shipped daily"."""
     manner = "automatically|manually|daily|nightly|weekly|lazily|within|from|per|every|when|if|once"
     return bool(
@@ -190,7 +192,7 @@ def _habitual(use: _Use) -> bool:
     )
 
 
-def _other_sense(use: _Use) -> bool:
+def _has_other_meaning(use: _Occurrence) -> bool:
     """Shut, constant, or the name of a state."""
     return bool(
         re.search(
@@ -207,7 +209,7 @@ def _other_sense(use: _Use) -> bool:
     )
 
 
-def _describes_a_noun(use: _Use) -> bool:
+def _describes_a_noun(use: _Occurrence) -> bool:
     """As in "a fixed amount", "use closed enums" and "completed orders are archived"."""
     if re.search(r"\b(?:a|an|the|our|my|its|their|any|every|each) $", use.before):
         return True
@@ -230,22 +232,22 @@ def _describes_a_noun(use: _Use) -> bool:
     return not use.word.isupper() and not re.search(doer, use.before)
 
 
-def _an_order(use: _Use) -> bool:
+def _is_imperative(use: _Occurrence) -> bool:
     """As in "Complete the migration", which asks for the work."""
     ordering = re.fullmatch(r"(?:(?:we|i|you|users?) )?", use.before) and use.after
     return bool(ordering) and use.word in ("complete", "Complete")
 
 
-_DOUBTS = (
-    _asked,
-    _denied,
-    _partial,
-    _still_to_come,
-    _conditional,
-    _unsure,
-    _relapsed,
-    _habitual,
-    _other_sense,
+_NOT_FINISHED_RULES = (
+    _is_question,
+    _is_negated,
+    _is_partial,
+    _is_future,
+    _is_conditional,
+    _is_unsure,
+    _has_regressed,
+    _is_habitual,
+    _has_other_meaning,
     _describes_a_noun,
-    _an_order,
+    _is_imperative,
 )

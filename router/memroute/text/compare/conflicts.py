@@ -20,11 +20,11 @@ _AUXILIARIES = word_set(
     always only no now"""
 )
 # Verbs that say little: "we use X for Y" and "Y runs on X" are the same fact.
-_LIGHT = term_set(
+_LIGHT_VERBS = term_set(
     """use need require want prefer like favour favor go live keep make take run put happen come
     todo let sometimes instead rather new"""
 )
-_VERBS = _LIGHT - {"new"} | term_set(
+_VERBS = _LIGHT_VERBS - {"new"} | term_set(
     """call send return read write listen expire last own hold store serve talk support handle
     manage follow fire retry start stop work fail depend contain allow accept reject expose
     create generate load save stay point belong emit publish connect default add avoid ask"""
@@ -41,7 +41,7 @@ _TASK = r"^(?:todo|blocked|waiting|pending|(?:still )?need to)\b"
 # One holder at a time, so here a new subject is a new value.
 _SOLE_ROLE = r"\b(?:is (?:the|our)|owns|leads|maintains|on call|in charge)\b"
 # A project picks one of each, so two texts can clash without sharing a word.
-_RIVALS = tuple(
+_ALTERNATIVES = tuple(
     term_set(group)
     for group in (
         "tabs spaces",
@@ -70,7 +70,7 @@ class _Claim(Record):
     verb: str  # the first term after the subject, however light
     scope: set[str]  # the terms of a closing "for ..." or "in ..."
 
-    def says(self, pattern: str) -> bool:
+    def matches(self, pattern: str) -> bool:
         return re.search(pattern, self.wording) is not None
 
 
@@ -94,11 +94,11 @@ class _Pair(Record):
 def conflict_score(old: str, new: str) -> float:
     """0 if `new` neither may contradict nor restate `old`, else a strength for ordering."""
     pair = _compare(old, new)
-    if _names_a_rival(pair):
+    if _names_an_alternative(pair):
         return max(pair.overlap, 0.5)
-    if not pair.shared or not any(rule(pair) for rule in _TOGETHER):
+    if not pair.shared or not any(rule(pair) for rule in _RELATED_RULES):
         return 0.0
-    return 0.0 if any(rule(pair) for rule in _APART) else pair.overlap
+    return 0.0 if any(rule(pair) for rule in _UNRELATED_RULES) else pair.overlap
 
 
 def relation(old: str, new: str, strictly: bool = False) -> str | None:
@@ -110,26 +110,26 @@ def relation(old: str, new: str, strictly: bool = False) -> str | None:
         return "duplicate"
     pair = _compare(old, new)
     differing = pair.only_old | pair.only_new
-    turned = pair.old.says(_DENIAL) != pair.new.says(_DENIAL)
+    negated = pair.old.matches(_DENIAL) != pair.new.matches(_DENIAL)
     if conflict_score(old, new) < _REVIEW_FLOOR or (
         strictly and not all(map(is_number, differing))
     ):
         return None
-    reordered = not differing and pair.old.says(_CONTRAST) and pair.old.terms != pair.new.terms
+    reordered = not differing and pair.old.matches(_CONTRAST) and pair.old.terms != pair.new.terms
     replaces = (
         pair.only_old
         and pair.only_new
-        and (_new_value(pair) or _new_number(pair) or _names_a_rival(pair))
+        and (_new_value(pair) or _new_number(pair) or _names_an_alternative(pair))
     )
-    if turned or reordered or replaces or (pair.new.says(_CHANGE) and pair.overlap >= 0.5):
+    if negated or reordered or replaces or (pair.new.matches(_CHANGE) and pair.overlap >= 0.5):
         return "contradiction"
     return "duplicate" if pair.overlap >= _DUPLICATE_FLOOR else None
 
 
 def _compare(old_text: str, new_text: str) -> _Pair:
-    old, new = _claim(old_text), _claim(new_text)
+    old, new = _parse_claim(old_text), _parse_claim(new_text)
     if respelled := respellings(terms(plain_words(new_text)), old.terms):
-        new = _claim(new_text, tuple(respelled.items()))
+        new = _parse_claim(new_text, tuple(respelled.items()))
     first, second = set(old.terms), set(new.terms)
     return _Pair(
         old=old, new=new, shared=first & second, only_old=first - second, only_new=second - first
@@ -137,41 +137,41 @@ def _compare(old_text: str, new_text: str) -> _Pair:
 
 
 @lru_cache(maxsize=256)
-def _claim(text: str, spellings: tuple[tuple[str, str], ...] = ()) -> _Claim:
-    said, respelled = plain_words(text), dict(spellings)
+def _parse_claim(text: str, spellings: tuple[tuple[str, str], ...] = ()) -> _Claim:
+    words, respelled = plain_words(text), dict(spellings)
 
     def content(part: Sequence[str]) -> list[str]:
-        return [respelled.get(found, found) for found in terms(part) if found not in _LIGHT]
+        return [respelled.get(found, found) for found in terms(part) if found not in _LIGHT_VERBS]
 
-    verb_at = _verb_position(said)
-    scope_at = max((at for at, word in enumerate(said) if word in _SCOPE_OPENERS), default=0)
+    verb_at = _verb_position(words)
+    scope_at = max((at for at, word in enumerate(words) if word in _SCOPE_OPENERS), default=0)
     return _Claim(
-        wording=" ".join(said),
-        terms=content(said),
-        subject=set(content(said[:verb_at])),
-        verb=next((respelled.get(found, found) for found in terms(said[verb_at:])), ""),
-        scope=set(content(said[scope_at:])) if scope_at else set(),
+        wording=" ".join(words),
+        terms=content(words),
+        subject=set(content(words[:verb_at])),
+        verb=next((respelled.get(found, found) for found in terms(words[verb_at:])), ""),
+        scope=set(content(words[scope_at:])) if scope_at else set(),
     )
 
 
-def _verb_position(said: Sequence[str]) -> int:
+def _verb_position(words: Sequence[str]) -> int:
     """Where the subject ends; 0 if there is none. Many verbs are nouns too, so "is" goes first."""
-    for at, word in enumerate(said[:7]):
+    for at, word in enumerate(words[:7]):
         if word in _AUXILIARIES or word.endswith("n't") or word in ("we", "i", "you", "use"):
             return at
-    return next((at for at, word in enumerate(said[:7]) if at and term(word) in _VERBS), 0)
+    return next((at for at, word in enumerate(words[:7]) if at and term(word) in _VERBS), 0)
 
 
-def _names_a_rival(pair: _Pair) -> bool:
+def _names_an_alternative(pair: _Pair) -> bool:
     """As in "we use npm" and "we use pnpm"."""
-    if len(pair.only_old) != 1 or len(pair.only_new) != 1 or pair.new.says(_ADDITION):
+    if len(pair.only_old) != 1 or len(pair.only_new) != 1 or pair.new.matches(_ADDITION):
         return False
-    return any(pair.only_old | pair.only_new <= group for group in _RIVALS)
+    return any(pair.only_old | pair.only_new <= group for group in _ALTERNATIVES)
 
 
 def _other_subject(pair: _Pair) -> bool:
     """As in "access tokens last an hour" and "refresh tokens last a month"."""
-    if pair.old.says(_SOLE_ROLE) and pair.only_old <= pair.old.subject:
+    if pair.old.matches(_SOLE_ROLE) and pair.only_old <= pair.old.subject:
         return False
     return bool(pair.old.subject & pair.only_old and pair.new.subject & pair.only_new)
 
@@ -183,21 +183,23 @@ def _other_scope(pair: _Pair) -> bool:
         return False
     # If nothing else differs, the ending is the value: "releases go out on Tuesdays".
     more_differs = pair.only_old - old.scope and pair.only_new - new.scope
-    return bool(more_differs or old.says(_DENIAL) != new.says(_DENIAL)) and not new.says(_CHANGE)
+    return bool(more_differs or old.matches(_DENIAL) != new.matches(_DENIAL)) and not new.matches(
+        _CHANGE
+    )
 
 
 def _other_task(pair: _Pair) -> bool:
     """Two tasks, or two bans, stand side by side unless they are the same one."""
-    alike = any(pair.old.says(kind) and pair.new.says(kind) for kind in (_TASK, _DENIAL))
+    alike = any(pair.old.matches(kind) and pair.new.matches(kind) for kind in (_TASK, _DENIAL))
     return (
         alike
         and bool(pair.only_old and pair.only_new)
-        and (pair.old.says(_TASK) or pair.overlap < 0.6)
+        and (pair.old.matches(_TASK) or pair.overlap < 0.6)
     )
 
 
 def _adds_to_it(pair: _Pair) -> bool:
-    return pair.new.says(_ADDITION) and bool(pair.only_old and pair.only_new)
+    return pair.new.matches(_ADDITION) and bool(pair.only_old and pair.only_new)
 
 
 def _mostly_the_same(pair: _Pair) -> bool:
@@ -218,14 +220,14 @@ def _new_number(pair: _Pair) -> bool:
 
 def _announces_change(pair: _Pair) -> bool:
     """As in "we replaced Jest", which need share no more than a name with what it ends."""
-    if 4 * len(pair.shared) < len(set(pair.old.terms)) or not pair.new.says(_CHANGE):
+    if 4 * len(pair.shared) < len(set(pair.old.terms)) or not pair.new.matches(_CHANGE):
         return False
-    return len(pair.shared) > 1 or not pair.old.says(_CHANGE)
+    return len(pair.shared) > 1 or not pair.old.matches(_CHANGE)
 
 
-def _turns_it_round(pair: _Pair) -> bool:
-    return pair.overlap >= 0.4 and pair.old.says(_DENIAL) != pair.new.says(_DENIAL)
+def _negates(pair: _Pair) -> bool:
+    return pair.overlap >= 0.4 and pair.old.matches(_DENIAL) != pair.new.matches(_DENIAL)
 
 
-_APART = (_other_subject, _other_scope, _other_task, _adds_to_it)
-_TOGETHER = (_mostly_the_same, _new_value, _new_number, _announces_change, _turns_it_round)
+_UNRELATED_RULES = (_other_subject, _other_scope, _other_task, _adds_to_it)
+_RELATED_RULES = (_mostly_the_same, _new_value, _new_number, _announces_change, _negates)

@@ -14,17 +14,17 @@ _TICK = r"(?:[✅✔✓☑]\ufe0f? ?)?"
 _SEPARATOR = r"(?:[:：,;.，。]| ?[—–→]| -{1,2}>?| =>| \|)"
 # A mark is short, so only this much of a line's end is searched for one.
 _TAIL = 160
-_MOST_MARKS = 8
+_MAX_MARKS = 8
 
 _LEADING = (
     rf"{_TICK}(?:{_BRACKETED}:?|{_WORD}(?: \(?\d{{4}}-\d\d-\d\d\)?)?{_SEPARATOR}[*_]{{0,2}}(?=\s)"
     rf"|{_WORD}[:：]|{_WORD}(?=\s)(?P<bare>))\s*(?:[-—–]\s+)?"
 )
-_SET_OFF = (
+_AFTER_SEPARATOR = (
     rf"(?:{_SEPARATOR}? ?{_TICK}{_BRACKETED}|(?:{_SEPARATOR}|~~) ?{_TICK}{_WORD}"
     rf"(?:{_DETAIL}|(?:[:,]| [-—–]) .+| \(.+\)))[.!]? ?{_TICK}$"
 )
-_TACKED_ON = rf"(?: {_TICK}|(?<=[^\x00-\u2e7f])){_WORD}{_DETAIL}[.!]? ?{_TICK}$"
+_AFTER_SPACE = rf"(?: {_TICK}|(?<=[^\x00-\u2e7f])){_WORD}{_DETAIL}[.!]? ?{_TICK}$"
 
 # With these before it, a signal is part of the sentence: "NOT DONE", "get login FIXED".
 _IN_SENTENCE = (
@@ -36,7 +36,7 @@ _IN_SENTENCE = (
     r".*(?:\b(?:is|are|was|been|gets)|['’]s)$"
 )
 # After a signal these take it back, or make it a deadline.
-_TAKEN_BACK = r"\b(?:but|except|not|only|partly|by (?:\w+day|tomorrow|tonight|EOD|the end|next))\b"
+_RETRACTION = r"\b(?:but|except|not|only|partly|by (?:\w+day|tomorrow|tonight|EOD|the end|next))\b"
 # A state's name, not a mark: "CLOSED state is not handled", "OPEN, CLOSED".
 _STATE_FOLLOWS = r"(?:state|status|column|tickets?|is|are|means|should|must|vs|or|and|when|if)\b"
 _STATE_PRECEDES = (
@@ -50,7 +50,7 @@ def without_mark(line: str) -> str | None:
     if not re.search(SIGNALS, line):
         return None
     rest = line.strip()
-    for removed in range(_MOST_MARKS):
+    for removed in range(_MAX_MARKS):
         shorter = _without_leading(rest) or _without_trailing(rest)
         if not shorter or not shorter.strip("*_~:.- "):
             return rest if removed else None
@@ -70,16 +70,16 @@ def _without_leading(line: str) -> str | None:
 
 def _without_trailing(line: str) -> str | None:
     tail = max(0, len(line) - _TAIL)
-    if mark := re.compile(_SET_OFF).search(line, tail):
+    if mark := re.compile(_AFTER_SEPARATOR).search(line, tail):
         cut = mark.start() + (2 if mark[0].startswith("~~") else 0)
         lead_up = re.split(SIGNALS, mark[0])[0].rstrip()
         if re.search(_STATE_PRECEDES, line[tail : mark.start()] + lead_up):
             return None
-    elif mark := re.compile(_TACKED_ON).search(line, tail):
+    elif mark := re.compile(_AFTER_SPACE).search(line, tail):
         cut = mark.start()
         if re.search(_IN_SENTENCE, line[tail:cut].rstrip()):
             return None
     else:
         return None
     in_code = line.count("`", 0, cut) % 2
-    return None if in_code or re.search(_TAKEN_BACK, mark[0]) else line[:cut].rstrip()
+    return None if in_code or re.search(_RETRACTION, mark[0]) else line[:cut].rstrip()

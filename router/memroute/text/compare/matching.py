@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from memroute.model.record import Record
 from memroute.text.compare.completion import announcements
 from memroute.text.compare.terms import (
-    OPENING,
+    MAX_COMPARED_CHARACTERS,
     is_number,
     plain_words,
     respellings,
@@ -21,7 +21,7 @@ from memroute.text.compare.terms import (
 )
 
 # These say how work stands, not which work it is.
-_STANDING = term_set(
+_STATUS_TERMS = term_set(
     """done complete resolved fixed shipped closed finished merged todo pending blocked blocker
     waiting progress wip need finally today yesterday tonight morning afternoon overnight last
     night week fully successfully officially"""
@@ -40,7 +40,7 @@ _STEPS = term_set(
 )
 _CHECKS = term_set("test review")
 # Chinese, Japanese and Korean particles and words of standing, which would spoil the pairs.
-_GLUE = (
+_CJK_STOP_WORDS = (
     r"[\u3041-\u309f的了]|已经|完成|修复|解决|等待|问题|完了|修正|解決|対応|완료|수정|해결"
     r"|(?<=[가-힣]{2})(?:[을를이가은는의에]|에서|으로)\b"
 )
@@ -62,37 +62,37 @@ class _Fit(Record):
     """How one item compares with the text."""
 
     index: int
-    said: _Wording
+    query: _Wording
     item: _Wording
     shared: set[str]
-    only_said: set[str]  # the telling terms of one side's head that the other side lacks
+    only_query: set[str]  # the telling terms of one side's head that the other side lacks
     only_item: set[str]
 
     @property
     def strength(self) -> float:
         """Mostly how much of the text the item explains: people shorten a task's name."""
         weight = _weight(self.shared)
-        of_text = weight / _weight(self.said.head | self.shared)
+        of_text = weight / _weight(self.query.head | self.shared)
         return 0.7 * of_text + 0.3 * weight / _weight(self.item.head | self.shared)
 
 
 def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[int]]:
     """The one item that the text is clearly about, if any, and the plausible ones, best first."""
-    squeezed = text.casefold().split()
-    exact = [at for at, item in enumerate(open_items) if item.casefold().split() == squeezed]
+    text_words = text.casefold().split()
+    exact = [at for at, item in enumerate(open_items) if item.casefold().split() == text_words]
     # Finishing a subtask does not finish its parent, though it makes the parent a candidate.
-    items = [_wording(re.split(_SUBTASK, item)[0], _ASIDE) for item in open_items]
+    items = [_parse(re.split(_SUBTASK, item)[0], _ASIDE) for item in open_items]
     wholes = [
-        _wording(whole, _ASIDE) if "\n" in whole else item
+        _parse(whole, _ASIDE) if "\n" in whole else item
         for whole, item in zip(open_items, items, strict=True)
     ]
     parts = announcements(text) or [text]
-    matches = {_clear_match(_fits(_wording(part, _HOW), items)) for part in parts}
+    matches = {_clear_match(_rank_items(_parse(part, _HOW), items)) for part in parts}
     chosen = exact or [at for at in matches if at is not None]
     match = chosen[0] if len(chosen) == 1 else None
     plausible = [
         fit.index
-        for fit in _fits(_wording(text, _HOW), wholes)
+        for fit in _rank_items(_parse(text, _HOW), wholes)
         if fit.shared - _GENERIC or fit.strength >= 0.5
     ]
     if match is not None:
@@ -100,104 +100,111 @@ def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[i
     return None, plausible
 
 
-def _wording(text: str, aside: str) -> _Wording:
-    text = text[:OPENING]
-    found = _telling(text)
-    head = _telling(re.split(aside, re.sub(r"(?i)\bdone with\b", "", text), maxsplit=1)[0])
+def _parse(text: str, aside: str) -> _Wording:
+    text = text[:MAX_COMPARED_CHARACTERS]
+    found = _subject_terms(text)
+    head = _subject_terms(re.split(aside, re.sub(r"(?i)\bdone with\b", "", text), maxsplit=1)[0])
     capitalised = " ".join(re.findall(r"\b[a-z]?[A-Z]\w*", text))
     lists = [
         (
-            [set(_telling(member)) - _GENERIC for member in re.split(", | and | & ", listed[0])],
-            set(_telling(text[listed.end() :])),
+            [
+                set(_subject_terms(member)) - _GENERIC
+                for member in re.split(", | and | & ", listed[0])
+            ],
+            set(_subject_terms(text[listed.end() :])),
         )
         for listed in re.finditer(_LIST, text)
     ]
-    names = set(_telling(capitalised))
+    names = set(_subject_terms(capitalised))
     return _Wording(terms=found, head=set(head or found), names=names, lists=lists)
 
 
-def _telling(text: str) -> list[str]:
+def _subject_terms(text: str) -> list[str]:
     if not text.isascii():
-        text = re.sub(_GLUE, " ", text)
-    return [found for found in terms(plain_words(text)) if found not in _STANDING]
+        text = re.sub(_CJK_STOP_WORDS, " ", text)
+    return [found for found in terms(plain_words(text)) if found not in _STATUS_TERMS]
 
 
 def _weight(found: set[str]) -> float:
     return len(found - _GENERIC) + _GENERIC_WEIGHT * len(found & _GENERIC)
 
 
-def _fits(said: _Wording, items: list[_Wording]) -> list[_Fit]:
+def _rank_items(query: _Wording, items: list[_Wording]) -> list[_Fit]:
     """The items that share a term with the text, best first."""
     fits = []
     for index, item in enumerate(items):
-        spelled = _respelled(said, respellings(said.terms, item.terms))
+        spelled = _respelled(query, respellings(query.terms, item.terms))
         if shared := set(spelled.terms) & set(item.terms):
             fits.append(
                 _Fit(
                     index=index,
-                    said=spelled,
+                    query=spelled,
                     item=item,
                     shared=shared,
-                    only_said=spelled.head - shared - _GENERIC,
+                    only_query=spelled.head - shared - _GENERIC,
                     only_item=item.head - shared - _GENERIC,
                 )
             )
     return sorted(fits, key=lambda fit: -fit.strength)
 
 
-def _respelled(said: _Wording, spelling: dict[str, str]) -> _Wording:
-    return said.replace(
-        terms=[spelling.get(found, found) for found in said.terms],
-        head={spelling.get(found, found) for found in said.head},
-        names={spelling.get(found, found) for found in said.names},
+def _respelled(query: _Wording, spelling: dict[str, str]) -> _Wording:
+    return query.replace(
+        terms=[spelling.get(found, found) for found in query.terms],
+        head={spelling.get(found, found) for found in query.head},
+        names={spelling.get(found, found) for found in query.names},
     )
 
 
 def _clear_match(fits: list[_Fit]) -> int | None:
-    sound = [fit for fit in fits if not any(rule(fit) for rule in _APART)]
-    if not sound or not all(_beats(sound[0], rival) for rival in fits if rival is not sound[0]):
+    eligible = [fit for fit in fits if not any(rule(fit) for rule in _MISMATCH_RULES)]
+    if not eligible or not all(
+        _beats(eligible[0], other) for other in fits if other is not eligible[0]
+    ):
         return None
-    return sound[0].index
+    return eligible[0].index
 
 
-def _beats(best: _Fit, rival: _Fit) -> bool:
-    if rival.shared == best.shared:
+def _beats(best: _Fit, other: _Fit) -> bool:
+    if other.shared == best.shared:
         # "Search" is the item of that very name, even beside "search filters".
-        return best.item.head <= best.shared and bool(rival.only_item)
-    if rival.shared < best.shared:
+        return best.item.head <= best.shared and bool(other.only_item)
+    if other.shared < best.shared:
         return True
     # A text that names two items in full is about both.
-    named = rival.shared & rival.said.head
-    named_in_full = all(map(is_number, rival.only_item)) and named - best.shared - _GENERIC
+    named = other.shared & other.query.head
+    named_in_full = all(map(is_number, other.only_item)) and named - best.shared - _GENERIC
     return not named_in_full and _weight(best.shared) - _weight(named) > 2 * _GENERIC_WEIGHT
 
 
 def _too_little_shared(fit: _Fit) -> bool:
-    telling = len(fit.shared & fit.said.head - _GENERIC)
-    if not telling:
-        return bool(fit.only_said) or (bool(fit.only_item) and len(fit.shared) < 2)
-    if fit.only_said and fit.only_item:
-        return telling < 2 or telling < len(fit.only_said)
-    return telling < len(fit.only_said) / (1 if telling == 1 else 2)
+    specific = len(fit.shared & fit.query.head - _GENERIC)
+    if not specific:
+        return bool(fit.only_query) or (bool(fit.only_item) and len(fit.shared) < 2)
+    if fit.only_query and fit.only_item:
+        return specific < 2 or specific < len(fit.only_query)
+    return specific < len(fit.only_query) / (1 if specific == 1 else 2)
 
 
 def _other_number(fit: _Fit) -> bool:
     """As in "Node 20" and "Node 22". A count that only one side gives sets nothing apart."""
-    return any(map(is_number, fit.only_said)) and any(map(is_number, fit.only_item))
+    return any(map(is_number, fit.only_query)) and any(map(is_number, fit.only_item))
 
 
 def _other_name(fit: _Fit) -> bool:
     """As in "Swiss VAT" and "VAT for Norway". Two first words may be capitals and no names."""
-    said, item = fit.only_said & fit.said.names, fit.only_item & fit.item.names
-    return bool(said and item and (said - {fit.said.terms[0]} or item - {fit.item.terms[0]}))
+    query, item = fit.only_query & fit.query.names, fit.only_item & fit.item.names
+    return bool(query and item and (query - {fit.query.terms[0]} or item - {fit.item.terms[0]}))
 
 
 def _other_word_in_its_place(fit: _Fit) -> bool:
     """As in "rate limit login" and "rate limit signup", whatever the letter case."""
-    return bool(_places(fit.said, fit.only_said) & _places(fit.item, fit.only_item))
+    return bool(
+        _adjacent_terms(fit.query, fit.only_query) & _adjacent_terms(fit.item, fit.only_item)
+    )
 
 
-def _places(wording: _Wording, own: set[str]) -> set[tuple[str, str]]:
+def _adjacent_terms(wording: _Wording, own: set[str]) -> set[tuple[str, str]]:
     """Where the `own` terms stand: before or after which other term."""
     places = set()
     for left, right in zip(wording.terms, wording.terms[1:], strict=False):
@@ -210,8 +217,8 @@ def _places(wording: _Wording, own: set[str]) -> set[tuple[str, str]]:
 
 def _only_a_step(fit: _Fit) -> bool:
     """As in "the design for X", or "X tests" where the item is X itself."""
-    checks_it = fit.item.head <= fit.shared and (fit.said.head - fit.shared) & _CHECKS
-    return bool(fit.only_said & _STEPS or checks_it)
+    checks_it = fit.item.head <= fit.shared and (fit.query.head - fit.shared) & _CHECKS
+    return bool(fit.only_query & _STEPS or checks_it)
 
 
 def _one_of_several(fit: _Fit) -> bool:
@@ -227,7 +234,7 @@ def _one_of_several(fit: _Fit) -> bool:
     return False
 
 
-_APART = (
+_MISMATCH_RULES = (
     _too_little_shared,
     _other_number,
     _other_name,

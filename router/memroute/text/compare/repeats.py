@@ -15,10 +15,10 @@ from zlib import crc32
 
 from memroute.text.stemming import singular
 from memroute.text.wordlists import REPEAT_FILLERS, word_set
-from memroute.text.words import MOST_WORDS_KEPT, is_unspaced
+from memroute.text.words import WORD_CACHE_SIZE, is_unspaced
 
-_NO_FILLER = {"a few", "a little", "still image", "still frame", "still photo"}
-_OPENERS = word_set("note: reminder: remember: nb:")
+_NOT_FILLER = {"a few", "a little", "still image", "still frame", "still photo"}
+_OPENING_LABELS = word_set("note: reminder: remember: nb:")
 # "No, deploy on Friday" is not "No deploy on Friday".
 _NEGATIONS = frozenset(("no", "not", "never", "do not"))
 _CONTRACTIONS = {
@@ -56,11 +56,11 @@ def is_repeat(old: str, new: str) -> bool:
 
 def repeat_key(text: str) -> str:
     """What all repeats of a text have in common, so that an index can find them."""
-    plain = text if text.isascii() else _plain_forms(text)
+    plain = text if text.isascii() else _normalise_unicode(text)
     parts: list[str] = []
-    for at, stretch in enumerate(plain.split("`")):
+    for at, span in enumerate(plain.split("`")):
         # Every second stretch is code, where each character counts.
-        parts += stretch.split() if at % 2 else _prose(stretch, after_code=at > 0)
+        parts += span.split() if at % 2 else _prose_parts(span, after_code=at > 0)
     key = " ".join(parts)
     return key if any(map(str.isalnum, key)) else " ".join(text.split())
 
@@ -69,33 +69,33 @@ def repeat_hash(text: str) -> int:
     return crc32(repeat_key(text).encode())
 
 
-def _plain_forms(text: str) -> str:
+def _normalise_unicode(text: str) -> str:
     """One Unicode form, with each character of an unspaced script as a word of its own."""
     plain = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
     spaced = "".join(f" {char} " if is_unspaced(char) else char for char in plain)
     return re.sub(r"(?<=[^\x00-\x7f]) [.,;:!]+", " ", spaced)
 
 
-def _prose(stretch: str, *, after_code: bool) -> list[str]:
-    tokens = (stretch.lstrip(".,;:!") if after_code else stretch).split()
-    if tokens and tokens[0].lower() in _OPENERS:
+def _prose_parts(span: str, *, after_code: bool) -> list[str]:
+    tokens = (span.lstrip(".,;:!") if after_code else span).split()
+    if tokens and tokens[0].lower() in _OPENING_LABELS:
         del tokens[0]
     forms = list(map(_forms, tokens))
     parts = [base for _, base in forms]
     echoes = compress(count(2), map(eq, parts, parts[2:]))
     for at in {*echoes, *compress(count(), map(_depends_on_neighbours, tokens))}:
-        parts[at] = _in_context(tokens, forms, at)
+        parts[at] = _key_part(tokens, forms, at)
     return list(filter(None, parts))
 
 
-@lru_cache(maxsize=MOST_WORDS_KEPT)
+@lru_cache(maxsize=WORD_CACHE_SIZE)
 def _depends_on_neighbours(token: str) -> bool:
     spelling, base = _forms(token)
     is_special = spelling in REPEAT_FILLERS or spelling in _NEGATIONS
     return is_special or spelling != base or token.rstrip(".,;:!") in _CASED_UNITS
 
 
-def _in_context(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str:
+def _key_part(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str:
     """What a token adds to the key, given the tokens around it; nothing, if it is filler."""
     token, (spelling, base) = tokens[at], forms[at]
     before = forms[at - 1][0] if at else ""
@@ -118,10 +118,10 @@ def _is_filler(token: str, before: str, after: tuple[str, str]) -> bool:
         return all(len(word) > 1 and word.isalpha() for word in (before, after[0]))  # no minus
     if token.rstrip(".,;:!") in ("a", "A") and (not after[0] or (before and token != "a")):
         return False  # a name, as in "plan A"
-    return f"{token.lower()} {after[1]}" not in _NO_FILLER
+    return f"{token.lower()} {after[1]}" not in _NOT_FILLER
 
 
-@lru_cache(maxsize=MOST_WORDS_KEPT)
+@lru_cache(maxsize=WORD_CACHE_SIZE)
 def _forms(token: str) -> tuple[str, str]:
     """A token without punctuation and idle capitals, and the same without its plural ending."""
     bare = token.rstrip(".,;:!")
@@ -136,7 +136,7 @@ def _forms(token: str) -> tuple[str, str]:
     if _is_code(bare) and lower not in _DOTTED_NAMES:
         return bare, bare
     if "'" in lower or lower in _CONTRACTIONS:
-        return (_expanded(lower),) * 2
+        return (_expand_contraction(lower),) * 2
     if re.search("[a-z][A-Z]", bare):
         return lower, lower  # `GitHub` is `github`, but `OrderItems` is not `OrderItem`
     return lower, _singular(lower)
@@ -147,7 +147,7 @@ def _is_code(token: str) -> bool:
     return re.search(r"""^\(?[-+"']|[_/\\$%=@<{]|\w\.\w|^[a-z]{2,}[A-Z]""", token) is not None
 
 
-def _expanded(word: str) -> str:
+def _expand_contraction(word: str) -> str:
     if word in _CONTRACTIONS:
         return _CONTRACTIONS[word]
     return _singular(word[:-3]) + _CONTRACTED[word[-3:]] if word[-3:] in _CONTRACTED else word

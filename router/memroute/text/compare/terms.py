@@ -11,7 +11,7 @@ from memroute.text.wordlists import GRAMMAR_WORDS, word_set
 from memroute.text.words import split_identifiers, words
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
-OPENING = 1000
+MAX_COMPARED_CHARACTERS = 1000
 _DIGIT = re.compile(r"\d")
 
 
@@ -24,9 +24,11 @@ _SAME_MEANING = """
     second sec, hour hr, folder directory dir, delete remove, edit modify, duplicate twice double,
     spec specification, message msg, image img, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
     8 eight, 9 nine, 10 ten"""
-_MEANS = {word: group.split()[0] for group in _SAME_MEANING.split(",") for word in group.split()}
+_CANONICAL = {
+    word: group.split()[0] for group in _SAME_MEANING.split(",") for word in group.split()
+}
 # What is left of `migration`, `exporter` or `approval` once the stem of the verb is taken away.
-_DERIVING = word_set(
+_DERIVED_ENDINGS = word_set(
     "e y ion ation ition ment ement er or al ure ly ing ed ness ance ence up ic ity"
 )
 
@@ -34,7 +36,7 @@ _DERIVING = word_set(
 @lru_cache(maxsize=256)  # a save compares its text with each neighbour, and more than once
 def plain_words(text: str) -> tuple[str, ...]:
     """The folded words of a text's opening. `getUser` and `10MB` are two each; `1.5` is one."""
-    spelled = text[:OPENING]
+    spelled = text[:MAX_COMPARED_CHARACTERS]
     # `words` cuts at symbols, so those that make another number or name are spelled out.
     if has_digit := _DIGIT.search(spelled):
         spelled = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", spelled)
@@ -64,7 +66,7 @@ def term(word: str) -> str:
     if word in GRAMMAR_WORDS or word.endswith("n't"):
         return ""
     base = base_form(word)
-    return stem(_MEANS.get(word) or _MEANS.get(base, base))
+    return stem(_CANONICAL.get(word) or _CANONICAL.get(base, base))
 
 
 def terms(folded_words: Iterable[str]) -> list[str]:
@@ -97,7 +99,7 @@ def respellings(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 def _is_derived(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
     root = short.rstrip("ey")
-    return len(root) >= 4 and long.startswith(root) and long[len(root) :] in _DERIVING
+    return len(root) >= 4 and long.startswith(root) and long[len(root) :] in _DERIVED_ENDINGS
 
 
 def _is_typo(first: str, second: str) -> bool:

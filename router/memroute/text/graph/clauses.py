@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from memroute.model.record import Record
-from memroute.text.graph.entities import Name, named
+from memroute.text.graph.entities import Name, phrase_name
 
 LINK = r"\[\[(?![\s:])(?:[^\[\]\n]|\[[^\[\]\n]{0,50}\]){1,200}(?<!\s)\]\]"
 CODE = r"`[^`\n]{1,200}`"
@@ -88,12 +88,12 @@ class Clause(Record):
     label: Clause | None = None  # the clause before a colon
 
     def name(self, at: int) -> Name | None:
-        name = named(self.phrases[at], at == self.opening)
+        name = phrase_name(self.phrases[at], at == self.opening)
         is_cut_short = self.shape[at + 1 : at + 2] == "O"  # "a pool of workers"
         return None if name and is_cut_short and not name.is_sure else name
 
 
-def prose(text: str) -> str:
+def without_fenced_code(text: str) -> str:
     """The text without its fenced code."""
     if "```" not in text and "~~~" not in text:
         return text
@@ -113,11 +113,11 @@ def clauses(text: str) -> Iterator[Clause]:
                 sentence.append(token)
                 continue
             if token not in "?？" and len(sentence) <= _LONGEST_SENTENCE:
-                yield from _asserted(sentence)
+                yield from _asserted_clauses(sentence)
             sentence = []
 
 
-def _asserted(sentence: list[str]) -> Iterator[Clause]:
+def _asserted_clauses(sentence: list[str]) -> Iterator[Clause]:
     tokens: list[str] = []
     label = None
     for token in sentence:
@@ -125,24 +125,24 @@ def _asserted(sentence: list[str]) -> Iterator[Clause]:
             tokens.append("…")
             break
         if token in _CLAUSE_ENDS:
-            clause = _clause(tokens, label)
+            clause = _parse_clause(tokens, label)
             yield clause
             tokens, label = [], clause if token in ":|-—–" else None
         elif tokens or token[0].isalnum() or len(token) > 1 or token in "\"'“":
             tokens.append(token)
-    yield _clause(tokens, label)
+    yield _parse_clause(tokens, label)
 
 
-def _clause(tokens: list[str], label: Clause | None) -> Clause:
+def _parse_clause(tokens: list[str], label: Clause | None) -> Clause:
     shape: list[str] = []
     phrases: list[list[str]] = []
     lowered = [token.lower() for token in tokens]
     at, letter = 0, _SKIPPED
     while at < len(tokens):
         continues = letter == "N"
-        letter, size = _letter(lowered, at)
+        letter, size = _next_letter(lowered, at)
         if letter == "w" and lowered[at] in ("user", "team", "project"):
-            is_subject = not continues and _letter([*lowered, "."], at + 1)[0] in "upcr"
+            is_subject = not continues and _next_letter([*lowered, "."], at + 1)[0] in "upcr"
             letter = "w" if is_subject else "N"
         if letter == "N" and continues:
             phrases[-1].append(tokens[at])
@@ -154,7 +154,7 @@ def _clause(tokens: list[str], label: Clause | None) -> Clause:
     return Clause(shape="".join(shape), phrases=phrases, opening=0 if opens else -1, label=label)
 
 
-def _letter(words: list[str], at: int) -> tuple[str, int]:
+def _next_letter(words: list[str], at: int) -> tuple[str, int]:
     """The letter for what starts here, and how many words it takes."""
     word = words[at]
     for size in (3, 2) if word in _OPENS_A_PHRASE else ():

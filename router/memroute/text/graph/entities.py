@@ -13,7 +13,7 @@ TYPES = ("Technology", "Agent", "Pattern", "AntiPattern", "Component")
 TECHNOLOGY, AGENT, PATTERN, ANTI_PATTERN, COMPONENT = TYPES
 USER, TEAM = SPEAKERS = ("user", "team")  # who "I" and "we" are
 
-_MOST_WORDS = 3
+_MAX_WORDS = 3
 _NOT_IN_KEY = re.compile(r"(?!(?<=\d)\.\d)[\s_./:'-]")
 _VERSION = re.compile(r"v?\d[\d.x]*\+?")
 _CODE_NAME = re.compile(r"[@.]?[A-Za-z_][\w@./:+#-]*(?:\(\))?(?: [\w.:-]+){0,2}")
@@ -87,23 +87,23 @@ class Name(Record):
     is_sure: bool = True
 
 
-def linked(text: str) -> Name:
+def link_name(text: str) -> Name:
     """What a wiki link names. `[[Page#Part|shown]]` names Page."""
     name = " ".join(re.split(r"\||(?<=\S)#(?=\w)", text)[0].split()) or text
-    return Name(text=name, type=_type(name) or COMPONENT)
+    return Name(text=name, type=_entity_type(name) or COMPONENT)
 
 
-def named(parts: list[str], opens_sentence: bool) -> Name | None:
+def phrase_name(parts: list[str], opens_sentence: bool) -> Name | None:
     """What a run of words names, if anything. Links and code come with their marks."""
     if parts[0].startswith("[["):
-        return linked(parts[0][2:-2]) if len(parts) == 1 else None
-    parts = _core(parts)
-    if len(parts) > _MOST_WORDS:
+        return link_name(parts[0][2:-2]) if len(parts) == 1 else None
+    parts = _without_version_or_kind(parts)
+    if len(parts) > _MAX_WORDS:
         return None
     if any(word[0] == "`" for word in parts):
         code = parts[0].strip("`")
         is_name = len(parts) == 1 and 1 < len(code) <= 40 and _CODE_NAME.fullmatch(code)
-        return Name(text=code, type=_type(code) or COMPONENT) if is_name else None
+        return Name(text=code, type=_entity_type(code) or COMPONENT) if is_name else None
     text = " ".join(parts)
     if spelling := technology(text):
         return Name(text=spelling, type=TECHNOLOGY)
@@ -113,18 +113,18 @@ def named(parts: list[str], opens_sentence: bool) -> Name | None:
         return None
     if all(_is_proper(word, opens_sentence and not at) for at, word in enumerate(parts)):
         is_code = _IDENTIFIER.search(text) and len(parts) == 1
-        return Name(text=text, type=_type(text) or (COMPONENT if is_code else TECHNOLOGY))
-    return _plain(parts, opens_sentence)
+        return Name(text=text, type=_entity_type(text) or (COMPONENT if is_code else TECHNOLOGY))
+    return _common_noun_name(parts, opens_sentence)
 
 
 def technology(text: str) -> str | None:
     """The usual spelling, if this is a known technology."""
     letters = _letters(text.lower())
     known = _known(letters)
-    return known[1] if known and not (text.islower() and _bare_word(letters)) else None
+    return known[1] if known and not (text.islower() and _is_ordinary_word(letters)) else None
 
 
-def is_job(name: Name) -> bool:
+def is_purpose(name: Name) -> bool:
     """Whether something can be used for this."""
     return key(name.text.rpartition("-")[2]) not in _REASONS and not technology(name.text)
 
@@ -134,11 +134,11 @@ def is_role(name: Name) -> bool:
     return key(name.text.replace("-", " ").split()[-1]) in _ROLES
 
 
-def _bare_word(letters: str) -> bool:
+def _is_ordinary_word(letters: str) -> bool:
     return letters in ALSO_WORDS or letters.removesuffix("s") in ALSO_WORDS
 
 
-def _core(parts: list[str]) -> list[str]:
+def _without_version_or_kind(parts: list[str]) -> list[str]:
     """Without a version, or a word that only says what kind of thing the name is."""
     if len(parts) > 1 and _VERSION.fullmatch(parts[-1]):
         parts = parts[:-1]
@@ -153,7 +153,7 @@ def _is_proper(word: str, opens_sentence: bool) -> bool:
     return word[0].isupper() and (not opens_sentence or word[1:2].isupper())
 
 
-def _plain(parts: list[str], opens_sentence: bool) -> Name | None:
+def _common_noun_name(parts: list[str], opens_sentence: bool) -> Name | None:
     # A participle or an adverb at the end means that the run has gone past its noun.
     if parts[-1].endswith(("ed", "ly")) and not parts[-1].endswith(("eed", "bly", "ply")):
         return None
@@ -162,10 +162,10 @@ def _plain(parts: list[str], opens_sentence: bool) -> Name | None:
     # A plural inside a phrase is mostly a verb: "calls Stripe", "Redis stores sessions".
     if any(word.islower() and re.search("[^suc]s$(?<!is)", word) for word in parts[:-1]):
         return None
-    if len(parts) == _MOST_WORDS and parts[1].endswith("ing") and key(parts[1]) not in _ROLES:
+    if len(parts) == _MAX_WORDS and parts[1].endswith("ing") and key(parts[1]) not in _ROLES:
         return None  # "changes touching billing"
     text = "-".join(parts)
-    kind = _type(text)
+    kind = _entity_type(text)
     is_compound = "-" in text and kind is not None
     is_package = len(parts) == 1 and "-" in text and any(p in KNOWN for p in text.split("-"))
     return Name(
@@ -175,7 +175,7 @@ def _plain(parts: list[str], opens_sentence: bool) -> Name | None:
     )
 
 
-def _type(name: str) -> str | None:
+def _entity_type(name: str) -> str | None:
     if technology(name):
         return TECHNOLOGY
     last = _LAST_WORD.search(name[-30:])
@@ -190,8 +190,8 @@ def mentioned(text: str) -> set[str]:
     """The key of every stretch of words that could be a name."""
     parts = [word.rstrip(".-") for word in re.findall(r"\w[\w.+#-]*", text)]
     return {
-        key(stretch)
-        for size in range(1, _MOST_WORDS + 1)
+        key(phrase)
+        for size in range(1, _MAX_WORDS + 1)
         for at in range(len(parts) - size + 1)
-        if (stretch := " ".join(parts[at : at + size])) not in ALSO_WORDS
+        if (phrase := " ".join(parts[at : at + size])) not in ALSO_WORDS
     }

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from memroute.model.record import Record
 from memroute.text.graph import entities
-from memroute.text.graph.clauses import CODE, LINK, Clause, clauses, prose
+from memroute.text.graph.clauses import CODE, LINK, Clause, clauses, without_fenced_code
 from memroute.text.graph.entities import (
     AGENT,
     ANTI_PATTERN,
@@ -18,7 +18,7 @@ from memroute.text.graph.entities import (
     USER,
     Name,
     key,
-    linked,
+    link_name,
 )
 from memroute.text.wordlists import word_set
 from memroute.text.words import words
@@ -41,7 +41,7 @@ class Facts(Record):
     relations: list[Fact]
 
 
-# The rules below match the shapes of routing/clauses.py.
+# The rules below match the shapes of clauses.py.
 _START = "(?:^|(?<=[,;&]))"
 _NO_VERB = "(?![uUrpcbSH])"  # a phrase before a verb is the next subject
 _LIST = f"N(?:(?:,N)*,?&N)?{_NO_VERB}"
@@ -58,14 +58,14 @@ def _subject_and_verb(clause: Clause) -> Iterator[Triple]:
     for found in re.finditer("(?:^|(?<=[,;])|(?<=[urp]N&))N(?=[urp])", clause.shape):
         subject, at = clause.name(found.start()), found.end()
         step = re.compile(f",?&?([urp])({_LIST})(?:{_PURPOSE}(?:,?&(N)(?=[fa]N))?)?")
-        while subject and (said := step.match(clause.shape, at)):
-            relation = {"u": USES, "r": REQUIRES, "p": PREFERS}[said[1]]
-            targets = [*_sure(clause, *said.span(2)), *_sure(clause, *said.span(3))]
+        while subject and (taken := step.match(clause.shape, at)):
+            relation = {"u": USES, "r": REQUIRES, "p": PREFERS}[taken[1]]
+            targets = [*_sure_names(clause, *taken.span(2)), *_sure_names(clause, *taken.span(3))]
             # A name may use or require a plain thing, but what it "needs" is mostly a chore.
-            if subject.is_sure and not clause.phrases[said.start(1)][0].startswith("need"):
-                targets += filter(None, [clause.name(said.start(2))])
+            if subject.is_sure and not clause.phrases[taken.start(1)][0].startswith("need"):
+                targets += filter(None, [clause.name(taken.start(2))])
             yield from ((subject, relation, target) for target in targets)
-            at = said.end()
+            at = taken.end()
             if not re.match(",?&", clause.shape[at:]):
                 break
 
@@ -79,7 +79,7 @@ def _speaker(clause: Clause) -> Iterator[Triple]:
         speaker = Name(text=USER if is_one else TEAM, type=AGENT)
         if found[1]:
             yield speaker, PREFERS, clause.name(found.start(1))
-        yield from ((speaker, USES, name) for name in _sure(clause, *found.span(2)))
+        yield from ((speaker, USES, name) for name in _sure_names(clause, *found.span(2)))
 
 
 def _used_for(clause: Clause) -> Iterator[Triple]:
@@ -92,7 +92,7 @@ def _used_for(clause: Clause) -> Iterator[Triple]:
     for found in re.finditer(f"{_AFFIRMED}(N(?:,N)*,?&N)f(N){_NO_VERB}", clause.shape):
         for tool in re.finditer("N", found[1]):
             at = found.start(1) + tool.start()
-            if tool.end() == len(found[1]) or _is_known(clause, at):
+            if tool.end() == len(found[1]) or _is_technology(clause, at):
                 yield from _purposes(clause, at, found.start(2))
     for found in re.finditer(f"{_AFFIRMED}(N),?[ovx]N,?f(N){_NO_VERB}", clause.shape):
         yield from _purposes(clause, found.start(1), found.start(2))
@@ -106,17 +106,17 @@ def _is_used_for(clause: Clause) -> Iterator[Triple]:
     has_verb = re.search("[bur…]", clause.shape)
     if not has_verb and (found := re.match("(?:,?&?N[fa]N)+", clause.shape)):
         for pair in re.finditer("N[fa]N", found[0]):
-            if _is_known(clause, pair.start()):
+            if _is_technology(clause, pair.start()):
                 yield from _purposes(clause, pair.start(), pair.start() + 2)
 
 
 def _does_the_job(clause: Clause) -> Iterator[Triple]:
     """Celery handles retries. Retries are handled by Celery. Implemented search using Postgres"""
     for found in re.finditer(f"{_START}NHN{_NO_VERB}", clause.shape):
-        if _is_known(clause, found.start()):
+        if _is_technology(clause, found.start()):
             yield from _purposes(clause, found.start(), found.start() + 2)
     found_job = re.match(f"(?:w?P(N)[yhU]|(N)(?:b?P[yhU]|b?y|U))(N){_NO_VERB}", clause.shape)
-    if found_job and _is_known(clause, found_job.start(3)):
+    if found_job and _is_technology(clause, found_job.start(3)):
         yield from _purposes(clause, found_job.start(3), max(map(found_job.start, (1, 2))))
 
 
@@ -124,7 +124,7 @@ def _instruction(clause: Clause) -> Iterator[Triple]:
     """Always use pnpm. Prefer named exports"""
     if found := re.match(f"[up]({_LIST})(?![fa]|,?[ovx])", clause.shape):
         verb = clause.phrases[0][0].lower()
-        for name in _sure(clause, *found.span(1)) if verb in ("use", "prefer") else ():
+        for name in _sure_names(clause, *found.span(1)) if verb in ("use", "prefer") else ():
             if verb == "prefer" or entities.technology(name.text):
                 yield Name(text=TEAM, type=AGENT), PREFERS if verb == "prefer" else USES, name
 
@@ -134,7 +134,7 @@ def _stack_field(clause: Clause) -> Iterator[Triple]:
     if clause.label and clause.label.shape == "N" and (found := re.match(_LIST, clause.shape)):
         role = Name(text="-".join(clause.label.phrases[0]).lower(), type=PATTERN)
         if entities.is_role(role) and clause.shape[found.end() :][:1] in ("", "h", "f"):
-            names = _sure(clause, 0, found.end())
+            names = _sure_names(clause, 0, found.end())
             yield from ((name, USED_FOR, role) for name in names if name.type == TECHNOLOGY)
 
 
@@ -146,7 +146,7 @@ def _chosen_over(clause: Clause) -> Iterator[Triple]:
         if found[2] != "v" or clause.shape[found.start(1) - 1] in "cp":
             yield from _choice(clause, found.start(1), found.start(3))
     found_bare = re.match(f"N{_PURPOSE}?(?:,?o|,x|bcv)(N){_NO_VERB}", clause.shape)
-    if found_bare and _is_known(clause, 0):
+    if found_bare and _is_technology(clause, 0):
         yield from _choice(clause, 0, found_bare.start(1))
 
 
@@ -154,9 +154,9 @@ def _replaced(clause: Clause) -> Iterator[Triple]:
     """We switched from Jest to Vitest. We replaced Moment with Luxon. Ruff replaces flake8"""
     for found in re.finditer(f"{_START}(?:wb?|N)?(?:m(N)t|R(N)h)(N){_NO_VERB}", clause.shape):
         old, new = max(found.start(1), found.start(2)), found.start(3)
-        if _sure(clause, old, old + 1) or _sure(clause, new, new + 1):
+        if _sure_names(clause, old, old + 1) or _sure_names(clause, new, new + 1):
             yield from _choice(clause, new, old)
-    if re.match("N[SR]N(?!h)", clause.shape) and len(_sure(clause, 0, 3)) == 2:
+    if re.match("N[SR]N(?!h)", clause.shape) and len(_sure_names(clause, 0, 3)) == 2:
         yield from _choice(clause, 0, 2)
 
 
@@ -186,13 +186,13 @@ def _has_cue(text: str) -> bool:
     return has_word or any(mark in text for mark in (":", "|", "—", "–", " - "))
 
 
-def _sure(clause: Clause, start: int, end: int) -> list[Name]:
+def _sure_names(clause: Clause, start: int, end: int) -> list[Name]:
     names = (clause.name(at) for at in range(start, end) if clause.shape[at] == "N")
     return [name for name in names if name and name.is_sure]
 
 
-def _is_known(clause: Clause, at: int) -> bool:
-    return any(entities.technology(name.text) for name in _sure(clause, at, at + 1))
+def _is_technology(clause: Clause, at: int) -> bool:
+    return any(entities.technology(name.text) for name in _sure_names(clause, at, at + 1))
 
 
 def _purposes(clause: Clause, tool: int, purpose: int) -> Iterator[Triple]:
@@ -200,7 +200,12 @@ def _purposes(clause: Clause, tool: int, purpose: int) -> Iterator[Triple]:
     if shares_a_noun and len(clause.phrases[purpose]) < len(clause.phrases[purpose + 2]):
         return  # "for unit and browser tests"
     job, name = clause.name(purpose), clause.name(tool)
-    if job and name and entities.is_job(job) and (name.is_sure or clause.shape[tool + 1] == "f"):
+    if (
+        job
+        and name
+        and entities.is_purpose(job)
+        and (name.is_sure or clause.shape[tool + 1] == "f")
+    ):
         yield name, USED_FOR, job
 
 
@@ -227,19 +232,19 @@ def relation_name(verb: str) -> str:
     return "_".join(verb.replace("-", " ").upper().split())
 
 
-def _typed(line: str, links: list[re.Match[str]], title: str) -> Iterator[Triple]:
+def _link_relations(line: str, links: list[re.Match[str]], title: str) -> Iterator[Triple]:
     """[[A]] RELATION [[B]], or `implements [[B]]` in a note, which is then the source."""
     if found := re.fullmatch(_TYPED_LINE, line):
-        yield linked(found[1][2:-2]), relation_name(found[2]), linked(found[3][2:-2])
+        yield link_name(found[1][2:-2]), relation_name(found[2]), link_name(found[3][2:-2])
     elif title and (found := re.fullmatch(_OF_THE_NOTE, line)):
-        yield linked(title), relation_name(found[1]), linked(found[2][2:-2])
+        yield link_name(title), relation_name(found[1]), link_name(found[2][2:-2])
     elif not line.rstrip().endswith("?"):
         for one, other in pairwise(links):
             if found := re.fullmatch(_TYPED_BETWEEN, line[one.end() : other.start()]):
-                yield linked(one[0][2:-2]), found[1], linked(other[0][2:-2])
+                yield link_name(one[0][2:-2]), found[1], link_name(other[0][2:-2])
 
 
-def _what_failed(text: str) -> Name | None:
+def _failed_approach(text: str) -> Name | None:
     """The approach that opens the text. A technology is not bad because one use of it was."""
     # A leading "tried" goes, and a verb of failure becomes one that ends the approach's name.
     plain = re.sub(_FAILING, lambda verb: "is" if verb.start() else "", text[:300])
@@ -252,18 +257,18 @@ def _what_failed(text: str) -> Name | None:
 
 def extract(text: str, *, title: str = "", failed: bool = False, is_settled: bool = True) -> Facts:
     """`title` names the note. Of a text that is not settled, such as a task, only links count."""
-    text = prose(text)
+    text = without_fenced_code(text)
     names: list[Name] = []
     found: list[tuple[Triple, str]] = []
     lines = text.split("\n")
     for at, line in enumerate(lines):
         if "[[" in line:
             links = [link for link in re.finditer(_LINK_OR_CODE, line) if link[1]]
-            names += [linked(link[0][2:-2]) for link in links]
-            typed = [t for t in _typed(line, links, title) if t[1] not in _NO_RELATION]
+            names += [link_name(link[0][2:-2]) for link in links]
+            typed = [t for t in _link_relations(line, links, title) if t[1] not in _NO_RELATION]
             found += [(triple, "typed") for triple in typed]
             lines[at] = "" if typed else line
-    if failed and (approach := _what_failed(text)):
+    if failed and (approach := _failed_approach(text)):
         names.insert(0, approach)
     if is_settled and _has_cue(text):
         for number, clause in enumerate(c for c in clauses("\n".join(lines)) if "N" in c.shape):
@@ -274,10 +279,10 @@ def extract(text: str, *, title: str = "", failed: bool = False, is_settled: boo
                 # What a failure opens with was tried, and is not how things are done.
                 if not failed or number or triple[1] == REQUIRES
             ]
-    return _distinct(names, found)
+    return _deduplicate(names, found)
 
 
-def _distinct(names: list[Name], found: list[tuple[Triple, str]]) -> Facts:
+def _deduplicate(names: list[Name], found: list[tuple[Triple, str]]) -> Facts:
     by_key = {key(name.text): name for name in reversed(names)}
     relations: dict[tuple[str, str, str], Fact] = {}
     for (source, relation, target), rule in found:

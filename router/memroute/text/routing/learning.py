@@ -22,28 +22,30 @@ _SAME_MISTAKE = 1.0  # the router sent it where it would now send this text, and
 _OTHER_MISTAKE = 0.7
 _NO_MISTAKE = 0.4  # it may only be there because the router put it there
 # The pull that overrules the router: from a pure guess, up to certainty.
-_LEAST_PULL, _MOST_PULL = 0.14, 0.36
-_OUTRIGHT_PULL = 0.9  # against a label such as "Decision:", or a pattern of the user's own
+_MIN_PULL, _MAX_PULL = 0.14, 0.36
+_PULL_AGAINST_LABEL = 0.9  # against a label such as "Decision:", or a pattern of the user's own
 
 
 def follow(text: str, verdict: Route, neighbours: list[StoredEntry], config: Config) -> Route:
     """`verdict`, unless the neighbours that a person has filed pull the text elsewhere."""
-    said = _gist(text)
-    alike: dict[str, list[tuple[float, int, StoredEntry]]] = {}
+    own_terms = _content_terms(text)
+    by_category: dict[str, list[tuple[float, int, StoredEntry]]] = {}
     for item in neighbours:
-        held = _gist(item.text)
-        if shared := len(said & held):
-            likeness = shared / math.sqrt(len(said) * len(held))
-            alike.setdefault(item.category, []).append((likeness, shared, item))
-    own = alike.pop(verdict.category, [])
-    needed = _needed(verdict, config) + _total(_OTHER_MISTAKE * like for like, _, _ in own)
+        their_terms = _content_terms(item.text)
+        if shared := len(own_terms & their_terms):
+            likeness = shared / math.sqrt(len(own_terms) * len(their_terms))
+            by_category.setdefault(item.category, []).append((likeness, shared, item))
+    own = by_category.pop(verdict.category, [])
+    needed = _pull_needed(verdict, config) + _discounted_sum(
+        _OTHER_MISTAKE * like for like, _, _ in own
+    )
     pulls = {
         name: [(like * _trust(item, verdict, shared, config), item) for like, shared, item in found]
-        for name, found in alike.items()
+        for name, found in by_category.items()
         # Trust costs a routing, so it is asked only where full trust would be enough.
-        if _total(like for like, _, _ in found) >= needed
+        if _discounted_sum(like for like, _, _ in found) >= needed
     }
-    totals = {name: _total(pull for pull, _ in found) for name, found in pulls.items()}
+    totals = {name: _discounted_sum(pull for pull, _ in found) for name, found in pulls.items()}
     best = max(totals, key=totals.__getitem__, default=None)
     if best is None:
         return verdict
@@ -60,12 +62,12 @@ def follow(text: str, verdict: Route, neighbours: list[StoredEntry], config: Con
     )
 
 
-def _total(pulls: Iterable[float]) -> float:
+def _discounted_sum(pulls: Iterable[float]) -> float:
     """Many loose neighbours count for more than one, but never for as much as a close one."""
     return sum(pull / 2.0**rank for rank, pull in enumerate(sorted(pulls, reverse=True)))
 
 
-def _gist(text: str) -> set[str]:
+def _content_terms(text: str) -> set[str]:
     return {term for term in terms(plain_words(text)) if not is_number(term)}
 
 
@@ -81,8 +83,8 @@ def _trust(item: StoredEntry, verdict: Route, shared: int, config: Config) -> fl
     return _SAME_MISTAKE if own == verdict.category else _OTHER_MISTAKE
 
 
-def _needed(verdict: Route, config: Config) -> float:
+def _pull_needed(verdict: Route, config: Config) -> float:
     weights = config.categories[verdict.category].cues
     if any(c.endswith(":") or weights.get(c, 0) >= USER_PATTERN_WEIGHT for c in verdict.cues):
-        return _OUTRIGHT_PULL
-    return _LEAST_PULL + (_MOST_PULL - _LEAST_PULL) * verdict.confidence / 100
+        return _PULL_AGAINST_LABEL
+    return _MIN_PULL + (_MAX_PULL - _MIN_PULL) * verdict.confidence / 100

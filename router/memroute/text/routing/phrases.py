@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import chain, compress
 
 from memroute.text.stemming import stem
-from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs
+from memroute.text.words import WORD_CACHE_SIZE, fold, is_unspaced, script_runs
 
 # A phrase's tokens -> its owners -> the phrase as written and its weight.
 _Owners = dict[str, tuple[str, float]]
-_Shelf = dict[str, dict[tuple[str, ...], _Owners]]
+_Bucket = dict[str, dict[tuple[str, ...], _Owners]]
 
 # Marks that belong to a name (`/skill`, `.NET`, `C++`) are tokens, so `skill` is still in `/skill`.
 # So is the end of a clause, which keeps `in progress` out of "log in. Progress is saved".
@@ -36,7 +36,7 @@ def tokens(text: str) -> list[str]:
 def _split_by_script(token: str) -> list[str]:
     if token.isascii():
         return [token]
-    parts = [part for run in runs(token) for part in (run if is_unspaced(run[0]) else [run])]
+    parts = [part for run in script_runs(token) for part in (run if is_unspaced(run[0]) else [run])]
     return parts or list(token)  # an emoji or a currency sign can be a cue too
 
 
@@ -46,12 +46,12 @@ def stems(found: Sequence[str]) -> tuple[str, ...]:
 
 def stems_of(text: str) -> tuple[str, ...]:
     """The stems of a text's tokens, from what is known of each stretch between spaces."""
-    return tuple(chain.from_iterable(map(_stems_of_stretch, text.split())))
+    return tuple(chain.from_iterable(map(_chunk_stems, text.split())))
 
 
-@lru_cache(maxsize=MOST_WORDS_KEPT)
-def _stems_of_stretch(stretch: str) -> tuple[str, ...]:
-    return stems(tokens(f"{stretch} "))
+@lru_cache(maxsize=WORD_CACHE_SIZE)
+def _chunk_stems(chunk: str) -> tuple[str, ...]:
+    return stems(tokens(f"{chunk} "))
 
 
 class PhraseTable:
@@ -64,8 +64,8 @@ class PhraseTable:
 
     def __init__(self, owners: Mapping[str, Mapping[str, float]]) -> None:
         self._raw: dict[str, list[tuple[str, str, float]]] = {}
-        self._shelves: dict[str, _Shelf] = {}
-        self._starting_with = lru_cache(maxsize=MOST_WORDS_KEPT)(self._look_up)
+        self._buckets: dict[str, _Bucket] = {}
+        self._starting_with = lru_cache(maxsize=WORD_CACHE_SIZE)(self._look_up)
         for owner, phrases in owners.items():
             for phrase, weight in phrases.items():
                 key = phrase[:2].lower()
@@ -90,13 +90,13 @@ class PhraseTable:
 
     def _look_up(self, word: str) -> dict[tuple[str, ...], _Owners]:
         key = word[:2]
-        if key not in self._shelves:
-            self._shelves[key] = self._shelf(key)
-        return self._shelves[key].get(word, {})
+        if key not in self._buckets:
+            self._buckets[key] = self._build_bucket(key)
+        return self._buckets[key].get(word, {})
 
-    def _shelf(self, key: str) -> _Shelf:
-        shelf: _Shelf = {}
+    def _build_bucket(self, key: str) -> _Bucket:
+        bucket: _Bucket = {}
         for owner, phrase, weight in self._raw.get(key, ()):
             if parts := stems(tokens(phrase)):
-                shelf.setdefault(parts[0], {}).setdefault(parts, {})[owner] = (phrase, weight)
-        return shelf
+                bucket.setdefault(parts[0], {}).setdefault(parts, {})[owner] = (phrase, weight)
+        return bucket

@@ -20,7 +20,7 @@ LABEL_WEIGHT = USER_PATTERN_WEIGHT
 # The fallback starts ahead: with less evidence than this, a text is just a note.
 HEAD_START = 0.5
 # Work items close by themselves, so a fact misfiled there is lost. They need this share of belief.
-WORK_SHARE = 0.5
+MIN_WORK_PROBABILITY = 0.5
 # Weights are fitted to sentences. A longer text meets cues by chance, so they count for less.
 SENTENCE_TOKENS = 30
 MAX_CUES = 4
@@ -30,29 +30,29 @@ _tables: dict[str, PhraseTable] = {}
 
 def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
     """The best category for a text. Those in `exclude` can't win, unless that leaves none."""
-    evidence, scores = _weighed(text, config, exclude)
-    best = _best(scores, config)
+    evidence, scores = _score_categories(text, config, exclude)
+    best = _best_category(scores, config)
     supported = (name for name in scores if scores[name] > 0 and name != best)
     return Route(
         category=best,
-        confidence=min(99, round(100 * _shares(scores)[best])),
+        confidence=min(99, round(100 * _softmax(scores)[best])),
         topics=detect_topics(text, config),
-        cues=_deciding(evidence[best]),
+        cues=_main_cues(evidence[best]),
         runner_up=max(supported, key=scores.__getitem__, default=None),
     )
 
 
 def category_of(text: str, config: Config) -> str:
     """Where `route` would send a text, without the reasons."""
-    return _best(_weighed(text, config, ())[1], config)
+    return _best_category(_score_categories(text, config, ())[1], config)
 
 
-def _weighed(
+def _score_categories(
     text: str, config: Config, exclude: Collection[str]
 ) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
     """Each category's cues, and its score."""
     found = tokens(text)
-    evidence = _evidence(text, found, config)
+    evidence = _find_cues(text, found, config)
     dilution = math.sqrt(SENTENCE_TOKENS / max(SENTENCE_TOKENS, len(found)))
     scores = {
         name: _score(cues, dilution) + (HEAD_START if name == FALLBACK else 0)
@@ -62,30 +62,30 @@ def _weighed(
     return evidence, scores or {FALLBACK: 0.0}
 
 
-def _best(scores: dict[str, float], config: Config) -> str:
+def _best_category(scores: dict[str, float], config: Config) -> str:
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     for name in ranked:
         is_work = config.categories[name].carries_work
-        if scores[name] > 0 and (not is_work or _shares(scores)[name] >= WORK_SHARE):
+        if scores[name] > 0 and (not is_work or _softmax(scores)[name] >= MIN_WORK_PROBABILITY):
             return name
     return FALLBACK if FALLBACK in scores else ranked[0]
 
 
-def _evidence(text: str, found: list[str], config: Config) -> dict[str, dict[str, float]]:
+def _find_cues(text: str, found: list[str], config: Config) -> dict[str, dict[str, float]]:
     """For each category, the cues that the text holds and their weights."""
-    held = shapes(found)
+    found_shapes = shapes(found)
     evidence = {
-        name: {shape: category.cues[shape] for shape in held if shape in category.cues}
+        name: {shape: category.cues[shape] for shape in found_shapes if shape in category.cues}
         for name, category in config.categories.items()
     }
-    for name, phrase, weight in _table(config).find(stems(found)):
+    for name, phrase, weight in _cue_table(config).find(stems(found)):
         evidence[name][phrase] = weight
-    if (label := leading_label(text)) and (name := _labelled(label, config)):
+    if (label := leading_label(text)) and (name := _category_of_label(label, config)):
         evidence[name][f"{label}:"] = LABEL_WEIGHT
     return evidence
 
 
-def _labelled(label: str, config: Config) -> str:
+def _category_of_label(label: str, config: Config) -> str:
     """The category with this label as its name or a pattern. "Note:" can head anything."""
     cue = label.casefold()
     strongest = max(config.categories.values(), key=lambda category: category.cues.get(cue, 0))
@@ -95,33 +95,33 @@ def _labelled(label: str, config: Config) -> str:
 
 
 def _score(cues: dict[str, float], dilution: float) -> float:
-    outright = sum(w for w in cues.values() if abs(w) >= USER_PATTERN_WEIGHT)
-    ordinary = dilution * (sum(cues.values()) - outright)
+    explicit = sum(w for w in cues.values() if abs(w) >= USER_PATTERN_WEIGHT)
+    ordinary = dilution * (sum(cues.values()) - explicit)
     if ordinary > KNEE:
         ordinary = KNEE + (CEILING - KNEE) * math.tanh((ordinary - KNEE) / (CEILING - KNEE))
-    return outright + (max(0.0, ordinary) if outright > 0 else ordinary)
+    return explicit + (max(0.0, ordinary) if explicit > 0 else ordinary)
 
 
-def _shares(scores: dict[str, float]) -> dict[str, float]:
+def _softmax(scores: dict[str, float]) -> dict[str, float]:
     top = max(scores.values())
     odds = {name: math.exp(score - top) for name, score in scores.items()}
     total = sum(odds.values())
     return {name: value / total for name, value in odds.items()}
 
 
-def _deciding(cues: dict[str, float]) -> list[str]:
+def _main_cues(cues: dict[str, float]) -> list[str]:
     """The strongest cues, without those too slight to have mattered or too common to explain."""
     slight = max([0.0, *cues.values()]) / 4
     ranked = [cue for cue in sorted(cues, key=cues.__getitem__, reverse=True) if cues[cue] > slight]
-    telling = [cue for cue in ranked if cue not in STOP_WORDS] or ranked
-    return [cue[1:-1] if _is_shape(cue) else cue for cue in telling[:MAX_CUES]]
+    specific = [cue for cue in ranked if cue not in STOP_WORDS] or ranked
+    return [cue[1:-1] if _is_shape(cue) else cue for cue in specific[:MAX_CUES]]
 
 
 def _is_shape(cue: str) -> bool:
     return cue[:1] == "<" and cue[-1] == ">"
 
 
-def _table(config: Config) -> PhraseTable:
+def _cue_table(config: Config) -> PhraseTable:
     if config.signature not in _tables:
         _tables[config.signature] = PhraseTable(
             {

@@ -121,7 +121,7 @@ def _is_plural(word: str) -> bool:
     return len(word) > 2 and word[-1] == "s" and word[-2] not in "siu'" and word != "always"
 
 
-def _tells_of_the_past(s: Sentence) -> bool:
+def _past_tense(s: Sentence) -> bool:
     """A past form after its subject, which "is formatted" and "the shared folder" are not."""
     return any(
         _is_past(word) and before not in _BE and before not in _DETERMINERS
@@ -142,7 +142,7 @@ def _present_passive(s: Sentence) -> bool:
     )
 
 
-def _under_way(s: Sentence) -> bool:
+def _present_continuous(s: Sentence) -> bool:
     return any(
         word in ("is", "are", "im", "am", "we're", "still", "currently", "started")
         and (_is_gerund(after) or after == "being")
@@ -157,12 +157,12 @@ def _class_as_subject(s: Sentence) -> bool:
     return any(_is_plural(word) and after in _PLURAL_VERBS for word, after in s.pairs[:3])
 
 
-def _went_on(s: Sentence) -> bool:
+def _past_continuous(s: Sentence) -> bool:
     return any(word in ("was", "were", "kept") and _is_gerund(after) for word, after in s.pairs)
 
 
 def _explains_the_past(s: Sentence) -> bool:
-    return s.has(_CAUSES) and _tells_of_the_past(s) and not s.has(_CHOSE)
+    return s.has(_CAUSES) and _past_tense(s) and not s.has(_CHOSE)
 
 
 def _action_as_subject(s: Sentence) -> bool:
@@ -170,7 +170,7 @@ def _action_as_subject(s: Sentence) -> bool:
     return _is_gerund(s.first) and s.second not in ("is", "on", "for", "to", "into", "happens")
 
 
-def _own_doing(s: Sentence) -> bool:
+def _status_report(s: Sentence) -> bool:
     """A status report with its subject left out: "looking into it", "trying to reproduce"."""
     return _is_gerund(s.first) and s.second in ("on", "for", "to", "into", "this", "at")
 
@@ -248,13 +248,13 @@ RULES: tuple[tuple[str, Callable[[Sentence], bool]], ...] = (
     ("a chore", lambda s: s.first in _CHORES and not _class_as_subject(s)),
     ("advice after a comma", lambda s: not s.later_openers.isdisjoint(_COMMANDS)),
     ("an action as subject", _action_as_subject),
-    ("the effect of an action", lambda s: _action_as_subject(s) and _tells_of_the_past(s)),
+    ("the effect of an action", lambda s: _action_as_subject(s) and _past_tense(s)),
     ("a whole class as subject", _class_as_subject),
     ("first-person taste", lambda s: any(a in ("i", "i'd") and b in _TASTE for a, b in s.pairs)),
     ("starts in the past tense", lambda s: _is_past(s.first)),
-    ("past tense", _tells_of_the_past),
+    ("past tense", _past_tense),
     ("something happened", _past_with_object),
-    ("something went on", _went_on),
+    ("something went on", _past_continuous),
     ("a cause in the past", _explains_the_past),
     ("past failure", lambda s: s.has(_FAILED)),
     ("past success", lambda s: s.has(_IMPROVED)),
@@ -275,7 +275,7 @@ RULES: tuple[tuple[str, Callable[[Sentence], bool]], ...] = (
     ("a year", _year),
     ("unfinished work", lambda s: s.has(_UNFINISHED)),
     ("waiting or blocked", lambda s: s.has(_HELD_UP)),
-    ("work under way", lambda s: _under_way(s) or _own_doing(s)),
+    ("work under way", lambda s: _present_continuous(s) or _status_report(s)),
     ("finished work", _finished),
     ("partly done", _partly_done),
     ("not yet", lambda s: s.has(_NEGATIONS) and s.has({"yet", "still", "so far", "until"})),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from memroute.text.stemming import base_forms
+from memroute.text.stemming import dictionary_forms
 from memroute.text.wordlists import (
     EVERYDAY_WORDS,
     FAMILIAR_WORDS,
@@ -31,7 +31,7 @@ def commonness(word: str) -> int:
         return EVERYDAY if len(word) < 3 or word.endswith("00") else FAMILIAR
     if word in FAMILIAR_WORDS or not word.isascii():  # there is no list for other languages
         return FAMILIAR
-    forms = base_forms(word)
+    forms = dictionary_forms(word)
     if not EVERYDAY_WORDS.isdisjoint(forms):
         return EVERYDAY
     return DISTINCTIVE if FAMILIAR_WORDS.isdisjoint(forms) else FAMILIAR

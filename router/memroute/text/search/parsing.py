@@ -12,9 +12,16 @@ from memroute.text.search.query_terms import QueryTerm
 from memroute.text.search.synonyms import Thesaurus
 from memroute.text.stemming import root
 from memroute.text.wordlists import QUERY_STOP_WORDS
-from memroute.text.words import MOST_WORDS_KEPT, fold, is_unspaced, runs, split_identifiers, words
+from memroute.text.words import (
+    WORD_CACHE_SIZE,
+    fold,
+    is_unspaced,
+    script_runs,
+    split_identifiers,
+    words,
+)
 
-_MOST_TERMS = 48
+_MAX_TERMS = 48
 # A name with the marks that belong to it: `v2.1`, `src/a.ts`, `--force`, `C++`, `C#`.
 _COMPOUND = r"(?a)(?:(?<![\w.@$#-])(?:--?|[.@$#]))?\w+(?:[-./:]+\w+)*(?:\+\+|#)?"
 # The `auth` of `auth*`, but not of `*auth*`, which is emphasis.
@@ -24,23 +31,25 @@ _EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
 
 def terms(text: str) -> str:
     """What the index holds for a text: the roots of its words, and then its names as written."""
-    parts, wholes = zip((" ", ""), *map(_terms_of_stretch, text.split()), strict=True)
-    return "".join(parts + wholes)
+    parts, compounds = zip((" ", ""), *map(_chunk_terms, text.split()), strict=True)
+    return "".join(parts + compounds)
 
 
-@lru_cache(maxsize=MOST_WORDS_KEPT)
-def _terms_of_stretch(stretch: str) -> tuple[str, str]:
-    word = stretch.rstrip(".,:;")
+@lru_cache(maxsize=WORD_CACHE_SIZE)
+def _chunk_terms(chunk: str) -> tuple[str, str]:
+    word = chunk.rstrip(".,:;")
     if word.isascii() and word.isalpha() and word[1:].islower():
         return f"{root(word.lower())} ", ""
-    parts, wholes = _analyse(word)
-    if not stretch.isascii():
+    parts, compounds = _words_and_compounds(word)
+    if not chunk.isascii():
         # The last character of a run starts no pair, and a one-character query must find it.
-        wholes += [run[-1] for run in runs(fold(stretch)) if len(run) > 1 and is_unspaced(run[0])]
-    return _spaced(parts), _spaced(wholes)
+        compounds += [
+            run[-1] for run in script_runs(fold(chunk)) if len(run) > 1 and is_unspaced(run[0])
+        ]
+    return _joined_roots(parts), _joined_roots(compounds)
 
 
-def _spaced(found: list[str]) -> str:
+def _joined_roots(found: list[str]) -> str:
     return f"{' '.join(map(root, found))} " if found else ""
 
 
@@ -50,37 +59,37 @@ def phrase(name: str) -> str:
 
 
 def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
-    parts, wholes = _analyse(text)
+    parts, compounds = _words_and_compounds(text)
     starred = words(" ".join(re.findall(_PREFIX, text))) if "*" in text else []
     kept = [part for part in parts if part not in QUERY_STOP_WORDS] or parts
-    concepts = _concepts(parts, kept[: 4 * _MOST_TERMS], wholes, thesaurus)
-    single = [concept for concept in concepts if concept.is_word][:_MOST_TERMS]
-    for at, concept in enumerate(single):
-        word = concept.word
+    query = _query_terms(parts, kept[: 4 * _MAX_TERMS], compounds, thesaurus)
+    single = [sought for sought in query if sought.is_word][:_MAX_TERMS]
+    for at, sought in enumerate(single):
+        word = sought.word
         if word in starred or (len(word) == 1 and is_unspaced(word)):
-            single[at] = concept.replace(term=f"{word}*", forms={f"{word}*": 1, concept.term: 1})
-    return single + [concept for concept in concepts if not concept.is_word][:_MOST_TERMS]
+            single[at] = sought.replace(term=f"{word}*", forms={f"{word}*": 1, sought.term: 1})
+    return single + [sought for sought in query if not sought.is_word][:_MAX_TERMS]
 
 
 def parse_prompt(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     """Like a query, but `TypeScript` is one word: its parts are no further evidence."""
-    parts, wholes = _analyse(fold(text))
+    parts, compounds = _words_and_compounds(fold(text))
     kept = [part for part in parts if part not in QUERY_STOP_WORDS]
-    concepts = _concepts(parts, kept, wholes, thesaurus)
+    query = _query_terms(parts, kept, compounds, thesaurus)
     names = re.findall("[A-Za-z0-9]+", text)
     spelt_apart = {name.lower(): phrase(name) for name in names if split_identifiers(name) != name}
-    for concept in concepts:
-        if concept.word in spelt_apart:
-            concept.forms[spelt_apart[concept.word]] = 1
-    return concepts
+    for sought in query:
+        if sought.word in spelt_apart:
+            sought.forms[spelt_apart[sought.word]] = 1
+    return query
 
 
 def squeezed(text: str) -> str:
     return " ".join(fold(text).split())
 
 
-def _concepts(
-    parts: list[str], kept: list[str], wholes: list[str], thesaurus: Thesaurus
+def _query_terms(
+    parts: list[str], kept: list[str], compounds: list[str], thesaurus: Thesaurus
 ) -> list[QueryTerm]:
     found: dict[str, QueryTerm] = {}
 
@@ -89,9 +98,9 @@ def _concepts(
 
     for at, word in enumerate(kept):
         add(word, root(word), at)
-    for whole in wholes:
-        add(whole, root(whole))
-    every = [*parts, *wholes]
+    for compound in compounds:
+        add(compound, root(compound))
+    every = [*parts, *compounds]
     roots = list(map(root, every))
     for start, end, forms in thesaurus.find(roots):
         term = " ".join(roots[start:end])
@@ -102,14 +111,16 @@ def _concepts(
     return list(found.values())
 
 
-def _analyse(text: str) -> tuple[list[str], list[str]]:
+def _words_and_compounds(text: str) -> tuple[list[str], list[str]]:
     """A text's words, and the names in it that are more than one word."""
     split = split_identifiers(text)
     parts = [word.removesuffix("'s") or word for word in words(split)]
     known = set(parts)
-    wholes = [whole for whole in re.findall(_COMPOUND, fold(text)) if not whole.isalnum()]
+    compounds = [
+        compound for compound in re.findall(_COMPOUND, fold(text)) if not compound.isalnum()
+    ]
     if split != text:
-        wholes += [word for word in words(text) if word not in known and "'" not in word]
+        compounds += [word for word in words(text) if word not in known and "'" not in word]
     if not text.isascii():
         parts += re.findall(_EMOJI, text)
-    return parts, [whole for whole in wholes if any(map(str.isalnum, whole))]
+    return parts, [compound for compound in compounds if any(map(str.isalnum, compound))]

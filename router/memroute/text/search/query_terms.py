@@ -41,7 +41,7 @@ def needle(term: str) -> str:
     return f" {term[:-1]}" if term.endswith("*") else f" {term} "
 
 
-def place(term: str, field: str) -> int:
+def position(term: str, field: str) -> int:
     """How many terms stand before the first `term` in a field; -1 if it is not there."""
     at = field.find(needle(term))
     return at if at < 0 else field.count(" ", 0, at)

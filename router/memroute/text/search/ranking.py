@@ -8,7 +8,14 @@ from itertools import pairwise
 
 from memroute.model.entry import StoredEntry
 from memroute.text.search.commonness import EVERYDAY, commonness
-from memroute.text.search.query_terms import IN_HEADING, IN_LABELS, QueryTerm, Terms, needle, place
+from memroute.text.search.query_terms import (
+    IN_HEADING,
+    IN_LABELS,
+    QueryTerm,
+    Terms,
+    needle,
+    position,
+)
 
 Matches = list[tuple[float, str]]
 
@@ -31,7 +38,7 @@ class Ranker:
 
     def __init__(
         self,
-        concepts: Sequence[QueryTerm],
+        query: Sequence[QueryTerm],
         doc_counts: Mapping[str, int],
         size: int,
         usual_length: float,
@@ -39,19 +46,19 @@ class Ranker:
         def rarity(term: str) -> float:
             return math.log(1 + (size - doc_counts[term] + 0.5) / (doc_counts[term] + 0.5))
 
-        self._concepts = concepts
+        self._query = query
         self._usual_length = usual_length
         self._forms = []
         self.ideal = 0.0  # the relevance of an entry of usual length with each concept once
-        for concept in concepts:
-            scale = _EVERYDAY_WORD if commonness(concept.word) == EVERYDAY else 1.0
-            own = rarity(concept.term)
+        for asked in query:
+            scale = _EVERYDAY_WORD if commonness(asked.word) == EVERYDAY else 1.0
+            own = rarity(asked.term)
             self.ideal += scale * own
             # A rare synonym is worth no more than the word that was typed.
             self._forms.append(
                 [
-                    (term, needle(term), scale * sure * min(own, rarity(term)))
-                    for term, sure in concept.forms.items()
+                    (term, needle(term), scale * certainty * min(own, rarity(term)))
+                    for term, certainty in asked.forms.items()
                     if doc_counts[term]
                 ]
             )
@@ -74,20 +81,21 @@ class Ranker:
         return found
 
     def has_every_word(self, matches: Matches) -> bool:
-        pairs = zip(self._concepts, matches, strict=True)
-        return all(score for concept, (score, _) in pairs if concept.is_word)
+        pairs = zip(self._query, matches, strict=True)
+        return all(score for asked, (score, _) in pairs if asked.is_word)
 
     def relevance(self, terms: Terms, matches: Matches, above: Matches, below: Matches) -> float:
         """An entry often leans on its neighbours, so they may supply the words that it lacks."""
         own = borrowed = near = 0.0
         placed = []
-        for concept, (score, term) in zip(self._concepts, matches, strict=True):
+        for asked, (score, term) in zip(self._query, matches, strict=True):
             own += score
-            if score and concept.is_word and (at := place(term, terms.text)) >= 0:
+            if score and asked.is_word and (at := position(term, terms.text)) >= 0:
                 placed.append((at, score))
         if above or below:
             borrowed = max(
-                _FROM_ABOVE * _supplied(matches, above), _FROM_BELOW * _supplied(matches, below)
+                _FROM_ABOVE * _missing_score(matches, above),
+                _FROM_BELOW * _missing_score(matches, below),
             )
         placed.sort()
         for before, after in pairwise(placed):
@@ -98,7 +106,7 @@ class Ranker:
         return (own + _NEARNESS * near + borrowed) * (1 + _OPENING * opens)
 
 
-def _supplied(matches: Matches, other: Matches) -> float:
+def _missing_score(matches: Matches, other: Matches) -> float:
     return sum(theirs for (ours, _), (theirs, _) in zip(matches, other, strict=False) if not ours)
 
 

@@ -6,7 +6,7 @@ from memroute.text.search.commonness import DISTINCTIVE, commonness
 from memroute.text.stemming import root, stem
 from memroute.text.wordlists import QUERY_STOP_WORDS
 
-_TWO_SLIPS_FROM = 9
+_TWO_EDITS_FROM = 9
 
 
 def may_be_typo(word: str) -> bool:
@@ -19,11 +19,11 @@ def may_be_typo(word: str) -> bool:
 
 def may_be_root_of(term: str, typed: str) -> bool:
     """A quick and generous test of whether `typed` could be meant as a word with this root."""
-    allowed = _allowed(typed)
+    allowed = _max_edits(typed)
     if not 3 <= len(term) <= len(typed) + allowed or len(set(term) - set(typed)) > allowed:
         return False
     starts = {root(typed), *(typed[: len(term) + extra] for extra in (-1, 0, 1))}
-    return any(_distance(start, term) <= allowed for start in starts)
+    return any(_edit_distance(start, term) <= allowed for start in starts)
 
 
 def slips(typed: str, meant: str) -> int | None:
@@ -32,17 +32,17 @@ def slips(typed: str, meant: str) -> int | None:
         return None  # among short words, one other letter is just another word
     if meant in QUERY_STOP_WORDS or (typed[0] != meant[0] and typed[1::-1] != meant[:2]):
         return None  # people seldom get the first letter wrong
-    count = _distance(typed, meant)
+    count = _edit_distance(typed, meant)
     if len(stem(typed)) > 4:
-        count = min(count, _distance(stem(typed), stem(meant)))
-    return count if count <= _allowed(typed) else None
+        count = min(count, _edit_distance(stem(typed), stem(meant)))
+    return count if count <= _max_edits(typed) else None
 
 
-def _allowed(typed: str) -> int:
-    return 2 if len(typed) >= _TWO_SLIPS_FROM else 1
+def _max_edits(typed: str) -> int:
+    return 2 if len(typed) >= _TWO_EDITS_FROM else 1
 
 
-def _distance(one: str, other: str) -> int:
+def _edit_distance(one: str, other: str) -> int:
     """Letters added, dropped, changed, or swapped with the next."""
     earlier: list[int] = []
     last = list(range(len(other) + 1))

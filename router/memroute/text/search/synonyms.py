@@ -30,7 +30,7 @@ class Thesaurus:
                 both = {name: [*groups[name], *own[name]] for name in groups if own.get(name)}
                 groups.update({**own, **both})  # so an empty list clears a group
         self._raw: dict[str, list[tuple[str, str]]] = {}
-        self._shelves: dict[str, dict[str, list[str]]] = {}
+        self._buckets: dict[str, dict[str, list[str]]] = {}
         synonyms = self._groups["synonyms"]
         for name in {**synonyms, **self._groups["related"]}:
             for phrase in (name, *synonyms.get(name, ())):
@@ -42,18 +42,18 @@ class Thesaurus:
     def find(self, roots: Sequence[str]) -> Iterator[tuple[int, int, dict[str, float]]]:
         """The start and end of each known phrase in `roots`, and the terms that it stands for."""
         for start, first in enumerate(roots):
-            shelf = self._shelf(first[:3])
+            bucket = self._bucket(first[:3])
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(roots)) + 1):
-                if names := shelf.get(" ".join(roots[start:end])):
+                if names := bucket.get(" ".join(roots[start:end])):
                     yield start, end, self._forms(names)
 
-    def _shelf(self, key: str) -> dict[str, list[str]]:
-        if key not in self._shelves:
-            shelf: dict[str, list[str]] = {}
+    def _bucket(self, key: str) -> dict[str, list[str]]:
+        if key not in self._buckets:
+            bucket: dict[str, list[str]] = {}
             for phrase, name in self._raw.get(key, ()):
-                shelf.setdefault(_term(phrase), []).append(name)
-            self._shelves[key] = shelf
-        return self._shelves[key]
+                bucket.setdefault(_term(phrase), []).append(name)
+            self._buckets[key] = bucket
+        return self._buckets[key]
 
     def _forms(self, names: list[str]) -> dict[str, float]:
         related, synonyms = self._groups["related"], self._groups["synonyms"]
