@@ -9,7 +9,7 @@ from typing import Any
 from memroute.memory import Memory
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace
-from memroute.transfer import backup
+from memroute.transfer.backup import daily
 
 _LARGE_BYTES = 150_000
 
@@ -58,7 +58,7 @@ class HostedMemory(Memory):
         return self._run(sessions.record, session_id, transcript_path)
 
     def backup_is_due(self) -> bool:
-        return self._run(backup.is_due)
+        return self._run(daily.is_due)
 
     def daily_backup(self) -> None:
-        self._run(backup.daily)
+        self._run(daily.back_up_if_due)

@@ -30,7 +30,7 @@ from memroute.model.results import (
 )
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import masked
-from memroute.transfer import backup
+from memroute.transfer.backup import daily
 
 P = ParamSpec("P")
 
@@ -79,7 +79,7 @@ class Memory:
         """Like `_run`, for a job that writes: the day's backup is made first."""
         with self._workspace() as workspace:
             if self._makes_backups:
-                backup.daily(workspace)
+                daily.back_up_if_due(workspace)
             return masked(job(workspace, *a, **k))
 
     def remember(
@@ -363,15 +363,21 @@ class Memory:
 
     def backup(self) -> Backup:
         """Back up whatever git doesn't hold. Writes do so once a day by themselves."""
-        return self._run(backup.backup)
+        from memroute.transfer.backup import making
+
+        return self._run(making.manual)
 
     def backups(self) -> List[Backup]:
         """List the backups that can be restored here, newest first."""
-        return self._run(backup.backups)
+        from memroute.transfer.backup import restoring
+
+        return self._run(restoring.listing)
 
     def restore(self, name: str | None = None) -> Restored:
         """Put a backup's files back, after saving what they replace."""
-        return self._run(backup.restore, name)
+        from memroute.transfer.backup import restoring
+
+        return self._run(restoring.restore, name)
 
     def compile(
         self, *, global_: bool = False, private: bool = False, into: str | None = None

@@ -8,7 +8,7 @@ import traceback
 
 from memroute import MemrouteError
 from memroute.store import durable
-from memroute.transfer import backup
+from memroute.transfer.backup import daily
 
 STEPS = ("open", "write", "fsync", "replace", "folder sync", "unlink")
 
@@ -79,7 +79,7 @@ def attempt(change, before_step=None, setup=None):
 
 def intercept(act):
     """Call `act(step)` ahead of each step of a write. For workers only: it is never undone."""
-    daily, backing_up = backup.daily, False
+    back_up_if_due, backing_up = daily.back_up_if_due, False
 
     def before(step):
         if not backing_up:
@@ -89,7 +89,7 @@ def intercept(act):
         """The day's backup is no part of the change, and would shift the numbers of its steps."""
         nonlocal backing_up
         backing_up = True
-        daily(workspace)
+        back_up_if_due(workspace)
         backing_up = False
 
     def preceded(function, step):
@@ -129,7 +129,7 @@ def intercept(act):
     def sync_step(descriptor):
         return "folder sync" if stat.S_ISDIR(os.fstat(descriptor).st_mode) else "fsync"
 
-    backup.daily = back_up
+    daily.back_up_if_due = back_up
     durable.open = opened
     os.fsync = preceded(os.fsync, sync_step)
     os.replace = preceded(os.replace, "replace")

@@ -16,7 +16,7 @@ from memroute.store.writer import Writer
 from memroute.text.credentials import mask
 from memroute.text.display import clip
 from memroute.transfer.backup import making
-from memroute.transfer.backup.contents import Member
+from memroute.transfer.backup.zips import Member
 
 
 def convert(writer: Writer, name: str) -> list[str]:

@@ -20,7 +20,7 @@ from memroute.store.journal import read_file
 from memroute.store.walk import is_markdown
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
-from memroute.transfer import backup
+from memroute.transfer.backup.making import scrub
 from memroute.transfer.sync.repository import Repository
 
 _SHORTEST_QUOTATION = 8
@@ -46,9 +46,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
             _remove_from_briefs(writer, one, set(tombstones))
     compiling.refresh_blocks(workspace)
     ids = {*tombstones, *(session.id for session in sessions)}
-    backup.scrub(
-        workspace, lambda held, file, raw: _without(workspace, held, file, raw, ids, texts)
-    )
+    scrub(workspace, lambda held, file, raw: _without(workspace, held, file, raw, ids, texts))
     entry = workspace.entry(workspace.find(item.id, tombstones=True))
     _clear_indexes(workspace)
     for text in texts:

@@ -9,17 +9,18 @@ from datetime import datetime
 
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Backup
-from memroute.model.store import Store
+from memroute.model.store import ATTRIBUTES, Store
+from memroute.project import git
 from memroute.store.lock import locked
 from memroute.store.walk import TEMPORARY_SUFFIX
 from memroute.store.workspace import Workspace
 from memroute.transfer.backup import zips
-from memroute.transfer.backup.contents import Member, gather
-from memroute.transfer.backup.shelf import DAILY, MANUAL, Shelf
-from memroute.transfer.backup.zips import Archive
-from memroute.transfer.store_files import make_private_folder
+from memroute.transfer.backup.folder import DAILY, MANUAL, Shelf
+from memroute.transfer.backup.zips import Archive, Member
+from memroute.transfer.store_files import StoreFiles, make_private_folder
 
 _DAYS_KEPT = 7
+_READINGS = 4
 _DAILY_PATIENCE = 2  # seconds; a save is waiting
 
 
@@ -117,3 +118,35 @@ def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | No
                 zips.write(shelf.path(name), old.replace(contents=contents))
                 changed += 1
     return changed
+
+
+def gather(workspace: Workspace) -> list[Member]:
+    members = []
+    for store in workspace.project.stores:
+        kept = _at_rest(store)
+        for file in kept.unreadable:
+            workspace.warn(f"{store.path(file)} can't be read, so it is not backed up")
+        committed = _committed(store) if kept.files and store.shared else {}
+        for file, raw in sorted(kept.files.items()):
+            blob = committed.get(file)
+            if not blob or git.blob_id(raw, len(blob)) != blob:
+                members.append(Member(store=store, file=file, raw=raw))
+    return members if any(member.file != ATTRIBUTES for member in members) else []
+
+
+def _at_rest(store: Store) -> StoreFiles:
+    """Without the lock, one reading could miss an entry on its way from one file to another."""
+    kept = StoreFiles(store)
+    for _ in range(_READINGS):
+        before, kept = kept, StoreFiles(store)
+        if before.files == kept.files:
+            break
+    return kept
+
+
+def _committed(store: Store) -> dict[str, str]:
+    try:
+        output = git.run(store.folder, "ls-tree", "-r", "-z", "HEAD").stdout
+    except git.GitError:
+        return {}
+    return {file: blob for file, (_, blob) in git.parse_tree(output).items()}

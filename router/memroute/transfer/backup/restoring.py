@@ -14,8 +14,7 @@ from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 from memroute.transfer.backup import making, zips
-from memroute.transfer.backup.contents import Member
-from memroute.transfer.backup.shelf import (
+from memroute.transfer.backup.folder import (
     BEFORE_RESTORE,
     DAILY,
     MANUAL,
@@ -23,7 +22,7 @@ from memroute.transfer.backup.shelf import (
     Shelf,
     series_and_kind,
 )
-from memroute.transfer.backup.zips import Archive
+from memroute.transfer.backup.zips import Archive, Member
 
 
 def listing(workspace: Workspace) -> list[Backup]:

@@ -15,7 +15,6 @@ from memroute.model.results import Backup
 from memroute.model.store import PRIVATE, SCOPES, Store
 from memroute.project.stores import Project
 from memroute.store import durable
-from memroute.transfer.backup.contents import Member
 from memroute.transfer.store_files import is_store_file
 
 _MANIFEST = "backup.json"
@@ -23,6 +22,12 @@ _MOST_BYTES = 1_000_000_000
 # zipfile has no one error for damage: RuntimeError is encryption or an unknown compression.
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 _NO_MANIFEST = (ValueError, LookupError, TypeError, AttributeError)
+
+
+class Member(Record):
+    store: Store
+    file: str
+    raw: bytes
 
 
 class Archive(Record):
