@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from memroute.store.workspace import Workspace
-from memroute.transfer.backup.folder import Shelf
+from memroute.transfer.backup.folder import BackupFolder
 
 
 def is_due(workspace: Workspace) -> bool:
-    if Shelf(workspace.project).covers(workspace.today):
+    if BackupFolder(workspace.project).covers(workspace.today):
         return False
     return any(store.exists for store in workspace.project.stores)
 

@@ -1,4 +1,4 @@
-"""Putting backups on the shelf, rotating them, and taking purged text out of them."""
+"""Making backups, rotating them, and taking purged text out of them."""
 
 from __future__ import annotations
 
@@ -15,97 +15,100 @@ from memroute.store.lock import locked
 from memroute.store.walk import TEMPORARY_SUFFIX
 from memroute.store.workspace import Workspace
 from memroute.transfer.backup import zips
-from memroute.transfer.backup.folder import DAILY, MANUAL, Shelf
-from memroute.transfer.backup.zips import Archive, Member
+from memroute.transfer.backup.folder import DAILY, MANUAL, BackupFolder
+from memroute.transfer.backup.zips import Member, Snapshot
 from memroute.transfer.store_files import StoreFiles, make_private_folder
 
 _DAYS_KEPT = 7
-_READINGS = 4
-_DAILY_PATIENCE = 2  # seconds; a save is waiting
+_MAX_REREADS = 4
+_DAILY_TIMEOUT = 2  # seconds; a save is waiting
 
 
 def daily(workspace: Workspace) -> None:
-    shelf = Shelf(workspace.project)
-    if gather(workspace):  # else there is no reason to create the folder
-        with holding(shelf, min(workspace.timeout, _DAILY_PATIENCE)):
-            if not shelf.covers(workspace.today):
-                _add_daily(workspace, shelf)
+    """Back up what has changed since the last backup, and keep the latest seven daily ones."""
+    backups = BackupFolder(workspace.project)
+    if _uncommitted(workspace):  # else there is no reason to create the folder
+        with lock_backups(backups, min(workspace.timeout, _DAILY_TIMEOUT)):
+            if not backups.covers(workspace.today):
+                _add_daily(workspace, backups)
     elif not workspace.file_stats():
         return  # there is no memory yet, so look again after the first save
     with contextlib.suppress(OSError):
-        shelf.note_covered(workspace.today)
+        backups.mark_covered(workspace.today)
 
 
-def _add_daily(workspace: Workspace, shelf: Shelf) -> None:
+def _add_daily(workspace: Workspace, backups: BackupFolder) -> None:
     # Read again under the lock, or a purge could pass between reading and writing.
-    contents = gather(workspace)
-    if contents != _latest_contents(shelf):
+    contents = _uncommitted(workspace)
+    if contents != _latest_contents(backups):
         made = create(workspace, DAILY, contents)
-        older = [name for name in shelf.own(DAILY) if name != made.name]
+        older = [name for name in backups.in_series((DAILY,)) if name != made.name]
         for name in older[_DAYS_KEPT - 1 :]:
-            os.unlink(shelf.path(name))
+            os.unlink(backups.path(name))
 
 
-def _latest_contents(shelf: Shelf) -> list[Member] | None:
-    names = shelf.own(DAILY, MANUAL)
+def _latest_contents(backups: BackupFolder) -> list[Member] | None:
+    names = backups.in_series()
     try:
-        return zips.read(shelf.path(names[0])).contents if names else None
+        return zips.read(backups.path(names[0])).contents if names else None
     except MemrouteError:
         return None
 
 
 def manual(workspace: Workspace) -> Backup:
-    if not gather(workspace):
+    """Make a backup now. It is never rotated away."""
+    if not _uncommitted(workspace):
         raise MemrouteError("there is nothing to back up: no memory here that git doesn't hold")
-    with holding(Shelf(workspace.project), workspace.timeout):
-        return create(workspace, MANUAL, gather(workspace))
+    with lock_backups(BackupFolder(workspace.project), workspace.timeout):
+        return create(workspace, MANUAL, _uncommitted(workspace))
 
 
 def of_files(workspace: Workspace, contents: list[Member]) -> Backup:
     """Back up just these files, whether or not git holds them. It is never rotated away."""
-    with holding(Shelf(workspace.project), workspace.timeout):
+    with lock_backups(BackupFolder(workspace.project), workspace.timeout):
         return create(workspace, MANUAL, contents)
 
 
 @contextlib.contextmanager
-def holding(shelf: Shelf, timeout: float) -> Iterator[None]:
-    """The lock on all backups. It is taken after any store's lock, never before."""
-    make_private_folder(shelf.folder)
-    with locked([shelf.folder], timeout):
-        for name in os.listdir(shelf.folder):
+def lock_backups(backups: BackupFolder, timeout: float) -> Iterator[None]:
+    """Lock the backup folder. Take this after any store's lock, never before."""
+    make_private_folder(backups.folder)
+    with locked([backups.folder], timeout):
+        for name in os.listdir(backups.folder):
             if name.endswith(TEMPORARY_SUFFIX):
-                os.unlink(shelf.path(name))
+                os.unlink(backups.path(name))
         yield
 
 
 def create(workspace: Workspace, kind: str, contents: list[Member]) -> Backup:
-    shelf = Shelf(workspace.project)
+    """Write a new backup of these files. The caller holds `lock_backups`."""
+    backups = BackupFolder(workspace.project)
     while True:  # names give the order, so no two may share a millisecond
         now = datetime.now()
         stamp = f"{workspace.today}-{now:%H%M%S}{now.microsecond // 1000:03}"
-        if not any(name.startswith(stamp) for name in shelf.names()):
+        if not any(name.startswith(stamp) for name in backups.names()):
             break
-    archive = Archive(
+    snapshot = Snapshot(
         created=f"{workspace.today}T{now:%H:%M:%S}",
         project=workspace.project.folder,
         private=zips.private_name(workspace.project),
         files=len(contents),
         contents=contents,
     )
-    path = shelf.path(f"{stamp}-{shelf.series}-{kind}.zip")
-    zips.write(path, archive)
-    return archive.described(path)
+    path = backups.path(f"{stamp}-{backups.series}-{kind}.zip")
+    zips.write(path, snapshot)
+    return snapshot.as_backup(path)
 
 
-def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | None]) -> int:
-    shelf = Shelf(workspace.project)
-    if not os.path.isdir(shelf.folder):
-        return 0
-    changed = 0
-    with holding(shelf, workspace.timeout):
-        for name in shelf.names():
+def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | None]) -> None:
+    """Pass each file of each backup through `change`, which may return None to drop it."""
+    backups = BackupFolder(workspace.project)
+    if not os.path.isdir(backups.folder):
+        return
+    with lock_backups(backups, workspace.timeout):
+        for name in backups.names():
             try:
-                old = zips.read(shelf.path(name))
+                old = zips.read(backups.path(name))
             except MemrouteError as error:
                 workspace.warn(f"{error}. It may still hold the text; delete it to be sure.")
                 continue
@@ -115,36 +118,35 @@ def scrub(workspace: Workspace, change: Callable[[Store, str, bytes], bytes | No
                 if (raw := change(member.store, member.file, member.raw)) is not None
             ]
             if contents != old.contents:
-                zips.write(shelf.path(name), old.replace(contents=contents))
-                changed += 1
-    return changed
+                zips.write(backups.path(name), old.replace(contents=contents))
 
 
-def gather(workspace: Workspace) -> list[Member]:
+def _uncommitted(workspace: Workspace) -> list[Member]:
+    """Read the files in view that the project's last commit doesn't hold as they are."""
     members = []
     for store in workspace.project.stores:
-        kept = _at_rest(store)
-        for file in kept.unreadable:
+        on_disk = _read_stable(store)
+        for file in on_disk.unreadable:
             workspace.warn(f"{store.path(file)} can't be read, so it is not backed up")
-        committed = _committed(store) if kept.files and store.shared else {}
-        for file, raw in sorted(kept.files.items()):
+        committed = _committed_blobs(store) if on_disk.files and store.shared else {}
+        for file, raw in sorted(on_disk.files.items()):
             blob = committed.get(file)
             if not blob or git.blob_id(raw, len(blob)) != blob:
                 members.append(Member(store=store, file=file, raw=raw))
     return members if any(member.file != ATTRIBUTES for member in members) else []
 
 
-def _at_rest(store: Store) -> StoreFiles:
-    """Without the lock, one reading could miss an entry on its way from one file to another."""
-    kept = StoreFiles(store)
-    for _ in range(_READINGS):
-        before, kept = kept, StoreFiles(store)
-        if before.files == kept.files:
+def _read_stable(store: Store) -> StoreFiles:
+    """Read a store until two readings agree: without its lock, one could miss a moving entry."""
+    on_disk = StoreFiles(store)
+    for _ in range(_MAX_REREADS):
+        before, on_disk = on_disk, StoreFiles(store)
+        if before.files == on_disk.files:
             break
-    return kept
+    return on_disk
 
 
-def _committed(store: Store) -> dict[str, str]:
+def _committed_blobs(store: Store) -> dict[str, str]:
     try:
         output = git.run(store.folder, "ls-tree", "-r", "-z", "HEAD").stdout
     except git.GitError:

@@ -1,4 +1,4 @@
-"""Finding the backups that bear on a project, and putting one back."""
+"""Listing a project's backups, and restoring one."""
 
 from __future__ import annotations
 
@@ -14,94 +14,90 @@ from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 from memroute.transfer.backup import making, zips
-from memroute.transfer.backup.folder import (
-    BEFORE_RESTORE,
-    DAILY,
-    MANUAL,
-    NO_PROJECT,
-    Shelf,
-    series_and_kind,
-)
-from memroute.transfer.backup.zips import Archive, Member
+from memroute.transfer.backup.folder import BEFORE_RESTORE, NO_PROJECT, BackupFolder, parse_name
+from memroute.transfer.backup.zips import Member, Snapshot
 
 
 def listing(workspace: Workspace) -> list[Backup]:
-    shelf, found = Shelf(workspace.project), []
-    for name in shelf.names():
-        series, _ = series_and_kind(name)
-        in_view = series == shelf.series or NO_PROJECT in (series, shelf.series)
+    """List this project's backups and those made outside any, newest first. Outside one, all."""
+    backups, found = BackupFolder(workspace.project), []
+    for name in backups.names():
+        series, _ = parse_name(name)
+        in_view = series == backups.series or NO_PROJECT in (series, backups.series)
         try:
-            archive = zips.read(shelf.path(name), contents=False)
+            snapshot = zips.read(backups.path(name), contents=False)
         except MemrouteError as error:
             if in_view:
                 workspace.warn(str(error))
             continue
-        if in_view or _is_this_checkout(workspace, archive):
-            found.append(archive.described(shelf.path(name)))
+        if in_view or _is_this_checkout(workspace, snapshot):
+            found.append(snapshot.as_backup(backups.path(name)))
     return found
 
 
-def _is_this_checkout(workspace: Workspace, archive: Archive) -> bool:
-    """Also where the checkout has been moved, or deleted and cloned again elsewhere."""
-    if archive.project is None:
+def _is_this_checkout(workspace: Workspace, snapshot: Snapshot) -> bool:
+    """Tell whether a backup was made in this checkout, even if that has moved or been recloned."""
+    if snapshot.project is None:
         return False
-    if archive.project == workspace.project.folder:
+    if snapshot.project == workspace.project.folder:
         return True
-    is_gone = not os.path.exists(archive.project)
-    return is_gone and archive.private == zips.private_name(workspace.project)
+    is_gone = not os.path.exists(snapshot.project)
+    return is_gone and snapshot.private == zips.private_name(workspace.project)
 
 
-def _chosen(workspace: Workspace, name: str | None) -> str:
-    shelf = Shelf(workspace.project)
+def _backup_path(workspace: Workspace, name: str | None) -> str:
+    """Find a backup by its name or path, or else the latest one."""
+    backups = BackupFolder(workspace.project)
     if name is None:
-        names = (shelf.own(DAILY, MANUAL) if workspace.project.folder else []) or [
+        names = (backups.in_series() if workspace.project.folder else []) or [
             backup.name
             for backup in listing(workspace)
-            if series_and_kind(backup.name)[1] != BEFORE_RESTORE
+            if parse_name(backup.name)[1] != BEFORE_RESTORE
         ]
         if not names:
             raise NotFoundError("there is no backup to restore; `memroute backup` makes one")
-        return shelf.path(names[0])
+        return backups.path(names[0])
     for known in (name, f"{name}.zip"):
-        if known in shelf.names():
-            return shelf.path(known)
+        if known in backups.names():
+            return backups.path(known)
     path = workspace.user_path(name)
     if not os.path.isfile(path):
         raise NotFoundError(f"there is no backup {name!r}; `memroute backup --list` shows them")
     return path
 
 
-def _target(workspace: Workspace, archive: Archive, store: Store) -> Store | None:
-    """The store in view that a backed-up one stands for. A manifest never chooses the folder."""
+def _target_store(workspace: Workspace, snapshot: Snapshot, store: Store) -> Store | None:
+    """Find the store in view that a backed-up one stands for. A manifest never picks a folder."""
     project = workspace.project
     if store.scope == "global":
         return project.store("global")
     if project.folder is None:
         return None
-    is_here = _is_this_checkout(workspace, archive)
+    is_here = _is_this_checkout(workspace, snapshot)
     if store.scope == "private":
-        is_ours = is_here or archive.private == zips.private_name(workspace.project)
+        is_ours = is_here or snapshot.private == zips.private_name(workspace.project)
         return project.store("private") if is_ours else None
     folder = store.folder
-    if is_here and archive.project:
+    if is_here and snapshot.project:
         folder = os.path.normpath(
-            os.path.join(project.folder, os.path.relpath(folder, archive.project))
+            os.path.join(project.folder, os.path.relpath(folder, snapshot.project))
         )
-    return next((s for s in project.stores if (s.scope, s.folder) == ("project", folder)), None)
+    return next((s for s in project.stores if s.shared and s.folder == folder), None)
 
 
 def restore(workspace: Workspace, name: str | None) -> Restored:
-    path = _chosen(workspace, name)
-    archive = zips.read(path)
+    """Put a backup's files back, after saving those that they replace."""
+    path = _backup_path(workspace, name)
+    snapshot = zips.read(path)
     members = [
         member.replace(store=store)
-        for member in archive.contents
-        if (store := _target(workspace, archive, member.store))
+        for member in snapshot.contents
+        if (store := _target_store(workspace, snapshot, member.store))
     ]
-    if left := len(archive.contents) - len(members):
+    if left_out := len(snapshot.contents) - len(members):
         workspace.warn(
-            f"left out {counted(left, 'file')} of another project; "
-            f"restore this backup in {archive.project} to get them"
+            f"left out {counted(left_out, 'file')} of another project; "
+            f"restore this backup in {snapshot.project} to get them"
         )
     for member in members:
         read_file(member.store, member.file)  # refuses a link that leads out of the project
@@ -110,18 +106,18 @@ def restore(workspace: Workspace, name: str | None) -> Restored:
     folders = [s.folder for s in workspace.project.stores if s.exists and s.allows(s.folder)]
     before = workspace.index.items()
     with locked(folders, workspace.timeout):
-        saved, paths = _put_back(workspace, members)
+        saved, paths = _write_back(workspace, members)
     workspace.index.expire()
     _warn_of_newer(workspace, before)
-    return Restored(backup=archive.described(path), saved=saved, paths=paths)
+    return Restored(backup=snapshot.as_backup(path), saved=saved, paths=paths)
 
 
-def _put_back(workspace: Workspace, members: list[Member]) -> tuple[Backup | None, list[str]]:
+def _write_back(workspace: Workspace, members: list[Member]) -> tuple[Backup | None, list[str]]:
     found = ((member, read_file(member.store, member.file)) for member in members)
     changes = [(member, old) for member, old in found if old != member.raw]
     saved = None
     if replaced := [member.replace(raw=old) for member, old in changes if old is not None]:
-        with making.holding(Shelf(workspace.project), workspace.timeout):
+        with making.lock_backups(BackupFolder(workspace.project), workspace.timeout):
             saved = making.create(workspace, BEFORE_RESTORE, replaced)
     journal = Journal()
     with journal.all_or_nothing():
