@@ -153,11 +153,10 @@ class Memory:
         entries that are one relation away from a hit.
         """
         from memroute.recall import find
+        from memroute.recall.selection import Filters
 
         scope, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
-        only = find.Filters(
-            category=category, scope=scope, agent=agent, file=file, as_of=day, all=all
-        )
+        only = Filters(category=category, scope=scope, agent=agent, file=file, as_of=day, all=all)
         return self._run(find.search, arguments.query(query), limit, only, expand)
 
     def list(
@@ -174,11 +173,10 @@ class Memory:
     ) -> List[Entry]:
         """List the current entries in file order. The filters are those of `search`."""
         from memroute.recall import find
+        from memroute.recall.selection import Filters
 
         scope, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
-        only = find.Filters(
-            category=category, scope=scope, agent=agent, file=file, as_of=day, all=all
-        )
+        only = Filters(category=category, scope=scope, agent=agent, file=file, as_of=day, all=all)
         return self._run(find.listing, only, proposed)
 
     def show(self, id: str) -> Entry:

@@ -2,58 +2,17 @@
 
 from __future__ import annotations
 
-from memroute.markdown.text_file import GARBLED
-from memroute.model.config import Category
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
-from memroute.model.record import Record
 from memroute.model.results import Entry, Hit, Route
 from memroute.recall.search import keywords
+from memroute.recall.selection import Filters, Selection, name_skipped
 from memroute.rules.classify import classify
-from memroute.rules.status import held_on, is_current
-from memroute.rules.triggers import applies_to
+from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
 _NEIGHBOURS = 20
-
-
-class Filters(Record):
-    """What a caller narrows a search or a list by. See `Memory.search`."""
-
-    category: str | None
-    scope: str | None
-    agent: str | None
-    file: str | None
-    as_of: str | None
-    all: bool
-
-
-class Selection:
-    """Applies `Filters`: the index takes `stores`, `label` and `ended`; `accept` does the rest."""
-
-    def __init__(self, workspace: Workspace, filters: Filters) -> None:
-        self.workspace = workspace
-        self.stores = workspace.folders(filters.scope)
-        self.label = ""
-        if filters.category:
-            named = workspace.config.label(filters.category)
-            self.label = f"={named.name}" if isinstance(named, Category) else named.name
-        self.ended = filters.all or filters.as_of is not None
-        self._day = filters.as_of
-        self._agent = filters.agent and filters.agent.casefold()
-        self.file = filters.file and workspace.project_path(filters.file)
-
-    def accept(self, item: StoredEntry) -> StoredEntry | None:
-        workspace = self.workspace
-        if self._day and not held_on(item, self._day, workspace.today, workspace.config):
-            return None
-        item = workspace.with_status(item)
-        if not self.ended and not is_current(item):
-            return None
-        if self._agent and (item.agent or "").casefold() != self._agent:
-            return None
-        return item if not self.file or applies_to(item, self.file) else None
 
 
 def search(
@@ -65,7 +24,7 @@ def search(
     only, query = Selection(workspace, filters), encodable(query)
     model = workspace.config.embedding_model
     if not query.strip() and only.file:  # everything that applies to the file, the newest first
-        items = sorted(_selected(workspace, only), key=lambda i: i.valid_from or "", reverse=True)
+        items = sorted(only.items(), key=lambda i: i.valid_from or "", reverse=True)
         scored = [(item, 1.0) for item in items[:limit]]
     else:
         fused = _by_meaning(workspace, model, query, limit, only) if model else None
@@ -73,9 +32,9 @@ def search(
     name_skipped(workspace)
     hits = [Hit(**vars(workspace.entry(item)), score=score) for item, score in scored]
     if expand:
-        from memroute.recall import expansion
+        from memroute.recall import graph
 
-        hits += expansion.expand(workspace, hits, only.accept, limit, only.stores, only.label)
+        hits += graph.expand(workspace, hits, only, limit)
     return hits
 
 
@@ -106,32 +65,16 @@ def _by_meaning(
     try:
         loaded = embedder.load(model, workspace.warn)
         found = _by_keywords(workspace, query, max(limit, meaning.KEYWORD_CANDIDATES), only)
-        narrowing = (only.stores, only.label, only.ended)
-        return meaning.fused(workspace.index, loaded, query, found, limit, only.accept, *narrowing)
+        return meaning.fused(workspace.index, loaded, query, found, limit, only)
     except embedder.ModelError as error:
         workspace.warn(f"searched by keywords only: {error}")
         return None
 
 
 def listing(workspace: Workspace, filters: Filters, proposed: bool) -> list[Entry]:
-    items = _selected(workspace, Selection(workspace, filters))
+    items = Selection(workspace, filters).items()
     name_skipped(workspace)
     return [workspace.entry(item) for item in items if item.status == "proposed" or not proposed]
-
-
-def _selected(workspace: Workspace, only: Selection) -> list[StoredEntry]:
-    items = workspace.index.items(only.stores, only.label, only.ended)
-    return [accepted for item in items if (accepted := only.accept(item))]
-
-
-def name_skipped(workspace: Workspace) -> None:
-    """Warn of files that an answer lacks, in whole or in part."""
-    problems = workspace.index.problems()
-    skipped = [problem for problem in problems if problem.message.startswith(GARBLED)]
-    skipped += [problem for problem in problems if problem.kind == "skipped"]
-    if skipped:
-        more = f" (and {len(skipped) - 1} more; see `memroute check`)" if skipped[1:] else ""
-        workspace.warn(f"{skipped[0].path} {skipped[0].message}{more}")
 
 
 def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:

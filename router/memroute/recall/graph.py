@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
-from memroute.model.results import Entity, Graph, Relation
-from memroute.recall.find import name_skipped
+from memroute.model.results import Entity, Graph, Hit, Relation
+from memroute.recall.search import keywords
+from memroute.recall.selection import Selection, name_skipped
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
-from memroute.text.graph.entities import TYPES, key
+from memroute.text.graph.entities import SPEAKERS, TYPES, key, mentioned
 from memroute.text.graph.facts import recognised
 
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
 _MAX_DRAWN = 300
+# Limits on expanding a search.
+_READ_CHARACTERS = 5000  # of each entry, in search of names
+_MAX_STEPS = 30
+_PER_NAME = 3
 
 
 def bare_name(name: str) -> str:
@@ -44,7 +51,7 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
 
 
 def _current_graph(workspace: Workspace, items: list[StoredEntry]) -> Graph:
-    facts = graphs_by_entry(workspace)
+    facts = _graphs_by_entry(workspace)
     name_skipped(workspace)
     stating = (item for item in items if (item.store, item.id) in facts)
     return network.merged(
@@ -116,7 +123,7 @@ def viz_html(workspace: Workspace, project_only: bool = False) -> str:
     )
 
 
-def graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:
+def _graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:
     """Map store folder and id to each entry's graph, whatever its status, which may change."""
 
     def derive() -> str:
@@ -130,3 +137,58 @@ def graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:
         )
         for folder, entry_id, graph in json.loads(workspace.index.cached("graph", "", derive))
     }
+
+
+def expand(workspace: Workspace, hits: list[Hit], only: Selection, limit: int) -> list[Hit]:
+    """Find at most `limit` further entries, scored below the hits. The search's filters apply."""
+    if not hits:
+        return []
+    facts = _graphs_by_entry(workspace)
+    stores, label = only.stores, only.label
+    items = workspace.index.items(stores, label)
+    items = [item for item in items if (item.store, item.id) in facts and only.accept(item)]
+    graph = network.merged(facts[item.store, item.id] for item in items)
+    by_id = {item.id: item for item in items}
+    seen = {hit.id for hit in hits}
+
+    def mentioning(name: str) -> list[StoredEntry]:
+        def wanted(item: StoredEntry) -> StoredEntry | None:
+            is_new = item.id not in seen and key(name) in _names(item.text)
+            return only.accept(item) if is_new else None
+
+        found = keywords.search(workspace.index, name, _PER_NAME, wanted, stores, label)
+        return [item for item, _ in found]
+
+    def reached() -> Iterator[tuple[StoredEntry, Relation]]:
+        steps = list(islice(_steps(graph, hits), _MAX_STEPS))
+        yield from ((by_id[relation.entry], relation) for relation, _ in steps)
+        yield from ((item, relation) for relation, far in steps for item in mentioning(far))
+
+    added: list[Hit] = []
+    for item, relation in reached():
+        if item.id not in seen:
+            seen.add(item.id)
+            via = f"{relation.source} {relation.relation} {relation.target}"
+            score = min(hit.score for hit in hits) / (len(added) + 2)
+            added.append(Hit(**vars(workspace.entry(item)), score=score, via=via))
+        if len(added) >= limit:
+            break
+    return added
+
+
+def _names(text: str) -> set[str]:
+    return mentioned(text[:_READ_CHARACTERS])
+
+
+def _steps(graph: Graph, hits: list[Hit]) -> Iterator[tuple[Relation, str]]:
+    """Yield each relation of an entity that a hit names, with its far end; rarer ones first."""
+    edges = network.touching(graph)
+    # The speakers would link any preference to any other.
+    names = {key(name): name for name in edges if name not in SPEAKERS}
+    for hit in hits:
+        own = (end for r in graph.relations if r.entry == hit.id for end in (r.source, r.target))
+        found = [names.pop(k) for k in _names(hit.text).union(map(key, own)) if k in names]
+        for name in sorted(found, key=lambda name: (len(edges[name]), name)):
+            for relation in edges[name]:
+                far = relation.target if relation.source == name else relation.source
+                yield relation, name if far in SPEAKERS else far

@@ -10,7 +10,7 @@ from memroute.markdown.document import Document
 from memroute.model.entry import StoredEntry, live_file
 from memroute.model.keys import KEYS
 from memroute.model.record import to_json
-from memroute.recall.find import name_skipped
+from memroute.recall.selection import name_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask

@@ -12,7 +12,7 @@ from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
-from memroute.recall.find import name_skipped
+from memroute.recall.selection import name_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable

@@ -14,6 +14,7 @@ import numpy as np
 
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.recall.search.embedder import Embedder, Vectors
+from memroute.recall.selection import Selection
 from memroute.store.index import database
 from memroute.store.index.index import Index, cache_path
 from memroute.text.credentials import mask
@@ -36,10 +37,7 @@ def fused(
     query: str,
     keyword_hits: Sequence[tuple[StoredEntry, float]],
     limit: int,
-    accept: Callable[[StoredEntry], StoredEntry | None],
-    stores: Sequence[str],
-    label: str,
-    ended: bool,
+    only: Selection,
 ) -> list[tuple[StoredEntry, float]]:
     """Rank entries by their similarity to the query plus a share of their keyword score."""
     everything = index.items()
@@ -60,12 +58,12 @@ def fused(
     hits = {
         _location(item): (item, score(item) + _KEYWORD_SHARE * own) for item, own in keyword_hits
     }
-    narrowed = index.items(stores, label, ended) if stores or label else everything
+    narrowed = index.items(only.stores, only.label) if only.stores or only.label else everything
     wanted = limit
     for item in sorted(narrowed, key=score, reverse=True):
         if not wanted or score(item) < minimum:
             break
-        if (ended or not item.has_ended) and (accepted := accept(item)):
+        if (only.ended or not item.has_ended) and (accepted := only.accept(item)):
             hits.setdefault(_location(item), (accepted, score(item)))
             wanted -= 1
     ranked = [(item, round(total, 4)) for item, total in hits.values()]

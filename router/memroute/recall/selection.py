@@ -1,0 +1,64 @@
+"""Which entries an answer covers: the filters, and a warning for what could not be read."""
+
+from __future__ import annotations
+
+from memroute.markdown.text_file import GARBLED
+from memroute.model.config import Category
+from memroute.model.entry import StoredEntry
+from memroute.model.record import Record
+from memroute.rules.status import held_on, is_current
+from memroute.rules.triggers import applies_to
+from memroute.store.workspace import Workspace
+
+
+class Filters(Record):
+    """What a caller narrows a search or a list by. See `Memory.search`."""
+
+    category: str | None
+    scope: str | None
+    agent: str | None
+    file: str | None
+    as_of: str | None
+    all: bool
+
+
+class Selection:
+    """Applies `Filters`: the index takes `stores`, `label` and `ended`; `accept` does the rest."""
+
+    def __init__(self, workspace: Workspace, filters: Filters) -> None:
+        self.workspace = workspace
+        self.stores = workspace.folders(filters.scope)
+        self.label = ""
+        if filters.category:
+            named = workspace.config.label(filters.category)
+            self.label = f"={named.name}" if isinstance(named, Category) else named.name
+        self.ended = filters.all or filters.as_of is not None
+        self._day = filters.as_of
+        self._agent = filters.agent and filters.agent.casefold()
+        self.file = filters.file and workspace.project_path(filters.file)
+
+    def accept(self, item: StoredEntry) -> StoredEntry | None:
+        workspace = self.workspace
+        if self._day and not held_on(item, self._day, workspace.today, workspace.config):
+            return None
+        item = workspace.with_status(item)
+        if not self.ended and not is_current(item):
+            return None
+        if self._agent and (item.agent or "").casefold() != self._agent:
+            return None
+        return item if not self.file or applies_to(item, self.file) else None
+
+    def items(self) -> list[StoredEntry]:
+        """List all the entries that pass, in file order."""
+        items = self.workspace.index.items(self.stores, self.label, self.ended)
+        return [accepted for item in items if (accepted := self.accept(item))]
+
+
+def name_skipped(workspace: Workspace) -> None:
+    """Warn of files that an answer lacks, in whole or in part."""
+    problems = workspace.index.problems()
+    skipped = [problem for problem in problems if problem.message.startswith(GARBLED)]
+    skipped += [problem for problem in problems if problem.kind == "skipped"]
+    if skipped:
+        more = f" (and {len(skipped) - 1} more; see `memroute check`)" if skipped[1:] else ""
+        workspace.warn(f"{skipped[0].path} {skipped[0].message}{more}")
