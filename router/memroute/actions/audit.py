@@ -11,7 +11,7 @@ from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
 from memroute.project.codebase import Codebase, stands_for
-from memroute.recall.brief.lines import gist
+from memroute.recall.brief.lines import masked_summary
 from memroute.rules import status
 from memroute.store.workspace import Workspace
 from memroute.text.compare.conflicts import relation
@@ -46,7 +46,7 @@ def _finding(item: StoredEntry, kind: str, what: str, fix: str) -> Problem:
 
 
 def _quoted(item: StoredEntry) -> str:
-    return f'"{clip(gist(item), 70)}"'
+    return f'"{clip(masked_summary(item), 70)}"'
 
 
 def _date_findings(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]:

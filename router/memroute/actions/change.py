@@ -11,7 +11,7 @@ from memroute.model.config import Category, Config, Topic
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
-from memroute.recall.brief.lines import gist
+from memroute.recall.brief.lines import masked_summary
 from memroute.rules import changes, reasons
 from memroute.rules.gates import needs_approval
 from memroute.store.upkeep import Upkeep
@@ -149,7 +149,9 @@ def _work_item(workspace: Workspace, given: str) -> tuple[StoredEntry, str | Non
             f"no id or open item matches {given!r}; see `memroute list --category active-work`"
         )
     options = [items[at] for at in plausible[:5]]
-    listed = "".join(f"\n  memroute done {item.id}  # {gist(item)[:80]}" for item in options)
+    listed = "".join(
+        f"\n  memroute done {item.id}  # {masked_summary(item)[:80]}" for item in options
+    )
     raise NotFoundError(f"no one open item clearly matches {given!r}. Choose one:{listed}")
 
 

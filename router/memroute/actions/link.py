@@ -7,7 +7,7 @@ from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import RELATIONS_FILE
-from memroute.recall.graph import bare_name, claim
+from memroute.recall.graph import relation_key, without_brackets
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
@@ -33,7 +33,7 @@ def link(
         valid_from=workspace.today,
         date_is_own=True,
     )
-    wanted = [claim(found) for found in recognised(item).relations]
+    wanted = [relation_key(found) for found in recognised(item).relations]
     if not wanted:
         raise UsageError(
             f"{item.text} would not read back as a relation. Give two different names of at most "
@@ -44,7 +44,7 @@ def link(
     with writing(workspace, store, create=True) as writer:
         for old in workspace.index.items([store.folder], ended=False):
             is_link = old.text.startswith("[[") and is_current(workspace.with_status(old))
-            if is_link and wanted == [claim(found) for found in recognised(old).relations]:
+            if is_link and wanted == [relation_key(found) for found in recognised(old).relations]:
                 return workspace.entry(old)
         writer.add(store, item, RELATIONS_FILE)
         return workspace.entry_in(store.folder, item.id)
@@ -53,7 +53,7 @@ def link(
 def _link_text(source: str, relation: str, target: str) -> str:
     from memroute.text.graph.relations import relation_name
 
-    source, target = bare_name(source), bare_name(target)
+    source, target = without_brackets(source), without_brackets(target)
     for name in (source, target):
         if not name:
             raise UsageError("a name is empty; say, for example: link auth-service USES Redis")

@@ -13,7 +13,7 @@ from memroute.model.entry import StoredEntry, random_id
 from memroute.model.results import Remembered, Route
 from memroute.model.store import Store
 from memroute.project.codebase import Codebase
-from memroute.recall.brief.lines import gist
+from memroute.recall.brief.lines import masked_summary
 from memroute.recall.find import neighbours
 from memroute.recall.search import keywords
 from memroute.rules.saving import Known, Plan, Request, plan_save
@@ -99,7 +99,7 @@ def _quoted_entry(workspace: Workspace, text: str) -> tuple[StoredEntry | None, 
             text = opening.sub("", text, 1) if opening.match(text) else text
     for item in workspace.index.with_id(entry_id) if entry_id else ():
         if item.id == entry_id:
-            whole = " ".join(gist(item).split())
+            whole = " ".join(masked_summary(item).split())
             is_clipped = text.endswith("…") and whole.startswith(" ".join(text[:-1].split()))
             return item, is_clipped or is_repeat(whole, text) or is_repeat(item.text, text)
     return None, False

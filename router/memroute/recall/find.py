@@ -1,4 +1,4 @@
-"""Searching and listing."""
+"""Searching, listing, and finding the entries that are like a text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit, Route
 from memroute.recall.search import keywords
-from memroute.recall.selection import Filters, Selection, name_skipped
+from memroute.recall.selection import Filters, Selection, warn_of_skipped
 from memroute.rules.classify import classify
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
@@ -29,7 +29,7 @@ def search(
     else:
         fused = _by_meaning(workspace, model, query, limit, only) if model else None
         scored = _by_keywords(workspace, query, limit, only) if fused is None else fused
-    name_skipped(workspace)
+    warn_of_skipped(workspace)
     hits = [Hit(**vars(workspace.entry(item)), score=score) for item, score in scored]
     if expand:
         from memroute.recall import graph
@@ -53,7 +53,7 @@ def _by_keywords(
 def _by_meaning(
     workspace: Workspace, model: str, query: str, limit: int, only: Selection
 ) -> list[tuple[StoredEntry, float]] | None:
-    """Both rankings fused; None, after saying why, if the model can't be used."""
+    """Search by meaning and keywords together. Warn and return None if the model can't be used."""
     try:
         from memroute.recall.search import embedder, meaning
     except ImportError as error:
@@ -73,12 +73,12 @@ def _by_meaning(
 
 def listing(workspace: Workspace, filters: Filters, proposed: bool) -> list[Entry]:
     items = Selection(workspace, filters).items()
-    name_skipped(workspace)
+    warn_of_skipped(workspace)
     return [workspace.entry(item) for item in items if item.status == "proposed" or not proposed]
 
 
 def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:
-    """The current entries that are most like a text."""
+    """Find the current entries that are most like a text."""
 
     def accept(item: StoredEntry) -> StoredEntry | None:
         return item if item.weight > FILLER and is_current(workspace.with_status(item)) else None

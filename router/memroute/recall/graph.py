@@ -1,4 +1,4 @@
-"""The graph of what current entries say: queries on it, and its two drawings."""
+"""The graph of what entries say: queries, drawings, and the expansion of a search along it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entity, Graph, Hit, Relation
 from memroute.recall.search import keywords
-from memroute.recall.selection import Selection, name_skipped
+from memroute.recall.selection import Selection, warn_of_skipped
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
@@ -25,12 +25,12 @@ _MAX_STEPS = 30
 _PER_NAME = 3
 
 
-def bare_name(name: str) -> str:
+def without_brackets(name: str) -> str:
     name = " ".join(name.split())
     return name[2:-2].strip() if name.startswith("[[") and name.endswith("]]") else name
 
 
-def claim(relation: Relation) -> tuple[str, str, str]:
+def relation_key(relation: Relation) -> tuple[str, str, str]:
     """Reduce a relation to a key that is the same however its names are spelled."""
     return key(relation.source), relation.relation, key(relation.target)
 
@@ -39,11 +39,11 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
     """Find what current entries say within `depth` steps of an entity, in both directions."""
     if depth < 1:
         raise UsageError(f"the depth must be 1 or more, not {depth}")
-    if not bare_name(entity):
+    if not without_brackets(entity):
         raise UsageError("the entity is empty; `memroute viz` shows the entities")
     whole = _current_graph(workspace, workspace.index.items(ended=False))
     names = {key(known.name): known.name for known in whole.entities}
-    wanted = key(bare_name(entity))
+    wanted = key(without_brackets(entity))
     if wanted in names:
         return network.around(whole, names[wanted], depth)
     workspace.warn(f"no current memory names the entity {entity!r}{_suggestion(wanted, names)}")
@@ -52,7 +52,7 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
 
 def _current_graph(workspace: Workspace, items: list[StoredEntry]) -> Graph:
     facts = _graphs_by_entry(workspace)
-    name_skipped(workspace)
+    warn_of_skipped(workspace)
     stating = (item for item in items if (item.store, item.id) in facts)
     return network.merged(
         facts[i.store, i.id] for i in stating if is_current(workspace.with_status(i))
@@ -81,7 +81,7 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
     elif entity is None:
         drawn = network.part(drawn, drawn.relations)
     # Several entries may say the same, and one arrow stands for them all.
-    drawn = drawn.replace(relations=list({claim(r): r for r in drawn.relations}.values()))
+    drawn = drawn.replace(relations=list({relation_key(r): r for r in drawn.relations}.values()))
     if len(drawn.relations) > _MAX_DRAWN:
         workspace.warn(
             f"Mermaid can't draw all {len(drawn.relations):,} relations, so these are the "
@@ -140,7 +140,7 @@ def _graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:
 
 
 def expand(workspace: Workspace, hits: list[Hit], only: Selection, limit: int) -> list[Hit]:
-    """Find at most `limit` further entries, scored below the hits. The search's filters apply."""
+    """Find up to `limit` entries that are one relation away from the hits, and score them lower."""
     if not hits:
         return []
     facts = _graphs_by_entry(workspace)

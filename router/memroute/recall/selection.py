@@ -23,7 +23,7 @@ class Filters(Record):
 
 
 class Selection:
-    """Applies `Filters`: the index takes `stores`, `label` and `ended`; `accept` does the rest."""
+    """`Filters` in use: the index takes `stores`, `label` and `ended`; `accept` does the rest."""
 
     def __init__(self, workspace: Workspace, filters: Filters) -> None:
         self.workspace = workspace
@@ -54,7 +54,7 @@ class Selection:
         return [accepted for item in items if (accepted := self.accept(item))]
 
 
-def name_skipped(workspace: Workspace) -> None:
+def warn_of_skipped(workspace: Workspace) -> None:
     """Warn of files that an answer lacks, in whole or in part."""
     problems = workspace.index.problems()
     skipped = [problem for problem in problems if problem.message.startswith(GARBLED)]

@@ -10,7 +10,7 @@ from memroute.markdown.document import Document
 from memroute.model.entry import StoredEntry, live_file
 from memroute.model.keys import KEYS
 from memroute.model.record import to_json
-from memroute.recall.selection import name_skipped
+from memroute.recall.selection import warn_of_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
@@ -20,7 +20,7 @@ VERSION = 1
 
 def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
     items = filter(workspace.is_stored, workspace.index.items(workspace.folders(scope)))
-    name_skipped(workspace)
+    warn_of_skipped(workspace)
     rows = []
     for _, group in groupby(items, lambda item: (item.store, item.file)):
         in_file = list(group)

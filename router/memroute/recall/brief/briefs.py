@@ -12,7 +12,7 @@ from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
-from memroute.recall.selection import name_skipped
+from memroute.recall.selection import warn_of_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
@@ -35,7 +35,7 @@ def over_all_scopes(
 
 def load(workspace: Workspace, agent: str | None, max_characters: int | None) -> Brief:
     """Give the brief for a model's context, with a warning if it lacks a whole file."""
-    name_skipped(workspace)
+    warn_of_skipped(workspace)
     rendered = over_all_scopes(workspace, agent, max_characters)
     return Brief(text=rendered.text, ids=rendered.ids)
 

@@ -14,7 +14,7 @@ from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, counted, printable
 
 
-def gist(item: StoredEntry) -> str:
+def masked_summary(item: StoredEntry) -> str:
     """Return an entry's summary or text, masked so that it is safe to clip."""
     return mask(item.summary or item.text)
 
