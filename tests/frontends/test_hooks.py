@@ -9,7 +9,7 @@ import pytest
 
 from memroute.frontends import background
 from memroute.frontends.hooks import log, slash
-from memroute.frontends.hooks.events import HANDLERS
+from memroute.frontends.hooks.handlers import HANDLERS
 from memroute.model.errors import UsageError
 from memroute.store.lock import locked
 from memroute.text.display import units

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from memroute.actions.handoff import note_bytes
-from memroute.hosts.transcript import Transcript
+from memroute.hosts.claude_transcript import Transcript
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
 from memroute.store.workspace import Workspace

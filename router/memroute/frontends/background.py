@@ -56,7 +56,7 @@ def _touch(folder: str) -> None:
 def run(job: str, folder: str) -> None:
     from contextlib import closing, suppress
 
-    from memroute.frontends.hooks.events import CONTEXT_CHARACTERS
+    from memroute.frontends.hooks.handlers import CONTEXT_CHARACTERS
     from memroute.frontends.hooks.log import record
     from memroute.frontends.hooks.session import prune_sessions
     from memroute.hosted import HostedMemory

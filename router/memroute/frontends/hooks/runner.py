@@ -68,7 +68,7 @@ def run(arguments: list[str]) -> NoReturn:
     try:
         seconds = float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE)
         _thread.start_new_thread(call.watch, (abs(seconds),))
-        from memroute.frontends.hooks.events import HANDLERS, handle
+        from memroute.frontends.hooks.handlers import HANDLERS, handle
 
         if call.event in HANDLERS:
             call.input = _read_input()

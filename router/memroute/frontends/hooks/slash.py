@@ -14,7 +14,7 @@ from memroute.text.credentials import find_credentials
 from memroute.text.display import clip, printable
 
 if TYPE_CHECKING:
-    from memroute.frontends.hooks.events import Hook
+    from memroute.frontends.hooks.handlers import Hook
 
 _OPTIONS = {option.flag: option for option in REMEMBER}
 _CLOSERS = {'"': '"”', "'": "'’", "“": '”"', "‘": "’'", "«": "»", "「": "」"}
