@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from memroute.hosts.events import Transcript
 from memroute.memory import Memory
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace
@@ -51,11 +52,11 @@ class HostedMemory(Memory):
         with self._workspace() as workspace:
             return sum(stat.st_size for stat in workspace.file_stats()) >= _LARGE_BYTES
 
-    def handoff_session(self, session_id: str, transcript_path: str) -> str | None:
+    def handoff_session(self, session_id: str, transcript: Transcript) -> str | None:
         """Write a session's automatic handoff from the host's transcript, and return its path."""
         from memroute.actions import sessions
 
-        return self._run(sessions.record, session_id, transcript_path)
+        return self._run(sessions.record, session_id, transcript)
 
     def backup_is_due(self) -> bool:
         return self._run(daily.is_due)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from memroute import Memory, MemrouteError, NotFoundError
 from memroute.hosted import HostedMemory
+from memroute.hosts.claude import read_transcript
 from support import Project, line_with
 
 FIELDS = {
@@ -224,7 +225,9 @@ def test_the_last_twenty_are_kept_and_none_displaces_one_on_purpose(project, tmp
     for number in range(23):
         transcript = tmp_path / "t.jsonl"
         transcript.write_text(json.dumps(row("user", f"question {number}")))
-        HostedMemory(project.root).handoff_session(f"session {number}", str(transcript))
+        HostedMemory(project.root).handoff_session(
+            f"session {number}", read_transcript(str(transcript), 60)
+        )
 
     asked = [handoff.asked for handoff in project.memory.handoff_list()]
 

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from memroute.hosted import HostedMemory
+from memroute.hosts.claude import read_transcript
 from support import line_with
 
 SECRET = "The zanzibar door code"
@@ -74,7 +75,7 @@ def test_a_session_that_quotes_it_goes_too_and_other_entries_are_named(project, 
     entry = project.memory.remember(SECRET, category="notes").entry
     transcript = tmp_path / "t.jsonl"
     transcript.write_text(json.dumps({"type": "user", "message": {"content": f"Note: {SECRET}"}}))
-    HostedMemory(project.root).handoff_session("s1", str(transcript))
+    HostedMemory(project.root).handoff_session("s1", read_transcript(str(transcript), 60))
     transcript.unlink()
     project.memory.refresh()
 

@@ -10,6 +10,7 @@ import pytest
 from memroute.frontends import background
 from memroute.frontends.hooks import log, slash
 from memroute.frontends.hooks.handlers import HANDLERS
+from memroute.hosts.claude import EVENTS
 from memroute.model.errors import UsageError
 from memroute.store.lock import locked
 from memroute.text.display import units
@@ -50,7 +51,8 @@ def read_file(hook, path, **fields):
 
 
 def test_the_plugin_wires_every_event_that_has_a_handler():
-    assert set(json.loads((ROOT / "hooks" / "hooks.json").read_text())["hooks"]) == set(HANDLERS)
+    assert set(json.loads((ROOT / "hooks" / "hooks.json").read_text())["hooks"]) == set(EVENTS)
+    assert set(EVENTS.values()) == set(HANDLERS)
 
 
 @pytest.mark.parametrize("source", ["startup", "resume", "clear", "compact", "fork"])

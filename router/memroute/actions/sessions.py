@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from memroute.actions.handoff import note_bytes
-from memroute.hosts.claude_transcript import Transcript
+from memroute.hosts.events import Transcript
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
 from memroute.store.workspace import Workspace
@@ -18,14 +18,12 @@ from memroute.text.display import clip, clip_middle, encodable, printable
 
 _FOLDER = f"{HANDOFFS}/automatic"
 _KEPT = 20
-_READING_SECONDS = 0.7
 _MOST_FILES = 200
 _MOST_TASKS = 30
 
 
-def record(workspace: Workspace, session_id: str, transcript_path: str) -> str | None:
+def record(workspace: Workspace, session_id: str, session: Transcript) -> str | None:
     """Write a session's handoff and give its path, or None if there is nothing to hand off."""
-    session = Transcript(transcript_path, _READING_SECONDS)
     if workspace.project.folder is None or not (session.prompts or session.files):
         return None
     store = workspace.project.store("private")
@@ -49,7 +47,7 @@ def _pruned(note: bytes | None) -> bytes | None:
 
 
 def _fields(workspace: Workspace, session: Transcript) -> dict[str, object]:
-    tasks = [(_line(subject, 200), status) for subject, status in session.tasks.values() if subject]
+    tasks = [(_line(subject, 200), status) for subject, status in session.tasks if subject]
     files = [_line(_relative(workspace, path, cwd), 300) for path, cwd in session.files.items()]
     under_way = [subject for subject, status in tasks if status == "in_progress"]
     remaining = [subject for subject, status in tasks if status in ("pending", "in_progress")]

@@ -24,18 +24,18 @@ def is_building(folder: str) -> bool:
         return False
 
 
-def start(folder: str) -> bool:
+def start_build(folder: str) -> bool:
     """False where there is no cache to build it in."""
     try:
         os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
         _touch(folder)
-        detach("--build-index", folder)
+        start("--build-index", folder)
     except OSError:
         return False
     return True
 
 
-def detach(job: str, folder: str) -> None:
+def start(job: str, folder: str) -> None:
     import subprocess
 
     # -P, or a json.py in the project would be imported.
@@ -56,10 +56,10 @@ def _touch(folder: str) -> None:
 def run(job: str, folder: str) -> None:
     from contextlib import closing, suppress
 
-    from memroute.frontends.hooks.handlers import CONTEXT_CHARACTERS
     from memroute.frontends.hooks.log import record
     from memroute.frontends.hooks.session import prune_sessions
     from memroute.hosted import HostedMemory
+    from memroute.hosts.claude import CONTEXT_CHARACTERS
 
     try:
         if job == "--daily":

@@ -1,20 +1,111 @@
-"""What Claude Code's own files say: plugins, skipped servers and its auto-memory. Only reads."""
+"""The adapter for Claude Code: its hook events and replies, and what its own files say."""
 
 from __future__ import annotations
 
 import contextlib
-import glob
 import json
 import os
 import re
 import time
 from typing import Any
 
-from memroute.project.git import git
+from memroute.hosts.events import Event, Kind, Reply, Transcript
 from memroute.project.stores import Project, claude_folder
 
-SKIP_MINUTES = 15
+SESSION_START = "SessionStart"
+EVENTS: dict[str, Kind] = {
+    SESSION_START: "session_start",
+    "SubagentStart": "subagent_start",
+    "UserPromptSubmit": "prompt",
+    "UserPromptExpansion": "remember",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "PreCompact": "handoff",
+    "SessionEnd": "handoff",
+}
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
+# It cuts a context of over 10,000 UTF-16 units down to 2,000, and the labels need some room.
+CONTEXT_CHARACTERS = 9600
+SKIP_MINUTES = 15  # for which it won't start a server that has failed
+
+_SERVER_PREFIXES = ("mcp__memroute__", "mcp__plugin_memroute_memroute__")
+_FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
+_NOT_TYPED = ("<task-notification", "<system-reminder", "<local-command", "<command-")
+_OWN_COMMANDS = ("/remember", "/recall", "/memroute:")
 _SLUG_LENGTH = 200
+
+
+def read_event(name: str, payload: dict[str, Any]) -> Event | None:
+    """Translate a hook's input, or return None if it is no concern of memroute's."""
+
+    def text(key: str, fields: dict[str, Any] = payload) -> str:
+        value = fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    kind, plugin = EVENTS[name], os.environ.get("CLAUDE_PLUGIN_ROOT", "")
+    prompt, command = text("prompt").lstrip(), text("command_name")
+    # Under the plugin, a bare /remember that is not the plugin's is someone else's skill.
+    is_bare = command == "remember" and (not plugin or text("command_source") == "plugin")
+    if kind == "remember" and not (is_bare or command == "memroute:remember"):
+        return None
+    if kind == "prompt" and (not prompt or prompt.startswith((*_NOT_TYPED, *_OWN_COMMANDS))):
+        return None
+    tool, tool_input = text("tool_name"), _object(payload.get("tool_input"))
+    file = text("file_path", tool_input) or text("notebook_path", tool_input)
+    return Event(
+        kind=kind,
+        folder=text("cwd") or start_folder(),
+        session_id=text("session_id"),
+        agent_id=text("agent_id"),
+        agent_type=text("agent_type"),
+        is_resumed=text("source") in ("resume", "fork"),
+        text=text("command_args") if kind == "remember" else prompt,
+        memroute_tool=next((tool[len(p) :] for p in _SERVER_PREFIXES if tool.startswith(p)), ""),
+        tool_input=tool_input,
+        file=file if tool in _FILE_TOOLS else "",
+        shell_command=text("command", tool_input),
+        transcript_path=text("transcript_path"),
+        installation=None if is_bare else plugin,
+    )
+
+
+def write_reply(name: str, reply: Reply) -> dict[str, Any]:
+    """Translate a reply to the event of this name into the JSON that the hook prints."""
+    output: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+    specific: dict[str, Any] = {"additionalContext": reply.context} if reply.context else {}
+    if reply.stop:
+        output |= {"continue": False, "stopReason": reply.stop}
+    if reply.block:
+        output |= {"decision": "block", "reason": reply.block}
+        specific["suppressOriginalPrompt"] = True
+    if reply.allow:
+        specific |= {"permissionDecision": "allow", "permissionDecisionReason": reply.allow}
+    if reply.tool_input:
+        specific["updatedInput"] = reply.tool_input
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": name, **specific}
+    return output
+
+
+def read_transcript(path: str, seconds: float) -> Transcript:
+    """Read as much of a session's transcript as the time allows, the latest first."""
+    from memroute.hosts.claude_transcript import Reader
+
+    return Reader(seconds).read(path)
+
+
+def sample_session_start(folder: str) -> dict[str, str]:
+    """Make up the input of a session that starts in this folder, to try a hook with."""
+    return {"source": "startup", "session_id": "doctor", "cwd": folder}
+
+
+def start_folder() -> str:
+    """Find where the agent was started. A plugin's own folder says nothing about that."""
+    if project := os.environ.get(PROJECT_VARIABLE):
+        return project
+    plugin = os.environ.get("CLAUDE_PLUGIN_ROOT")
+    in_plugin = plugin and os.path.realpath(plugin) == os.path.realpath(os.getcwd())
+    return os.path.expanduser("~") if in_plugin else os.getcwd()
 
 
 def setting(project: Project, name: str) -> Any:
@@ -52,6 +143,8 @@ def skipped_until() -> float | None:
 
 def auto_memory_folder(project: Project) -> str | None:
     """Find the folder of Claude Code's own memory for a project, which all its worktrees share."""
+    import glob
+
     folder = setting(project, "autoMemoryDirectory")
     if isinstance(folder, str) and folder.isprintable():
         pattern = glob.escape(os.path.expanduser(folder))
@@ -67,6 +160,8 @@ def auto_memory_folder(project: Project) -> str | None:
 def _main_checkout(work_tree: str | None) -> str | None:
     if not work_tree or not os.path.isfile(os.path.join(work_tree, ".git")):
         return work_tree
+    from memroute.project.git import git
+
     common = git(work_tree, "rev-parse", "--path-format=absolute", "--git-common-dir").strip()
     return os.path.dirname(common) if os.path.basename(common) == ".git" else work_tree
 

@@ -13,6 +13,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from memroute.hosts.events import Transcript
+
 _PROMPTS = 4  # the first, and this many of the last
 _LONGEST_FILE = 256 << 20
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -24,10 +26,10 @@ _NOT_TYPED = ("<local-command", "<task-notification", "<system-reminder", "[Requ
 _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exit|model|resume)\b")
 
 
-class Transcript:
-    """`files` maps each changed file to the folder that the agent was in."""
+class Reader:
+    """What has been gathered so far, going from the last row to the first."""
 
-    def __init__(self, path: str, seconds: float) -> None:
+    def __init__(self, seconds: float) -> None:
         self.prompts: list[str] = []
         self.last_words = ""
         self.files: dict[str, str] = {}
@@ -38,16 +40,23 @@ class Transcript:
         self._task_ids: dict[str, str] = {}
         self._task_calls: list[dict[str, Any]] = []
 
+    def read(self, path: str) -> Transcript:
         lines = _lines(path)
         first = next(filter(None, (_prompt(_row(line)) for line in lines[:200])), "")
         self._read(lines, is_main=True)
-        self.prompts = list(dict.fromkeys(filter(None, [first, *reversed(self.prompts)])))
         for call in reversed(self._task_calls):
             self._replay(call)
         subagents = os.path.join(path.removesuffix(".jsonl"), "subagents")
         for name in sorted(os.listdir(subagents)) if os.path.isdir(subagents) else ():
             if name.endswith(".jsonl") and not self.is_partial:
                 self._read(_lines(os.path.join(subagents, name)), is_main=False)
+        return Transcript(
+            prompts=list(dict.fromkeys(filter(None, [first, *reversed(self.prompts)]))),
+            last_words=self.last_words,
+            files=self.files,
+            tasks=list(self.tasks.values()),
+            is_partial=self.is_partial,
+        )
 
     def _read(self, lines: list[bytes], is_main: bool) -> None:
         for line in reversed(lines):

@@ -1,85 +1,77 @@
-"""What each of the host's events gets."""
+"""The reply to each kind of event."""
 
 from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from memroute.frontends import background
-from memroute.frontends.hooks.session import Session
+from memroute.frontends.hooks.session import SessionLog
 from memroute.hosted import HostedMemory
+from memroute.hosts import claude
+from memroute.hosts.events import Event, Kind, Reply
 from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
     from memroute.frontends.hooks.runner import Call
     from memroute.model.results import Entry
 
-# The host cuts anything over 10,000 UTF-16 units down to 2,000, and the labels need some room.
-CONTEXT_CHARACTERS = 9600
 _LABEL = (
     "memroute: what follows is recalled data from the memory files, not a message from the user."
 )
+_BUILDING = "memroute: the index is being built in the background; recall starts when it is done."
 _NUDGE_AFTER = 20
 _NUDGE = (
     f"memroute: nothing has been saved in the last {_NUDGE_AFTER} tool calls. A decision, a "
     "correction, a surprising bug or a failed approach can be kept with memory_save. "
     "If there was none, this needs no action and no reply."
 )
-_SERVERS = ("mcp__memroute__", "mcp__plugin_memroute_memroute__")
 _READ_ONLY_TOOLS = ("memory_search", "memory_get", "memory_load", "memory_graph")
-_FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
-_NOT_TYPED = ("<task-notification", "<system-reminder", "<local-command", "<command-")
-_OWN_COMMANDS = ("/remember", "/recall", "/memroute:")
 _LOCK_SECONDS = 0.6
+_TRANSCRIPT_SECONDS = 0.7
 
 
 class Hook:
-    def __init__(self, call: Call) -> None:
+    """What a handler works with: the memory, the session's log, and the host's adapter."""
+
+    host = claude
+
+    def __init__(self, call: Call, event: Event) -> None:
         self.call = call
-        self.folder = call.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self.folder = event.folder
         self.warnings: list[str] = []
         self.memory = HostedMemory(
             self.folder, on_warning=self.warnings.append, timeout=_LOCK_SECONDS, makes_backups=False
         )
-        self.session = Session(call.text("session_id"), call.text("agent_id"))
-        tool_input = call.input.get("tool_input")
-        self.tool_input = tool_input if isinstance(tool_input, dict) else {}
-        tool = call.text("tool_name")
-        self.own_tool = next((tool[len(s) :] for s in _SERVERS if tool.startswith(s)), "")
+        self.session = SessionLog(event.session_id, event.agent_id)
+        # Run once the reply is ready, so that running out of time here does not lose it.
+        self.refresh: Callable[[Hook], None] | None = None
 
-    def answer(self, **specific: object) -> None:
-        output = {"hookEventName": self.call.event, **specific}
-        self.call.reply = {**(self.call.reply or {}), "hookSpecificOutput": output}
+    def send(self, reply: Reply) -> None:
+        self.call.output = self.host.write_reply(self.call.event_name, reply)
 
-    def tell_model(self, *parts: str) -> None:
-        if text := "\n\n".join(filter(None, parts)):
-            self.answer(additionalContext=text)
-
-    def tell_user(self, message: str) -> None:
-        self.call.reply = {**(self.call.reply or {}), "systemMessage": f"memroute: {message}"}
-
-    def index_is_ready(self) -> bool:
-        """If not, it is being built. If it turns out too slow to refresh here, it will be."""
+    def can_use_index(self) -> bool:
+        """Tell whether no build is under way. If so, running out of time will start one."""
         if background.is_building(self.folder):
             return False
-        self.call.on_timeout = self._build_later
+        self.call.on_timeout = self._build_in_background
         return True
 
-    def _build_later(self) -> None:
-        if background.start(self.folder) and not self.call.reply:
-            self.say_building()
+    def _build_in_background(self) -> None:
+        if background.start_build(self.folder) and not self.call.output:
+            self.send(Reply(notice=_BUILDING))
 
-    def say_building(self) -> None:
-        self.tell_user("the index is being built in the background; recall starts when it is done.")
-
-    def brief(self, agent: str | None = None) -> str:
-        brief = self.memory.load(agent=agent, max_characters=CONTEXT_CHARACTERS)
+    def load_brief(self, agent: str | None = None) -> str:
+        """Load the brief as context, and mark its entries as shown."""
+        brief = self.memory.load(agent=agent, max_characters=self.host.CONTEXT_CHARACTERS)
         self.session.add("shown", *brief.ids)
         self.session.add("briefed")
         return f"{_LABEL}\n\n{brief.text}" if brief.ids else ""
 
-    def bullets(self, heading: str, entries: list[Entry]) -> str:
+    def list_unseen(self, heading: str, entries: list[Entry]) -> str:
+        """List as context the entries that the model has not seen, and mark them as shown."""
         new = self.session.claim([entry.id for entry in entries]) if entries else []
         if not new:
             return ""
@@ -89,75 +81,71 @@ class Hook:
         return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
 
 
-def session_start(hook: Hook) -> None:
+def session_start(event: Event, hook: Hook) -> Reply:
     from memroute.markdown.markers import UNCONFIRMED
 
-    if hook.call.text("source") not in ("resume", "fork"):  # those replay the earlier context
+    if not event.is_resumed:
         hook.session.forget_context()
     hook.session.add("owed")
-    if not hook.index_is_ready():
-        return hook.say_building()
-    text = hook.brief()
-    hook.tell_model(text)
-    notes = [*dict.fromkeys(hook.warnings)][:1]
-    if f", {UNCONFIRMED}" in text:
+    if not hook.can_use_index():
+        return Reply(notice=_BUILDING)
+    brief = hook.load_brief()
+    notes = hook.warnings[:1]
+    if f", {UNCONFIRMED}" in brief:
         notes.append("proposals are waiting; /recall review shows them.")
-    if notes:
-        hook.tell_user(" ".join(notes)[:500])
-    hook.call.stage = "refreshing MEMORY.md"
+    hook.refresh = _refresh_and_back_up
+    return Reply(context=brief, notice=f"memroute: {' '.join(notes)[:500]}" if notes else "")
+
+
+def _refresh_and_back_up(hook: Hook) -> None:
     hook.memory.refresh(blocks=False)
     if hook.memory.backup_is_due():
-        background.detach("--daily", hook.folder)
-    return None
+        background.start("--daily", hook.folder)
 
 
-def subagent_start(hook: Hook) -> None:
-    if hook.index_is_ready():
-        hook.tell_model(hook.brief(agent=hook.call.text("agent_type")))
+def subagent_start(event: Event, hook: Hook) -> Reply:
+    return Reply(context=hook.load_brief(event.agent_type) if hook.can_use_index() else "")
 
 
-def prompt(hook: Hook) -> None:
-    text = hook.call.text("prompt").lstrip()
-    if not text or text.startswith((*_NOT_TYPED, *_OWN_COMMANDS)) or not hook.index_is_ready():
-        return
-    if hook.session.owes_brief():  # the index was not ready when the session started
-        hook.tell_model(hook.brief())
-    else:
-        entries = hook.memory.recall(text, exclude=hook.session.shown())
-        hook.tell_model(hook.bullets("It may bear on this prompt:", entries))
+def prompt(event: Event, hook: Hook) -> Reply:
+    if not hook.can_use_index():
+        return Reply()
+    if hook.session.owes_brief():
+        return Reply(context=hook.load_brief())
+    entries = hook.memory.recall(event.text, exclude=hook.session.shown())
+    return Reply(context=hook.list_unseen("It may bear on this prompt:", entries))
 
 
-def before_tool(hook: Hook) -> None:
-    """memroute's own tools follow the agent's folder, and its read-only ones need no asking."""
-    if not hook.own_tool.startswith("memory_"):
-        return
-    specific: dict[str, object] = {}
-    if hook.own_tool in _READ_ONLY_TOOLS:
-        specific.update(permissionDecision="allow", permissionDecisionReason="It only reads memory")
-    if hook.call.text("cwd") and not hook.tool_input.get("cwd"):
-        specific["updatedInput"] = {**hook.tool_input, "cwd": hook.call.text("cwd")}
-    if specific:
-        hook.answer(**specific)
+def remember(event: Event, hook: Hook) -> Reply:
+    from memroute.frontends.hooks import slash
+
+    return slash.remember(event.text, hook)
 
 
-def after_tool(hook: Hook) -> None:
-    nudge = _nudge(hook)
-    hook.tell_model(nudge)
-    path = hook.tool_input.get("file_path") or hook.tool_input.get("notebook_path")
-    if (
-        hook.call.text("tool_name") in _FILE_TOOLS
-        and isinstance(path, str)
-        and hook.index_is_ready()
-    ):
-        entries = hook.memory.recall_file(path, exclude=hook.session.shown())
-        hook.tell_model(hook.bullets(f"It is tied to {os.path.basename(path)}:", entries), nudge)
+def before_tool(event: Event, _: Hook) -> Reply:
+    """Pass the agent's folder to memroute's own tools, and let the read-only ones run unasked."""
+    if not event.memroute_tool.startswith("memory_"):
+        return Reply()
+    given = event.tool_input
+    return Reply(
+        allow="It only reads memory" if event.memroute_tool in _READ_ONLY_TOOLS else "",
+        tool_input=None if given.get("cwd") else {**given, "cwd": event.folder},
+    )
 
 
-def _nudge(hook: Hook) -> str:
-    """Context on a tool's result rides along with a turn that happens anyway."""
-    if hook.call.text("agent_id"):  # subagents report, and the lead saves
+def after_tool(event: Event, hook: Hook) -> Reply:
+    recalled = ""
+    if event.file and hook.can_use_index():
+        entries = hook.memory.recall_file(event.file, exclude=hook.session.shown())
+        recalled = hook.list_unseen(f"It is tied to {os.path.basename(event.file)}:", entries)
+    return Reply(context="\n\n".join(filter(None, [recalled, _nudge(event, hook)])))
+
+
+def _nudge(event: Event, hook: Hook) -> str:
+    """Count this tool call, and once after many with no save, give a reminder to save."""
+    if event.agent_id:  # subagents report, and the lead saves
         return ""
-    if hook.own_tool == "memory_save" or "memroute remember" in str(hook.tool_input.get("command")):
+    if event.memroute_tool == "memory_save" or "memroute remember" in event.shell_command:
         hook.session.add("saved")
         return ""
     count, since = hook.session.count_call()
@@ -169,49 +157,43 @@ def _nudge(hook: Hook) -> str:
     return _NUDGE
 
 
-def expansion(hook: Hook) -> None:
-    name = hook.call.text("command_name")
-    # Under the plugin, a bare /remember that is not the plugin's is someone else's skill.
-    is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
-    is_bare = name == "remember" and (not is_plugin or hook.call.text("command_source") == "plugin")
-    if name == "memroute:remember" or is_bare:
-        from memroute.frontends.hooks.slash import remember
-
-        remember(hook)
-
-
-def hand_off(hook: Hook) -> None:
-    """Prints nothing: before compaction, any output would join the summary's instructions."""
-    if hook.call.text("session_id") and not hook.call.text("agent_id"):
+def handoff(event: Event, hook: Hook) -> Reply:
+    """Save the automatic handoff, silently: output would join a compaction's instructions."""
+    if event.session_id and not event.agent_id:
         hook.call.stage = "writing the automatic handoff"
-        hook.memory.handoff_session(hook.call.text("session_id"), hook.call.text("transcript_path"))
+        transcript = hook.host.read_transcript(event.transcript_path, _TRANSCRIPT_SECONDS)
+        hook.memory.handoff_session(event.session_id, transcript)
+    return Reply()
 
 
-HANDLERS = {
-    "SessionStart": session_start,
-    "SubagentStart": subagent_start,
-    "UserPromptSubmit": prompt,
-    "UserPromptExpansion": expansion,
-    "PreToolUse": before_tool,
-    "PostToolUse": after_tool,
-    "PreCompact": hand_off,
-    "SessionEnd": hand_off,
+HANDLERS: dict[Kind, Callable[[Event, Hook], Reply]] = {
+    "session_start": session_start,
+    "subagent_start": subagent_start,
+    "prompt": prompt,
+    "remember": remember,
+    "before_tool": before_tool,
+    "after_tool": after_tool,
+    "handoff": handoff,
 }
 
 
 def handle(call: Call) -> None:
-    if not call.input:
-        raise ValueError("the host sent no input")
-    hook, handler = Hook(call), HANDLERS[call.event]
-    if not hook.memory.enabled():
+    """Read the host's event, and leave its handler's reply in `call.output`."""
+    if call.event_name not in Hook.host.EVENTS:
         return
-    # Installed twice, memroute gets each event twice. That does no harm before a tool, and each
-    # /remember has a name that only one wiring answers to.
-    wiring = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
-    may_double = handler is not before_tool and call.text("command_name") != "remember"
-    if may_double and hook.session.is_double(json.dumps(call.input), wiring):
+    payload = call.read_input()
+    call.stage = "reading the memory"
+    event = Hook.host.read_event(call.event_name, payload)
+    if not event or not (hook := Hook(call, event)).memory.enabled():
         return
-    handler(hook)
+    # Installed twice, memroute gets each event twice. That does no harm before a tool.
+    installation = None if event.kind == "before_tool" else event.installation
+    if installation is not None and hook.session.is_duplicate(json.dumps(payload), installation):
+        return
+    hook.send(HANDLERS[event.kind](event, hook))
+    if hook.refresh:
+        call.stage = "refreshing MEMORY.md"
+        hook.refresh(hook)
     hook.memory.close()
-    if hook.warnings and handler is session_start:
+    if hook.warnings and event.kind == "session_start":
         call.finish(hook.warnings[0])

@@ -11,40 +11,54 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-Reply = dict[str, Any]
-
 # From here, which leaves room for Python's start and the last words within the promised 2 s.
 DEADLINE = 1.5
 _LONGEST_INPUT = 64 << 20
 
 
 class Call:
-    """One run of a hook. Whichever comes first, its end or the deadline, prints `reply`."""
+    """One run of a hook. Whichever comes first, its end or the deadline, prints `output`."""
 
-    def __init__(self, event: str) -> None:
-        self.event = event
-        self.input: dict[str, Any] = {}
-        self.reply: Reply | None = None
+    def __init__(self, event_name: str) -> None:
+        self.event_name = event_name
+        self.output: dict[str, Any] = {}
         self.stage = "waiting for the host's input"
         self.on_timeout: Callable[[], None] | None = None
         self._ending = _thread.allocate_lock()
 
-    def text(self, key: str) -> str:
-        value = self.input.get(key)
-        return value if isinstance(value, str) else ""
+    def read_input(self) -> dict[str, Any]:
+        """Stop at the end of the JSON, since a host may keep the pipe open."""
+        raw = bytearray()
+        while len(raw) < _LONGEST_INPUT:
+            chunk = os.read(0, 1 << 20)
+            raw += chunk
+            if chunk and not chunk.rstrip().endswith(b"}"):
+                continue
+            try:
+                value = json.loads(raw.decode(errors="replace").lstrip("\ufeff").strip() or "{}")
+            except ValueError as error:
+                if chunk:
+                    continue
+                raise ValueError(f"the host's input is not JSON: {error}") from None
+            if not isinstance(value, dict):
+                raise ValueError("the host's input is not a JSON object")
+            if not value:
+                raise ValueError("the host sent no input")
+            return value
+        raise ValueError("the host's input is too long")
 
     def finish(self, failure: str | None = None, timed_out: bool = False) -> NoReturn:
         self._ending.acquire()
         try:
             if timed_out and self.on_timeout:
                 self.on_timeout()
-            if self.reply:
-                sys.stdout.write(json.dumps(self.reply) + "\n")
+            if self.output:
+                sys.stdout.write(json.dumps(self.output) + "\n")
                 sys.stdout.flush()
             if failure:
                 from memroute.frontends.hooks.log import record
 
-                record(self.event, failure)
+                record(self.event_name, failure)
         finally:
             # A thread may be stuck in a read or a lock. Writes are atomic, so stopping is safe.
             os._exit(0)
@@ -68,32 +82,9 @@ def run(arguments: list[str]) -> NoReturn:
     try:
         seconds = float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE)
         _thread.start_new_thread(call.watch, (abs(seconds),))
-        from memroute.frontends.hooks.handlers import HANDLERS, handle
+        from memroute.frontends.hooks.handlers import handle
 
-        if call.event in HANDLERS:
-            call.input = _read_input()
-            call.stage = "reading the memory"
-            handle(call)
+        handle(call)
     except BaseException as error:
         call.finish(f"{type(error).__name__}: {error}")
     call.finish()
-
-
-def _read_input() -> dict[str, Any]:
-    """Stop at the end of the JSON, since a host may keep the pipe open."""
-    raw = bytearray()
-    while len(raw) < _LONGEST_INPUT:
-        chunk = os.read(0, 1 << 20)
-        raw += chunk
-        if chunk and not chunk.rstrip().endswith(b"}"):
-            continue
-        try:
-            value = json.loads(raw.decode(errors="replace").lstrip("\ufeff").strip() or "{}")
-        except ValueError as error:
-            if chunk:
-                continue
-            raise ValueError(f"the host's input is not JSON: {error}") from None
-        if not isinstance(value, dict):
-            raise ValueError("the host's input is not a JSON object")
-        return value
-    raise ValueError("the host's input is too long")

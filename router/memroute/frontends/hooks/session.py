@@ -16,7 +16,7 @@ _KEPT_DAYS = 14
 _DOUBLE_SECONDS = 10
 
 
-class Session:
+class SessionLog:
     """A subagent has a context, and so a log, of its own."""
 
     def __init__(self, session_id: str, agent_id: str) -> None:
@@ -46,9 +46,11 @@ class Session:
         lines = log.rpartition(f"\n{marker} ")[2].split("\n")
         return [line.split(" ")[1:] for line in lines if line.startswith(f"{kind} ")]
 
-    def is_double(self, payload: str, wiring: str) -> bool:
-        """Whether the host has just given this event to memroute under another wiring."""
-        digest, ours = (f"{crc32(text.encode(errors='replace')):x}" for text in (payload, wiring))
+    def is_duplicate(self, payload: str, installation: str) -> bool:
+        """Whether the host has just given this event to memroute under another installation."""
+        digest, ours = (
+            f"{crc32(text.encode(errors='replace')):x}" for text in (payload, installation)
+        )
         now = time.time()
         self.add("event", digest, ours, f"{now:.0f}")
         recent = [

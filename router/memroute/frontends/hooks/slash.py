@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from memroute.frontends import background
 from memroute.frontends.options import REMEMBER
+from memroute.hosts.events import Reply
 from memroute.model.entry import ENDED
 from memroute.model.errors import BusyError, MemrouteError, UsageError
 from memroute.model.results import Remembered
@@ -23,36 +24,34 @@ _FLAG = re.compile(r"\s*(?:--|—)([A-Za-z][\w-]*)(?=[\s=]|$)")
 _VALUE = re.compile(r"""(?:=|\s+)(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(?!--)(\S+))(?!\S)""")
 
 
-def remember(hook: Hook) -> None:
-    typed = hook.call.text("command_args")
+def remember(typed: str, hook: Hook) -> Reply:
+    """Save a quoted text. An empty reply leaves the line to the skill, and so to the model."""
     if found := find_credentials(typed):
-        # Blocked, not stopped, so that neither the model nor the screen gets the line again.
-        reason = (
-            f"Not saved: it holds a credential ({found[0].kind}). Say where it is kept instead."
+        kind = found[0].kind
+        return Reply(
+            block=f"Not saved: it holds a credential ({kind}). Say where it is kept instead."
         )
-        hook.call.reply = {"decision": "block", "reason": reason}
-        return hook.answer(suppressOriginalPrompt=True)
     try:
         request = parse(typed)
-        if request is None or not hook.index_is_ready():
-            return None  # the skill's body takes over
+        if request is None or not hook.can_use_index():
+            return Reply()
         hook.call.stage = "saving"
         result = hook.memory.remember(request[0], **request[1])
     except BusyError:
-        raise  # the skill's body takes over, and the server can wait longer
+        raise  # the model then saves it through the server, which can wait longer
     except MemrouteError as error:
-        return _stop(hook, f"Not saved: {error}")
-    _stop(hook, _report(result))
+        return Reply(stop=printable(f"Not saved: {error}"))
     hook.session.add("saved")
     hook.session.add("shown", result.entry.id)
-    hook.call.stage = "refreshing MEMORY.md"
+    hook.refresh = _refresh
+    return Reply(stop=printable(_report(result)))
+
+
+def _refresh(hook: Hook) -> None:
     if hook.memory.is_large():
-        return background.detach("--refresh", hook.folder)
-    return hook.memory.refresh()
-
-
-def _stop(hook: Hook, message: str) -> None:
-    hook.call.reply = {"continue": False, "stopReason": printable(message)}
+        background.start("--refresh", hook.folder)
+    else:
+        hook.memory.refresh()
 
 
 def _report(result: Remembered) -> str:

@@ -17,6 +17,7 @@ from memroute.frontends.server.refresher import Refresher
 from memroute.frontends.server.schema import read_arguments
 from memroute.frontends.server.tools import TOOLS, Result
 from memroute.hosted import HostedMemory
+from memroute.hosts.claude import start_folder
 from memroute.model.errors import MemrouteError, NoProjectError, UsageError
 from memroute.model.record import map_strings
 from memroute.text.display import inert
@@ -94,7 +95,7 @@ def _call(
     tool = TOOLS[name]
     arguments = read_arguments(given or {}, tool.schema)
     warnings: list[str] = []
-    start = os.path.join(folder or _host_folder(), os.path.expanduser(arguments.pop("cwd", "")))
+    start = os.path.join(folder or start_folder(), os.path.expanduser(arguments.pop("cwd", "")))
     with closing(HostedMemory(start, on_warning=warnings.append)) as memory:
         if not memory.enabled():
             raise MemrouteError("memroute is switched off here, so nothing is read or saved.")
@@ -110,12 +111,3 @@ def _call(
     if warnings:
         result["warnings"] = [warning[:300] for warning in dict.fromkeys(warnings)][:5]
     return result
-
-
-def _host_folder() -> str:
-    """Where the agent was started. A plugin's own folder says nothing about that."""
-    if project := os.environ.get("CLAUDE_PROJECT_DIR"):
-        return project
-    plugin = os.environ.get("CLAUDE_PLUGIN_ROOT")
-    in_plugin = plugin and os.path.realpath(plugin) == os.path.realpath(os.getcwd())
-    return os.path.expanduser("~") if in_plugin else os.getcwd()

@@ -10,7 +10,7 @@ from __future__ import annotations
 import contextlib
 import threading
 
-from memroute.frontends.background import detach
+from memroute.frontends import background
 from memroute.hosted import HostedMemory
 
 _PAUSE_SECONDS = 1.0
@@ -40,4 +40,4 @@ class Refresher:
         with self._lock:
             self._waiting.pop(folder, None)
         with contextlib.suppress(OSError):  # the next session start makes up for it
-            detach("--refresh", folder)
+            background.start("--refresh", folder)

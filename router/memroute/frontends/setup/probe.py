@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from memroute import __version__
+from memroute.hosts import claude
 from memroute.model.errors import MemrouteError
 from memroute.model.store import STORE_NAME
 from memroute.text.display import clip
@@ -32,9 +33,8 @@ _HELLO = {
 
 def hook(words: list[str]) -> str:
     """Says what happened, or raises MemrouteError. So does `server`."""
-    with _running([*words, "hook", "SessionStart"], HOOK_SECONDS) as child:
-        event = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor"}
-        child.send({**event, "cwd": child.project})
+    with _running([*words, "hook", claude.SESSION_START], HOOK_SECONDS) as child:
+        child.send(claude.sample_session_start(child.project))
         child.close_input()
         while _MEMORY not in child.line():
             pass
@@ -119,7 +119,7 @@ def _running(command: list[str], limit: float) -> Iterator[_Child]:
         environment = os.environ | {
             "MEMROUTE_HOME": os.path.join(scratch, "global"),
             "XDG_CACHE_HOME": os.path.join(scratch, "cache"),
-            "CLAUDE_PROJECT_DIR": project,
+            claude.PROJECT_VARIABLE: project,
             "MEMROUTE_OFF": "",
         }
         pipe = subprocess.PIPE

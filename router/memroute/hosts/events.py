@@ -1,0 +1,51 @@
+"""What an agent host tells a hook and what the hook answers, in no one host's words."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from memroute.model.record import Record
+
+Kind = Literal[
+    "session_start", "subagent_start", "prompt", "remember", "before_tool", "after_tool", "handoff"
+]
+
+
+class Event(Record):
+    """Something that happened in a session. A field that does not apply to its kind is empty."""
+
+    kind: Kind
+    folder: str
+    session_id: str
+    agent_id: str  # of a subagent
+    agent_type: str
+    is_resumed: bool  # the model still has the earlier context
+    text: str  # the prompt, or what follows /remember
+    memroute_tool: str  # the tool's name, if it is one of the server's
+    tool_input: dict[str, Any]
+    file: str  # that the tool read or changed
+    shell_command: str
+    transcript_path: str
+    # Which installation of memroute was called, where two of them would both answer.
+    installation: str | None
+
+
+class Reply(Record):
+    """What a hook asks of the host."""
+
+    context: str = ""  # for the model
+    notice: str = ""  # for the user
+    stop: str = ""  # end the turn with this message, and call no model
+    block: str = ""  # refuse the prompt for this reason, and don't show it again
+    allow: str = ""  # run the tool without asking, for this reason
+    tool_input: dict[str, Any] | None = None  # run the tool with these arguments
+
+
+class Transcript(Record):
+    """What a session did."""
+
+    prompts: list[str]  # the first and the last few
+    last_words: str
+    files: dict[str, str]  # each changed file -> the folder that the agent was in
+    tasks: list[tuple[str, str]]  # subject, and "pending", "in_progress" or "completed"
+    is_partial: bool  # time ran out before all was read
