@@ -113,14 +113,7 @@ def viz_html(workspace: Workspace, project_only: bool = False) -> str:
 
     items = workspace.index.items(workspace.folders("project" if project_only else None))
     items = [item for item in items if item.text]
-    return page(
-        project=workspace.project.folder,
-        today=workspace.today,
-        project_only=project_only,
-        categories=list(workspace.config.categories.values()),
-        entries=[(item, workspace.entry(item)) for item in items],
-        graph=_current_graph(workspace, items),
-    )
+    return page(workspace, items, _current_graph(workspace, items), project_only)
 
 
 def _graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:

@@ -23,14 +23,14 @@ _SUBAGENT_SHARE = 0.4
 def of_store(workspace: Workspace, store: Store, committed: bool = False) -> Rendered:
     """Render a store's MEMORY.md with its checksum, or the block for a `committed` file."""
     audience = Audience(title=store.label, in_file=True, committed=committed)
-    return _warn_of_template(workspace, _render(workspace, store, audience, None))
+    return _render(workspace, store, audience, None)
 
 
 def over_all_scopes(
     workspace: Workspace, agent: str | None = None, max_characters: int | None = None
 ) -> Rendered:
     audience = Audience(title="Memory", all_scopes=True, agent=agent)
-    return _warn_of_template(workspace, _render(workspace, None, audience, max_characters))
+    return _render(workspace, None, audience, max_characters)
 
 
 def load(workspace: Workspace, agent: str | None, max_characters: int | None) -> Brief:
@@ -67,12 +67,6 @@ def _is_on_disk(store: Store, text: bytes) -> bool:
     return False
 
 
-def _warn_of_template(workspace: Workspace, rendered: Rendered) -> Rendered:
-    if problem := template_problem(rendered):
-        workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
-    return rendered
-
-
 def _render(
     workspace: Workspace, store: Store | None, audience: Audience, max_characters: int | None
 ) -> Rendered:
@@ -97,12 +91,9 @@ def _render(
     def compute() -> str:
         from memroute.recall.brief.render import Renderer
 
-        items = workspace.index.items_of(
-            [each.folder for each in ([store] if store else workspace.project.stores)]
-        )
-        renderer = Renderer(
-            [workspace.with_status(i) for i in items], audience, workspace.today, config, exists
-        )
+        folders = [store.folder] if store else [each.folder for each in workspace.project.stores]
+        items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
+        renderer = Renderer(items, audience, workspace.today, config, exists)
         return json.dumps(renderer.render(custom[0] if custom else None, budget).to_dict())
 
     name = encodable(f"{store and store.folder} {audience} {budget}")
@@ -112,7 +103,8 @@ def _render(
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"
     rendered = Rendered(**json.loads(workspace.index.cached(name, key, compute)))
     if any(exists(path) != was for path, was in rendered.files.items()):
-        rendered = Rendered(
-            **json.loads(workspace.index.cached(name, os.urandom(8).hex(), compute))
-        )
+        new_key = os.urandom(8).hex()  # a file that an entry names has come or gone
+        rendered = Rendered(**json.loads(workspace.index.cached(name, new_key, compute)))
+    if problem := template_problem(rendered):
+        workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
     return rendered

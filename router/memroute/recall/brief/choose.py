@@ -26,6 +26,7 @@ _MINIMUM = 2  # every section gets this many before any gets more
 _SHARE = 12  # open work and critical entries get this many each before either gets all
 _MAX_PAIRED = 200  # more failures or successes than this can't be shown anyway
 _MAX_FAILURES = 3  # shown before one success
+_AUTO_CLOSED_TITLE = "Auto-closed (`memroute reopen ID` if still open)"
 _TIERS = ("work", "critical", "avoid", *PRIORITIES[1:])
 
 
@@ -68,28 +69,21 @@ def build_sections(
     failed = [item for item in memory if item.outcome == "failed"]
     avoid = Section("avoid", "Failed approaches", _list_command(failed), "avoid", failed)
     paired = _pair_failures(avoid, [item for item in memory if item.outcome == "success"], config)
-    rest = _by_category(
-        [item for item in memory if item.outcome != "failed" and id(item) not in paired], config
-    )
+    rest = [item for item in memory if item.outcome != "failed" and id(item) not in paired]
+    closed = [] if audience.committed else _newly_auto_closed(items, day)
     found = [
         handoff,
         Section("own", "For this agent", "memroute list --agent NAME", "work", own),
         Section("open", "Open work", _list_command(work), "work", work),
-        Section(
-            "auto-closed",
-            "Auto-closed (`memroute reopen ID` if still open)",
-            "memroute list --all",
-            "work",
-            [] if audience.committed else _newly_auto_closed(items, day),
-        ),
+        Section("auto-closed", _AUTO_CLOSED_TITLE, "memroute list --all", "work", closed),
         avoid,
-        *rest,
+        *_by_category(rest, config),
     ]
     return sorted((s for s in found if s.total), key=lambda section: _TIERS.index(section.tier))
 
 
 def fill_order(sections: list[Section]) -> Iterator[Section]:
-    """Yield a section each time it may show one more group. The caller stops when it is full."""
+    """Yield a section each time it may show one more group. The caller stops at its budget."""
     taken: Counter[Section] = Counter()
 
     def take(*tiers: str, each: int | None = None, most: int | None = None) -> Iterator[Section]:

@@ -19,16 +19,19 @@ def masked_summary(item: StoredEntry) -> str:
     return mask(item.summary or item.text)
 
 
+def clipped_text(item: StoredEntry, config: Config) -> str:
+    return printable(clip(item.summary or item.text, config.brief_entry_characters))
+
+
 def entry_line(
     item: StoredEntry, day: str, config: Config, audience: Audience, missing_files: list[str]
 ) -> str:
     """Format an entry as one clipped line, with its id and remarks such as its age."""
     if item.handoff:
         return _handoff_lines(item, day, config)
-    text = printable(clip(item.summary or item.text, config.brief_entry_characters))
     notes = _remarks(item, day, config, audience)
     notes += [f"**file gone**: {_plain(path)}" for path in missing_files[:2]]
-    return tagged(label(item.outcome) + text, item.id, notes)
+    return tagged(label(item.outcome) + clipped_text(item, config), item.id, notes)
 
 
 def _handoff_lines(item: StoredEntry, day: str, config: Config) -> str:

@@ -15,10 +15,10 @@ from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.recall.brief.choose import Group, Section
-from memroute.recall.brief.lines import entry_line
+from memroute.recall.brief.lines import clipped_text, entry_line
 from memroute.recall.brief.user_template import Render, TemplateError, untrusted_template
 from memroute.text.credentials import masked
-from memroute.text.display import clip, inert, printable, units
+from memroute.text.display import inert, printable, units
 from memroute.text.mentions import named_files
 
 _TRUNCATED = "(cut to fit; see `memroute list`)\n"
@@ -136,10 +136,8 @@ class Renderer:
         if item.scope == "global" or item.handoff or self.audience.committed:
             return []
         mentioned = [path for path in named_files(item.text)[:5] if "/" in path and not item.work]
-        named = [
-            *item.files[:5],
-            *(path for path in mentioned if self._file_exists(path.rpartition("/")[0])),
-        ]
+        mentioned = [path for path in mentioned if self._file_exists(path.rpartition("/")[0])]
+        named = [*item.files[:5], *mentioned]
         return [path for path in dict.fromkeys(named) if not self._file_exists(path)]
 
     def _file_exists(self, path: str) -> bool:
@@ -161,9 +159,7 @@ class Renderer:
             self._entries[key] = {
                 "bullet": f"{'  ' * is_nested}- {line}",
                 "id": item.id,
-                "text": printable(
-                    clip(item.summary or item.text, self.config.brief_entry_characters)
-                ),
+                "text": clipped_text(item, self.config),
                 "category": item.category,
                 "scope": item.scope,
                 "outcome": item.outcome,

@@ -17,6 +17,8 @@ _SANDBOX = os.path.join(os.path.dirname(__file__), "sandbox.py")
 
 
 class TemplateError(Exception):
+    """The reason why a user's template can't be used, and the line at fault."""
+
     def __init__(self, cause: str, line: int = 1) -> None:
         super().__init__(cause)
         self.line = line
@@ -37,9 +39,8 @@ def untrusted_template(path: str, characters: int) -> Iterator[Render]:
         stderr=subprocess.DEVNULL,
     )
     # Where processor time can't be limited, the clock has to do.
-    timer = threading.Timer(
-        limits.TEMPLATE_SECONDS * (1.5 if os.name == "nt" else 10), process.kill
-    )
+    seconds = limits.TEMPLATE_SECONDS * (1.5 if os.name == "nt" else 10)
+    timer = threading.Timer(seconds, process.kill)
 
     def send(value: object) -> None:
         assert process.stdin

@@ -52,27 +52,17 @@ def search(
 ) -> list[tuple[StoredEntry, float]]:
     """Find the best matches with their scores. Given `corrections`, fix typos and note them."""
     among = narrowing(stores, label, ended)
-    return index.query(
-        lambda db: _searcher(index, db, among, accept).best(text, limit, corrections)
-    )
+    return index.query(lambda db: Searcher(index, db, among, accept).best(text, limit, corrections))
 
 
 def relevant_to(index: Index, prompt: str, accept: Accept) -> list[StoredEntry]:
     """Find the few unended entries that are clearly relevant to a prompt."""
-    return index.query(lambda db: _searcher(index, db, _UNENDED, accept).relevant_to(prompt))
+    return index.query(lambda db: Searcher(index, db, _UNENDED, accept).relevant_to(prompt))
 
 
 def alike(index: Index, text: str, limit: int, accept: Accept) -> list[StoredEntry]:
     """Find the unended entries that share most words with a text."""
-    return index.query(lambda db: _searcher(index, db, _UNENDED, accept).alike(text, limit))
-
-
-def _searcher(
-    index: Index, db: sqlite3.Connection, among: tuple[str, list[object]], accept: Accept
-) -> Searcher:
-    return Searcher(
-        Postings(db, *among), _thesaurus(json.dumps(index.config.search_layers)), accept
-    )
+    return index.query(lambda db: Searcher(index, db, _UNENDED, accept).alike(text, limit))
 
 
 @lru_cache(maxsize=8)
@@ -84,9 +74,11 @@ def _thesaurus(layers: str) -> Thesaurus:
 class Searcher:
     """One search, with the candidates that it has collected so far."""
 
-    def __init__(self, postings: Postings, thesaurus: Thesaurus, accept: Accept) -> None:
-        self.postings = postings
-        self.thesaurus = thesaurus
+    def __init__(
+        self, index: Index, db: sqlite3.Connection, among: tuple[str, list[object]], accept: Accept
+    ) -> None:
+        self.postings = Postings(db, *among)
+        self.thesaurus = _thesaurus(json.dumps(index.config.search_layers))
         self.accept = accept
         self._found: dict[int, tuple[StoredEntry, Terms]] = {}
 
@@ -130,11 +122,8 @@ class Searcher:
         self, query: list[QueryTerm], doc_counts: dict[str, int], corrections: dict[str, str]
     ) -> None:
         """Give each word that no entry has its nearest known spelling as a further form."""
-        unknown = [
-            part
-            for part in query
-            if part.is_word and len(part.forms) == 1 and not doc_counts[part.term]
-        ]
+        plain = [part for part in query if part.is_word and len(part.forms) == 1]
+        unknown = [part for part in plain if not doc_counts[part.term]]
         for part in unknown[:_MAX_TYPOS]:
             from memroute.recall.search.typos import nearest
 
@@ -177,9 +166,8 @@ class Searcher:
             favoured = [[phrase[:_MAX_QUERY]]] if len(typed) > 1 else [typed]
             self._collect(self.postings.ranked(favoured, opening=len(typed) == 1), 2 * limit)
         # `orderbook` answers `OrderBook`, and holds neither of its words.
-        self._collect(
-            self.postings.ranked([[part.term for part in query if not part.is_word]]), wanted
-        )
+        compounds = [part.term for part in query if not part.is_word]
+        self._collect(self.postings.ranked([compounds]), wanted)
         return True
 
     def _close_matches(self, doc_counts: dict[str, int], max_matches: int) -> Iterator[Position]:
@@ -217,10 +205,7 @@ class Searcher:
         is_plain_word = verbatim == query[0].word and verbatim.isalnum()
         hits = []
         for item, terms, matches in matched:
-            above, below = (
-                by_location.get(_location(item, -1), []),
-                by_location.get(_location(item, 1), []),
-            )
+            above, below = (by_location.get(_location(item, step), []) for step in (-1, 1))
             score = ranker.relevance(terms, matches, above, below) / ranker.ideal * standing(item)
             if len(query) > 1 and ranker.has_every_word(matches):
                 score *= 1 + _EVERY_WORD_BONUS

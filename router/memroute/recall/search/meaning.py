@@ -30,6 +30,8 @@ _MEDIAN_FROM = 10  # entries
 _BATCH_SIZE = 64  # so that an interrupted first search keeps its work
 _TIMEOUT_SECONDS = 2
 
+Progress = Callable[[int, int], None]
+
 
 def fused(
     index: Index,
@@ -51,13 +53,10 @@ def fused(
     minimum = max(_MIN_SIMILARITY, median + _MIN_LEAD)
 
     def score(item: StoredEntry) -> float:
-        return float(similarity.get(_embedded_text(item), 0.0)) / (
-            2 if item.weight == FILLER else 1
-        )
+        value: float = similarity.get(_embedded_text(item), 0.0)
+        return value / 2 if item.weight == FILLER else value
 
-    hits = {
-        _location(item): (item, score(item) + _KEYWORD_SHARE * own) for item, own in keyword_hits
-    }
+    hits = {_location(i): (i, score(i) + _KEYWORD_SHARE * own) for i, own in keyword_hits}
     narrowed = index.items(only.stores, only.label) if only.stores or only.label else everything
     wanted = limit
     for item in sorted(narrowed, key=score, reverse=True):
@@ -88,18 +87,14 @@ class VectorCache:
         self._lock = threading.Lock()
         self._by_text: dict[str, Vectors] = {}
 
-    def vectors(
-        self, texts: Sequence[str], progress: Callable[[int, int], None]
-    ) -> dict[str, Vectors]:
+    def vectors(self, texts: Sequence[str], progress: Progress) -> dict[str, Vectors]:
         """Return each text's vector, and drop the cached vectors of all other texts."""
         with self._lock:
             if self._by_text.keys() != set(texts):
                 self._by_text = self._updated({text: self._key(text) for text in texts}, progress)
             return self._by_text
 
-    def _updated(
-        self, keys: dict[str, bytes], progress: Callable[[int, int], None]
-    ) -> dict[str, Vectors]:
+    def _updated(self, keys: dict[str, bytes], progress: Progress) -> dict[str, Vectors]:
         stored = dict(self._execute("SELECT key, vector FROM vectors"))
         if gone := stored.keys() - keys.values():
             self._execute("DELETE FROM vectors WHERE key = ?", [(key,) for key in gone])
@@ -142,6 +137,4 @@ class VectorCache:
         return []
 
 
-@lru_cache(maxsize=4)
-def _cache(path: str, embedder: Embedder) -> VectorCache:
-    return VectorCache(path, embedder)
+_cache = lru_cache(maxsize=4)(VectorCache)  # one for each file and model

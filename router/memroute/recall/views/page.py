@@ -9,10 +9,10 @@ from hashlib import sha256
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from memroute.model.config import Category
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Entry, Graph
 from memroute.model.shipped import shipped
+from memroute.store.workspace import Workspace
 from memroute.text.credentials import masked
 from memroute.text.display import encodable, printable
 
@@ -21,21 +21,15 @@ _SHOWN = ("id", "category", "scope", "status", "outcome", "tags", "stale", "recu
 _DATES = ("valid_from", "valid_until", "ended")
 
 
-def page(
-    *,
-    project: str | None,
-    today: str,
-    project_only: bool,
-    categories: list[Category],
-    entries: list[tuple[StoredEntry, Entry]],
-    graph: Graph,
-) -> str:
-    used = {entry.category for _, entry in entries}
+def page(workspace: Workspace, items: list[StoredEntry], graph: Graph, project_only: bool) -> str:
+    """Render one HTML page that holds these entries and their graph, with credentials masked."""
+    today, categories = workspace.today, workspace.config.categories.values()
+    used = {item.category for item in items}
     style = _read(os.path.join(_HERE, "page.css"))
     script = "".join(_read(os.path.join(_HERE, name)) for name in ("layout.js", "page.js"))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(_read(shipped("templates", "view.html.j2"))).render(
-        name=encodable(os.path.basename(project or "global")),
+        name=encodable(os.path.basename(workspace.project.folder or "global")),
         today=today,
         project_only=project_only,
         style=Markup(style),
@@ -46,7 +40,7 @@ def page(
             {
                 "today": today,
                 "categories": [(c.name, c.title) for c in categories if c.name in used],
-                "entries": [_row(item, entry) for item, entry in entries],
+                "entries": [_row(item, workspace.entry(item)) for item in items],
                 **graph.to_dict(),
             }
         ),

@@ -49,11 +49,9 @@ def _backup_path(workspace: Workspace, name: str | None) -> str:
     """Find a backup by its name or path, or else the latest one."""
     backups = BackupFolder(workspace.project)
     if name is None:
-        names = (backups.in_series() if workspace.project.folder else []) or [
-            backup.name
-            for backup in listing(workspace)
-            if parse_name(backup.name)[1] != BEFORE_RESTORE
-        ]
+        names = backups.in_series() if workspace.project.folder else []
+        if not names:
+            names = [b.name for b in listing(workspace) if parse_name(b.name)[1] != BEFORE_RESTORE]
         if not names:
             raise NotFoundError("there is no backup to restore; `memroute backup` makes one")
         return backups.path(names[0])

@@ -12,7 +12,7 @@ from typing import Any
 from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
 from memroute.model.results import Backup
-from memroute.model.store import PRIVATE, SCOPES, Store
+from memroute.model.store import SCOPES, Store
 from memroute.project.stores import Project
 from memroute.store import durable
 from memroute.transfer.store_files import is_store_file
@@ -97,9 +97,8 @@ def read(path: str, *, contents: bool = True) -> Snapshot:
 def _member(path: str, zipped: zipfile.ZipFile, name: str, manifest: dict[str, Any]) -> Member:
     label, _, file = name.partition("/")
     described = manifest["stores"].get(label, {})
-    scope = described.get("scope")
-    is_private = scope == "global" and file.lower().startswith(f"{PRIVATE}/")
-    if scope not in SCOPES or is_private or not is_store_file(file):
+    scope, folder = described.get("scope"), str(described.get("folder"))
+    store = Store(scope=scope, folder=folder, boundary=described.get("boundary"))
+    if scope not in SCOPES or not store.owns(file) or not is_store_file(file):
         raise MemrouteError(f"the backup {path} is refused: {name!r} is no file of its stores")
-    store = Store(scope=scope, folder=str(described["folder"]), boundary=described.get("boundary"))
     return Member(store=store, file=file, raw=zipped.read(name))

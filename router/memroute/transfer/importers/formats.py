@@ -36,12 +36,9 @@ _MARKDOWN = (
     ("serena", _path_matches(r"/\.serena/memories/"), markdown.read),
     ("markdown", _path_matches(r"\.(?:md|markdown|mdc|txt)$|rules$"), markdown.read),
 )
-_RowFormat = tuple[
-    str,
-    Callable[[ImportFile, Row], bool],
-    Callable[[ImportFile, Row, ImportLog], Iterator[Candidate]],
-]
-_JSON: tuple[_RowFormat, ...] = (
+_Recognises = Callable[[ImportFile, Row], bool]
+_Reads = Callable[[ImportFile, Row, ImportLog], Iterator[Candidate]]
+_JSON: tuple[tuple[str, _Recognises, _Reads], ...] = (
     ("memroute", exported.recognises, exported.read),
     ("mcp-graph", records.is_graph, records.read_graph),
     ("opencode", records.is_opencode, records.read_record),

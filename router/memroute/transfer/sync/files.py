@@ -43,9 +43,7 @@ class FileChanges:
                 merged = merge(file, base, ours, theirs)
             elif theirs is None:
                 return ours
-            elif checksum.find_edits(
-                ours
-            ):  # someone's own MEMORY.md arrives where the brief stands
+            elif checksum.find_edits(ours):  # a hand-written MEMORY.md replaces an edited brief
                 merged = ours_set_aside(file, ours, theirs)
             else:
                 merged = Merged(content=theirs)

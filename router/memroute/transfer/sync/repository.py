@@ -30,6 +30,8 @@ class RejectedError(GitError):
 
 
 class NotMemoryError(MemrouteError):
+    """A remote that seems to be a project's repository, which private memory must not reach."""
+
     def __init__(self, remote: str, sign: str) -> None:
         super().__init__(
             f"{without_credentials(remote)} {sign}, so your private memory was not sent there. "
