@@ -12,9 +12,7 @@ from memroute.markdown.blocks import Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.merges import STRAY_KEYS, conflicts
-from memroute.markdown.summary import summarise, topics_of
 from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, TextFile
-from memroute.markdown.work import work_state
 from memroute.model import limits
 from memroute.model.config import FALLBACK, Category, Config
 from memroute.model.entry import (
@@ -245,7 +243,7 @@ class Document:
         if name := self.front.text("handoff"):
             description = self._read_handoff(name, chunk.text, fields)
         if chunk.text or "id" in fields:
-            summary = description or summarise(chunk, chunk.text, "id" in fields, self.config)
+            summary = description or prose.summarise(chunk, chunk.text, "id" in fields, self.config)
             self._add(chunk, {**fields, "summary": " ".join(summary.split()), "line": 1})
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
@@ -331,7 +329,7 @@ class Document:
         stated = "status" in chunk.comment.pairs or (self.is_note and "status" in fields)
         fields["text"] = chunk.text
         if self.category.carries_work:
-            fields.update(work_state(chunk, self.is_list or self.is_note, title, fields))
+            fields.update(prose.work_state(chunk, self.is_list or self.is_note, title, fields))
         if not stated and (status := prose.stated_status(chunk, fields.get("work", False))):
             fields.setdefault("status", status)
         if "status" in fields and not written_id and not fields.get("work"):
@@ -349,7 +347,7 @@ class Document:
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
-        summary = fields.pop("summary", None) or summarise(
+        summary = fields.pop("summary", None) or prose.summarise(
             chunk, text, bool(written_id), self.config
         )
         if summary != text:
@@ -372,5 +370,5 @@ class Document:
 
     def _heading_topics(self, headings: tuple[str, ...]) -> list[str]:
         if headings not in self._topics:
-            self._topics[headings] = topics_of(headings, self.config)
+            self._topics[headings] = prose.topics_of(headings, self.config)
         return self._topics[headings]

@@ -13,9 +13,7 @@ from memroute.markdown.comment import Comment, split_comment, unknown_values
 from memroute.markdown.document import Document
 from memroute.markdown.frontmatter import key_line
 from memroute.markdown.partial import section_name
-from memroute.markdown.summary import topics_of
 from memroute.markdown.text_file import Splice, UnwritableError
-from memroute.markdown.work import is_struck
 from memroute.model.config import Config
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry
 from memroute.model.keys import NO_DATE, Value, keys_of
@@ -121,7 +119,7 @@ def _bullet(document: Document, item: StoredEntry, marker: str) -> list[str]:
 def implied_tags(item: StoredEntry, config: Config) -> list[str]:
     """List the tags that an entry gets from its heading and its own words, with no `tags` key."""
     headings = tuple(item.heading.split(HEADING_JOINT))
-    return [*topics_of(headings, config), *prose.inline_tags(item.text)]
+    return [*prose.topics_of(headings, config), *prose.inline_tags(item.text)]
 
 
 def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
@@ -139,7 +137,7 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
         worded, item.work
     ):
         keys["status"] = item.status
-    if item.work and is_struck(item.text):
+    if item.work and prose.is_struck(item.text):
         keys["status"] = item.status
     return keys
 

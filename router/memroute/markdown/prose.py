@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from memroute.markdown import labels
 from memroute.markdown.chunks import BOX, Chunk, cells
+from memroute.model.config import Config
 from memroute.model.dates import parse_date
-from memroute.model.entry import ASIDE, FILLER, PLAIN
+from memroute.model.entry import ASIDE, FILLER, GENERAL, HEADING_JOINT, PLAIN
 from memroute.model.keys import status_word
+from memroute.text.compare.marks import without_mark
+from memroute.text.routing.topics import detect_topics
 
+_MOST_SUMMARISED = 100_000  # characters
 _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
 # Only a date that stands apart dates an entry: "renew it before 2027-01-14" does not.
 _OPENING_DATE = re.compile(rf"[*_]*(?:[\[(]{_DAY}[\])]|{_DAY}[*_]*(?::|\s[-–—]))")
@@ -101,6 +106,73 @@ def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
     is_history = any(map(labels.says_done, chunk.headings)) or BOX.match(text) is not None
     is_scrap = len(text) < 25 or text.startswith(("```", "~~~", ">"))
     return ASIDE if is_preamble or is_history or is_scrap else PLAIN
+
+
+def is_struck(text: str) -> bool:
+    first = text.partition("\n")[0]
+    return first.startswith("[-] ") or (first[:2] == first[-2:] == "~~" and first.count("~~") == 2)
+
+
+def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields that change when `chunk` is read as work; none if it is plain memory."""
+    headings = chunk.headings[:-1] if chunk.shape == "row" else chunk.headings
+    box = BOX.match(chunk.text) if chunk.shape == "bullet" else None
+    sections = [heading for heading in headings if heading != title]
+    under_done = any(map(labels.says_done, sections))
+    if any(map(labels.says_checklist, headings)) and "id" not in chunk.comment.pairs:
+        return {}
+    if not box and chunk.shape != "note":
+        if chunk.shape not in ("bullet", "row") or fields.get("weight") == FILLER:
+            return {}
+        is_task = is_list or any(map(labels.says_work, sections or [title]))
+        is_task = is_task and not any(map(labels.says_reference, sections[:1] + sections[-1:]))
+        if not is_task and not under_done:
+            return {}
+
+    text = chunk.text[box.end() :] if box else chunk.text
+    state: dict[str, Any] = {"work": True, "text": text}
+    marked = without_mark(text.partition("\n")[0].strip("| ")) is not None
+    is_done = under_done or marked or (box is not None and bool(box[1].strip()))
+    # Other editors' ways to say that a task is off the list.
+    is_dropped = "status" not in fields and is_struck(text)
+    if (is_done or is_dropped) and fields.get("status") in (None, "active", "proposed"):
+        state["status"] = "done" if is_done else "invalid"
+    return state
+
+
+def topics_of(headings: tuple[str, ...], config: Config) -> list[str]:
+    """A heading that names a topic tags the entries under it."""
+    topics = (config.topic(heading) for heading in headings if len(heading) < 60)
+    return [topic.name for topic in topics if topic]
+
+
+def summarise(chunk: Chunk, text: str, has_id: bool, config: Config) -> str:
+    """The text in one line, after its heading where it would mean little without."""
+    line, headings = _in_one_line(chunk, text[:_MOST_SUMMARISED], has_id)
+    if not headings or headings[-1] == GENERAL:
+        return line
+    if topics := topics_of(headings[-1:], config):
+        is_short = not has_id and len(line.split()) < 6
+        needed = is_short and topics[0] not in detect_topics(line, config)
+    else:
+        needed = chunk.shape in ("record", "note") or len(line) < 140
+        name = labels.plain(headings[-1])
+        needed = needed and name not in labels.plain(line) and name not in labels.EMPTY_HEADINGS
+    return f"{one_line(headings[-1]).rstrip(':')}: {line}" if needed else line
+
+
+def _in_one_line(chunk: Chunk, text: str, has_id: bool) -> tuple[str, tuple[str, ...]]:
+    """The line, and the headings that are not yet part of it."""
+    headings = chunk.headings
+    if has_id and chunk.shape == "bullet" and headings:  # its path is now one heading
+        headings = tuple(headings[-1].split(HEADING_JOINT))
+    if chunk.shape == "row" or (text[:1] == "|" and headings and " | " in headings[-1]):
+        return row_line(headings[-1], text), headings[:-1]
+    if chunk.shape in ("record", "fields"):
+        return one_line(conclusion_first(text)), headings
+    if box := BOX.match(text):
+        return one_line(text[box.end() :]) + (" (ticked)" if box[1].strip() else ""), headings
+    return (text if has_id and "\n" not in text else one_line(text)), headings
 
 
 def _as_label(heading: re.Match[str]) -> str:
