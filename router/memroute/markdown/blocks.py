@@ -20,7 +20,7 @@ MARKER = re.compile(r"\s*(?:(?:[-*+•◦▪‣●]|\d{1,9}[.)])(?:\s+|$)|-(?=[A
 INDENTED = re.compile(r"  (?![-|:\s]*$)|\t+(?:[^\W\d]|- \w)")
 _ATX = re.compile(r" {0,3}(#{1,6})(?:\s+|$)")
 _PLAIN_BULLET = re.compile(r"[-*+] [^\s*+-]")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HTML_ONLY = re.compile(
     r"(?:\s*+(?:<!--(?:(?!-->).)*+-->|</?(?:details|div|p|br|hr)\b[^>]*>))+\s*", re.S
 )
@@ -105,7 +105,7 @@ class Outline:
             fenced = False
             for number in range(start + 1, block.end):
                 line = self.lines[number]
-                fenced ^= bool(_FENCE.match(line))
+                fenced ^= bool(FENCE.match(line))
                 if not fenced and MARKER.match(line) and "id" in split_comment(line).pairs:
                     yield Block(kind, start, self._trim_end(start, number))
                     kind, start = "item", number

@@ -29,9 +29,8 @@ def with_checksum(text: str) -> str:
 
 
 def is_brief(file: str, raw: bytes) -> bool:
-    return file.rpartition("/")[2].lower() in _FILE_NAMES and bool(
-        _COMMENT.search(TextFile(raw).text)
-    )
+    name = file.rpartition("/")[2].lower()
+    return name in _FILE_NAMES and bool(_COMMENT.search(TextFile(raw).text))
 
 
 def find_edits(raw: bytes) -> Edits | None:
@@ -43,6 +42,7 @@ def find_edits(raw: bytes) -> Edits | None:
     lines = text.replace(comment[0], "", 1).split("\n")
     if _checksum(lines) == comment[1]:
         return None
+    from_template = comment[2].split()
     kept: list[str] = []
     bullets: list[str] = []
     indent = 0  # of the typed bullet that the last line belonged to
@@ -52,9 +52,7 @@ def find_edits(raw: bytes) -> Edits | None:
             kept.append(line)
         elif indent and line[:indent].isspace() and line.strip() and not split_tag(line)[1]:
             bullets[-1] += "\n" + dedent(line, indent).rstrip()
-        elif (
-            marker and _is_untagged_bullet(line) and _checksum([line])[:4] not in comment[2].split()
-        ):
+        elif marker and _is_untagged_bullet(line) and _checksum([line])[:4] not in from_template:
             bullets.append(line[marker.end() :].strip())
             indent = marker.end()
         else:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import repeat, takewhile
 
 from memroute.markdown import labels
-from memroute.markdown.blocks import MARKER, Block, Outline, dedent
+from memroute.markdown.blocks import FENCE, MARKER, Block, Outline, dedent
 from memroute.markdown.comment import Comment, split_comment
 
 BOX = re.compile(r"\[([ xX✓✔]?)\](?:\s+|$)")
@@ -122,9 +122,7 @@ class Splitter:
         """The subsections of a decision record: Status, Context, Decision and the like."""
         children = []
         for child in section.children:
-            if not self._can_absorb(
-                [*([child.heading] if child.heading else []), *child.all_blocks()]
-            ):
+            if not self._can_absorb([*filter(None, [child.heading]), *child.all_blocks()]):
                 if labels.plain(child.title) in labels.FIELDS:
                     return []  # a record of its own, so these are several
                 break
@@ -217,9 +215,8 @@ class Splitter:
         found = []
         for block in blocks:
             if block.kind in ("item", "paragraph"):
-                for line in self.lines[
-                    block.start : block.start + 1 if block.kind == "item" else block.end
-                ]:
+                end = block.start + 1 if block.kind == "item" else block.end
+                for line in self.lines[block.start : end]:
                     if label := labels.field_label(line):
                         found.append((label[0], label[1] and block.kind == "paragraph"))
         return found
@@ -233,6 +230,7 @@ class Splitter:
         while at < len(blocks):
             block = blocks[at]
             at += 1
+            next_kind = blocks[at].kind if at < len(blocks) else None
             if block.kind == "columns":
                 columns = " | ".join(cells(self.lines[block.start]))
             elif block.kind == "row":
@@ -247,11 +245,7 @@ class Splitter:
             elif taken := self._short_list(block, blocks, at):
                 last, lead = self._add("paragraph", [block, *taken], path), ()
                 at += len(taken)
-            elif (
-                at < len(blocks)
-                and blocks[at].kind in ("item", "columns")
-                and self._introduces_list(block)
-            ):
+            elif next_kind in ("item", "columns") and self._is_list_intro(block):
                 last = self._add("lead", [block], path)
                 lead = (self._comment(block.start).bare_line.strip(" *_:：")[:80],)
             else:
@@ -277,7 +271,7 @@ class Splitter:
             and all(label[0] != other[0] for other in earlier if other)
         )
 
-    def _introduces_list(self, block: Block) -> bool:
+    def _is_list_intro(self, block: Block) -> bool:
         line = self._comment(block.start).bare_line
         is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
         one_line = block.kind == "paragraph" and block.end - block.start == 1
@@ -287,15 +281,11 @@ class Splitter:
         """The list that `intro` introduces, if it is short enough to stay with it."""
         if intro.kind != "paragraph" or self.carries_work:
             return []
-        if not _ends_with_colon(
-            self._comment(intro.end - 1).bare_line
-        ) and not self._introduces_list(intro):
+        last_line = self._comment(intro.end - 1).bare_line
+        if not _ends_with_colon(last_line) and not self._is_list_intro(intro):
             return []
-        items = []
-        for block in blocks[at : at + _SHORT_LIST_ITEMS + 1]:
-            if block.kind != "item":
-                break
-            items.append(block)
+        following = blocks[at : at + _SHORT_LIST_ITEMS + 1]
+        items = list(takewhile(lambda block: block.kind == "item", following))
         is_short = len(items) <= _SHORT_LIST_ITEMS and self._size(items) <= _SHORT_LIST_CHARACTERS
         label = labels.field_label(self.lines[intro.start])
         explains = label is not None and label[0] in labels.FOLLOWERS
@@ -353,14 +343,10 @@ class Splitter:
 
     def _find_comment_line(self, chunk: Chunk) -> int:
         """The first line, unless a formatter wrapped the entry and took the comment along."""
-        if chunk.end - chunk.start > 1 and not self._comment(chunk.start).pairs:
-            for number in range(chunk.start + 1, chunk.end if chunk.shape == "bullet" else 0):
+        if chunk.shape == "bullet" and not self._comment(chunk.start).pairs:
+            for number in range(chunk.start + 1, chunk.end):
                 line = self.lines[number]
-                if (
-                    not line.strip()
-                    or MARKER.match(line)
-                    or line.lstrip().startswith(("```", "~~~"))
-                ):
+                if not line.strip() or MARKER.match(line) or FENCE.match(line):
                     break
                 if "id" in self._comment(number).pairs:
                     return number
@@ -368,10 +354,8 @@ class Splitter:
 
 
 def cells(row: str) -> list[str]:
-    return [
-        cell.strip()
-        for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))
-    ]
+    inside = row.strip().removeprefix("|").removesuffix("|")
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", inside)]
 
 
 def _ends_with_colon(line: str) -> bool:

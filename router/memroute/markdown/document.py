@@ -66,8 +66,8 @@ class Document:
         lines = [] if self._refusal else self.source.lines
         may_conflict = not self.source.is_folded and "<<<<<<<" in self.source.text
         self.conflicts = conflicts(lines) if may_conflict else {}
-        if noise := {number for marked in self.conflicts.values() for number in marked}:
-            lines = ["" if number in noise else line for number, line in enumerate(lines)]
+        if markup := {number for marked in self.conflicts.values() for number in marked}:
+            lines = ["" if number in markup else line for number, line in enumerate(lines)]
         self.front = Frontmatter(lines, store.path(file))
         if self.front.text("verbatim") == "true":  # there, markers in the body are the text
             self.conflicts = {at: ns for at, ns in self.conflicts.items() if at < self.front.body}
@@ -108,10 +108,9 @@ class Document:
         """Whether a later change to it could be read in part."""
         if self.is_partial:
             return True
-        is_candidate = self._own_category() and self._is_long()
-        return bool(
-            is_candidate and partial.skippable_lines(self.outline.lines, self.front.body, ())
-        )
+        if not self._own_category() or not self._is_long():
+            return False
+        return bool(partial.skippable_lines(self.outline.lines, self.front.body, ()))
 
     def _is_long(self) -> bool:
         return self.source.is_folded or len(self.source.lines) >= partial.SHORTEST_FILE
@@ -273,7 +272,7 @@ class Document:
         has_sections = len(self._headings) > 1
         for chunk in Splitter(self.outline, self.category.carries_work).chunks:
             if len(chunk.text) > limits.ENTRY_CHARACTERS:
-                self._add(chunk, {})
+                self._add(chunk, {})  # only to be reported
                 continue
             if chunk.shape != "bullet" and re.fullmatch(STRAY_KEYS, chunk.text):
                 continue  # the other half of a merge of two new files
@@ -325,48 +324,36 @@ class Document:
             cause = f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters, and is not read"
             self._report(chunk.start, "skipped", f"has an entry that {cause}")
             return
-        written_id = fields.pop("id", None)
+        has_id = "id" in fields
         stated = "status" in chunk.comment.pairs or (self.is_note and "status" in fields)
         fields["text"] = chunk.text
         if self.category.carries_work:
             fields.update(prose.work_state(chunk, self.is_list or self.is_note, title, fields))
         if not stated and (status := prose.stated_status(chunk, fields.get("work", False))):
             fields.setdefault("status", status)
-        if "status" in fields and not written_id and not fields.get("work"):
+        if "status" in fields and not has_id and not fields.get("work"):
             fields["status_in_prose"] = "status" not in chunk.comment.pairs
         if self._is_archived and fields.get("status") in (None, "active", "proposed"):
             fields["status"] = "done" if fields.get("work") else "invalid"
         text = fields["text"]
-        if not text and not (written_id and "status" in fields):
+        if not text and not (has_id and "status" in fields):
             return
 
         heading = HEADING_JOINT.join(filter(None, chunk.headings))
         identity = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
         occurrence = self._occurrences[identity] = self._occurrences.get(identity, 0) + 1
-        key = written_id or derived_id(self.store.scope, self.file, *identity, occurrence)
+        key = fields.get("id") or derived_id(self.store.scope, self.file, *identity, occurrence)
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
-        summary = fields.pop("summary", None) or prose.summarise(
-            chunk, text, bool(written_id), self.config
-        )
+        summary = fields.pop("summary", None) or prose.summarise(chunk, text, has_id, self.config)
         if summary != text:
             fields["summary"] = summary
         if self.source.garbled and REPLACEMENT in f"{heading}{text}{summary}{fields.get('files')}":
             fields["weight"] = FILLER
+        fields.update(key=key, id=key, has_id=has_id, heading=heading)
         self.chunks.append(chunk)
-        self.items.append(
-            StoredEntry._of(
-                {
-                    **self._file_fields,
-                    "key": key,
-                    "id": key,
-                    "has_id": bool(written_id),
-                    "heading": heading,
-                    **fields,
-                }
-            )
-        )
+        self.items.append(StoredEntry._of(self._file_fields | fields))
 
     def _heading_topics(self, headings: tuple[str, ...]) -> list[str]:
         if headings not in self._topics:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from operator import attrgetter
 
 from memroute.markdown import prose
 from memroute.markdown.blocks import MARKER
@@ -27,11 +27,9 @@ def is_one_line(text: str) -> bool:
 
 def reread(document: Document, splices: list[Splice], *ids: str) -> Document:
     """The changed document. If it is read in part, it has all that it had, and these ids."""
-    focus = (
-        None
-        if document.focus is None
-        else {*document.focus, *ids, *(i.key for i in document.items)}
-    )
+    focus = document.focus
+    if focus is not None:
+        focus = {*focus, *ids, *(item.key for item in document.items)}
     return Document(
         document.source.spliced(splices), document.store, document.file, document.config, focus
     )
@@ -64,8 +62,8 @@ def with_bullets(document: Document, items: list[StoredEntry]) -> Document | Non
         result = reread(document, splices, *(item.id for item in items))
     except UnwritableError:
         return None
-    expected = Counter(map(_id_text_and_state, [*document.items, *items]))
-    if Counter(map(_id_text_and_state, result.items)) == expected:
+    meaning = attrgetter("id", "text", "has_ended")
+    if Counter(map(meaning, result.items)) == Counter(map(meaning, [*document.items, *items])):
         return result
     if document.is_partial:  # the new lines may only have changed which others are read
         whole = Document(document.source.raw, document.store, document.file, document.config)
@@ -76,10 +74,6 @@ def with_bullets(document: Document, items: list[StoredEntry]) -> Document | Non
 def focus_for(items: list[StoredEntry]) -> set[str]:
     """What `with_bullets` needs to have read of a long list."""
     return {name for item in items for name in (item.id, section_name(_heading(item)))}
-
-
-def _id_text_and_state(item: StoredEntry) -> tuple[str, str, bool]:
-    return item.id, item.text, item.has_ended
 
 
 def _heading(item: StoredEntry) -> str:
@@ -130,14 +124,12 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
     until = document.inherited.get("valid_until")
     if until and not item.valid_until and until < (item.last_seen or item.valid_from or until):
         keys["valid_until"] = NO_DATE
-    worded = Chunk("paragraph", 0, 0, ())
-    worded.text = item.text
-    # Neither the file's status nor a "Status:" line in the text may pass for the item's own.
-    if document.inherited.get("status", "active") != "active" or prose.stated_status(
-        worded, item.work
-    ):
-        keys["status"] = item.status
-    if item.work and prose.is_struck(item.text):
+    as_paragraph = Chunk("paragraph", 0, 0, ())
+    as_paragraph.text = item.text
+    # Neither the file's status nor one that the text states may pass for the entry's own.
+    is_stated = prose.stated_status(as_paragraph, item.work)
+    is_struck = item.work and prose.is_struck(item.text)
+    if is_stated or is_struck or document.inherited.get("status", "active") != "active":
         keys["status"] = item.status
     return keys
 
@@ -174,26 +166,15 @@ def key_splices(
         changes["valid_from"] = new.valid_from
     if new.status != old.status and new.status not in ENDED and old.status_in_prose:
         changes["status"] = new.status
-    return _set_keys(document, chunk, changes)
-
-
-def _set_keys(
-    document: Document, chunk: Chunk, changes: Mapping[str, Value | None]
-) -> list[Splice]:
     if document.is_note:
         return document.front.changed(changes)
-    return [
-        Splice(
-            start=chunk.comment_line,
-            end=chunk.comment_line + 1,
-            lines=[chunk.comment.changed(changes)],
-        )
-    ]
+    at = chunk.comment_line
+    return [Splice(start=at, end=at + 1, lines=[chunk.comment.changed(changes)])]
 
 
 def without(document: Document, chunks: list[Chunk]) -> bytes:
     """The file without these entries, and without a heading that would then pass for a memory."""
-    result = reread(document, [Splice(start=p.start, end=p.end, lines=[]) for p in chunks])
+    result = reread(document, [Splice(start=c.start, end=c.end, lines=[]) for c in chunks])
     theirs = {heading for chunk in chunks for heading in chunk.headings}
     theirs -= {chunk.text for chunk in document.chunks if chunk.shape == "title"}
     bare = [chunk for chunk in result.chunks if chunk.shape == "title" and chunk.text in theirs]
@@ -224,7 +205,6 @@ def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document |
     except UnwritableError:
         return None
     expected = [item if at is chunk else other for at, other in document.entries()]
-    same = [(i.text, i.has_ended) for i in result.items] == [
-        (i.text, i.has_ended) for i in expected
-    ]
+    meaning = attrgetter("text", "has_ended")
+    same = list(map(meaning, result.items)) == list(map(meaning, expected))
     return result if same and any(i.key == item.id for i in result.items) else None

@@ -25,20 +25,17 @@ class _TOMLHandler(BaseHandler):
 def read_block(language: str, lines: list[str]) -> tuple[dict[str, Any], int, str | None]:
     """Parse the block that opens these lines. Return its values, its length and any fault."""
     handler = _TOMLHandler() if language == "TOML" else JSONHandler(_JSON_BOUNDARY)
-    text = "\n".join(map(str.rstrip, lines))
-    if len(re.findall(handler.FM_BOUNDARY or "", text)) > 1:
-        block, body = handler.split(text)
+    length = 0
+    try:
+        block, body = handler.split("\n".join(map(str.rstrip, lines)))
         length = len(lines) - body.count("\n")
-        if len(block) > limits.FRONTMATTER_CHARACTERS:
-            return {}, length, f"over the limit of {limits.FRONTMATTER_CHARACTERS:,} characters"
-        try:
+        if len(block) <= limits.FRONTMATTER_CHARACTERS:
             return handler.load(block), length, None
-        except (ValueError, RecursionError) as error:
-            if not any(
-                map(_MARKDOWN.match, lines[:length])
-            ):  # else the closing line is not its own
-                return {}, length, f"invalid {language} ({error})"
-    length = next(
-        (n for n, line in enumerate(lines) if not line or _MARKDOWN.match(line)), len(lines)
-    )
-    return {}, length, "never closed"
+        fault = f"over the limit of {limits.FRONTMATTER_CHARACTERS:,} characters"
+    except (ValueError, RecursionError) as error:
+        fault = f"invalid {language} ({error})"
+    # With Markdown before it, the closing line is not the block's own.
+    if length and not any(map(_MARKDOWN.match, lines[:length])):
+        return {}, length, fault
+    ends = (number for number, line in enumerate(lines) if not line or _MARKDOWN.match(line))
+    return {}, next(ends, len(lines)), "never closed"

@@ -94,9 +94,8 @@ class Frontmatter:
         if not _KEY_LINE.fullmatch(lines[first]):
             return False
         self._end = self.body = gap
-        self.faults.append(
-            (first - 1, "the frontmatter has no closing ---; add one after its keys")
-        )
+        cause = "the frontmatter has no closing ---; add one after its keys"
+        self.faults.append((first - 1, cause))
         return True
 
     def _read_foreign(self, language: str, lines: list[str], start: int) -> None:
@@ -127,16 +126,14 @@ class Frontmatter:
             if not lines[number][indent : indent + 1].isspace()
             and (key := _KEY_LINE.fullmatch(lines[number]))
         ]
-        for (start, key), end in zip(
-            starts, [*(n for n, _ in starts[1:]), self._end], strict=False
-        ):
+        ends = [*(number for number, _ in starts[1:]), self._end]
+        for (start, key), end in zip(starts, ends, strict=False):
             while end > start + 1 and (not lines[end - 1].strip() or lines[end - 1][0] == "#"):
                 end -= 1
             name = _normal_key(key[1])
             self.spans.setdefault(name, []).append((start, end))
-            for flat, value in self._parse_value(
-                name, key[2], lines[start + 1 : end], start
-            ).items():
+            values = self._parse_value(name, key[2], lines[start + 1 : end], start)
+            for flat, value in values.items():
                 self._add_value(flat, value, start)
 
     def _add_value(self, name: str, value: Value, line: int) -> None:
@@ -162,9 +159,8 @@ class Frontmatter:
             loaded = yaml.load("\n".join([f"k: {rest}", *more, ""]), yaml.BaseLoader)["k"]
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             cause = getattr(error, "problem", None) or "it can't be parsed"
-            self.faults.append(
-                (line, f"{name} is invalid YAML ({cause}) and was read as text; put it in quotes")
-            )
+            fault = f"{name} is invalid YAML ({cause}) and was read as text; put it in quotes"
+            self.faults.append((line, fault))
             return _read_leniently(name, rest, more)
         return _flattened(name, loaded)
 

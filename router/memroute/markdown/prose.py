@@ -190,9 +190,8 @@ def one_line(text: str) -> str:
             continue
         if not fenced:
             label = labels.field_label(line)
-            if (label and label[0] in _METADATA_LABELS and len(lines) > 1) or not line.strip(
-                "-|:= >"
-            ):
+            is_metadata = label and label[0] in _METADATA_LABELS and len(lines) > 1
+            if is_metadata or not line.strip("-|:= >"):
                 continue
             line, bulleted = re.subn(r"^(?:[-*+]|\d+[.)])\s+", "", line)
             line = re.sub(r"^#+\s+(.*?):?$", r"\1:", line).removeprefix("> ")
