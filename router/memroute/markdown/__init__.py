@@ -1,1 +1,1 @@
-"""Bytes to entries and back. It does no I/O: store/ reads and writes the files."""
+"""The Markdown format: bytes to entries and back. store/ reads and writes the files."""

@@ -28,7 +28,7 @@ _MAX_RESCANS = 5
 
 
 class Block:
-    """Kinds: heading, item, paragraph, code, columns (a table's head), row, divider."""
+    """A range of lines: a heading, item, paragraph, code, columns (table head), row or divider."""
 
     __slots__ = ("end", "kind", "level", "start")
 
@@ -40,7 +40,7 @@ class Block:
 
 
 class Outline:
-    """`faults` holds (line, kind, message), with lines counted from 0."""
+    """The blocks from line `first` on. `faults` holds (line from 0, kind, message)."""
 
     def __init__(self, lines: list[str], first: int) -> None:
         self.faults: list[tuple[int, str, str]] = []
@@ -54,6 +54,7 @@ class Outline:
         return re.sub(r"\s#+$", "", line[atx.end() :] if atx else line).strip()
 
     def parsed_blocks(self, first: int) -> list[Block]:
+        """Find the blocks with markdown-it, parsing again after each round of corrections."""
         strict = [""] * first + [_as_strict_markdown(line) for line in self.lines[first:]]
         for _ in range(_MAX_RESCANS):
             tokens = _parser().parse("\n".join(strict) + "\n")
@@ -63,7 +64,7 @@ class Outline:
         return [part for block in found for part in self._split_at_ids(block)]
 
     def _correct_slips(self, tokens: list[Token], strict: list[str]) -> bool:
-        """Undo slips that would swallow other memories, and say whether there were any."""
+        """Correct, in `strict`, slips that would swallow other entries. Tell if there were any."""
         corrected = False
         for token in tokens:
             if token.level or not token.map:
@@ -85,6 +86,7 @@ class Outline:
         return corrected
 
     def _blocks(self, token: Token) -> Iterator[Block]:
+        """Turn a token into blocks, taking a sentence over `---` for text and not a heading."""
         start, end = token.map or (0, 0)
         end = self._trim_end(start, min(end, len(self.lines)))
         if token.type == "heading_open":
@@ -99,7 +101,7 @@ class Outline:
             yield Block(_KINDS.get(token.type, "paragraph"), start, end)
 
     def _split_at_ids(self, block: Block) -> Iterator[Block]:
-        """A bullet with an id is an entry, even where it was indented under another."""
+        """Split off each bullet that has an id, even where it was indented under another."""
         kind, start = block.kind, block.start
         if kind in ("item", "paragraph"):
             fenced = False
@@ -128,7 +130,7 @@ _KINDS = {
 
 
 def plain_blocks(lines: list[str], first: int) -> list[Block] | None:
-    """The blocks of a body with only headings and one-line bullets, which needs no parser."""
+    """Find the blocks without a parser. Return None unless all are headings and plain bullets."""
     blocks = []
     for number in compress(range(first, len(lines)), lines[first:]):
         line = lines[number]
@@ -158,7 +160,7 @@ def _parser() -> MarkdownIt:
 
 
 def _outermost(tokens: list[Token]) -> Iterator[Token]:
-    """Top-level tokens, with lists opened into their items and tables into their rows."""
+    """Yield the top-level tokens, with lists opened into their items and tables into rows."""
     at = 0
     for token in tokens:
         if token.type in ("bullet_list_open", "ordered_list_open", "table_open", "tbody_open"):
@@ -169,7 +171,7 @@ def _outermost(tokens: list[Token]) -> Iterator[Token]:
 
 
 def _as_strict_markdown(line: str) -> str:
-    """The line as its author would have typed it in strict Markdown. Only for finding blocks."""
+    """Rewrite a loosely typed heading or list marker so that the parser recognises it."""
     if not line.strip():
         return ""
     if atx := _ATX.match(line):

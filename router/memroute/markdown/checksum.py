@@ -1,4 +1,4 @@
-"""The comment by which MEMORY.md can tell, from itself alone, that it is ours and was edited."""
+"""The checksum comment in MEMORY.md, which shows that memroute wrote it and what was edited."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Edits(Record):
 
 
 def with_checksum(text: str) -> str:
-    """A template's own bullets have no id to know them by, so the seal lists their checksums."""
+    """Add the comment. It also lists a checksum for each bullet that has no id to be known by."""
     lines = text.splitlines()
     plain = sorted({_checksum([line])[:4] for line in lines if _is_untagged_bullet(line)})
     comment = f"<!-- memroute brief {' '.join([_checksum(lines), *plain])} -->"
@@ -29,12 +29,13 @@ def with_checksum(text: str) -> str:
 
 
 def is_brief(file: str, raw: bytes) -> bool:
+    """Tell whether this file is a MEMORY.md that memroute compiled."""
     name = file.rpartition("/")[2].lower()
     return name in _FILE_NAMES and bool(_COMMENT.search(TextFile(raw).text))
 
 
 def find_edits(raw: bytes) -> Edits | None:
-    """What was done to a sealed brief. Blank lines, spacing and line endings are no edits."""
+    """Find what was changed by hand in a compiled brief, ignoring spacing and line endings."""
     text = "\n".join(TextFile(raw).lines)
     comment = _COMMENT.search(text)
     if comment is None:

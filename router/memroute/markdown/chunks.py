@@ -1,4 +1,4 @@
-"""Cutting a body into memories, section by section, in the shape that its author chose."""
+"""Splitting a file's body into entries, section by section, in the shape that its author chose."""
 
 from __future__ import annotations
 
@@ -24,10 +24,11 @@ _STATEMENT = re.compile(
 
 
 class Chunk:
-    """Shapes: bullet, paragraph, lead (the line before a long list), row, record, title, note.
+    """The lines of one entry, with its text, its comment and the headings above it.
 
-    A record's first line is its title, which ends its `headings` and is no part of its text. One
-    that has no title has the shape `fields`.
+    `shape` is bullet, paragraph, lead (the line before a long list), row, title (a heading that is
+    a statement), note (a whole file), record (labelled fields under a title) or fields (the same
+    with no title). A record's title ends its `headings`, and is no part of its text.
     """
 
     def __init__(self, shape: str, start: int, end: int, headings: tuple[str, ...]) -> None:
@@ -50,13 +51,14 @@ class _Section:
         self.children: list[_Section] = []
 
     def all_blocks(self) -> Iterator[Block]:
+        """Yield every block under the heading, with the subsections and their headings."""
         yield from self.blocks
         for child in self.children:
             yield from ([child.heading] if child.heading else [])
             yield from child.all_blocks()
 
     def block_groups(self) -> list[list[Block]]:
-        """Its own blocks, cut at each divider."""
+        """Split the section's own blocks at each divider."""
         block_groups: list[list[Block]] = [[]]
         for block in self.blocks:
             if block.kind == "divider":
@@ -67,7 +69,7 @@ class _Section:
 
 
 class Splitter:
-    """`carries_work` keeps every bullet apart, since each may be closed by itself."""
+    """An outline's `chunks`. With `carries_work`, each bullet stays apart, to be closed alone."""
 
     def __init__(self, outline: Outline, carries_work: bool) -> None:
         self.outline = outline
@@ -83,6 +85,7 @@ class Splitter:
         self.chunks = [chunk for chunk in self.chunks if self._fill(chunk)]
 
     def _section_tree(self) -> tuple[_Section, list[_Section]]:
+        """Nest the sections by heading level. Return the root, and a flat list of them all."""
         root = _Section(None, "")
         sections, open_ = [root], [root]
         for block in self.outline.blocks:
@@ -98,6 +101,7 @@ class Splitter:
         return root, sections
 
     def _visit(self, section: _Section, above: tuple[str, ...]) -> None:
+        """Add the chunks of a section and its subsections. `above` holds the enclosing titles."""
         path = (*above, section.title) if section.title else above
         children = section.children
         fields = self._field_children(section)
@@ -119,7 +123,7 @@ class Splitter:
                 path = above  # the real records follow their template, after a divider
 
     def _field_children(self, section: _Section) -> list[_Section]:
-        """The subsections of a decision record: Status, Context, Decision and the like."""
+        """Return the subsections that are one record's fields, such as Context and Decision."""
         children = []
         for child in section.children:
             if not self._can_absorb([*filter(None, [child.heading]), *child.all_blocks()]):
@@ -139,7 +143,7 @@ class Splitter:
         return children if is_record else []
 
     def _field_run(self, siblings: list[_Section]) -> list[_Section]:
-        """Field headings with no title above them. A divider or a repeated name ends a record."""
+        """Return the leading siblings that form an untitled record, up to a divider or a repeat."""
         run: list[_Section] = []
         for section in siblings:
             name = labels.plain(section.title)
@@ -180,7 +184,7 @@ class Splitter:
                 self._add_separately(group, path)
 
     def _is_statement(self, section: _Section) -> bool:
-        """A heading with nothing under it is a memory if it says something, and not a label."""
+        """Tell whether a heading with nothing under it says something, and is no mere label."""
         title = section.title
         if section.children or section.blocks or not section.heading:
             return False
@@ -192,7 +196,7 @@ class Splitter:
         return bool(_STATEMENT.search(title)) or (is_long and section.heading.level > 1)
 
     def _is_record(self, blocks: list[Block]) -> bool:
-        """Whether these blocks are the labelled fields of one memory."""
+        """Tell whether these blocks are the labelled fields of one entry."""
         found = self._labels(blocks)
         names = [name for name, _ in found]
         if len(set(names)) < max(2, len(names)) or self._size(blocks) > _LONGEST_RECORD:
@@ -211,7 +215,7 @@ class Splitter:
         return explains and len(fields) >= max(2, items / 2)
 
     def _labels(self, blocks: list[Block]) -> list[tuple[str, bool]]:
-        """The labels in these blocks, each with whether it is bold and outside a list."""
+        """List the labels in these blocks, each with whether it is bold and outside a list."""
         found = []
         for block in blocks:
             if block.kind in ("item", "paragraph"):
@@ -222,7 +226,7 @@ class Splitter:
         return found
 
     def _add_separately(self, blocks: list[Block], path: tuple[str, ...]) -> None:
-        """Bullets, rows and paragraphs, each with the code and explanations that follow it."""
+        """Add each bullet, row and paragraph, with the code and explanations that follow it."""
         last: Chunk | None = None
         lead: tuple[str, ...] = ()
         columns = ""
@@ -252,6 +256,7 @@ class Splitter:
                 last, lead = self._add("paragraph", [block], path), ()
 
     def _continues(self, last: Chunk, block: Block) -> bool:
+        """Tell whether a block is code, a quotation or an explanation that belongs to `last`."""
         if self._has_id(block):
             return False
         if block.kind == "code":
@@ -278,7 +283,7 @@ class Splitter:
         return one_line and (is_bold or _ends_with_colon(line))
 
     def _short_list(self, intro: Block, blocks: list[Block], at: int) -> list[Block]:
-        """The list that `intro` introduces, if it is short enough to stay with it."""
+        """Return the list that `intro` introduces, if it is short enough to stay with it."""
         if intro.kind != "paragraph" or self.carries_work:
             return []
         last_line = self._comment(intro.end - 1).bare_line
@@ -292,7 +297,7 @@ class Splitter:
         return items if (is_short or explains) and self._can_absorb(items) else []
 
     def _can_absorb(self, blocks: list[Block]) -> bool:
-        """Whether these may become part of a larger memory. What has an id, or is work, may not."""
+        """Tell whether these may join a larger entry. What has an id, or is work, may not."""
         return not any(
             self._has_id(block) or (self.carries_work and block.kind in ("item", "row"))
             for block in blocks
@@ -322,7 +327,7 @@ class Splitter:
         return chunk
 
     def _fill(self, chunk: Chunk) -> bool:
-        """Give the chunk its comment and text, and say whether there is a memory in it."""
+        """Give the chunk its comment and text, and tell whether there is an entry in it."""
         lines = self.lines[chunk.start : chunk.end]
         chunk.comment_line = self._find_comment_line(chunk)
         chunk.comment = self._comment(chunk.comment_line)
@@ -342,7 +347,7 @@ class Splitter:
         return bool(chunk.comment.pairs) or not (chunk.text == "" or BOX.fullmatch(chunk.text))
 
     def _find_comment_line(self, chunk: Chunk) -> int:
-        """The first line, unless a formatter wrapped the entry and took the comment along."""
+        """Return the first line, unless a formatter wrapped the comment onto a later one."""
         if chunk.shape == "bullet" and not self._comment(chunk.start).pairs:
             for number in range(chunk.start + 1, chunk.end):
                 line = self.lines[number]

@@ -34,13 +34,14 @@ class Comment:
         return (self.before.rstrip() + self.after).rstrip()
 
     def values(self) -> dict[str, Value]:
+        """Decode each value's quotes, escapes and commas."""
         return {
             key: _read_list(raw) if is_list_key(key) else _read_text(raw)
             for key, raw in self.pairs.items()
         }
 
     def changed(self, changes: Mapping[str, Value | None]) -> str:
-        """The line with these keys set, or dropped where the value is None."""
+        """Return the line with these keys set, or dropped where the value is None."""
         # A quote that never closes would swallow the keys that are written after it.
         pairs = {
             key: _write(raw) if '"' in re.sub(_STRING, "", raw) else raw
@@ -59,7 +60,7 @@ class Comment:
 
 
 def split_comment(line: str) -> Comment:
-    """Any other HTML comment, and one quoted in backticks, is part of the text."""
+    """Cut a line around memroute's comment. Any other, or one in backticks, is part of the text."""
     start = line.rfind("<!--")
     end = line.find("-->", start + 4) if start >= 0 else -1
     if end >= 0:
@@ -73,7 +74,7 @@ def split_comment(line: str) -> Comment:
 
 
 def unknown_values(item: StoredEntry) -> dict[str, Value]:
-    """The keys that memroute doesn't know, with their quotes and escapes undone."""
+    """Decode the values of the entry's keys that memroute doesn't know."""
     return Comment("", {pair[0]: pair[1] for pair in item.unknown}, "").values()
 
 
@@ -115,6 +116,7 @@ def _read_list(raw: str) -> list[str]:
 
 
 def _write(value: Value) -> str:
+    """Encode a value, as a JSON string if need be, so that it can't end the comment."""
     if isinstance(value, list):
         return ",".join(_write(element).replace(",", "\\u002c") for element in value)
     if (

@@ -1,4 +1,4 @@
-"""One Markdown file of a store, read into items and problems."""
+"""One Markdown file of a store, parsed into entries and problems."""
 
 from __future__ import annotations
 
@@ -35,11 +35,11 @@ _NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink"
 
 
 class Document:
-    """`items` and `chunks` run in parallel: what each memory says, and where it stands.
+    """A parsed file. `items` holds its entries, and `chunks` the lines of each, in the same order.
 
-    With a `focus`, a long list is read in part: the entries and sections that it names, and
-    whatever else partial.py won't leave out. A chunk's lines are then those of
-    `source`, and an item's or a problem's line is the file's.
+    A `focus` names the ids and sections that are needed, so that a long list can be read in part
+    (see partial.py). A chunk's lines are then those of `source`, while an entry's or a problem's
+    line is the file's.
     """
 
     def __init__(
@@ -105,7 +105,7 @@ class Document:
             self._read_chunks()
 
     def is_plain_list(self) -> bool:
-        """Whether a later change to it could be read in part."""
+        """Tell whether a later change to this file could be read in part."""
         if self.is_partial:
             return True
         if not self._own_category() or not self._is_long():
@@ -116,7 +116,7 @@ class Document:
         return self.source.is_folded or len(self.source.lines) >= partial.SHORTEST_FILE
 
     def lines_read(self) -> list[int]:
-        """The file's lines, counted from 0, that were parsed and are not empty."""
+        """List the file's lines, counted from 0, that were parsed and are not empty."""
         return list(map(self.source.number, compress(count(), self.outline.lines)))
 
     def entries(self) -> list[tuple[Chunk, StoredEntry]]:
@@ -128,11 +128,13 @@ class Document:
         self.problems.append(Problem(path=path, line=line, kind=kind, message=message))
 
     def _unreadable(self) -> str | None:
+        """Return the reason why the file is not read at all, if there is one."""
         if self.source.is_too_long:
             return f"is over the limit of {limits.FILE_LINES:,} lines, and is not read; split it"
         return self.source.unreadable and f"{self.source.unreadable}, and is not read"
 
     def _report_form(self) -> None:
+        """Report conflict markers and the faults in the encoding, frontmatter and Markdown."""
         for line in self.conflicts:
             cause = "git conflict markers; both sides are read, and `memroute tidy` keeps both"
             self._report(line, "conflict", cause)
@@ -153,11 +155,12 @@ class Document:
         return f"those lines reach no agent until you {cure}"
 
     def _own_category(self) -> Category | None:
+        """Return the category that config.json keeps in this file, if any."""
         name = live_file(self.file).lower() if self.store.writable else ""
         return next((c for c in self.config.categories.values() if c.file.lower() == name), None)
 
     def _find_category(self) -> None:
-        """The category whose file this is, else the frontmatter's, its folder's, or a guess."""
+        """Set the category: the file's own, else the frontmatter's, the folder's, or a guess."""
         config, name = self.config, live_file(self.file)
         own = self._own_category()
         named, kind = self.front.text("category"), self.front.text("type", "metadata.type").lower()
@@ -193,11 +196,12 @@ class Document:
         return self.config.categories[guess_category(name, title, texts, self.config)]
 
     def _title(self) -> str:
-        """The file's one top heading."""
+        """Return the file's top heading, if it has just one and opens with it."""
         tops = {self.outline.title(heading) for heading in self._headings if heading.level == 1}
         return tops.pop() if len(tops) == 1 and self._headings[0].level == 1 else ""
 
     def _is_note(self) -> bool:
+        """Tell whether the whole file is one entry."""
         front = self.front
         if self._own_category():
             return False
@@ -215,6 +219,7 @@ class Document:
         return self._in_category_folder and len(self._headings) < 2 and opening == "paragraph"
 
     def _context(self) -> str:
+        """Join the frontmatter's other values, as more words to find its entries by."""
         keys = [key for key in self.front.values if key not in _NOT_PROSE and key not in KEYS]
         return " ".join(filter(None, (self.front.text(key) for key in keys if "." not in key)))
 
@@ -246,7 +251,7 @@ class Document:
             self._add(chunk, {**fields, "summary": " ".join(summary.split()), "line": 1})
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
-        """Add what a handoff has beyond a note, and return its summary."""
+        """Add to `fields` what a handoff has beyond a note, and return its summary."""
         from memroute.markdown import handoff
 
         front, stated = self.front, handoff.read_body(text)
@@ -289,6 +294,7 @@ class Document:
             self._read_note()
 
     def _chunk_fields(self, chunk: Chunk, is_preamble: bool) -> dict[str, Any]:
+        """Collect an entry's fields from the frontmatter, its comment and its own words."""
         inherited = self.inherited
         own = read_keys(
             chunk.comment.values(),
@@ -320,6 +326,7 @@ class Document:
         return fields
 
     def _add(self, chunk: Chunk, fields: dict[str, Any], title: str = "") -> None:
+        """Complete the fields with a status, id, tags and summary, and add the entry."""
         if len(chunk.text) > limits.ENTRY_CHARACTERS:
             cause = f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters, and is not read"
             self._report(chunk.start, "skipped", f"has an entry that {cause}")

@@ -26,7 +26,7 @@ def is_one_line(text: str) -> bool:
 
 
 def reread(document: Document, splices: list[Splice], *ids: str) -> Document:
-    """The changed document. If it is read in part, it has all that it had, and these ids."""
+    """Apply the splices and parse again. A partial read covers what it did before, and `ids`."""
     focus = document.focus
     if focus is not None:
         focus = {*focus, *ids, *(item.key for item in document.items)}
@@ -36,7 +36,7 @@ def reread(document: Document, splices: list[Splice], *ids: str) -> Document:
 
 
 def with_bullets(document: Document, items: list[StoredEntry]) -> Document | None:
-    """The document with a bullet for each item, if those and all its others then read as meant."""
+    """Add a bullet for each entry. Return None unless all entries then read as meant."""
     by_heading: dict[str, list[str]] = {}
     ends = {heading: _end_of_list(document, heading) for heading in set(map(_heading, items))}
     for item in items:
@@ -72,7 +72,7 @@ def with_bullets(document: Document, items: list[StoredEntry]) -> Document | Non
 
 
 def focus_for(items: list[StoredEntry]) -> set[str]:
-    """What `with_bullets` needs to have read of a long list."""
+    """Name the ids and sections of a long list that `with_bullets` needs to have read."""
     return {name for item in items for name in (item.id, section_name(_heading(item)))}
 
 
@@ -85,7 +85,7 @@ def _starts_block(line: str) -> bool:
 
 
 def _end_of_list(document: Document, heading: str) -> Chunk | None:
-    """Where a bullet goes under this heading: after its last bullet, or after the bare heading."""
+    """Find what a new bullet under this heading follows: the last bullet, or the bare heading."""
     wanted = heading.casefold()
     for chunk, item in reversed(document.entries()):
         if chunk.shape == "bullet" and item.heading.casefold() == wanted:
@@ -117,7 +117,7 @@ def implied_tags(item: StoredEntry, config: Config) -> list[str]:
 
 
 def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
-    """The keys that an item needs in this document, given what it would inherit there."""
+    """Work out the keys that an entry needs in this document, given what it would inherit."""
     keys = keys_of(item)
     implied = implied_tags(item, document.config)
     keys["tags"] = [tag for tag in item.tags if tag not in implied] or None
@@ -135,7 +135,7 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
 
 
 def note_bytes(empty: Document, item: StoredEntry) -> bytes:
-    """A new note file. `empty` is the file as it reads before there is anything in it."""
+    """Render an entry as a note file. `empty` is that file, parsed with nothing in it."""
     keys = _own_keys(empty, item)
     keys["heading"] = item.heading if item.heading not in ("", GENERAL) else None
     keys["category"] = item.category if empty.category.name != item.category else None
@@ -146,14 +146,14 @@ def note_bytes(empty: Document, item: StoredEntry) -> bytes:
 
 
 def _verbatim_flag(text: str) -> str | None:
-    """A note is read without outer blank space, conflict markers or CRs, unless it says this."""
+    """Mark a text whose outer blank space, CRs or conflict markers must survive reading."""
     return "true" if text != text.strip() or "\r" in text or "<<<<<<<" in text else None
 
 
 def key_splices(
     document: Document, chunk: Chunk, old: StoredEntry, new: StoredEntry
 ) -> list[Splice]:
-    """Write the keys in which `new` differs from `old`, and its id, in place."""
+    """Plan the splices that write an entry's id, and the keys in which `new` differs from `old`."""
     before, after = _own_keys(document, old), _own_keys(document, new)
     changes: dict[str, Value | None] = {k: v for k, v in after.items() if v != before[k]}
     if not old.has_id or new.id != old.key:
@@ -173,7 +173,7 @@ def key_splices(
 
 
 def without(document: Document, chunks: list[Chunk]) -> bytes:
-    """The file without these entries, and without a heading that would then pass for a memory."""
+    """Remove these entries, and any heading that would then pass for an entry itself."""
     result = reread(document, [Splice(start=c.start, end=c.end, lines=[]) for c in chunks])
     theirs = {heading for chunk in chunks for heading in chunk.headings}
     theirs -= {chunk.text for chunk in document.chunks if chunk.shape == "title"}
@@ -182,7 +182,7 @@ def without(document: Document, chunks: list[Chunk]) -> bytes:
 
 
 def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document | None:
-    """The document with this entry reworded where it stands, if it then reads as meant."""
+    """Reword an entry in place. Return None unless all entries then read as meant."""
     lines = item.text.split("\n")
     if document.is_note:
         splices = document.front.changed({"verbatim": _verbatim_flag(item.text)})

@@ -1,4 +1,4 @@
-"""Frontmatter: found by its look, read leniently with every value as text, and changed in place."""
+"""A file's frontmatter, read leniently with every value as text, and changed in place."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _LIST_ITEM = re.compile(r"\s*-(?:\s+(.*))?")
 
 
 class Frontmatter:
-    """`body` is the first line after it. Lines are counted from 0."""
+    """The `values` of a file's opening block. `body` is the line after it, counted from 0."""
 
     def __init__(self, lines: list[str], path: str = "") -> None:
         self.path = path
@@ -47,12 +47,12 @@ class Frontmatter:
         return self.spans.get(key, [(0, 0)])[0][0]
 
     def text(self, *keys: str) -> str:
-        """The value of the first of these keys that has one."""
+        """Return the value of the first of these keys that has one."""
         value = next((self.values[key] for key in keys if self.values.get(key)), "")
         return value if isinstance(value, str) else ", ".join(value)
 
     def changed(self, changes: Mapping[str, Value | None]) -> list[Splice]:
-        """Set these keys, or drop them where the value is None, and leave all other lines alone."""
+        """Plan the splices that set these keys, or drop them where the value is None."""
         if self.language != "YAML":
             cause = f"its frontmatter is {self.language}, and memroute writes only YAML"
             raise MemrouteError(f"can't change {self.path}: {cause}. Edit the file by hand.")
@@ -69,7 +69,7 @@ class Frontmatter:
         return [*splices, Splice(start=self._end, end=self._end, lines=added)]
 
     def _find_end(self, lines: list[str], first: int) -> bool:
-        """Tell frontmatter from text between two dividers, and from a block that never closes."""
+        """Find where the YAML ends, closed or not. Return False for text between two dividers."""
         content = next((s for s in lines[first:] if s.strip() and not s.startswith("#")), "")
         if not _KEY_LINE.fullmatch(content):
             return False
@@ -113,7 +113,7 @@ class Frontmatter:
                 self.spans.setdefault(_normal_key(key[1]), [(number, number + 1)])
 
     def _read_yaml(self, lines: list[str], first: int) -> None:
-        """One key at a time, so that a value that is invalid YAML costs no other key."""
+        """Parse one key at a time, so that a value that is invalid YAML costs no other key."""
         if sum(map(len, lines[first : self._end])) > limits.FRONTMATTER_CHARACTERS:
             cause = f"over the limit of {limits.FRONTMATTER_CHARACTERS:,} characters"
             self.faults.append((first, f"the frontmatter is {cause}, and is not read"))
@@ -166,7 +166,7 @@ class Frontmatter:
 
 
 def _joined(name: str, ours: Value, theirs: Value) -> Value | None:
-    """The one value of a key that both sides of a merge wrote, by the rules for copies."""
+    """Merge two values of one key, as both sides of a git merge leave them. None if they clash."""
     if not ours or not theirs or ours == theirs:
         return ours or theirs
     if isinstance(ours, list) or isinstance(theirs, list):
@@ -191,6 +191,7 @@ def _exceeded_limit(yaml: str) -> str | None:
 
 
 def _read_leniently(name: str, rest: str, more: list[str]) -> dict[str, Value]:
+    """Read invalid YAML by its look: as nested keys, as a list, or as plain text."""
     nested = [key for line in more if (key := _KEY_LINE.fullmatch(line))]
     if not rest.strip() and nested:
         return {f"{name}.{_normal_key(key[1])}": key[2].strip(" \"'") for key in nested}

@@ -1,4 +1,4 @@
-"""A handoff's fields as the body of a note that reads well, and back, after hand edits too."""
+"""A handoff's fields, read from the Markdown body of its note, which may have been edited."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ def is_finished(fields: dict[str, Any]) -> bool:
 
 
 def named_files(fields: dict[str, Any]) -> list[str]:
+    """List the files that a handoff has changed or is focused on."""
     focus, changed = fields.get("current_focus"), fields.get("files_modified")
     named = [*(changed if isinstance(changed, list) else ())]
     named += [focus.get("file")] if isinstance(focus, dict) else []
@@ -44,7 +45,7 @@ def named_files(fields: dict[str, Any]) -> list[str]:
 
 
 def fits_shape(name: str, value: object) -> bool:
-    """Whether a known field has the type that its section can show."""
+    """Tell whether a known field has the type that its section can show."""
     if name in LISTS:
         return isinstance(value, list) and all(isinstance(element, str) for element in value)
     if name in MAPPINGS:
@@ -53,6 +54,7 @@ def fits_shape(name: str, value: object) -> bool:
 
 
 def read_body(body: str) -> dict[str, Any]:
+    """Parse a note's body into fields. A ticked item under Remaining counts as completed."""
     fields: dict[str, Any] = {}
     sections: dict[str, list[str]] = {"": []}
     name = ""
@@ -89,6 +91,7 @@ def read_body(body: str) -> dict[str, Any]:
 
 
 def _bullets(lines: list[str]) -> list[tuple[str, bool]]:
+    """List the text of each bullet, with whether its box is ticked."""
     entries: list[tuple[list[str], bool]] = []
     for line in lines:
         if entries and (not line or line[0].isspace()):
@@ -101,6 +104,7 @@ def _bullets(lines: list[str]) -> list[tuple[str, bool]]:
 
 
 def _pair(section: str, entry: str) -> tuple[str, object]:
+    """Split a bullet such as `**file:** a.py` into its key and value."""
     match = _PAIR.fullmatch(entry)
     if not match:
         return ("task", entry) if section == "current_focus" else (entry, "")
@@ -110,7 +114,7 @@ def _pair(section: str, entry: str) -> tuple[str, object]:
 
 
 def one_liners(fields: dict[str, Any]) -> dict[str, str]:
-    """What someone who takes over needs to know, by label, most urgent first."""
+    """Put each field that a successor needs into one line, by label, most urgent first."""
 
     def line(name: str) -> str:
         value = fields.get(name) or ""

@@ -68,13 +68,13 @@ _TEMPLATE = re.compile(r"\btemplate$|^template\b")
 
 @lru_cache(maxsize=1024)
 def plain(title: str) -> str:
-    """A heading or label without its case, emphasis, numbering, emoji and closing remark."""
+    """Strip a heading or label of its case, emphasis, numbering, emoji and remarks in brackets."""
     title = re.sub(r"\([^()]*\)|[*_`]", "", title[:200].casefold()).replace("’", "'")
     return re.sub(r"^[\W\d]+|[\W\d]+$", "", " ".join(title.split()))
 
 
 def field_label(line: str) -> tuple[str, bool] | None:
-    """The label of a line such as `**Cause:** …` or `- Fix: …`, and whether it is bold."""
+    """Return the label of a line such as `**Cause:** …` or `- Fix: …`, and whether it is bold."""
     match = (":" in line or "：" in line) and _LABEL.match(line)
     return (plain(match[2] or match[3]), bool(match[1])) if match else None
 

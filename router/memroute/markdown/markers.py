@@ -1,4 +1,4 @@
-"""The `[id, remarks]` that ends each recalled line, by which an echo of that line is known."""
+"""The marks by which memroute knows its own output: a line's `[id …]`, a block's comments."""
 
 from __future__ import annotations
 
@@ -27,13 +27,13 @@ def label(outcome: str | None) -> str:
 
 
 def hook_line(entry: Entry) -> str:
-    """An entry that a hook brings up. It stands under no heading, so it names its category."""
+    """Format an entry that a hook brings up. With no heading above it, it names its category."""
     text = label(entry.outcome) + inert(clip(entry.summary, _HOOK_LINE_CHARACTERS))
     return tagged(text, entry.id, [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")])
 
 
 def split_tag(line: str) -> tuple[str, str | None]:
-    """The line without its bullet, label and tag, and the id; or the line as it is, and None."""
+    """Return a recalled line's bare text and its id, or any other line as it is and None."""
     tag = re.compile(_TAG).match(line, len(line[: max(0, line.rfind("[id "))].rstrip()))
     if tag is None:
         return line, None

@@ -1,4 +1,4 @@
-"""What a git merge leaves in a file, and the splices that mend it."""
+"""What a git merge leaves in a file, and the splices that repair it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _MARKER = re.compile(r"(<{7}|\|{7}|>{7})(?: .*)?|(={7})")
 
 
 def conflicts(lines: list[str]) -> dict[int, list[int]]:
-    """For each conflict, by its first line: the lines that are neither side's own."""
+    """Map each conflict's first line to the lines that are neither side's: markers and the base."""
     found: dict[int, list[int]] = {}
     markup: list[int] = []
     fenced = in_base = False
@@ -34,13 +34,13 @@ def conflicts(lines: list[str]) -> dict[int, list[int]]:
 
 
 def may_need_repair(raw: bytes) -> bool:
-    """A look at the bytes that spares nearly every write a full parse."""
+    """Check the bytes cheaply for signs of a merge, which spares most writes a full parse."""
     openings = re.findall(rb"\n(## [^\r\n]*|[a-z_]+:|<{7})", raw)
     return b"\0" in raw or b"<<<<<<<" in raw or len(set(openings)) < len(openings)
 
 
 def next_repair(document: Document) -> list[Splice]:
-    """The next step, if one is due: first markers, then doubled keys, then a doubled heading."""
+    """Plan the next repair, if one is due: markers, then doubled keys, then a doubled heading."""
     markers = [number for lines in document.conflicts.values() for number in lines]
     if markers:
         return [Splice(start=number, end=number + 1, lines=[]) for number in markers]
@@ -53,7 +53,7 @@ def next_repair(document: Document) -> list[Splice]:
 
 
 def _doubled_opening(document: Document) -> list[Splice]:
-    """Both branches made the file, and the merge kept each whole, frontmatter and title too."""
+    """Remove the second frontmatter and title, left when both branches made the file."""
     text, body = document.source.text, document.front.body
     if not body or text.count("valid_from:") + text.count("category:") < 3:
         return []
@@ -66,7 +66,7 @@ def _doubled_opening(document: Document) -> list[Splice]:
 
 
 def _doubled_heading(document: Document) -> list[Splice]:
-    """Both branches added `## Topic`. Only sections of saved one-line bullets are joined."""
+    """Join two sections under the same `## Topic`, if both hold only saved one-line bullets."""
     outline, lines = document.outline, document.source.lines
     headings = [block for block in outline.blocks if block.kind == "heading"]
     saved = {chunk.start for chunk, item in document.entries() if item.has_id}

@@ -26,18 +26,21 @@ _PLAIN_TITLE = re.compile(r"[\w&/,.-]+(?: [\w&/,.-]+)*")
 _SECTION_START = "\n## "
 _CACHE_SIZE = 1024
 
-# What is known of a section: its number of lines, and its names, each between line breaks. It is
-# kept under the section's hash and not its text, or a server would hoard every old version.
+# The results of `_scan_section`, by the section's hash: by its text, a server would hoard every old
+# version. The names are one string, each between line breaks.
 _section_cache: dict[int, tuple[int, str]] = {}
 
 
 def section_name(heading: str) -> str:
-    """What stands in a focus, beside ids, for the section under this heading."""
+    """Return the name that stands in a focus, beside ids, for the section under this heading."""
     return f"## {' '.join(heading.casefold().split())}"
 
 
 def fold_sections(text: str, focus: Collection[str]) -> list[Part]:
-    """The text in parts, or none if it has another shape. The last section is never folded."""
+    """Cut the text into sections, and mark as folded all but the last and those in `focus`.
+
+    Return nothing unless every section is a plain `##` heading over saved bullets.
+    """
     opening, *sections = text.split(_SECTION_START)
     if len(sections) < 2 or not _OPENING.fullmatch(f"{opening}\n"):
         return []
@@ -53,7 +56,7 @@ def fold_sections(text: str, focus: Collection[str]) -> list[Part]:
 
 
 def _scan_section(section: str) -> tuple[int, str]:
-    """It has no names unless it is a plain heading over saved bullets."""
+    """Return a section's number of lines and, if it can be folded, its name and ids."""
     if summary := _section_cache.get(hash(section)):
         return summary
     title, *lines = split_lines(f"{section}\n", keep_ends=False)
@@ -69,7 +72,7 @@ def _scan_section(section: str) -> tuple[int, str]:
 
 
 def skippable_lines(lines: list[str], first: int, keep: Collection[str]) -> list[range]:
-    """Runs of line numbers from `first` on, other than those of the ids in `keep`."""
+    """List the runs of saved bullets, from line `first` on, that are not needed to read `keep`."""
     ids = [saved and saved[1] for saved in map(_SAVED_BULLET.fullmatch, lines[first:])]
     others = list(compress(count(first), map(not_, ids)))
     if not _is_simple_list(lines, first, others):
@@ -84,7 +87,7 @@ def skippable_lines(lines: list[str], first: int, keep: Collection[str]) -> list
     # Whether a typed label, as in "Fix: …", makes a record depends on the labels elsewhere.
     if any(map(_has_label, typed)):
         read.update(compress(count(), map(_has_label, lines)))
-    # The id of a hand-typed bullet depends on how many twins stand before it.
+    # The id of a hand-typed bullet depends on how many with its text stand before it.
     if texts := set(map(_bullet_text, typed)):
         read.update(number for number, line in enumerate(lines) if _bullet_text(line) in texts)
     edges = sorted(number for number in read if first - 1 <= number <= len(lines))
@@ -112,17 +115,17 @@ def _bullet_text(bullet: str) -> str:
 
 
 class ChangedRange(Record):
-    """Lines `start` to `old_end` of a file have become `start` to `end`."""
+    """The lines `start` to `old_end` of a file, which have become `start` to `end`."""
 
     start: int
     old_end: int
     end: int
-    ids: set[str]  # that it now holds
-    filled: set[int]  # its lines that are not blank
+    ids: set[str]  # the ids in the new lines
+    filled: set[int]  # the new lines that are not blank
 
 
 def changed_range(old: bytes, new: bytes) -> ChangedRange | None:
-    """None where the change could alter how the lines around it read, as a new heading can."""
+    """Find the lines that differ. Return None if others may now read differently too."""
     before, after = old.splitlines(), new.splitlines()
     most = min(len(before), len(after))
     start = next(compress(range(most), map(ne, before, after)), most)

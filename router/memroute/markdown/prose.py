@@ -1,4 +1,4 @@
-"""What an entry's own words say about it: its date, its status, its gist, and how much it holds."""
+"""What an entry's own words say about it: its date, status, tags, weight and summary."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def _cells_by_name(columns: str, row: str) -> list[tuple[str, str]]:
 
 
 def fields_of(chunk: Chunk) -> list[tuple[str, str]]:
-    """The labelled values of a table row or of a record."""
+    """List the labelled values of a table row or of a record."""
     if chunk.shape == "row":
         return _cells_by_name(chunk.headings[-1], chunk.text)
     if "\n" not in chunk.text:
@@ -61,6 +61,7 @@ def fields_of(chunk: Chunk) -> list[tuple[str, str]]:
 
 
 def own_date(chunk: Chunk, text: str) -> str | None:
+    """Find the date in an entry's Date field, or one that opens or closes its first line."""
     for label, value in fields_of(chunk):
         if labels.plain(label) in labels.DATE_LABELS:
             try:
@@ -73,6 +74,7 @@ def own_date(chunk: Chunk, text: str) -> str | None:
 
 
 def stated_status(chunk: Chunk, is_work: bool) -> str | None:
+    """Find the status in an entry's Status field, or in a `[MARK]` in a record's title."""
     title = chunk.headings[-1] if chunk.shape == "record" and chunk.headings else ""
     if mark := title and re.search(r"\[([A-Z]+)\]", title):
         return status_word(mark[1], is_work)
@@ -89,12 +91,13 @@ def inline_tags(text: str) -> list[str]:
 
 
 def pointer(text: str) -> str:
-    """The file that an index line, `[Title](file.md) — gist`, points at."""
+    """Return the file that an index line, `[Title](file.md) — gist`, points at."""
     link = _LINK.match(text)
     return link[2].removeprefix("./") if link and link[2].lower().endswith(".md") else ""
 
 
 def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
+    """Rate how much an entry without an id says by itself: FILLER, ASIDE or PLAIN."""
     if chunk.shape == "lead" or (chunk.shape != "record" and _BOILERPLATE.match(text)):
         return FILLER
     if any(labels.says_template(heading) for heading in chunk.headings):
@@ -109,12 +112,13 @@ def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
 
 
 def is_struck(text: str) -> bool:
+    """Tell whether a task is struck through, or has `[-]` for its box."""
     first = text.partition("\n")[0]
     return first.startswith("[-] ") or (first[:2] == first[-2:] == "~~" and first.count("~~") == 2)
 
 
 def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) -> dict[str, Any]:
-    """The fields that change when `chunk` is read as work; none if it is plain memory."""
+    """Return the fields that make a chunk a work item, or none if it is plain memory."""
     headings = chunk.headings[:-1] if chunk.shape == "row" else chunk.headings
     box = BOX.match(chunk.text) if chunk.shape == "bullet" else None
     sections = [heading for heading in headings if heading != title]
@@ -141,13 +145,13 @@ def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) 
 
 
 def topics_of(headings: tuple[str, ...], config: Config) -> list[str]:
-    """A heading that names a topic tags the entries under it."""
+    """List the topics that these headings name. Each tags the entries under it."""
     topics = (config.topic(heading) for heading in headings if len(heading) < 60)
     return [topic.name for topic in topics if topic]
 
 
 def summarise(chunk: Chunk, text: str, has_id: bool, config: Config) -> str:
-    """The text in one line, after its heading where it would mean little without."""
+    """Put the text in one line, after its heading where it would mean little without."""
     line, headings = _in_one_line(chunk, text[:_MOST_SUMMARISED], has_id)
     if not headings or headings[-1] == GENERAL:
         return line
@@ -162,7 +166,7 @@ def summarise(chunk: Chunk, text: str, has_id: bool, config: Config) -> str:
 
 
 def _in_one_line(chunk: Chunk, text: str, has_id: bool) -> tuple[str, tuple[str, ...]]:
-    """The line, and the headings that are not yet part of it."""
+    """Return the text as one line, and the headings that are not yet part of it."""
     headings = chunk.headings
     if has_id and chunk.shape == "bullet" and headings:  # its path is now one heading
         headings = tuple(headings[-1].split(HEADING_JOINT))
@@ -180,7 +184,7 @@ def _as_label(heading: re.Match[str]) -> str:
 
 
 def one_line(text: str) -> str:
-    """Markdown as one line of plain words. Dates and statuses give way to what was decided."""
+    """Flatten Markdown into one line of plain words, leaving out fields such as Date and Status."""
     parts: list[str] = []
     fenced = False
     lines = _FIELD_HEADING.sub(_as_label, text).split("\n")
@@ -204,7 +208,7 @@ def one_line(text: str) -> str:
 
 
 def conclusion_first(text: str) -> str:
-    """A record with its decision or rule moved before its context, since displays clip the end."""
+    """Move a record's decision or rule before its context, since displays clip the end."""
     lines = text.split("\n")
     names = [
         labels.plain(line) if line.startswith("#") else (labels.field_label(line) or ("",))[0]
@@ -217,6 +221,7 @@ def conclusion_first(text: str) -> str:
 
 
 def row_line(columns: str, row: str) -> str:
+    """Put a table row in one line, with each cell after its column's name."""
     named = [(name, cell) for name, cell in _cells_by_name(columns, row) if cell.strip("-— ")]
     kept = [pair for pair in named if labels.plain(pair[0]) not in labels.DATE_LABELS] or named
     kept = kept or [("", row)]

@@ -19,6 +19,7 @@ VERSION = 1
 
 
 def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
+    """List a row for each stored entry, current or ended."""
     items = filter(workspace.is_stored, workspace.index.items(workspace.folders(scope)))
     warn_of_skipped(workspace)
     rows = []
@@ -51,7 +52,7 @@ def _row(workspace: Workspace, item: StoredEntry) -> dict[str, Any]:
 
 
 def _content(workspace: Workspace, items: list[StoredEntry]) -> str | None:
-    """A file travels whole where its shape says more than its entries' keys can."""
+    """Return the whole file, where its shape says more than its entries' keys can."""
     if all(_stands_alone(workspace, item) for item in items):
         return None
     store, file = workspace.store_of(items[0]), items[0].file
@@ -63,6 +64,7 @@ def _content(workspace: Workspace, items: list[StoredEntry]) -> str | None:
 
 
 def _stands_alone(workspace: Workspace, item: StoredEntry) -> bool:
+    """Tell whether an entry's row is enough to put it back as it was."""
     category = workspace.config.categories[item.category]
     is_dated = item.date_is_own and not item.date_in_prose
     is_bullet = item.has_id and bool(item.heading) and "\n" not in item.text
