@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from memroute.model.record import Record, T, map_strings
-
-_SHORTEST_KEY = 16
-_SHORTEST_TOKEN = 20  # in a vendor's format, whose hint is part of the token
 
 
 class Credential(Record):
@@ -20,29 +18,20 @@ class Credential(Record):
     end: int
 
 
-class _Rule(Record):
+class _Rule(NamedTuple):
     """The secret is the pattern's last group that matched, or else all of the match."""
 
     kind: str
-    hints: tuple[str, ...]  # in lower case; the pattern is compiled only once a text has one
+    hints: str  # lower-case words; the pattern is compiled only once a text contains one
     pattern: str
     is_secret: Callable[[str], bool]
-    min_run: int  # the text can match only if it has this many characters in a row without a space
 
 
 def find_credentials(text: str) -> list[Credential]:
     """The credentials in a text, in order and without overlaps."""
     lower = text.lower()
     hinted = {number for hint, number in _HINTS if hint in lower}
-    words = lower.split()
-    longest = max(map(len, words), default=0)
-    if longest >= _SHORTEST_TOKEN:
-        runs = " ".join([run for run in words if len(run) >= _SHORTEST_TOKEN])
-        hinted.update([number for hint, number in _TOKEN_HINTS if hint in runs])
-    if not hinted:
-        return []
-    rules = (_RULES[number] for number in sorted(hinted))
-    hits = [hit for rule in rules if rule.min_run <= longest for hit in _matches(rule, text)]
+    hits = [hit for number in sorted(hinted) for hit in _matches(_RULES[number], text)]
     found: list[Credential] = []
     # The sort is stable, so the earlier, more exact rule names a value that two rules find.
     for hit in sorted(hits, key=lambda hit: hit.start):
@@ -115,9 +104,8 @@ def _is_password(value: str) -> bool:
     )
     if len(value) < 6 or not _is_literal(value) or re.fullmatch(about_passwords, value):
         return False
-    return bool(re.search(r"\d|[A-Za-z][!@#$%^&*+]+[A-Za-z]|[a-z][!@#$%]$", value)) or _is_random(
-        value
-    )
+    digit_or_symbol = r"\d|[A-Za-z][!@#$%^&*+]+[A-Za-z]|[a-z][!@#$%]$"
+    return bool(re.search(digit_or_symbol, value)) or _is_random(value)
 
 
 def _is_stated_password(value: str) -> bool:
@@ -136,24 +124,9 @@ def _has_key_material(block: str) -> bool:
     return re.search(r"[A-Za-z0-9+/]{20}", block) is not None
 
 
-def _vendor_rule(kind: str, hints: str, pattern: str) -> _Rule:
+def _vendor(kind: str, hints: str, pattern: str) -> _Rule:
     """A vendor's format, known by its prefix: at the start of a word, or of a line in JSON."""
-    return _Rule(
-        kind=kind,
-        hints=tuple(hints.split()),
-        pattern=rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){pattern}",
-        is_secret=_is_no_placeholder,
-        min_run=_SHORTEST_TOKEN,
-    )
-
-
-def _context_rule(
-    kind: str, hints: str, pattern: str, is_secret: Callable[[str], bool], min_run: int = 1
-) -> _Rule:
-    """A secret that is known by what stands before it, or whose prefix is an everyday one."""
-    return _Rule(
-        kind=kind, hints=tuple(hints.split()), pattern=pattern, is_secret=is_secret, min_run=min_run
-    )
+    return _Rule(kind, hints, rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){pattern}", _is_no_placeholder)
 
 
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd)|(?<=;)pwd)"
@@ -169,7 +142,7 @@ _ASSIGNED = (
 _KEY_LABEL = r"[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 
 _RULES = (
-    _context_rule(
+    _Rule(
         "private key",
         "-----begin",
         # Up to the END line, or as far as the key goes if it was cut short.
@@ -177,93 +150,75 @@ _RULES = (
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)+)",
         _has_key_material,
     ),
-    _vendor_rule("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{30,}"),
-    _vendor_rule("GitHub token", "github_pat_", r"github_pat_\w{40,}"),
-    _vendor_rule("GitLab token", "glpat- gldt- glrt- glptt-", r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}"),
-    _vendor_rule("AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
-    _vendor_rule("Google API key", "aiza", r"AIza[\w-]{35,}"),
-    _vendor_rule("Google OAuth secret", "gocspx- ya29.", r"(?:GOCSPX-|ya29\.)[\w-]{24,}"),
-    _vendor_rule("Slack token", "xox xapp-", r"(?:xox[abeoprs]|xapp)-\d[A-Za-z0-9-]{14,}"),
-    _vendor_rule("Slack webhook", "hooks.slack", r"hooks\.slack\.com/services/(\w+/\w+/\w{20,})"),
-    _vendor_rule(
-        "Discord webhook", "/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"
-    ),
-    _vendor_rule("Stripe key", "k_live_ k_test_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
-    _vendor_rule("Stripe webhook secret", "whsec_", r"whsec_[A-Za-z0-9+/]{24,}"),
-    _vendor_rule("Anthropic API key", "sk-ant-", r"sk-ant-(?:[a-z]+\d\d-[\w-]{20,}|[\w-]{40,})"),
-    _vendor_rule(
-        "OpenAI API key", "sk-", r"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})"
-    ),
-    _context_rule(
-        "API key", "sk-", r"(?<![\w-])sk-[\w-]{20,}", _is_random, min_run=_SHORTEST_TOKEN
-    ),
-    _vendor_rule("npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
-    _vendor_rule("PyPI token", "pypi-", r"pypi-Ag[\w-]{40,}"),
-    _vendor_rule("Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
-    _vendor_rule("SendGrid key", "sg.", r"SG\.[\w-]{16,}\.[\w-]{30,}"),
-    _vendor_rule("Docker token", "dckr_", r"dckr_[po]at_[\w-]{24,}"),
-    _vendor_rule("DigitalOcean token", "_v1_", r"do[por]_v1_[a-f0-9]{64}"),
-    _vendor_rule("Shopify token", "shp", r"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}"),
-    _vendor_rule("Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}"),
-    _vendor_rule("Telegram bot token", ":aa", r"(?:bot)?\d{8,10}:AA[\w-]{33}"),
-    _vendor_rule("age secret key", "age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
-    _vendor_rule("JSON Web Token", "eyj", r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{4,}+\.[\w-]{16,}"),
-    _context_rule(
+    _vendor("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{30,}"),
+    _vendor("GitHub token", "github_pat_", r"github_pat_\w{40,}"),
+    _vendor("GitLab token", "glpat- gldt- glrt- glptt-", r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}"),
+    _vendor("AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
+    _vendor("Google API key", "aiza", r"AIza[\w-]{35,}"),
+    _vendor("Google OAuth secret", "gocspx- ya29.", r"(?:GOCSPX-|ya29\.)[\w-]{24,}"),
+    _vendor("Slack token", "xox xapp-", r"(?:xox[abeoprs]|xapp)-\d[A-Za-z0-9-]{14,}"),
+    _vendor("Slack webhook", "hooks.slack", r"hooks\.slack\.com/services/(\w+/\w+/\w{20,})"),
+    _vendor("Discord webhook", "/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})"),
+    _vendor("Stripe key", "k_live_ k_test_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
+    _vendor("Stripe webhook secret", "whsec_", r"whsec_[A-Za-z0-9+/]{24,}"),
+    _vendor("Anthropic API key", "sk-ant-", r"sk-ant-(?:[a-z]+\d\d-[\w-]{20,}|[\w-]{40,})"),
+    _vendor("OpenAI API key", "sk-", r"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})"),
+    _Rule("API key", "sk-", r"(?<![\w-])sk-[\w-]{20,}", _is_random),
+    _vendor("npm token", "npm_", r"npm_[A-Za-z0-9]{36,}"),
+    _vendor("PyPI token", "pypi-", r"pypi-Ag[\w-]{40,}"),
+    _vendor("Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
+    _vendor("SendGrid key", "sg.", r"SG\.[\w-]{16,}\.[\w-]{30,}"),
+    _vendor("Docker token", "dckr_", r"dckr_[po]at_[\w-]{24,}"),
+    _vendor("DigitalOcean token", "_v1_", r"do[por]_v1_[a-f0-9]{64}"),
+    _vendor("Shopify token", "shp", r"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}"),
+    _vendor("Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}"),
+    _vendor("Telegram bot token", ":aa", r"(?:bot)?\d{8,10}:AA[\w-]{33}"),
+    _vendor("age secret key", "age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
+    _vendor("JSON Web Token", "eyj", r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{4,}+\.[\w-]{16,}"),
+    _Rule(
         "password in a URL",
         "://",
         r"://[^\s:/@]{0,99}:(?!\d+[?#])([^\s/]{1,200})@\w",
         _is_url_password,
     ),
-    _context_rule(
-        "password", "curl", r"""\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]+)""", _is_password
-    ),
-    _context_rule(
-        "bearer token",
-        "bearer",
-        r"(?i)\bbearer +([\w.~+/-]{15,}[\w+/-]=*)",
-        _is_random,
-        min_run=_SHORTEST_KEY,
-    ),
-    _context_rule(
+    _Rule("password", "curl", r"""\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]+)""", _is_password),
+    _Rule("bearer token", "bearer", r"(?i)\bbearer +([\w.~+/-]{15,}[\w+/-]=*)", _is_random),
+    _Rule(
         "basic auth header",
         "authorization",
         r"""(?i)authorization["':= ]{1,5}basic +([a-z0-9+/]{12,}=*)""",
         _is_no_placeholder,
     ),
-    _context_rule(
+    _Rule(
         "AWS secret key",
         "secret",
         rf"""(?i)secret[ _-]?access[ _-]?key{_ASSIGNED}["'`]?([a-z0-9+/]{{40}})""",
         _is_no_placeholder,
-        min_run=_SHORTEST_KEY,
     ),
-    _context_rule(
+    _Rule(
         "password",
         _PASSWORD_HINTS,
         rf"""(?i){_PASSWORD}{_ASSIGNED}["']([^\s"']{{6,200}})["']""",
         _is_stated_password,
     ),
-    _context_rule(
+    _Rule(
         "password",
         _PASSWORD_HINTS,
         rf"""(?i)(?:{_PASSWORD}{_ASSIGNED}|--password )["'`]?([^\s"'`]{{0,200}}[^\s"'`.,;:)*])""",
         _is_password,
     ),
     # As in an env file. Code would put spaces round the `=`, or name a variable in several words.
-    _context_rule(
+    _Rule(
         "password",
         _PASSWORD_HINTS,
         rf"(?i:{_PASSWORD})=([a-z]{{10,}})(?![\w.(\[])",
         _is_stated_password,
     ),
-    _context_rule(
+    _Rule(
         "secret value",
         "secret token key",
         rf"""(?i){_SECRET}{_ASSIGNED}["'`]?([\w+/.~-]{{15,}}[\w+/-]=*)(?![\w(\[])""",
         _is_key,
-        min_run=_SHORTEST_KEY,
     ),
 )
-_ALL_HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints]
-_TOKEN_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].min_run == _SHORTEST_TOKEN]
-_HINTS = [pair for pair in _ALL_HINTS if _RULES[pair[1]].min_run != _SHORTEST_TOKEN]
+_HINTS = [(hint, number) for number, rule in enumerate(_RULES) for hint in rule.hints.split()]

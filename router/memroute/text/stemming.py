@@ -67,6 +67,8 @@ _SUFFIX_RULES = (
 )
 _SUFFIXES = tuple(ending for ending, _, _ in _SUFFIX_RULES)
 _MIN_ROOT_LENGTH = 4
+_VOWEL = "[aeiouy]"
+_SYLLABLE = "[aeiouy][aeiou]*[^aeiou]"  # only one that a consonant closes
 
 
 def singular(word: str, *, strict: bool = False) -> str:
@@ -78,7 +80,7 @@ def singular(word: str, *, strict: bool = False) -> str:
     if len(word) < 4 or not (word.isascii() and word.isalpha()):
         return word
     if word.endswith("s") and word[-2] not in "suij":
-        if strict and not _has_vowel(word):
+        if strict and not re.search(_VOWEL, word):
             return word  # an abbreviation
         word = word[:-3] + "y" if len(word) > 4 and word.endswith("ies") else word[:-1]
     return word[:-1] if word.endswith(("che", "she", "xe", "sse")) else word
@@ -94,7 +96,7 @@ def stem(word: str) -> str:
         return word[: word.rindex("ie")] + "y"
     for ending in ("ing", "ed"):
         base = word.removesuffix(ending)
-        if base != word and not word.endswith("eed") and _has_vowel(base):
+        if base != word and not word.endswith("eed") and re.search(_VOWEL, base):
             if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
                 return base[:-1]
             word = base + "e" if _needs_final_e(base) else base
@@ -106,10 +108,6 @@ def base_form(word: str) -> str:
     """Replace an irregular form, such as `bought` or `children`, by its base."""
     word = singular(word)
     return _BASE_OF.get(word, word)
-
-
-def _has_vowel(word: str) -> bool:
-    return re.search("[aeiouy]", word) is not None
 
 
 def _needs_final_e(base: str) -> bool:
@@ -128,17 +126,12 @@ def root(word: str) -> str:
             if word.endswith(ending):
                 base = word[: -len(ending)]
                 is_long = len(base + replacement) >= _MIN_ROOT_LENGTH or ending == "yment"
-                if is_long and _closed_syllables(base + replacement[:1]) >= syllables:
+                if is_long and len(re.findall(_SYLLABLE, base + replacement[:1])) >= syllables:
                     word = base + replacement
                     break
         else:
             break
     return word
-
-
-def _closed_syllables(base: str) -> int:
-    """Those that a consonant closes. A `y` may be either."""
-    return len(re.findall("[aeiouy][aeiou]*[^aeiou]", base))
 
 
 def dictionary_forms(word: str) -> set[str]:

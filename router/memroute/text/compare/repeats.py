@@ -9,8 +9,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import compress, count
-from operator import eq
 from zlib import crc32
 
 from memroute.text.stemming import singular
@@ -81,18 +79,7 @@ def _prose_parts(span: str, *, after_code: bool) -> list[str]:
     if tokens and tokens[0].lower() in _OPENING_LABELS:
         del tokens[0]
     forms = list(map(_forms, tokens))
-    parts = [base for _, base in forms]
-    echoes = compress(count(2), map(eq, parts, parts[2:]))
-    for at in {*echoes, *compress(count(), map(_depends_on_neighbours, tokens))}:
-        parts[at] = _key_part(tokens, forms, at)
-    return list(filter(None, parts))
-
-
-@lru_cache(maxsize=WORD_CACHE_SIZE)
-def _depends_on_neighbours(token: str) -> bool:
-    spelling, base = _forms(token)
-    is_special = spelling in REPEAT_FILLERS or spelling in _NEGATIONS
-    return is_special or spelling != base or token.rstrip(".,;:!") in _CASED_UNITS
+    return [part for at in range(len(tokens)) if (part := _key_part(tokens, forms, at))]
 
 
 def _key_part(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str:

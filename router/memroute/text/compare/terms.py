@@ -12,7 +12,6 @@ from memroute.text.words import split_identifiers, words
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
 MAX_COMPARED_CHARACTERS = 1000
-_DIGIT = re.compile(r"\d")
 
 
 # Each group means its first word.
@@ -38,16 +37,11 @@ def plain_words(text: str) -> tuple[str, ...]:
     """The folded words of a text's opening. `getUser` and `10MB` are two each; `1.5` is one."""
     spelled = text[:MAX_COMPARED_CHARACTERS]
     # `words` cuts at symbols, so those that make another number or name are spelled out.
-    if has_digit := _DIGIT.search(spelled):
-        spelled = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", spelled)
-        spelled = re.sub(r"(?<=\d)\.(?=\d)", "p", spelled)
-    if "++" in spelled or "#" in spelled:
-        spelled = re.sub(r"\b([A-Za-z])\+\+", r"\1pp", spelled)
-        spelled = re.sub(r"\b([A-Za-z])#(?!\d)", r"\1sharp", spelled)
-    if has_digit:
-        spelled = re.sub(r"(?<=\d)[A-Z](?![a-z])", _lowered, spelled)  # I2C
-    if spelled[1:].islower():
-        return tuple(words(spelled))
+    spelled = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", spelled)
+    spelled = re.sub(r"(?<=\d)\.(?=\d)", "p", spelled)
+    spelled = re.sub(r"\b([A-Za-z])\+\+", r"\1pp", spelled)
+    spelled = re.sub(r"\b([A-Za-z])#(?!\d)", r"\1sharp", spelled)
+    spelled = re.sub(r"(?<=\d)[A-Z](?![a-z])", _lowered, spelled)  # I2C
     if not spelled.isupper():  # "plan A" and "the US" hold names, not stop words
         spelled = re.sub(r"(?<=\w )(?:A|US|IT)\b", r"\g<0>X", spelled)
 

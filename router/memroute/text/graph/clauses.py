@@ -76,6 +76,7 @@ _DECORATION = re.compile(
     r"~~[^~\n]{1,500}~~|\*\*|(?<!\])\]\([^()\s]{0,300}\)|https?://\S+|^[-* ]*\[\w+\] "
     r"|(?<!\S)\([^()\n]{0,200}\)"
 )
+_FENCED = re.compile(r"(?ms)^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)[^\n]*|\Z)")
 _WRAP = re.compile(r"(?<=[\w,`])\r?\n[ \t]*(?=[a-z`])")
 
 
@@ -95,14 +96,7 @@ class Clause(Record):
 
 def without_fenced_code(text: str) -> str:
     """The text without its fenced code."""
-    if "```" not in text and "~~~" not in text:
-        return text
-    kept, fenced = [], False
-    for line in text.split("\n"):
-        is_fence = line.lstrip().startswith(("```", "~~~"))
-        kept.append("" if fenced or is_fence else line)
-        fenced ^= is_fence
-    return "\n".join(kept)
+    return _FENCED.sub("", text)
 
 
 def clauses(text: str) -> Iterator[Clause]:

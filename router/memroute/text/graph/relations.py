@@ -20,8 +20,6 @@ from memroute.text.graph.entities import (
     key,
     link_name,
 )
-from memroute.text.wordlists import word_set
-from memroute.text.words import words
 
 Triple = tuple[Name | None, str, Name | None]
 
@@ -33,7 +31,6 @@ class Fact(Record):
     source: Name
     relation: str
     target: Name
-    rule: str
 
 
 class Facts(Record):
@@ -171,19 +168,6 @@ _RULES = (
     _instruction,
     _stack_field,
 )
-# Most sentences have none of these words or marks, and are never cut into clauses.
-_CUE_WORDS = word_set(
-    """use uses used using require requires need needs depend depends rely relies prefer prefers
-    favor favors favour favours chose choose chosen picked selected adopted went decided opted
-    settled switched migrated moved standardized standardised replaces replaced run runs built
-    written backed for instead rather place not as via by through handles handled manages managed
-    powers provides implemented with"""
-)
-
-
-def _has_cue(text: str) -> bool:
-    has_word = not _CUE_WORDS.isdisjoint(words(text))
-    return has_word or any(mark in text for mark in (":", "|", "—", "–", " - "))
 
 
 def _sure_names(clause: Clause, start: int, end: int) -> list[Name]:
@@ -259,21 +243,21 @@ def extract(text: str, *, title: str = "", failed: bool = False, is_settled: boo
     """`title` names the note. Of a text that is not settled, such as a task, only links count."""
     text = without_fenced_code(text)
     names: list[Name] = []
-    found: list[tuple[Triple, str]] = []
+    found: list[Triple] = []
     lines = text.split("\n")
     for at, line in enumerate(lines):
         if "[[" in line:
             links = [link for link in re.finditer(_LINK_OR_CODE, line) if link[1]]
             names += [link_name(link[0][2:-2]) for link in links]
             typed = [t for t in _link_relations(line, links, title) if t[1] not in _NO_RELATION]
-            found += [(triple, "typed") for triple in typed]
+            found += typed
             lines[at] = "" if typed else line
     if failed and (approach := _failed_approach(text)):
         names.insert(0, approach)
-    if is_settled and _has_cue(text):
+    if is_settled:
         for number, clause in enumerate(c for c in clauses("\n".join(lines)) if "N" in c.shape):
             found += [
-                (triple, rule.__name__[1:])
+                triple
                 for rule in _RULES
                 for triple in rule(clause)
                 # What a failure opens with was tried, and is not how things are done.
@@ -282,10 +266,10 @@ def extract(text: str, *, title: str = "", failed: bool = False, is_settled: boo
     return _deduplicate(names, found)
 
 
-def _deduplicate(names: list[Name], found: list[tuple[Triple, str]]) -> Facts:
+def _deduplicate(names: list[Name], found: list[Triple]) -> Facts:
     by_key = {key(name.text): name for name in reversed(names)}
     relations: dict[tuple[str, str, str], Fact] = {}
-    for (source, relation, target), rule in found:
+    for source, relation, target in found:
         if not (source and target):
             continue
         start, end = key(source.text), key(target.text)
@@ -294,7 +278,7 @@ def _deduplicate(names: list[Name], found: list[tuple[Triple, str]]) -> Facts:
         if relation == CHOSE_OVER and source.type == TECHNOLOGY and _is_one_word(target):
             target = target.replace(type=TECHNOLOGY)
         source, target = by_key.setdefault(start, source), by_key.setdefault(end, target)
-        fact = Fact(source=source, relation=relation, target=target, rule=rule)
+        fact = Fact(source=source, relation=relation, target=target)
         relations.setdefault((start, relation, end), fact)
     return Facts(names=list(by_key.values()), relations=list(relations.values()))
 

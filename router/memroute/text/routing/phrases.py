@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import chain, compress
 
 from memroute.text.stemming import stem
-from memroute.text.words import WORD_CACHE_SIZE, fold, is_unspaced, script_runs
+from memroute.text.words import fold, is_unspaced, script_runs
 
 # A phrase's tokens -> its owners -> the phrase as written and its weight.
 _Owners = dict[str, tuple[str, float]]
@@ -44,16 +42,6 @@ def stems(found: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(stem, found))
 
 
-def stems_of(text: str) -> tuple[str, ...]:
-    """The stems of a text's tokens, from what is known of each stretch between spaces."""
-    return tuple(chain.from_iterable(map(_chunk_stems, text.split())))
-
-
-@lru_cache(maxsize=WORD_CACHE_SIZE)
-def _chunk_stems(chunk: str) -> tuple[str, ...]:
-    return stems(tokens(f"{chunk} "))
-
-
 class PhraseTable:
     """The weighted phrases of several owners, such as categories or topics.
 
@@ -65,7 +53,6 @@ class PhraseTable:
     def __init__(self, owners: Mapping[str, Mapping[str, float]]) -> None:
         self._raw: dict[str, list[tuple[str, str, float]]] = {}
         self._buckets: dict[str, _Bucket] = {}
-        self._starting_with = lru_cache(maxsize=WORD_CACHE_SIZE)(self._look_up)
         for owner, phrases in owners.items():
             for phrase, weight in phrases.items():
                 key = phrase[:2].lower()
@@ -76,9 +63,8 @@ class PhraseTable:
     def find(self, text: tuple[str, ...]) -> list[tuple[str, str, float]]:
         """Owner, phrase and weight for each phrase in the stemmed text: once, in reading order."""
         found: dict[tuple[str, ...], _Owners] = {}
-        starting = list(map(self._starting_with, text))
-        for at, phrases in compress(enumerate(starting), starting):
-            for phrase, owners in phrases.items():
+        for at, word in enumerate(text):
+            for phrase, owners in self._bucket(word[:2]).get(word, {}).items():
                 if text[at : at + len(phrase)] == phrase:
                     found[phrase] = owners
         return [
@@ -88,15 +74,11 @@ class PhraseTable:
             if weight
         ]
 
-    def _look_up(self, word: str) -> dict[tuple[str, ...], _Owners]:
-        key = word[:2]
+    def _bucket(self, key: str) -> _Bucket:
         if key not in self._buckets:
-            self._buckets[key] = self._build_bucket(key)
-        return self._buckets[key].get(word, {})
-
-    def _build_bucket(self, key: str) -> _Bucket:
-        bucket: _Bucket = {}
-        for owner, phrase, weight in self._raw.get(key, ()):
-            if parts := stems(tokens(phrase)):
-                bucket.setdefault(parts[0], {}).setdefault(parts, {})[owner] = (phrase, weight)
-        return bucket
+            bucket: _Bucket = {}
+            for owner, phrase, weight in self._raw.get(key, ()):
+                if parts := stems(tokens(phrase)):
+                    bucket.setdefault(parts[0], {}).setdefault(parts, {})[owner] = (phrase, weight)
+            self._buckets[key] = bucket
+        return self._buckets[key]

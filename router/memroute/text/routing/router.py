@@ -25,12 +25,15 @@ MIN_WORK_PROBABILITY = 0.5
 SENTENCE_TOKENS = 30
 MAX_CUES = 4
 
+_Evidence = dict[str, dict[str, float]]  # category -> cue -> weight
+_Scores = dict[str, float]  # by category
+
 _tables: dict[str, PhraseTable] = {}
 
 
 def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
     """The best category for a text. Those in `exclude` can't win, unless that leaves none."""
-    evidence, scores = _score_categories(text, config, exclude)
+    evidence, scores = _weigh(text, config, exclude)
     best = _best_category(scores, config)
     supported = (name for name in scores if scores[name] > 0 and name != best)
     return Route(
@@ -44,12 +47,10 @@ def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
 
 def category_of(text: str, config: Config) -> str:
     """Where `route` would send a text, without the reasons."""
-    return _best_category(_score_categories(text, config, ())[1], config)
+    return _best_category(_weigh(text, config, ())[1], config)
 
 
-def _score_categories(
-    text: str, config: Config, exclude: Collection[str]
-) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
+def _weigh(text: str, config: Config, exclude: Collection[str]) -> tuple[_Evidence, _Scores]:
     """Each category's cues, and its score."""
     found = tokens(text)
     evidence = _find_cues(text, found, config)
@@ -62,7 +63,7 @@ def _score_categories(
     return evidence, scores or {FALLBACK: 0.0}
 
 
-def _best_category(scores: dict[str, float], config: Config) -> str:
+def _best_category(scores: _Scores, config: Config) -> str:
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     for name in ranked:
         is_work = config.categories[name].carries_work
@@ -71,7 +72,7 @@ def _best_category(scores: dict[str, float], config: Config) -> str:
     return FALLBACK if FALLBACK in scores else ranked[0]
 
 
-def _find_cues(text: str, found: list[str], config: Config) -> dict[str, dict[str, float]]:
+def _find_cues(text: str, found: list[str], config: Config) -> _Evidence:
     """For each category, the cues that the text holds and their weights."""
     found_shapes = shapes(found)
     evidence = {
@@ -102,7 +103,7 @@ def _score(cues: dict[str, float], dilution: float) -> float:
     return explicit + (max(0.0, ordinary) if explicit > 0 else ordinary)
 
 
-def _softmax(scores: dict[str, float]) -> dict[str, float]:
+def _softmax(scores: _Scores) -> dict[str, float]:
     top = max(scores.values())
     odds = {name: math.exp(score - top) for name, score in scores.items()}
     total = sum(odds.values())

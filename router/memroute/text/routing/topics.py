@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memroute.model.config import Config
-from memroute.text.routing.phrases import PhraseTable, stems_of
+from memroute.text.routing.phrases import PhraseTable, stems, tokens
 
 NAME_WEIGHT = 5.0
 # The first topic becomes a heading, so a cue weaker than this needs a second one beside it.
@@ -17,7 +17,7 @@ _tables: dict[str, PhraseTable] = {}
 def detect_topics(text: str, config: Config) -> list[str]:
     """The names of the text's topics, best first. Of equals, the one mentioned first leads."""
     weights: dict[str, list[float]] = {}
-    for topic, _, weight in _table(config).find(stems_of(text)):
+    for topic, _, weight in _table(config).find(stems(tokens(text))):
         weights.setdefault(topic, []).append(weight)
     strength = {
         topic: (1 - SUPPORT) * max(found) + SUPPORT * sum(found)

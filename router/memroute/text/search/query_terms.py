@@ -5,6 +5,8 @@ A term is a root, an identifier as written, several roots in a row, or a prefix 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from memroute.model.record import Record
 
 # What a term counts for there, where one in the text counts 1.
@@ -25,15 +27,12 @@ class QueryTerm(Record):
         return self.at >= 0
 
 
-class Terms:
+class Terms(NamedTuple):
     """An entry's terms. Each field has a space before and after every term."""
 
-    __slots__ = ("heading", "labels", "text")
-
-    def __init__(self, text: str, heading: str, labels: str) -> None:
-        self.text = text
-        self.heading = heading
-        self.labels = labels
+    text: str
+    heading: str
+    labels: str
 
 
 def needle(term: str) -> str:
