@@ -11,7 +11,7 @@ from memroute.recall.graph import relation_key, without_brackets
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
-from memroute.text.graph.facts import recognised
+from memroute.text.graph.network import recognised
 
 _CATEGORY = "notes"
 

@@ -21,7 +21,7 @@ from memroute.store.upkeep import Upkeep
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
 from memroute.text.compare.repeats import is_repeat
-from memroute.text.graph.facts import recognised
+from memroute.text.graph.network import recognised
 from memroute.text.mentions import named_files
 
 _MOST_NAMED_FILES = 5

@@ -15,7 +15,7 @@ from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
 from memroute.text.graph.entities import SPEAKERS, TYPES, key, mentioned
-from memroute.text.graph.facts import recognised
+from memroute.text.graph.network import recognised
 
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
 _MAX_DRAWN = 300

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from memroute.model.record import Record
-from memroute.text.graph.technologies import ALSO_WORDS, KNOWN
 from memroute.text.stemming import singular
+from memroute.text.wordlists import word_set
 from memroute.text.words import fold, split_identifiers, words
 
 TYPES = ("Technology", "Agent", "Pattern", "AntiPattern", "Component")
@@ -20,6 +20,33 @@ _CODE_NAME = re.compile(r"[@.]?[A-Za-z_][\w@./:+#-]*(?:\(\))?(?: [\w.:-]+){0,2}"
 _IDENTIFIER = re.compile(r"[a-z\d][A-Z]|\w[_./]\w\w")
 _LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+s?)$")
 
+# Known technologies. Spellings of one name are joined by `=`, and `_` stands for a space.
+_TECHNOLOGIES = """
+Postgres=PostgreSQL=pgsql MySQL MariaDB SQLite=sqlite3 MongoDB=Mongo Redis Valkey Memcached DynamoDB
+Cassandra ClickHouse DuckDB Elasticsearch OpenSearch Meilisearch Neo4j BigQuery Snowflake Supabase
+Firebase Firestore TimescaleDB PgBouncer Prisma Drizzle SQLAlchemy Alembic Flyway Kafka RabbitMQ
+NATS SQS SNS MQTT Celery Sidekiq BullMQ Airflow Temporal dbt Spark Python JavaScript=JS
+TypeScript=TS Go=Golang Rust Java Kotlin Swift Ruby PHP Elixir Scala Dart C++ C# .NET=dotnet Bash
+zsh PowerShell Node.js=Node Deno Bun React=React.js React_Native Vue=Vue.js Angular Svelte SvelteKit
+Next.js Nuxt Astro Remix Flutter SwiftUI Electron Tauri Redux Zustand Pinia Tailwind=Tailwind_CSS
+Sass Bootstrap jQuery htmx Storybook Django Flask FastAPI Rails=Ruby_on_Rails Laravel Spring_Boot
+Express=Express.js Fastify NestJS Pydantic Zod httpx Axios NumPy pandas Polars PyTorch TensorFlow
+npm pnpm Yarn pip uv Poetry conda Cargo Gradle Maven Bazel CMake Vite webpack esbuild Rollup Babel
+Turborepo ESLint Prettier Biome Ruff Black flake8 mypy Pyright pytest unittest Jest Vitest Mocha
+Playwright Cypress Selenium JUnit Git GitHub GitLab GitHub_Actions Jenkins CircleCI Docker Podman
+Docker_Compose Kubernetes=k8s Helm Terraform Pulumi Ansible Argo_CD nginx Caddy Envoy Traefik
+AWS=Amazon_Web_Services GCP=Google_Cloud Azure S3 ECS Lambda Cloudflare Vercel Netlify Heroku Vault
+Datadog Sentry Grafana Prometheus OpenTelemetry=OTel Stripe Twilio Auth0 Okta Keycloak
+JWT=JSON_Web_Token OAuth OIDC SAML bcrypt Argon2 GraphQL gRPC tRPC REST HTTP HTTPS TLS WebSocket SSE
+Protobuf=Protocol_Buffers OpenAPI JSON YAML TOML XML CSV Parquet Markdown SQL CSS HTML Linux macOS
+Windows iOS Android Vim Neovim tmux Jira Slack
+"""
+# In lower case these are ordinary words.
+_ALSO_WORDS = word_set(
+    """go rust swift react express node spark black poetry cargo yarn helm vault lambda rest
+    temporal windows slack remix rails bootstrap prettier envoy stripe dart angular rollup"""
+)
+
 
 def key(name: str) -> str:
     """Equal for the spellings of one name: `auth-service`, `Auth services` and `AuthService`."""
@@ -30,12 +57,20 @@ def key(name: str) -> str:
     return letters.removesuffix(last) + singular(last) if letters.endswith(last) else letters
 
 
-def _letters(lowered: str) -> str:
-    return _NOT_IN_KEY.sub("", lowered.replace(".net", "dotnet"))
+def _letters(name: str) -> str:
+    return _NOT_IN_KEY.sub("", name.lower().replace(".net", "dotnet"))
+
+
+# The letters of a spelling -> the letters of the name's first spelling, and the spelling itself.
+_KNOWN = {
+    _letters(spelling): (_letters(names.partition("=")[0]), spelling.replace("_", " "))
+    for names in _TECHNOLOGIES.split()
+    for spelling in reversed(names.split("="))
+}
 
 
 def _known(letters: str) -> tuple[str, str] | None:
-    return KNOWN.get(letters) or KNOWN.get(letters.removesuffix("s"))
+    return _KNOWN.get(letters) or _KNOWN.get(letters.removesuffix("s"))
 
 
 def _keys(parts: str) -> frozenset[str]:
@@ -119,7 +154,7 @@ def phrase_name(parts: list[str], opens_sentence: bool) -> Name | None:
 
 def technology(text: str) -> str | None:
     """The usual spelling, if this is a known technology."""
-    letters = _letters(text.lower())
+    letters = _letters(text)
     known = _known(letters)
     return known[1] if known and not (text.islower() and _is_ordinary_word(letters)) else None
 
@@ -135,7 +170,7 @@ def is_role(name: Name) -> bool:
 
 
 def _is_ordinary_word(letters: str) -> bool:
-    return letters in ALSO_WORDS or letters.removesuffix("s") in ALSO_WORDS
+    return letters in _ALSO_WORDS or letters.removesuffix("s") in _ALSO_WORDS
 
 
 def _without_version_or_kind(parts: list[str]) -> list[str]:
@@ -167,7 +202,7 @@ def _common_noun_name(parts: list[str], opens_sentence: bool) -> Name | None:
     text = "-".join(parts)
     kind = _entity_type(text)
     is_compound = "-" in text and kind is not None
-    is_package = len(parts) == 1 and "-" in text and any(p in KNOWN for p in text.split("-"))
+    is_package = len(parts) == 1 and "-" in text and any(p in _KNOWN for p in text.split("-"))
     return Name(
         text=text,
         type=kind or (TECHNOLOGY if is_package else PATTERN),
@@ -193,5 +228,5 @@ def mentioned(text: str) -> set[str]:
         key(phrase)
         for size in range(1, _MAX_WORDS + 1)
         for at in range(len(parts) - size + 1)
-        if (phrase := " ".join(parts[at : at + size])) not in ALSO_WORDS
+        if (phrase := " ".join(parts[at : at + size])) not in _ALSO_WORDS
     }
