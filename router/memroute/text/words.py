@@ -7,10 +7,8 @@ import unicodedata
 
 # Scripts that put no spaces between words, or glue endings on: Thai, Lao, Myanmar, Khmer, kana,
 # Han and Hangul. A run of them is compared by its pairs of characters.
-_UNSPACED = (
-    "[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
-    "\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af]"
-)
+_UNSPACED = """\u0e01-\u0eff \u1000-\u109f \u1780-\u17ff \u3005-\u3007 \u3041-\u30fa \u30fc-\u30ff
+    \u3400-\u9fff \uac00-\ud7af \uf900-\ufaff \U00020000-\U000323af""".split()  # noqa: SIM905
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "‘": "'"}
 # A word keeps one ending, as in `don't`. Any other apostrophe is a quotation mark.
 _ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
@@ -41,7 +39,8 @@ def _is_ignorable(char: str) -> bool:
 
 
 def is_unspaced(char: str) -> bool:
-    return char >= "\u0e01" and re.match(_UNSPACED, char) is not None
+    # As a regular expression, these ranges would take a hook 4 ms to compile.
+    return char >= "\u0e01" and any(span[0] <= char <= span[-1] for span in _UNSPACED)
 
 
 def words(text: str) -> list[str]:
