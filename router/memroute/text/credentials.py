@@ -1,4 +1,4 @@
-"""Finds credentials in text, so that they are neither saved nor shown."""
+"""Detection and masking of credentials, so that they are neither saved nor shown."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from memroute.model.record import Record, T, map_strings
 
 
 class Credential(Record):
-    """What kind of secret `text[start:end]` is. The value itself is never kept."""
+    """The kind and position of a secret in a text. The value itself is never kept."""
 
     kind: str
     start: int
@@ -19,7 +19,7 @@ class Credential(Record):
 
 
 class _Rule(NamedTuple):
-    """The secret is the pattern's last group that matched, or else all of the match."""
+    """A way to find a secret: the pattern's last group that matched, or else all of the match."""
 
     kind: str
     hints: str  # lower-case words; the pattern is compiled only once a text contains one
@@ -28,7 +28,7 @@ class _Rule(NamedTuple):
 
 
 def find_credentials(text: str) -> list[Credential]:
-    """The credentials in a text, in order and without overlaps."""
+    """Find the credentials in a text, in order and without overlaps."""
     lower = text.lower()
     hinted = {number for hint, number in _HINTS if hint in lower}
     hits = [hit for number in sorted(hinted) for hit in _matches(_RULES[number], text)]
@@ -43,7 +43,7 @@ def find_credentials(text: str) -> list[Credential]:
 
 
 def mask(text: str) -> str:
-    """The text with each credential replaced by its kind, on as many lines as before."""
+    """Replace each credential with `[masked KIND]`, keeping the number of lines."""
     pieces = []
     at = 0
     for found in find_credentials(text):
@@ -66,13 +66,13 @@ def _matches(rule: _Rule, text: str) -> Iterator[Credential]:
 
 
 def _is_no_placeholder(value: str) -> bool:
-    """False for `sk-xxxxxxxx`, `ghp_YOUR_TOKEN_HERE` and the keys in vendors' manuals."""
+    """Rule out `sk-xxxxxxxx`, `ghp_YOUR_TOKEN_HERE` and the keys in vendors' manuals."""
     blank = r"(?i:x{6}|example|placeholder|redacted|changeme|your[-_]|[-_]here\b)|\*{3}|\.{3}|…"
     return not re.search(blank, value)
 
 
 def _is_random(value: str) -> bool:
-    """Whether a value looks generated, unlike `sk-learn-compatible-estimators-v2`."""
+    """Test whether a value looks generated, unlike `sk-learn-compatible-estimators-v2`."""
     return _is_no_placeholder(value) and any(
         re.search(r"\d", run) or len(re.findall("[a-z][A-Z]", run)) * 5 >= len(run)
         for run in re.findall(r"[A-Za-z0-9+/]{10,}", value)
@@ -80,7 +80,7 @@ def _is_random(value: str) -> bool:
 
 
 def _is_literal(value: str) -> bool:
-    """Whether a value is the secret itself, and no variable, call, path or stand-in for it."""
+    """Rule out a variable, a call, a path or a placeholder that stands for the secret."""
     reference = (
         r"^(?:[<{\[(%~/]|\./|\$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b))|\{\{|\$\{|://|^arn:"
         r"|^[A-Za-z_][\w.:]*[(\[<]|^[A-Za-z_]+(?:[.:/]+[A-Za-z_][\w-]*)+!?$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$"
@@ -97,7 +97,7 @@ def _is_url_password(value: str) -> bool:
 
 
 def _is_password(value: str) -> bool:
-    """Whether a value looks chosen as a password, unlike `required` or `bcrypt-hashed`."""
+    """Test whether a value looks like a password, unlike `required` or `bcrypt-hashed`."""
     about_passwords = (
         r"(?i)(?:argon|sha|pbkdf|base|aes|utf|md|rsa)-?\d+[a-z]{0,2}(?:[-_]\w+)*|1password|password\d*"
         r"|\d+(?:[-+]\d*|[-+]?(?:char|bit|byte|digit)\w*)"
@@ -109,7 +109,7 @@ def _is_password(value: str) -> bool:
 
 
 def _is_stated_password(value: str) -> bool:
-    """Where the syntax says that this is the value, plain words count too."""
+    """Accept plain words too, for where quotes or `=` show that this is the value."""
     about_itself = re.search(r"(?i)pass|secret|required|string|hash|test|dummy|fake", value)
     return _is_password(value) or (len(value) >= 8 and _is_literal(value) and not about_itself)
 
@@ -125,7 +125,7 @@ def _has_key_material(block: str) -> bool:
 
 
 def _vendor(kind: str, hints: str, pattern: str) -> _Rule:
-    """A vendor's format, known by its prefix: at the start of a word, or of a line in JSON."""
+    """Make the rule for a vendor's token, whose prefix starts a word, or a line in JSON."""
     return _Rule(kind, hints, rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){pattern}", _is_no_placeholder)
 
 

@@ -13,30 +13,31 @@ _HOST_TAG = (
 
 
 def encodable(text: str) -> str:
-    """With `?` for each lone surrogate, such as an undecodable file name or argument leaves."""
+    """Replace each lone surrogate, as left by an undecodable file name or argument, with `?`."""
     return text.encode(errors="replace").decode()
 
 
 def printable(text: str) -> str:
+    """Replace control characters and direction marks with U+FFFD. Tabs and newlines stay."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
 
 
 def inert(text: str) -> str:
-    """Printable, with no tag that could pass for the end of recalled data or the host's word."""
+    """Make a text printable, and disarm tags like `<system>` that imitate the host or memroute."""
     if "<" in text:
         text = re.sub(_HOST_TAG, "‹", text)
     return printable(text)
 
 
 def units(text: str) -> int:
-    """The length as agent hosts count it, in UTF-16 code units."""
+    """Measure a text as agent hosts do, in UTF-16 code units."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def clip(text: str, width: int) -> str:
-    """At most `width` units, cut between words where there are any."""
+    """Shorten a text to `width` UTF-16 units with an ellipsis, between words if possible."""
     if units(text[: width + 1]) <= width:
         return text
     kept = text[: width - 1]
@@ -47,14 +48,14 @@ def clip(text: str, width: int) -> str:
 
 
 def clip_middle(text: str, width: int) -> str:
-    """For a reply, whose end says what comes next."""
+    """Shorten a text by cutting out its middle, for when its end matters too."""
     if units(text) <= width:
         return text
     return f"{clip(text, width // 3)} {clip(text[::-1], width - width // 3 - 1)[-2::-1]}"
 
 
 def excerpt(line: str, query: str, width: int) -> str:
-    """The start of a long line and, if it lies further on, the stretch that matches the query."""
+    """Shorten a line to its start and, if it lies further on, the part that matches the query."""
     if len(line) <= width:
         return line
     from memroute.text.stemming import stem
@@ -84,4 +85,5 @@ def excerpt(line: str, query: str, width: int) -> str:
 
 
 def counted(number: int, one: str, many: str = "") -> str:
+    """Format a number with its noun: `1 file`, `2 files`."""
     return f"{number} {one if number == 1 else many or one + 's'}"

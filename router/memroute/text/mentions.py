@@ -22,7 +22,7 @@ _CODE_SHAPED = r"[a-z][a-z0-9]+[A-Z]|[A-Za-z0-9]_[A-Za-z]"
 
 
 def named_files(text: str) -> list[str]:
-    """Relative paths and bare file names; no URLs, patterns or paths outside a project."""
+    """Find relative paths and bare file names, but no URLs, globs or paths outside a project."""
     found = []
     for path in re.findall(_PATH, text[:_MAX_CHARACTERS]) if "." in text else ():
         stem, _, ending = path.rpartition(".")
@@ -34,7 +34,7 @@ def named_files(text: str) -> list[str]:
 
 
 def named_identifiers(text: str) -> list[str]:
-    """Words that can only be code: `getUser`, `max_age`, or a call such as `retry()`."""
+    """Find words that can only be code: `getUser`, `max_age`, or a call such as `retry()`."""
     words = re.finditer(_IDENTIFIER, text[:_MAX_CHARACTERS], re.ASCII)
     return list(dict.fromkeys(word[0] for word in words if _is_code(word)))
 

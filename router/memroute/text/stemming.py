@@ -111,12 +111,13 @@ def base_form(word: str) -> str:
 
 
 def _needs_final_e(base: str) -> bool:
-    """Whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
+    """Test whether a final `e` makes another word of it: `not` and `note`, `plan` and `plane`."""
     return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None
 
 
 @lru_cache(maxsize=WORD_CACHE_SIZE)
 def root(word: str) -> str:
+    """Reduce a word as far as search does: to its base form, without suffixes such as `ment`."""
     word = word.replace("'", "")
     if not (word.isascii() and word.isalpha()):
         return word
@@ -135,7 +136,7 @@ def root(word: str) -> str:
 
 
 def dictionary_forms(word: str) -> set[str]:
-    """The spellings that a word may have in a word list. Looking these up spares stemming one."""
+    """List how a word may be spelt in a word list, which spares a hook stemming the list."""
     forms = {word, base_form(word)}
     for ending in ("s", "es", "ed", "ing", "ly", "er", "est"):
         if word.endswith(ending) and len(base := word[: -len(ending)]) > 1:

@@ -1,4 +1,4 @@
-"""How text becomes words. The router, the likeness rules and the index all start from here."""
+"""Splitting text into words, for the router, the comparison rules and the index alike."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ WORD_CACHE_SIZE = 30_000
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents, in one Unicode form: `Café` and `ｃａｆｅ` give `cafe`."""
+    """Lower the case and drop accents and invisible marks: `Café` and `ｃａｆｅ` give `cafe`."""
     if text.isascii():
         return text.lower()
     kept = (
@@ -30,7 +30,7 @@ def fold(text: str) -> str:
 
 
 def _is_ignorable(char: str) -> bool:
-    """Accents, variation selectors, and invisible characters such as the soft hyphen."""
+    """Test for an accent, a variation selector or an invisible mark such as a soft hyphen."""
     return (
         "\u0300" <= char <= "\u036f"
         or "\ufe00" <= char <= "\ufe0f"
@@ -44,7 +44,7 @@ def is_unspaced(char: str) -> bool:
 
 
 def words(text: str) -> list[str]:
-    """The folded words of a text, in order. A run of an unspaced script gives its pairs."""
+    """Split a text into folded words. Chinese, Thai and the like give pairs of characters."""
     folded = fold(text)
     if folded.isascii():
         return re.findall(_ASCII_WORD, folded)
@@ -58,7 +58,7 @@ def words(text: str) -> list[str]:
 
 
 def script_runs(folded: str) -> list[str]:
-    """Stretches of letters and digits, cut where the script changes between spaced and unspaced."""
+    """Split into runs of letters and digits, also where a spaced script meets an unspaced one."""
     marked = []
     unspaced = False
     for char in folded:
@@ -73,10 +73,10 @@ def script_runs(folded: str) -> list[str]:
 
 
 def file_stem(text: str) -> str:
-    """A text's first words as part of a file name that is valid everywhere. It may be empty."""
+    """Make a portable file name, with no extension, of a text's first words. It may be empty."""
     return "-".join(w for w in words(text) if w.isascii() and w.isalnum())[:40].strip("-")
 
 
 def split_identifiers(text: str) -> str:
-    """`getUserById` becomes `get User By Id`; `words` already splits at `_`, `-`, `.` and `/`."""
+    """Turn `getUserById` into `get User By Id`. `words` itself splits at `_`, `-`, `.` and `/`."""
     return re.sub(_CASE_CHANGE, " ", text)

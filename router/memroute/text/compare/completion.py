@@ -20,7 +20,7 @@ _BE = r"(?:\b(?:is|are|gets?)|'s)"
 
 
 class _Occurrence(Record):
-    """One signal word in its place. All but `word` is in lower case."""
+    """A signal word, such as "done", with its context. All but `word` is in lower case."""
 
     word: str
     before: str  # its clause up to it, ending in a space
@@ -36,12 +36,11 @@ class _Occurrence(Record):
 
 
 def announces_completion(text: str) -> bool:
-    """Whether the text says, in any letter case, that something is finished."""
     return bool(announcements(text))
 
 
 def announcements(text: str) -> list[str]:
-    """The clauses that name finished work: of "Login is fixed, signup is next", the first."""
+    """Find the clauses that name finished work: of "Login is fixed, signup is next", the first."""
     text = text[:MAX_COMPARED_CHARACTERS].replace("’", "'")
     if not re.search(_SIGNAL, text):
         return []
@@ -75,7 +74,7 @@ def announcements(text: str) -> list[str]:
 
 
 def _names_work(use: _Occurrence) -> bool:
-    """False for a bare "DONE" or "it's fixed in v2", which leaves that to the next clause."""
+    """Rule out a bare "DONE" or "it's fixed in v2", which leave the naming to another clause."""
     bare_start = re.fullmatch(
         rf"(?:(?:it's|that's|it|is|was|and|so|status|i|we) )*{_ADVERBS}", use.before
     )
@@ -86,7 +85,7 @@ def _names_work(use: _Occurrence) -> bool:
 
 
 def _neighbouring_clause(clauses: list[str], at: int) -> str:
-    """What a bare signal stands for: all that leads up to it, or else the clause after it."""
+    """Find what a bare signal refers to: all that leads up to it, or else the clause after it."""
     leading = ", ".join(clause for clause in clauses[:at] if clause.strip())
     return leading or next((clause for clause in clauses[at + 1 :] if clause.strip()), "")
 
@@ -154,7 +153,7 @@ def _is_conditional(use: _Occurrence) -> bool:
 
 
 def _is_label(use: _Occurrence) -> bool:
-    """A signal in capitals that is tacked on to the work's name, with no verb leading up to it."""
+    """Match a signal in capitals that follows the work's name, with no verb leading up to it."""
     return use.word.isupper() and not use.after and not re.search(rf"{_BE} $", use.before)
 
 
@@ -177,7 +176,7 @@ def _has_regressed(use: _Occurrence) -> bool:
 
 
 def _is_habitual(use: _Occurrence) -> bool:
-    """A rule, or how things work: "auth is done with JWT", "orders are shipped daily"."""
+    """Match a rule, or how things work: "auth is done with JWT", "orders are shipped daily"."""
     manner = "automatically|manually|daily|nightly|weekly|lazily|within|from|per|every|when|if|once"
     return bool(
         re.search(
@@ -193,7 +192,7 @@ def _is_habitual(use: _Occurrence) -> bool:
 
 
 def _has_other_meaning(use: _Occurrence) -> bool:
-    """Shut, constant, or the name of a state."""
+    """Match a signal that means shut or constant, or is the name of a state."""
     return bool(
         re.search(
             r"\b(?:office|store|shop|market|building|connection|socket|port|stream|file|handle"
@@ -210,7 +209,7 @@ def _has_other_meaning(use: _Occurrence) -> bool:
 
 
 def _describes_a_noun(use: _Occurrence) -> bool:
-    """As in "a fixed amount", "use closed enums" and "completed orders are archived"."""
+    """Match "a fixed amount", "use closed enums" and "completed orders are archived"."""
     if re.search(r"\b(?:a|an|the|our|my|its|their|any|every|each) $", use.before):
         return True
     no_noun = (
@@ -233,7 +232,7 @@ def _describes_a_noun(use: _Occurrence) -> bool:
 
 
 def _is_imperative(use: _Occurrence) -> bool:
-    """As in "Complete the migration", which asks for the work."""
+    """Match "Complete the migration", which asks for the work."""
     ordering = re.fullmatch(r"(?:(?:we|i|you|users?) )?", use.before) and use.after
     return bool(ordering) and use.word in ("complete", "Complete")
 

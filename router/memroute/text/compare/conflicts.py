@@ -75,6 +75,8 @@ class _Claim(Record):
 
 
 class _Pair(Record):
+    """Two claims, with the terms that they share and those that only one has."""
+
     old: _Claim
     new: _Claim
     shared: set[str]
@@ -92,7 +94,7 @@ class _Pair(Record):
 
 
 def conflict_score(old: str, new: str) -> float:
-    """0 if `new` neither may contradict nor restate `old`, else a strength for ordering."""
+    """Score from 0 to 1 how likely it is that `new` contradicts or restates `old`."""
     pair = _compare(old, new)
     if _names_an_alternative(pair):
         return max(pair.overlap, 0.5)
@@ -102,7 +104,7 @@ def conflict_score(old: str, new: str) -> float:
 
 
 def relation(old: str, new: str, strictly: bool = False) -> str | None:
-    """For a review of a whole store, where a loose match is noise: duplicate or contradiction.
+    """Call two texts "duplicate" or "contradiction", or None, with a higher bar than at a save.
 
     `strictly` admits only the same words, with or without another number or a denial.
     """
@@ -155,7 +157,7 @@ def _parse_claim(text: str, spellings: tuple[tuple[str, str], ...] = ()) -> _Cla
 
 
 def _verb_position(words: Sequence[str]) -> int:
-    """Where the subject ends; 0 if there is none. Many verbs are nouns too, so "is" goes first."""
+    """Find where the subject ends, or 0. Many verbs are nouns too, so "is" is sought first."""
     for at, word in enumerate(words[:7]):
         if word in _AUXILIARIES or word.endswith("n't") or word in ("we", "i", "you", "use"):
             return at
@@ -163,21 +165,21 @@ def _verb_position(words: Sequence[str]) -> int:
 
 
 def _names_an_alternative(pair: _Pair) -> bool:
-    """As in "we use npm" and "we use pnpm"."""
+    """Match "we use npm" against "we use pnpm"."""
     if len(pair.only_old) != 1 or len(pair.only_new) != 1 or pair.new.matches(_ADDITION):
         return False
     return any(pair.only_old | pair.only_new <= group for group in _ALTERNATIVES)
 
 
 def _other_subject(pair: _Pair) -> bool:
-    """As in "access tokens last an hour" and "refresh tokens last a month"."""
+    """Tell "access tokens last an hour" from "refresh tokens last a month"."""
     if pair.old.matches(_SOLE_ROLE) and pair.only_old <= pair.old.subject:
         return False
     return bool(pair.old.subject & pair.only_old and pair.new.subject & pair.only_new)
 
 
 def _other_scope(pair: _Pair) -> bool:
-    """As in "mock it in unit tests" and "don't mock it in browser tests"."""
+    """Tell "mock it in unit tests" from "don't mock it in browser tests"."""
     old, new = pair.old, pair.new
     if not (old.scope & pair.only_old and new.scope & pair.only_new):
         return False
@@ -189,7 +191,7 @@ def _other_scope(pair: _Pair) -> bool:
 
 
 def _other_task(pair: _Pair) -> bool:
-    """Two tasks, or two bans, stand side by side unless they are the same one."""
+    """Tell two tasks, or two bans, apart: both can hold at once."""
     alike = any(pair.old.matches(kind) and pair.new.matches(kind) for kind in (_TASK, _DENIAL))
     return (
         alike
@@ -207,7 +209,7 @@ def _mostly_the_same(pair: _Pair) -> bool:
 
 
 def _new_value(pair: _Pair) -> bool:
-    """The same thing is said of the same subject, with another ending."""
+    """Match the same thing said of the same subject, with another ending."""
     if not pair.same_subject:
         return False
     return pair.old.verb == pair.new.verb or min(len(pair.only_old), len(pair.only_new)) <= 1
@@ -219,7 +221,7 @@ def _new_number(pair: _Pair) -> bool:
 
 
 def _announces_change(pair: _Pair) -> bool:
-    """As in "we replaced Jest", which need share no more than a name with what it ends."""
+    """Match "we replaced Jest", which need share no more than a name with what it ends."""
     if 4 * len(pair.shared) < len(set(pair.old.terms)) or not pair.new.matches(_CHANGE):
         return False
     return len(pair.shared) > 1 or not pair.old.matches(_CHANGE)

@@ -1,4 +1,4 @@
-"""The completion marks that people type on a work item in a file."""
+"""The completion marks, such as `DONE`, that people type on a work item in a file."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ _STATE_PRECEDES = (
 
 
 def without_mark(line: str) -> str | None:
-    """A work item's first line without its completion mark, or None if it has none."""
+    """Remove the completion marks from a work item's first line. Return None if it has none."""
     if not re.search(SIGNALS, line):
         return None
     rest = line.strip()

@@ -20,7 +20,7 @@ from memroute.text.compare.terms import (
     terms,
 )
 
-# These say how work stands, not which work it is.
+# These say what status work has, not which work it is.
 _STATUS_TERMS = term_set(
     """done complete resolved fixed shipped closed finished merged todo pending blocked blocker
     waiting progress wip need finally today yesterday tonight morning afternoon overnight last
@@ -39,7 +39,7 @@ _STEPS = term_set(
     "design doc plan spec draft proposal prototype estimate research repro part phase"
 )
 _CHECKS = term_set("test review")
-# Chinese, Japanese and Korean particles and words of standing, which would spoil the pairs.
+# Chinese, Japanese and Korean particles and status words, which would spoil the pairs.
 _CJK_STOP_WORDS = (
     r"[\u3041-\u309f的了]|已经|完成|修复|解决|等待|问题|完了|修正|解決|対応|완료|수정|해결"
     r"|(?<=[가-힣]{2})(?:[을를이가은는의에]|에서|으로)\b"
@@ -52,6 +52,8 @@ _LIST = r"\b(?:\w+, )*\w+,? (?:and|&) (?:the )?\w+"
 
 
 class _Wording(Record):
+    """The terms of a text or a work item, without those that only give its status."""
+
     terms: list[str]
     head: set[str]  # the terms before any aside
     names: set[str]
@@ -59,25 +61,25 @@ class _Wording(Record):
 
 
 class _Fit(Record):
-    """How one item compares with the text."""
+    """The comparison of one work item with the text, which is the `query`."""
 
     index: int
     query: _Wording
     item: _Wording
     shared: set[str]
-    only_query: set[str]  # the telling terms of one side's head that the other side lacks
+    only_query: set[str]  # the specific terms of one side's head that the other side lacks
     only_item: set[str]
 
     @property
     def strength(self) -> float:
-        """Mostly how much of the text the item explains: people shorten a task's name."""
+        """A score from 0 to 1, mostly the text's share that is matched: people shorten names."""
         weight = _weight(self.shared)
         of_text = weight / _weight(self.query.head | self.shared)
         return 0.7 * of_text + 0.3 * weight / _weight(self.item.head | self.shared)
 
 
 def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[int]]:
-    """The one item that the text is clearly about, if any, and the plausible ones, best first."""
+    """Find the index of the item that is clearly meant, if any, and the plausible ones, ranked."""
     text_words = text.casefold().split()
     exact = [at for at, item in enumerate(open_items) if item.casefold().split() == text_words]
     # Finishing a subtask does not finish its parent, though it makes the parent a candidate.
@@ -130,7 +132,7 @@ def _weight(found: set[str]) -> float:
 
 
 def _rank_items(query: _Wording, items: list[_Wording]) -> list[_Fit]:
-    """The items that share a term with the text, best first."""
+    """Compare the text with each item that shares a term with it, best first."""
     fits = []
     for index, item in enumerate(items):
         spelled = _respelled(query, respellings(query.terms, item.terms))
@@ -187,25 +189,25 @@ def _too_little_shared(fit: _Fit) -> bool:
 
 
 def _other_number(fit: _Fit) -> bool:
-    """As in "Node 20" and "Node 22". A count that only one side gives sets nothing apart."""
+    """Tell "Node 20" from "Node 22". A count that only one side gives sets nothing apart."""
     return any(map(is_number, fit.only_query)) and any(map(is_number, fit.only_item))
 
 
 def _other_name(fit: _Fit) -> bool:
-    """As in "Swiss VAT" and "VAT for Norway". Two first words may be capitals and no names."""
+    """Tell "Swiss VAT" from "VAT for Norway". Two capitalised first words need not be names."""
     query, item = fit.only_query & fit.query.names, fit.only_item & fit.item.names
     return bool(query and item and (query - {fit.query.terms[0]} or item - {fit.item.terms[0]}))
 
 
 def _other_word_in_its_place(fit: _Fit) -> bool:
-    """As in "rate limit login" and "rate limit signup", whatever the letter case."""
+    """Tell "rate limit login" from "rate limit signup", whatever the letter case."""
     return bool(
         _adjacent_terms(fit.query, fit.only_query) & _adjacent_terms(fit.item, fit.only_item)
     )
 
 
 def _adjacent_terms(wording: _Wording, own: set[str]) -> set[tuple[str, str]]:
-    """Where the `own` terms stand: before or after which other term."""
+    """List which terms the `own` terms stand before or after."""
     places = set()
     for left, right in zip(wording.terms, wording.terms[1:], strict=False):
         if left in own:
@@ -216,13 +218,13 @@ def _adjacent_terms(wording: _Wording, own: set[str]) -> set[tuple[str, str]]:
 
 
 def _only_a_step(fit: _Fit) -> bool:
-    """As in "the design for X", or "X tests" where the item is X itself."""
+    """Tell "the design for X" or "X tests" from the item X itself."""
     checks_it = fit.item.head <= fit.shared and (fit.query.head - fit.shared) & _CHECKS
     return bool(fit.only_query & _STEPS or checks_it)
 
 
 def _one_of_several(fit: _Fit) -> bool:
-    """As in "login" where the item is "login and logout"."""
+    """Tell "login" from the item "login and logout"."""
     for members, after in fit.item.lists:
         named = [bool(member & fit.shared) for member in members]
         is_left = any(

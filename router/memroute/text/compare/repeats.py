@@ -44,7 +44,7 @@ _PLAIN_FORMS = str.maketrans(
 
 
 def is_repeat(old: str, new: str) -> bool:
-    """Equal keys, unless what looks like a plural tells two names apart: Robert and Roberts."""
+    """Test whether two texts have one key, and no names that differ like Robert and Roberts."""
     if repeat_key(old) != repeat_key(new):
         return False
     ours, theirs = (set(re.findall(r"\b[A-Z][a-z]+\b", text)) for text in (old, new))
@@ -53,7 +53,7 @@ def is_repeat(old: str, new: str) -> bool:
 
 
 def repeat_key(text: str) -> str:
-    """What all repeats of a text have in common, so that an index can find them."""
+    """Reduce a text to what all its repeats have in common, so that an index can find them."""
     plain = text if text.isascii() else _normalise_unicode(text)
     parts: list[str] = []
     for at, span in enumerate(plain.split("`")):
@@ -68,7 +68,7 @@ def repeat_hash(text: str) -> int:
 
 
 def _normalise_unicode(text: str) -> str:
-    """One Unicode form, with each character of an unspaced script as a word of its own."""
+    """Use one Unicode form, and make each character of an unspaced script a word of its own."""
     plain = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
     spaced = "".join(f" {char} " if is_unspaced(char) else char for char in plain)
     return re.sub(r"(?<=[^\x00-\x7f]) [.,;:!]+", " ", spaced)
@@ -83,7 +83,7 @@ def _prose_parts(span: str, *, after_code: bool) -> list[str]:
 
 
 def _key_part(tokens: list[str], forms: list[tuple[str, str]], at: int) -> str:
-    """What a token adds to the key, given the tokens around it; nothing, if it is filler."""
+    """Work out what a token adds to the key, given the tokens around it. Filler adds ""."""
     token, (spelling, base) = tokens[at], forms[at]
     before = forms[at - 1][0] if at else ""
     after = forms[at + 1] if at + 1 < len(forms) else ("", "")
@@ -110,7 +110,7 @@ def _is_filler(token: str, before: str, after: tuple[str, str]) -> bool:
 
 @lru_cache(maxsize=WORD_CACHE_SIZE)
 def _forms(token: str) -> tuple[str, str]:
-    """A token without punctuation and idle capitals, and the same without its plural ending."""
+    """Strip a token's punctuation and idle capitals. Return that, and its singular."""
     bare = token.rstrip(".,;:!")
     if not bare or (bare[-1].isascii() and not bare[-1].isalnum() and bare[-1] not in ")]\"'%+#*"):
         return token, token  # the dots of `git add .` and `./...` end no sentence
@@ -130,7 +130,7 @@ def _forms(token: str) -> tuple[str, str]:
 
 
 def _is_code(token: str) -> bool:
-    """Flags, quoted words, paths, variables and camelCase names, in which letter case counts."""
+    """Test for a flag, quoted word, path, variable or camelCase name, in which case counts."""
     return re.search(r"""^\(?[-+"']|[_/\\$%=@<{]|\w\.\w|^[a-z]{2,}[A-Z]""", token) is not None
 
 

@@ -34,7 +34,7 @@ _DERIVED_ENDINGS = word_set(
 
 @lru_cache(maxsize=256)  # a save compares its text with each neighbour, and more than once
 def plain_words(text: str) -> tuple[str, ...]:
-    """The folded words of a text's opening. `getUser` and `10MB` are two each; `1.5` is one."""
+    """Split a text's opening into folded words. `getUser` and `10MB` are two each; `1.5` is one."""
     spelled = text[:MAX_COMPARED_CHARACTERS]
     # `words` cuts at symbols, so those that make another number or name are spelled out.
     spelled = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", spelled)
@@ -56,7 +56,7 @@ def _lowered(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def term(word: str) -> str:
-    """The form in which a folded word is compared, or "" if it only serves the grammar."""
+    """Stem a folded word, or its usual synonym. A word that only serves the grammar gives ""."""
     if word in GRAMMAR_WORDS or word.endswith("n't"):
         return ""
     base = base_form(word)
@@ -72,12 +72,12 @@ def term_set(listing: str) -> frozenset[str]:
 
 
 def is_number(word: str) -> bool:
-    """Numbers, versions and codes such as `v2` or `rs256`: one digit off is another thing."""
+    """Test for a number, a version or a code such as `rs256`: any word with a digit."""
     return not word.isalpha() and any(map(str.isdigit, word))
 
 
 def respellings(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """For each term that is a typo or a derived form of a known one, that known term."""
+    """Map each found term that is a typo or a derived form of a known one to that known term."""
     found, known = set(found), set(known)
     by_start: dict[str, list[str]] = {}
     for word in sorted(known - found):
@@ -97,7 +97,7 @@ def _is_derived(first: str, second: str) -> bool:
 
 
 def _is_typo(first: str, second: str) -> bool:
-    """One letter missing or two swapped. A changed letter too often makes another word."""
+    """Allow one letter missing or two swapped. A changed letter too often makes another word."""
     short, long = sorted((first, second), key=len)
     if len(long) < 6 or len(long) - len(short) > 1:
         return False

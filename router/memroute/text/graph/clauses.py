@@ -81,7 +81,7 @@ _WRAP = re.compile(r"(?<=[\w,`])\r?\n[ \t]*(?=[a-z`])")
 
 
 class Clause(Record):
-    """`phrases` has the words at each `N` of the shape, and any other letter's word."""
+    """A clause's shape, and for each of its letters the words that it stands for."""
 
     shape: str
     phrases: list[list[str]]
@@ -89,17 +89,18 @@ class Clause(Record):
     label: Clause | None = None  # the clause before a colon
 
     def name(self, at: int) -> Name | None:
+        """Read the phrase at this place as the name of an entity, if it is one."""
         name = phrase_name(self.phrases[at], at == self.opening)
         is_cut_short = self.shape[at + 1 : at + 2] == "O"  # "a pool of workers"
         return None if name and is_cut_short and not name.is_sure else name
 
 
 def without_fenced_code(text: str) -> str:
-    """The text without its fenced code."""
     return _FENCED.sub("", text)
 
 
 def clauses(text: str) -> Iterator[Clause]:
+    """Split a text into clauses, leaving out questions and what is only imagined or past."""
     for line in _WRAP.sub(" ", text.replace("’", "'")).split("\n"):
         sentence: list[str] = []
         for token in (*_TOKEN.findall(_DECORATION.sub("", line)), "."):
@@ -149,7 +150,7 @@ def _parse_clause(tokens: list[str], label: Clause | None) -> Clause:
 
 
 def _next_letter(words: list[str], at: int) -> tuple[str, int]:
-    """The letter for what starts here, and how many words it takes."""
+    """Give the shape letter for what starts here, and how many words it takes."""
     word = words[at]
     for size in (3, 2) if word in _OPENS_A_PHRASE else ():
         if letter := _LETTERS.get(" ".join(words[at : at + size])):

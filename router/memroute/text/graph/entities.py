@@ -49,7 +49,7 @@ _ALSO_WORDS = word_set(
 
 
 def key(name: str) -> str:
-    """Equal for the spellings of one name: `auth-service`, `Auth services` and `AuthService`."""
+    """Reduce a name to what `auth-service`, `Auth services` and `AuthService` have in common."""
     letters = _letters(fold(name)) or name
     if known := _known(letters):
         return known[0]
@@ -73,8 +73,8 @@ def _known(letters: str) -> tuple[str, str] | None:
     return _KNOWN.get(letters) or _KNOWN.get(letters.removesuffix("s"))
 
 
-def _keys(parts: str) -> frozenset[str]:
-    return frozenset(map(key, parts.split()))
+def _keys(listing: str) -> frozenset[str]:
+    return frozenset(map(key, listing.split()))
 
 
 _AGENTS = _keys("agent subagent bot assistant orchestrator reviewer planner")
@@ -115,7 +115,7 @@ _VAGUE = _keys(
 
 
 class Name(Record):
-    """`is_sure` is false for a plain phrase, which counts only beside a name or in a choice."""
+    """An entity's name. A plain phrase is unsure, and counts only beside a name or in a choice."""
 
     text: str
     type: str
@@ -123,13 +123,13 @@ class Name(Record):
 
 
 def link_name(text: str) -> Name:
-    """What a wiki link names. `[[Page#Part|shown]]` names Page."""
+    """Read the inside of a wiki link as a name. `Page#Part|shown` names Page."""
     name = " ".join(re.split(r"\||(?<=\S)#(?=\w)", text)[0].split()) or text
     return Name(text=name, type=_entity_type(name) or COMPONENT)
 
 
 def phrase_name(parts: list[str], opens_sentence: bool) -> Name | None:
-    """What a run of words names, if anything. Links and code come with their marks."""
+    """Read a run of words as a name, if it is one. Links and code come with their marks."""
     if parts[0].startswith("[["):
         return link_name(parts[0][2:-2]) if len(parts) == 1 else None
     parts = _without_version_or_kind(parts)
@@ -153,19 +153,19 @@ def phrase_name(parts: list[str], opens_sentence: bool) -> Name | None:
 
 
 def technology(text: str) -> str | None:
-    """The usual spelling, if this is a known technology."""
+    """Give the usual spelling of a known technology, or None for any other text."""
     letters = _letters(text)
     known = _known(letters)
     return known[1] if known and not (text.islower() and _is_ordinary_word(letters)) else None
 
 
 def is_purpose(name: Name) -> bool:
-    """Whether something can be used for this."""
+    """Test whether a tool can be used for this, unlike for a reason such as "speed"."""
     return key(name.text.rpartition("-")[2]) not in _REASONS and not technology(name.text)
 
 
 def is_role(name: Name) -> bool:
-    """Whether this is a place in a stack, such as "database" or "state management"."""
+    """Test whether this is a place in a stack, such as "database" or "state management"."""
     return key(name.text.replace("-", " ").split()[-1]) in _ROLES
 
 
@@ -174,7 +174,6 @@ def _is_ordinary_word(letters: str) -> bool:
 
 
 def _without_version_or_kind(parts: list[str]) -> list[str]:
-    """Without a version, or a word that only says what kind of thing the name is."""
     if len(parts) > 1 and _VERSION.fullmatch(parts[-1]):
         parts = parts[:-1]
     if len(parts) == 2 and key(parts[1]) in _KINDS and (parts[0][0] == "`" or technology(parts[0])):
@@ -222,7 +221,7 @@ def _entity_type(name: str) -> str | None:
 
 
 def mentioned(text: str) -> set[str]:
-    """The key of every stretch of words that could be a name."""
+    """Collect the key of every run of words that could be a name."""
     parts = [word.rstrip(".-") for word in re.findall(r"\w[\w.+#-]*", text)]
     return {
         key(phrase)

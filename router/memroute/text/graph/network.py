@@ -1,4 +1,4 @@
-"""Many entries' graphs as one, in which each entity has one name and one type."""
+"""The graph of one entry, the merged graph of many, and parts of it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _UNSETTLED = r"(?i)\b(?:alternatives?|options?|rejected|ideas?|questions?|future
 
 
 def recognised(item: StoredEntry) -> Graph:
-    """The entities and relations that one entry states."""
+    """Extract the entities and relations that one entry states."""
     # A handoff retells a session, and a proposal to end an entry only quotes it.
     if item.handoff or item.proposes:
         return Graph(entities=[], relations=[])
@@ -44,7 +44,7 @@ def recognised(item: StoredEntry) -> Graph:
 
 
 def _title(item: StoredEntry) -> str:
-    """The note's title, else its file's name. A list that memroute keeps has no title."""
+    """Give the note's title, else its file's name. A list that memroute keeps has no title."""
     name = posixpath.basename(item.file)
     title, _, section = item.heading.partition(HEADING_JOINT)
     if name == RELATIONS_FILE or (item.has_id and "relations" not in item.heading.lower()):
@@ -53,7 +53,7 @@ def _title(item: StoredEntry) -> str:
 
 
 def merged(graphs: Iterable[Graph]) -> Graph:
-    """An entity takes its commonest spelling, and among equals the first."""
+    """Merge graphs. An entity takes its commonest spelling, and among equals the first."""
     spellings: dict[str, list[Entity]] = {}
     relations: list[Relation] = []
     for graph in graphs:
@@ -70,7 +70,7 @@ def merged(graphs: Iterable[Graph]) -> Graph:
 
 
 def touching(graph: Graph) -> dict[str, list[Relation]]:
-    """Each entity's relations, in both directions."""
+    """Group the relations by entity, in both directions."""
     found: dict[str, list[Relation]] = {entity.name: [] for entity in graph.entities}
     for relation in graph.relations:
         found[relation.source].append(relation)
@@ -79,7 +79,7 @@ def touching(graph: Graph) -> dict[str, list[Relation]]:
 
 
 def around(graph: Graph, name: str, depth: int) -> Graph:
-    """What lies within `depth` steps of an entity, nearest first."""
+    """Select what lies within `depth` steps of an entity, nearest first."""
     edges = touching(graph)
     reached, frontier = {name: None}, [name]
     relations: dict[int, Relation] = {}
@@ -95,13 +95,13 @@ def around(graph: Graph, name: str, depth: int) -> Graph:
 
 
 def part(graph: Graph, relations: list[Relation], also: Iterable[str] = ()) -> Graph:
-    """These relations with their entities, and `also` these entities."""
+    """Select these relations with their entities, and `also` these entities."""
     names = {*also, *(end for r in relations for end in (r.source, r.target))}
     return Graph(entities=[e for e in graph.entities if e.name in names], relations=relations)
 
 
 def busiest(graph: Graph, most: int) -> Graph:
-    """At most so many relations: those between the best connected entities."""
+    """Select the `most` relations between the best connected entities."""
     edges = touching(graph)
     ranked = sorted(graph.relations, key=lambda r: -len(edges[r.source]) * len(edges[r.target]))
     return part(graph, ranked[:most])

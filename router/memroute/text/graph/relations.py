@@ -51,7 +51,7 @@ _FAILING = (
 
 
 def _subject_and_verb(clause: Clause) -> Iterator[Triple]:
-    """auth-service uses Redis and requires Postgres"""
+    """Read "auth-service uses Redis and requires Postgres"."""
     for found in re.finditer("(?:^|(?<=[,;])|(?<=[urp]N&))N(?=[urp])", clause.shape):
         subject, at = clause.name(found.start()), found.end()
         step = re.compile(f",?&?([urp])({_LIST})(?:{_PURPOSE}(?:,?&(N)(?=[fa]N))?)?")
@@ -68,7 +68,7 @@ def _subject_and_verb(clause: Clause) -> Iterator[Triple]:
 
 
 def _speaker(clause: Clause) -> Iterator[Triple]:
-    """I prefer pnpm. We use Redis"""
+    """Read "I prefer pnpm", "We use Redis"."""
     for found in re.finditer(
         f"{_START}w(?:p(N){_NO_VERB}|b?u({_LIST})(?![fa]|,?[ox]))", clause.shape
     ):
@@ -80,7 +80,7 @@ def _speaker(clause: Clause) -> Iterator[Triple]:
 
 
 def _used_for(clause: Clause) -> Iterator[Triple]:
-    """We use Postgres for orders and Redis as a cache"""
+    """Read "We use Postgres for orders and Redis as a cache"."""
     pairs = f"(?:,?&?N{_PURPOSE})"
     for found in re.finditer(f"{_AFFIRMED}(?=N)({pairs}+)", clause.shape):
         for pair in re.finditer("N[fa]N", found[1]):
@@ -96,7 +96,7 @@ def _used_for(clause: Clause) -> Iterator[Triple]:
 
 
 def _is_used_for(clause: Clause) -> Iterator[Triple]:
-    """Redis is used for caching. Redis for caching"""
+    """Read "Redis is used for caching", "Redis for caching"."""
     if found := re.match(f"NbUf(N){_NO_VERB}", clause.shape):
         yield from _purposes(clause, 0, found.start(1))
         return
@@ -108,7 +108,7 @@ def _is_used_for(clause: Clause) -> Iterator[Triple]:
 
 
 def _does_the_job(clause: Clause) -> Iterator[Triple]:
-    """Celery handles retries. Retries are handled by Celery. Implemented search using Postgres"""
+    """Read "Celery handles retries", "X is handled by Celery", "Implemented X using Redis"."""
     for found in re.finditer(f"{_START}NHN{_NO_VERB}", clause.shape):
         if _is_technology(clause, found.start()):
             yield from _purposes(clause, found.start(), found.start() + 2)
@@ -118,7 +118,7 @@ def _does_the_job(clause: Clause) -> Iterator[Triple]:
 
 
 def _instruction(clause: Clause) -> Iterator[Triple]:
-    """Always use pnpm. Prefer named exports"""
+    """Read "Always use pnpm", "Prefer named exports"."""
     if found := re.match(f"[up]({_LIST})(?![fa]|,?[ovx])", clause.shape):
         verb = clause.phrases[0][0].lower()
         for name in _sure_names(clause, *found.span(1)) if verb in ("use", "prefer") else ():
@@ -127,7 +127,7 @@ def _instruction(clause: Clause) -> Iterator[Triple]:
 
 
 def _stack_field(clause: Clause) -> Iterator[Triple]:
-    """Database: Postgres"""
+    """Read "Database: Postgres"."""
     if clause.label and clause.label.shape == "N" and (found := re.match(_LIST, clause.shape)):
         role = Name(text="-".join(clause.label.phrases[0]).lower(), type=PATTERN)
         if entities.is_role(role) and clause.shape[found.end() :][:1] in ("", "h", "f"):
@@ -136,7 +136,7 @@ def _stack_field(clause: Clause) -> Iterator[Triple]:
 
 
 def _chosen_over(clause: Clause) -> Iterator[Triple]:
-    """We use JWT for auth, not session cookies. We chose Celery over RQ"""
+    """Read "We use JWT for auth, not session cookies", "We chose Celery over RQ"."""
     against = "(?:,?o|,&?x|&x|v)"
     for found in re.finditer(f"{_AFFIRMED}(N){_PURPOSE}?({against})(N){_NO_VERB}", clause.shape):
         # After "use", "over" is as often a transport: "use gRPC over TLS".
@@ -148,7 +148,7 @@ def _chosen_over(clause: Clause) -> Iterator[Triple]:
 
 
 def _replaced(clause: Clause) -> Iterator[Triple]:
-    """We switched from Jest to Vitest. We replaced Moment with Luxon. Ruff replaces flake8"""
+    """Read "Switched from Jest to Vitest", "Replaced Moment with Luxon", "Ruff replaces flake8"."""
     for found in re.finditer(f"{_START}(?:wb?|N)?(?:m(N)t|R(N)h)(N){_NO_VERB}", clause.shape):
         old, new = max(found.start(1), found.start(2)), found.start(3)
         if _sure_names(clause, old, old + 1) or _sure_names(clause, new, new + 1):
@@ -212,12 +212,12 @@ _NO_RELATION = frozenset(("AND", "OR", "VS", "THEN", "NOT", "AND_THEN", "AS"))
 
 
 def relation_name(verb: str) -> str:
-    """`depends on` and `depends-on` give DEPENDS_ON."""
+    """Turn `depends on` or `depends-on` into DEPENDS_ON."""
     return "_".join(verb.replace("-", " ").upper().split())
 
 
 def _link_relations(line: str, links: list[re.Match[str]], title: str) -> Iterator[Triple]:
-    """[[A]] RELATION [[B]], or `implements [[B]]` in a note, which is then the source."""
+    """Read `[[A]] RELATION [[B]]`, or `implements [[B]]` in a note, which is then the source."""
     if found := re.fullmatch(_TYPED_LINE, line):
         yield link_name(found[1][2:-2]), relation_name(found[2]), link_name(found[3][2:-2])
     elif title and (found := re.fullmatch(_OF_THE_NOTE, line)):
@@ -229,7 +229,7 @@ def _link_relations(line: str, links: list[re.Match[str]], title: str) -> Iterat
 
 
 def _failed_approach(text: str) -> Name | None:
-    """The approach that opens the text. A technology is not bad because one use of it was."""
+    """Name the approach that opens the text. A technology is not bad because one use of it was."""
     # A leading "tried" goes, and a verb of failure becomes one that ends the approach's name.
     plain = re.sub(_FAILING, lambda verb: "is" if verb.start() else "", text[:300])
     opening = next(clauses(plain), None)
@@ -240,7 +240,10 @@ def _failed_approach(text: str) -> Name | None:
 
 
 def extract(text: str, *, title: str = "", failed: bool = False, is_settled: bool = True) -> Facts:
-    """`title` names the note. Of a text that is not settled, such as a task, only links count."""
+    """Find a text's names and relations. If it is not settled, like a task, only links count.
+
+    `title` names the note that holds the text. `failed` says that the text is a failed approach.
+    """
     text = without_fenced_code(text)
     names: list[Name] = []
     found: list[Triple] = []
@@ -284,5 +287,5 @@ def _deduplicate(names: list[Name], found: list[Triple]) -> Facts:
 
 
 def _is_one_word(name: Name) -> bool:
-    """Such as `requests` in "httpx, not requests": the rival of a technology is one too."""
+    """Match `requests` in "httpx, not requests": the alternative to a technology is one too."""
     return not name.is_sure and name.text.isalnum() and not name.text.endswith("ing")

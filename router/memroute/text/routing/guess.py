@@ -27,7 +27,7 @@ _tables: dict[str, _Names] = {}
 
 
 def guess_category(relative_path: str, title: str, texts: Sequence[str], config: Config) -> str:
-    """By the file's path, else its title, else what most of its texts route to."""
+    """Guess by the file's path, else its title, else what most of its texts route to."""
     # A path says most at its end, and a title at its start: "ADR 7: task queue".
     parts = [*reversed(_PART_BREAK.split(relative_path)), *_PART_BREAK.split(title[:200])]
     for part in parts:
@@ -41,7 +41,7 @@ def _name_stems(name: str) -> tuple[str, ...]:
 
 
 def _by_name(words: tuple[str, ...], config: Config) -> str | None:
-    """The category whose name ends nearest the end of the words; the longer name on a tie."""
+    """Find the category whose name ends nearest the end of the words; the longer on a tie."""
     matches = [
         (at + len(name), len(name), order, category.name)
         for at, word in enumerate(words)
@@ -54,14 +54,14 @@ def _by_name(words: tuple[str, ...], config: Config) -> str | None:
 
 
 def _only_modifies_next(name: tuple[str, ...], rest: tuple[str, ...]) -> bool:
-    """Whether an everyday word only describes the next: "task queue" lists no tasks."""
+    """Test whether an ambiguous name only describes the next word, as in "task queue"."""
     return name in _AMBIGUOUS_NAMES and any(
         word.isalpha() and word not in _LIST_WORDS for word in rest
     )
 
 
 def _category_names(config: Config) -> _Names:
-    """The words of each name that stands for a category, by their first word."""
+    """Index the stems of each category's names and aliases by their first word."""
     if config.signature not in _tables:
         table: _Names = {}
         for category in config.categories.values():

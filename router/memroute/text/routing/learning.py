@@ -1,4 +1,4 @@
-"""Following the user: a text goes where the entries most like it are filed.
+"""Learning from corrections: a text goes where the entries most like it are filed.
 
 Nothing is trained or stored. An entry that sits where the router would not have put it was placed
 there by a person, so the files themselves are the record of every correction.
@@ -27,7 +27,7 @@ _PULL_AGAINST_LABEL = 0.9  # against a label such as "Decision:", or a pattern o
 
 
 def follow(text: str, verdict: Route, neighbours: list[StoredEntry], config: Config) -> Route:
-    """`verdict`, unless the neighbours that a person has filed pull the text elsewhere."""
+    """Change the router's verdict if similar entries, filed by a person, lie elsewhere."""
     own_terms = _content_terms(text)
     by_category: dict[str, list[tuple[float, int, StoredEntry]]] = {}
     for item in neighbours:
@@ -63,7 +63,7 @@ def follow(text: str, verdict: Route, neighbours: list[StoredEntry], config: Con
 
 
 def _discounted_sum(pulls: Iterable[float]) -> float:
-    """Many loose neighbours count for more than one, but never for as much as a close one."""
+    """Halve each further pull, so that many loose neighbours never outweigh a close one."""
     return sum(pull / 2.0**rank for rank, pull in enumerate(sorted(pulls, reverse=True)))
 
 
@@ -72,6 +72,7 @@ def _content_terms(text: str) -> set[str]:
 
 
 def _trust(item: StoredEntry, verdict: Route, shared: int, config: Config) -> float:
+    """Weigh a neighbour by how likely it is that a person chose its category."""
     if item.outcome:  # filed by its flag, not by its wording
         return 0.0
     own = category_of(item.text[:1000], config)
@@ -84,6 +85,7 @@ def _trust(item: StoredEntry, verdict: Route, shared: int, config: Config) -> fl
 
 
 def _pull_needed(verdict: Route, config: Config) -> float:
+    """Work out how much pull it takes to overrule the router's verdict."""
     weights = config.categories[verdict.category].cues
     if any(c.endswith(":") or weights.get(c, 0) >= USER_PATTERN_WEIGHT for c in verdict.cues):
         return _PULL_AGAINST_LABEL

@@ -1,4 +1,4 @@
-"""Finds phrases in text: on word boundaries, in any letter case and plain inflection."""
+"""Phrase matching on word boundaries, in any letter case and regular inflection."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _TOKEN = re.compile(
 
 
 def tokens(text: str) -> list[str]:
-    """The folded words and marks of a text. Each character of an unspaced script is a word."""
+    """Split a text into folded words and marks. In Chinese and the like, a character is a word."""
     folded = fold(text).replace("_", " ")
     if "'" in folded:  # people often type these without the apostrophe
         folded = folded.replace("n't", "nt").replace("i'm", "im").replace("i've", "ive")
@@ -46,8 +46,8 @@ class PhraseTable:
     """The weighted phrases of several owners, such as categories or topics.
 
     Of two spellings of one owner's phrase the later counts, and a weight of 0 switches it off.
-    Most processes look at one sentence, so phrases are shelved by their first two letters, which
-    no inflection changes, and a shelf is stemmed only once a word needs it.
+    Most processes look at one sentence, so phrases are bucketed by their first two letters, which
+    no inflection changes, and a bucket is stemmed only once a word needs it.
     """
 
     def __init__(self, owners: Mapping[str, Mapping[str, float]]) -> None:
@@ -61,7 +61,7 @@ class PhraseTable:
                 self._raw.setdefault(key, []).append((owner, phrase, weight))
 
     def find(self, text: tuple[str, ...]) -> list[tuple[str, str, float]]:
-        """Owner, phrase and weight for each phrase in the stemmed text: once, in reading order."""
+        """Find the owner, phrase and weight of each phrase in stemmed text: once, in order."""
         found: dict[tuple[str, ...], _Owners] = {}
         for at, word in enumerate(text):
             for phrase, owners in self._bucket(word[:2]).get(word, {}).items():

@@ -1,4 +1,4 @@
-"""Which category a text belongs in: its cues and its shape, weighed together."""
+"""The router, which picks a text's category from its weighted cue phrases and its shape."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _tables: dict[str, PhraseTable] = {}
 
 
 def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
-    """The best category for a text. Those in `exclude` can't win, unless that leaves none."""
+    """Choose a text's category. Those in `exclude` can't win, unless that leaves none."""
     evidence, scores = _weigh(text, config, exclude)
     best = _best_category(scores, config)
     supported = (name for name in scores if scores[name] > 0 and name != best)
@@ -46,12 +46,12 @@ def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
 
 
 def category_of(text: str, config: Config) -> str:
-    """Where `route` would send a text, without the reasons."""
+    """Name the category that `route` would choose, without working out topics or reasons."""
     return _best_category(_weigh(text, config, ())[1], config)
 
 
 def _weigh(text: str, config: Config, exclude: Collection[str]) -> tuple[_Evidence, _Scores]:
-    """Each category's cues, and its score."""
+    """Find each category's cues in a text, and add them up to its score."""
     found = tokens(text)
     evidence = _find_cues(text, found, config)
     dilution = math.sqrt(SENTENCE_TOKENS / max(SENTENCE_TOKENS, len(found)))
@@ -73,7 +73,6 @@ def _best_category(scores: _Scores, config: Config) -> str:
 
 
 def _find_cues(text: str, found: list[str], config: Config) -> _Evidence:
-    """For each category, the cues that the text holds and their weights."""
     found_shapes = shapes(found)
     evidence = {
         name: {shape: category.cues[shape] for shape in found_shapes if shape in category.cues}
@@ -87,7 +86,7 @@ def _find_cues(text: str, found: list[str], config: Config) -> _Evidence:
 
 
 def _category_of_label(label: str, config: Config) -> str:
-    """The category with this label as its name or a pattern. "Note:" can head anything."""
+    """Find the category with this name or pattern. Never the fallback: "Note:" heads anything."""
     cue = label.casefold()
     strongest = max(config.categories.values(), key=lambda category: category.cues.get(cue, 0))
     is_pattern = strongest.cues.get(cue, 0) >= SHIPPED_PATTERN_WEIGHT
@@ -111,7 +110,7 @@ def _softmax(scores: _Scores) -> dict[str, float]:
 
 
 def _main_cues(cues: dict[str, float]) -> list[str]:
-    """The strongest cues, without those too slight to have mattered or too common to explain."""
+    """Pick the cues to show: the strongest, without slight ones or stop words."""
     slight = max([0.0, *cues.values()]) / 4
     ranked = [cue for cue in sorted(cues, key=cues.__getitem__, reverse=True) if cues[cue] > slight]
     specific = [cue for cue in ranked if cue not in STOP_WORDS] or ranked

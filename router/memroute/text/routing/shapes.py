@@ -105,7 +105,7 @@ class Sentence:
         self.has_number = any(word[0].isdigit() for word in self.words)
 
     def has(self, terms: frozenset[str] | set[str]) -> bool:
-        """Whether any of these words, or pairs of words, occurs in exactly this form."""
+        """Test whether any of these words, or pairs of words, occurs in exactly this form."""
         return not self._terms.isdisjoint(terms)
 
 
@@ -122,7 +122,7 @@ def _is_plural(word: str) -> bool:
 
 
 def _past_tense(s: Sentence) -> bool:
-    """A past form after its subject, which "is formatted" and "the shared folder" are not."""
+    """Match a past form after its subject, but not "is formatted" or "the shared folder"."""
     return any(
         _is_past(word) and before not in _BE and before not in _DETERMINERS
         for before, word in s.pairs
@@ -151,7 +151,7 @@ def _present_continuous(s: Sentence) -> bool:
 
 
 def _class_as_subject(s: Sentence) -> bool:
-    """A bare plural and its verb: "handlers return", "test names are", but not "redis drops"."""
+    """Match a bare plural and its verb: "handlers return", but not "redis drops"."""
     if s.first in _DETERMINERS or s.first in _COMMANDS:
         return False
     return any(_is_plural(word) and after in _PLURAL_VERBS for word, after in s.pairs[:3])
@@ -166,12 +166,12 @@ def _explains_the_past(s: Sentence) -> bool:
 
 
 def _action_as_subject(s: Sentence) -> bool:
-    """As in "renaming the column broke it", but not "routing is" or "working on"."""
+    """Match "renaming the column broke it", but not "routing is" or "working on"."""
     return _is_gerund(s.first) and s.second not in ("is", "on", "for", "to", "into", "happens")
 
 
 def _status_report(s: Sentence) -> bool:
-    """A status report with its subject left out: "looking into it", "trying to reproduce"."""
+    """Match a report with its subject left out: "looking into it", "trying to reproduce"."""
     return _is_gerund(s.first) and s.second in ("on", "for", "to", "into", "this", "at")
 
 
@@ -182,13 +182,13 @@ def _partly_done(s: Sentence) -> bool:
 
 
 def _finished(s: Sentence) -> bool:
-    """One clause that opens or ends on the news, with no "but" or "not" to reopen it."""
+    """Match one clause that opens or ends with "done" or the like, and has no "but" or "not"."""
     announced = not _FINISHED.isdisjoint([s.first, *s.words[-1:]])
     return announced and not s.has(_NEGATIONS | _PARTLY | {",", "but", "be", "when", "once"})
 
 
 def _quantity(s: Sentence) -> bool:
-    """A number with a technical unit, attached or not: "64kb", "30 seconds"."""
+    """Match a number with a technical unit, attached or not: "64kb", "30 seconds"."""
     return any(
         word[0].isdigit() and (word.lstrip("0123456789") or after) in _UNITS
         for word, after in pairwise([*s.words, ""])
@@ -196,7 +196,7 @@ def _quantity(s: Sentence) -> bool:
 
 
 def _work_to_do(s: Sentence) -> bool:
-    """A "need to" with no subject or a person, unlike "invoices need to be kept"."""
+    """Match "need to" after a person or no subject, but not "invoices need to be kept"."""
     if f"{s.first} {s.second}" in _NECESSITY or s.first in ("gotta", "gonna", "should", "will"):
         return True
     return s.first in ("i", "we", "still", "someone", "somebody") and (
@@ -231,7 +231,7 @@ def _year(s: Sentence) -> bool:
 
 
 def _slash_command(s: Sentence) -> bool:
-    """A `/name` as the subject or called a command, unlike a path in the middle of a sentence."""
+    """Match a `/name` that is the subject or is called a command, but not a path."""
     return s.first == "/" or ("/" in s.words and s.has({"command", "commands", "run /", "use /"}))
 
 
@@ -288,13 +288,13 @@ RULES: tuple[tuple[str, Callable[[Sentence], bool]], ...] = (
 
 
 def shapes(tokens: Sequence[str]) -> list[str]:
-    """The names of the rules that hold for a text's tokens, as cues: in angle brackets."""
+    """Name the rules that hold for a text's tokens, as cues: in angle brackets."""
     sentence = Sentence(tokens)
     return [f"<{name}>" for name, holds in RULES if holds(sentence)]
 
 
 def leading_label(text: str) -> str | None:
-    """The few words that head a text, as in "Decision: …", "**Lesson** - …" or "[todo] …"."""
+    """Find the label that heads a text, as in "Decision: …", "**Lesson** - …" or "[todo] …"."""
     head = text[:80].lstrip(" \t\n-*_#>")
     ends = ("]",) if head.startswith("[") else (":", "：", " - ", " – ", " — ")
     at = min((head.index(end) for end in ends if end in head), default=0)

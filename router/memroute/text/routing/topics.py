@@ -1,4 +1,4 @@
-"""What a text is about."""
+"""Topic detection: what a text is about, such as `database` or `testing`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _tables: dict[str, PhraseTable] = {}
 
 
 def detect_topics(text: str, config: Config) -> list[str]:
-    """The names of the text's topics, best first. Of equals, the one mentioned first leads."""
+    """Name the text's topics, best first. Of equals, the one mentioned first leads."""
     weights: dict[str, list[float]] = {}
     for topic, _, weight in _table(config).find(stems(tokens(text))):
         weights.setdefault(topic, []).append(weight)

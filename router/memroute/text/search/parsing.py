@@ -30,7 +30,7 @@ _EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
 
 
 def terms(text: str) -> str:
-    """What the index holds for a text: the roots of its words, and then its names as written."""
+    """Build what the index holds for a text: the roots of its words, then its compound names."""
     parts, compounds = zip((" ", ""), *map(_chunk_terms, text.split()), strict=True)
     return "".join(parts + compounds)
 
@@ -54,11 +54,12 @@ def _joined_roots(found: list[str]) -> str:
 
 
 def phrase(name: str) -> str:
-    """The terms that stand in a row wherever a text has this ASCII name."""
+    """Build the run of terms that the index holds wherever a text has this ASCII name."""
     return " ".join(root(part) for part in words(split_identifiers(name)))
 
 
 def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
+    """Turn a query into terms: its words without stop words, then its compounds and phrases."""
     parts, compounds = _words_and_compounds(text)
     starred = words(" ".join(re.findall(_PREFIX, text))) if "*" in text else []
     kept = [part for part in parts if part not in QUERY_STOP_WORDS] or parts
@@ -72,7 +73,7 @@ def parse_query(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
 
 
 def parse_prompt(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
-    """Like a query, but `TypeScript` is one word: its parts are no further evidence."""
+    """Parse like a query, but keep `TypeScript` one word: its parts are no further evidence."""
     parts, compounds = _words_and_compounds(fold(text))
     kept = [part for part in parts if part not in QUERY_STOP_WORDS]
     query = _query_terms(parts, kept, compounds, thesaurus)
@@ -112,7 +113,6 @@ def _query_terms(
 
 
 def _words_and_compounds(text: str) -> tuple[list[str], list[str]]:
-    """A text's words, and the names in it that are more than one word."""
     split = split_identifiers(text)
     parts = [word.removesuffix("'s") or word for word in words(split)]
     known = set(parts)

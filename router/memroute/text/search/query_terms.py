@@ -45,19 +45,19 @@ class Terms(NamedTuple):
 
 
 def needle(term: str) -> str:
-    """What a field of `Terms` contains if it holds this term."""
+    """Give the substring that a field of `Terms` contains if it has this term."""
     return f" {term[:-1]}" if term.endswith("*") else f" {term} "
 
 
 def position(term: str, field: str) -> int:
-    """How many terms stand before the first `term` in a field; -1 if it is not there."""
+    """Count the terms before the first `term` in a field. Return -1 if it is not there."""
     at = field.find(needle(term))
     return at if at < 0 else field.count(" ", 0, at)
 
 
 @lru_cache(maxsize=4096)
 def commonness(word: str) -> int:
-    """`word` is folded, and may be inflected."""
+    """Grade a folded word from `EMPTY` to `DISTINCTIVE`, by lists: a store is too small to tell."""
     if (
         word in QUERY_STOP_WORDS
         or word in FOREIGN_STOP_WORDS

@@ -1,4 +1,4 @@
-"""How well an entry answers a query: BM25 over concepts, and what the files know besides."""
+"""How well an entry answers a query: BM25, plus nearness, neighbouring lines and priority."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _REPETITION = 0.03
 
 
 class Ranker:
-    """`doc_counts` counts each term's entries, of `size`; `usual_length` is in terms."""
+    """The scorer for one query. `doc_counts` are of `size` entries; `usual_length` is in terms."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Ranker:
         self._query = query
         self._usual_length = usual_length
         self._forms = []
-        self.ideal = 0.0  # the relevance of an entry of usual length with each concept once
+        self.ideal = 0.0  # the relevance of an entry of usual length with each term once
         for asked in query:
             scale = _EVERYDAY_WORD if commonness(asked.word) == EVERYDAY else 1.0
             own = rarity(asked.term)
@@ -65,7 +65,7 @@ class Ranker:
             )
 
     def matches(self, terms: Terms) -> Matches:
-        """For each concept, what its best form scores in this entry, and that form."""
+        """Give, for each query term, the score of its best form in this entry, and that form."""
         length = terms.text.count(" ") / self._usual_length
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
         everything = terms.text + terms.heading + terms.labels
@@ -86,7 +86,7 @@ class Ranker:
         return all(score for asked, (score, _) in pairs if asked.is_word)
 
     def relevance(self, terms: Terms, matches: Matches, above: Matches, below: Matches) -> float:
-        """An entry often leans on its neighbours, so they may supply the words that it lacks."""
+        """Score an entry. The lines above and below may lend it the words that it lacks."""
         own = borrowed = near = 0.0
         placed = []
         for asked, (score, term) in zip(self._query, matches, strict=True):
@@ -112,5 +112,5 @@ def _missing_score(matches: Matches, other: Matches) -> float:
 
 
 def standing(item: StoredEntry) -> float:
-    """A factor small enough to decide only between entries that match about equally well."""
+    """Turn priority and repetition into a factor so small that it only breaks near ties."""
     return _PRIORITY.get(item.priority, 1.0) + _REPETITION * math.log2(min(max(item.seen, 1), 8))

@@ -1,7 +1,7 @@
-"""Whether a memory bears on a prompt so clearly that it may be shown unasked.
+"""Whether a memory is so clearly relevant to a prompt that it may be shown unasked.
 
 A search may return its best guess, but here a guess costs the model's attention on every prompt.
-So the evidence is judged against a bar, and not only against the other memories.
+So the evidence is judged against a threshold, and not only against the other memories.
 """
 
 from __future__ import annotations
@@ -33,14 +33,14 @@ _IN_HEADING_OR_LABEL = 0.4
 _WARNING = 1.15  # a missed warning costs more than a missed fact
 _BACKGROUND = 0.8
 _SHARE_OF_BEST = 0.7
-# Up to these sizes the bar stays level. Beyond them, chance alone shares more words.
+# Up to these sizes the threshold stays level. Beyond them, chance alone shares more words.
 _USUAL_PROMPT_WORDS = 12
 _USUAL_ENTRY_TERMS = 30
 _USUAL_STORE = 200
 
 
 def _base_weight(sought: QueryTerm) -> float:
-    """What sharing this says, before the store is looked at."""
+    """Weigh a query term by its word alone, before the store is looked at."""
     if sought.is_word:
         kind = commonness(sought.word)
         is_technical = len(sought.forms) > 1 or not sought.word.isalpha()
@@ -51,7 +51,7 @@ def _base_weight(sought: QueryTerm) -> float:
 
 
 def telling(query: Iterable[QueryTerm], most: int) -> list[QueryTerm]:
-    """The concepts that say most, with only the forms that mean the same."""
+    """Keep the `most` weightiest terms, with their synonyms but not their related words."""
     ranked = sorted(filter(_base_weight, query), key=_base_weight, reverse=True)
     return [
         sought.replace(
@@ -67,7 +67,7 @@ def choose(
     doc_counts: Mapping[str, int],
     size: int,
 ) -> list[StoredEntry]:
-    """At most `MOST`, failed approaches first. `doc_counts` are out of `size` entries."""
+    """Pick the entries to show, failed approaches first. `doc_counts` are of `size` entries."""
     weighed = [(sought, _form_weights(sought, doc_counts, size)) for sought in query]
     scored = [
         (_evidence(weighed, item, terms) * _urgency(item), item) for item, terms in candidates
@@ -90,7 +90,7 @@ def _times_usual(size: int, usual: int) -> float:
 
 
 def _form_weights(sought: QueryTerm, doc_counts: Mapping[str, int], size: int) -> dict[str, float]:
-    """A word that many entries hold, such as the product's name, singles out none of them."""
+    """Weigh each form of a term, the less the more entries have it, like the product's name."""
     held = sum(doc_counts[term] for term in sought.forms)
     rarity = min(1.0, math.log(1 + max(size, 100) / max(held, 1)) / math.log(100))
     return {
@@ -127,7 +127,7 @@ def _evidence(
 
 
 def _is_name_in(text: str, word: str) -> bool:
-    """Whether the text gives the word a capital that the start of a sentence does not explain."""
+    """Test whether the word has a capital that the start of a sentence does not explain."""
     at = text.lower().find(word)
     starts_sentence = text[max(0, at - 2) : at] in ("", ". ")
     written = text[at + starts_sentence : at + len(word)]

@@ -18,7 +18,7 @@ def may_be_typo(word: str) -> bool:
 
 
 def may_be_root_of(term: str, typed: str) -> bool:
-    """A quick and generous test of whether `typed` could be meant as a word with this root."""
+    """Test, quickly and generously, whether `typed` could be meant as a word with this root."""
     allowed = _max_edits(typed)
     if not 3 <= len(term) <= len(typed) + allowed or len(set(term) - set(typed)) > allowed:
         return False
@@ -27,7 +27,7 @@ def may_be_root_of(term: str, typed: str) -> bool:
 
 
 def slips(typed: str, meant: str) -> int | None:
-    """How many slips turn `meant` into `typed`; None if too many to believe."""
+    """Count the edits that turn `meant` into `typed`. Return None if it is no likely typo."""
     if len(typed) == 4 and len(meant) <= 4 and sorted(typed) != sorted(meant):
         return None  # among short words, one other letter is just another word
     if meant in QUERY_STOP_WORDS or (typed[0] != meant[0] and typed[1::-1] != meant[:2]):
@@ -43,7 +43,7 @@ def _max_edits(typed: str) -> int:
 
 
 def _edit_distance(one: str, other: str) -> int:
-    """Letters added, dropped, changed, or swapped with the next."""
+    """Count the letters added, dropped, changed, or swapped with the next."""
     earlier: list[int] = []
     last = list(range(len(other) + 1))
     for i, ours in enumerate(one, 1):

@@ -16,9 +16,9 @@ _LONGEST_PHRASE = 4
 
 
 class Thesaurus:
-    """Synonyms stand for each other. A broad word also finds its related ones, but not the reverse.
+    """Synonyms, which find each other, and related words, which only their broad word finds.
 
-    Most processes see one query, so phrases are shelved by their first three letters and only
+    Most processes see one query, so phrases are bucketed by their first three letters and only
     those near a query's word are reduced to roots.
     """
 
@@ -40,7 +40,7 @@ class Thesaurus:
                 self._raw.setdefault(key, []).append((phrase, name))
 
     def find(self, roots: Sequence[str]) -> Iterator[tuple[int, int, dict[str, float]]]:
-        """The start and end of each known phrase in `roots`, and the terms that it stands for."""
+        """Yield the start and end of each known phrase in `roots`, and the terms it stands for."""
         for start, first in enumerate(roots):
             bucket = self._bucket(first[:3])
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(roots)) + 1):
