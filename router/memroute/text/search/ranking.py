@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from memroute.model.entry import StoredEntry
+from memroute.text.search.commonness import EVERYDAY, commonness
 from memroute.text.search.query_terms import (
-    EVERYDAY,
     IN_HEADING,
     IN_LABELS,
     QueryTerm,
     Terms,
-    commonness,
     needle,
     position,
 )

@@ -11,17 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from memroute.model.entry import StoredEntry
-from memroute.text.search.query_terms import (
-    DISTINCTIVE,
-    EMPTY,
-    EVERYDAY,
-    FAMILIAR,
-    QueryTerm,
-    Terms,
-    commonness,
-    needle,
-    position,
-)
+from memroute.text.search.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
+from memroute.text.search.query_terms import QueryTerm, Terms, needle, position
 from memroute.text.search.synonyms import SYNONYM
 
 MAX_SHOWN = 3

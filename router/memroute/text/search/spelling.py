@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memroute.text.search.query_terms import DISTINCTIVE, commonness
+from memroute.text.search.commonness import DISTINCTIVE, commonness
 from memroute.text.stemming import root, stem
 from memroute.text.wordlists import QUERY_STOP_WORDS
 
