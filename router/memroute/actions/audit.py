@@ -14,7 +14,7 @@ from memroute.project.codebase import Codebase, stands_for
 from memroute.recall.brief.lines import masked_summary
 from memroute.rules import status
 from memroute.store.workspace import Workspace
-from memroute.text.compare.conflicts import relation
+from memroute.text.compare.conflicts import classify_pair
 from memroute.text.compare.terms import plain_words, terms
 from memroute.text.credentials import mask
 from memroute.text.display import clip, counted
@@ -89,7 +89,7 @@ def _compare(old: StoredEntry, new: StoredEntry) -> Problem | None:
         return None
     # Lines of one document are meant to stand together, however alike they look.
     is_one_text = _origin(old) is not None and _origin(old) == _origin(new)
-    kind = relation(old.text, new.text, strictly=is_one_text)
+    kind = classify_pair(old.text, new.text, strict=is_one_text)
     where = f"{_quoted(old)} ({old.id})"
     if kind == "duplicate" and old.outcome == new.outcome:
         return _finding(new, kind, f"says much the same as {where}", f"`memroute forget {new.id}`")

@@ -11,7 +11,7 @@ from memroute.recall.graph import relation_key, without_brackets
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
-from memroute.text.graph.network import recognised
+from memroute.text.graph.network import entry_graph
 
 _CATEGORY = "notes"
 
@@ -33,7 +33,7 @@ def link(
         valid_from=workspace.today,
         date_is_own=True,
     )
-    wanted = [relation_key(found) for found in recognised(item).relations]
+    wanted = [relation_key(found) for found in entry_graph(item).relations]
     if not wanted:
         raise UsageError(
             f"{item.text} would not read back as a relation. Give two different names of at most "
@@ -44,7 +44,7 @@ def link(
     with writing(workspace, store, create=True) as writer:
         for old in workspace.index.items([store.folder], ended=False):
             is_link = old.text.startswith("[[") and is_current(workspace.with_status(old))
-            if is_link and wanted == [relation_key(found) for found in recognised(old).relations]:
+            if is_link and wanted == [relation_key(found) for found in entry_graph(old).relations]:
                 return workspace.entry(old)
         writer.add(store, item, RELATIONS_FILE)
         return workspace.entry_in(store.folder, item.id)

@@ -21,7 +21,7 @@ from memroute.store.upkeep import Upkeep
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
 from memroute.text.compare.repeats import is_repeat
-from memroute.text.graph.network import recognised
+from memroute.text.graph.network import entry_graph
 from memroute.text.mentions import named_files
 
 _MOST_NAMED_FILES = 5
@@ -123,7 +123,7 @@ def _carry_out(writer: Writer, plan: Plan) -> Remembered:
     for folder, file in dict.fromkeys([writer.apply(step) for step in plan.steps]):
         upkeep.run(workspace.store_at(folder), file)
     touched = [*((step.new.store, step.new.id) for step in plan.steps), *upkeep.touched()]
-    route, graph = plan.route, recognised(item)
+    route, graph = plan.route, entry_graph(item)
     return Remembered(
         action=plan.action,
         entry=workspace.entry_in(item.store, item.id),

@@ -14,8 +14,8 @@ from memroute.recall.selection import Selection, warn_of_skipped
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
-from memroute.text.graph.entities import SPEAKERS, TYPES, key, mentioned
-from memroute.text.graph.network import recognised
+from memroute.text.graph.entities import SPEAKERS, TYPES, key, mentioned_keys
+from memroute.text.graph.network import entry_graph
 
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
 _MAX_DRAWN = 300
@@ -45,7 +45,7 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
     names = {key(known.name): known.name for known in whole.entities}
     wanted = key(without_brackets(entity))
     if wanted in names:
-        return network.around(whole, names[wanted], depth)
+        return network.neighbourhood(whole, names[wanted], depth)
     workspace.warn(f"no current memory names the entity {entity!r}{_suggestion(wanted, names)}")
     return Graph(entities=[], relations=[])
 
@@ -54,7 +54,7 @@ def _current_graph(workspace: Workspace, items: list[StoredEntry]) -> Graph:
     facts = _graphs_by_entry(workspace)
     warn_of_skipped(workspace)
     stating = (item for item in items if (item.store, item.id) in facts)
-    return network.merged(
+    return network.merge(
         facts[i.store, i.id] for i in stating if is_current(workspace.with_status(i))
     )
 
@@ -79,7 +79,7 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
     if type is not None:
         drawn = _of_type(drawn, type)
     elif entity is None:
-        drawn = network.part(drawn, drawn.relations)
+        drawn = network.subgraph(drawn, drawn.relations)
     # Several entries may say the same, and one arrow stands for them all.
     drawn = drawn.replace(relations=list({relation_key(r): r for r in drawn.relations}.values()))
     if len(drawn.relations) > _MAX_DRAWN:
@@ -87,7 +87,7 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
             f"Mermaid can't draw all {len(drawn.relations):,} relations, so these are the "
             f"{_MAX_DRAWN} best connected; narrow them with --entity or --type"
         )
-        drawn = network.busiest(drawn, _MAX_DRAWN)
+        drawn = network.best_connected(drawn, _MAX_DRAWN)
     return mermaid(drawn)
 
 
@@ -98,13 +98,13 @@ def _of_type(whole: Graph, given: str) -> Graph:
     if kind := next((kind for kind in TYPES if key(kind) == key(given)), None):
         names = {entity.name for entity in whole.entities if entity.type == kind}
         relations = [r for r in whole.relations if r.source in names or r.target in names]
-        return network.part(whole, relations, names)
+        return network.subgraph(whole, relations, names)
     relations = [r for r in whole.relations if r.relation == relation_name(given)]
     if not relations and relation_name(given) not in RELATIONS:
         raise UsageError(
             f"unknown type {given!r}; use {', '.join(TYPES)}, or a relation such as USES"
         )
-    return network.part(whole, relations)
+    return network.subgraph(whole, relations)
 
 
 def viz_html(workspace: Workspace, project_only: bool = False) -> str:
@@ -120,7 +120,7 @@ def _graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:
     """Map store folder and id to each entry's graph, whatever its status, which may change."""
 
     def derive() -> str:
-        graphs = ((item, recognised(item)) for item in workspace.index.items())
+        graphs = ((item, entry_graph(item)) for item in workspace.index.items())
         return json.dumps([(i.store, i.id, g.to_dict()) for i, g in graphs if g.entities])
 
     return {
@@ -140,7 +140,7 @@ def expand(workspace: Workspace, hits: list[Hit], only: Selection, limit: int) -
     stores, label = only.stores, only.label
     items = workspace.index.items(stores, label)
     items = [item for item in items if (item.store, item.id) in facts and only.accept(item)]
-    graph = network.merged(facts[item.store, item.id] for item in items)
+    graph = network.merge(facts[item.store, item.id] for item in items)
     by_id = {item.id: item for item in items}
     seen = {hit.id for hit in hits}
 
@@ -170,12 +170,12 @@ def expand(workspace: Workspace, hits: list[Hit], only: Selection, limit: int) -
 
 
 def _names(text: str) -> set[str]:
-    return mentioned(text[:_READ_CHARACTERS])
+    return mentioned_keys(text[:_READ_CHARACTERS])
 
 
 def _steps(graph: Graph, hits: list[Hit]) -> Iterator[tuple[Relation, str]]:
     """Yield each relation of an entity that a hit names, with its far end; rarer ones first."""
-    edges = network.touching(graph)
+    edges = network.relations_by_entity(graph)
     # The speakers would link any preference to any other.
     names = {key(name): name for name in edges if name not in SPEAKERS}
     for hit in hits:

@@ -9,7 +9,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.marks import without_mark
-from memroute.text.routing.learning import follow
+from memroute.text.routing.learning import follow_neighbours
 from memroute.text.routing.router import route
 
 COIN_TOSS = 50
@@ -25,7 +25,7 @@ def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
             category=FALLBACK, cues=["finished work"], runner_up=verdict.category
         )
     filed = [item for item in near if item.category not in barred and _is_filed(item, config)]
-    return follow(text, verdict, filed, config)
+    return follow_neighbours(text, verdict, filed, config)
 
 
 def _is_filed(item: StoredEntry, config: Config) -> bool:

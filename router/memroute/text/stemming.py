@@ -13,7 +13,7 @@ import re
 from functools import lru_cache
 
 from memroute.text.wordlists import word_set
-from memroute.text.words import WORD_CACHE_SIZE
+from memroute.text.words import CACHE_SIZE
 
 # What the suffix rules would get wrong, as base/form/form. A base alone only looks like a plural.
 # Forms that are as often another word (`left`, `saw`, `bit`, `led`, `bound`) are left out.
@@ -86,7 +86,7 @@ def singular(word: str, *, strict: bool = False) -> str:
     return word[:-1] if word.endswith(("che", "she", "xe", "sse")) else word
 
 
-@lru_cache(maxsize=WORD_CACHE_SIZE)
+@lru_cache(maxsize=CACHE_SIZE)
 def stem(word: str) -> str:
     """Remove a regular inflection, so that `gate`, `gates` and `gated` are equal."""
     word = singular(word.removesuffix("'s"))
@@ -115,7 +115,7 @@ def _needs_final_e(base: str) -> bool:
     return re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", base) is not None
 
 
-@lru_cache(maxsize=WORD_CACHE_SIZE)
+@lru_cache(maxsize=CACHE_SIZE)
 def root(word: str) -> str:
     """Reduce a word as far as search does: to its base form, without suffixes such as `ment`."""
     word = word.replace("'", "")

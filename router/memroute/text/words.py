@@ -14,7 +14,7 @@ _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı":
 _ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
 _CASE_CHANGE = r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))"
 # Words repeat, so what is worked out for one is kept.
-WORD_CACHE_SIZE = 30_000
+CACHE_SIZE = 30_000
 
 
 def fold(text: str) -> str:

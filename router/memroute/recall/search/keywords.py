@@ -13,7 +13,7 @@ from memroute.model.shipped import shipped_json
 from memroute.store.index.index import Index, narrowing
 from memroute.store.index.postings import Position, Postings
 from memroute.text.search import relevance
-from memroute.text.search.parsing import parse_prompt, parse_query, squeezed
+from memroute.text.search.parsing import normalise, parse_prompt, parse_query
 from memroute.text.search.query_terms import QueryTerm, Terms
 from memroute.text.search.synonyms import SYNONYM, Thesaurus
 from memroute.text.stemming import root
@@ -86,7 +86,7 @@ class Searcher:
         self, text: str, limit: int, corrections: dict[str, str] | None = None
     ) -> list[tuple[StoredEntry, float]]:
         """Return the best matches. A score of about 1 means that every word matched."""
-        verbatim = squeezed(text)
+        verbatim = normalise(text)
         query = parse_query(text[:_MAX_QUERY], self.thesaurus)
         if not query:
             return self._containing(verbatim, limit)
@@ -104,7 +104,7 @@ class Searcher:
         return hits[:limit]
 
     def relevant_to(self, prompt: str) -> list[StoredEntry]:
-        query = relevance.telling(parse_prompt(prompt, self.thesaurus), _PROMPT_TERMS)
+        query = relevance.most_informative(parse_prompt(prompt, self.thesaurus), _PROMPT_TERMS)
         doc_counts = self._doc_counts(query)
         self._collect(self._close_matches(doc_counts, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
         return relevance.choose(query, self._found.values(), doc_counts, self.postings.size())
@@ -194,7 +194,7 @@ class Searcher:
     def _scored(
         self, query: list[QueryTerm], doc_counts: dict[str, int], verbatim: str, phrase: str
     ) -> list[tuple[StoredEntry, float]]:
-        from memroute.text.search.ranking import Ranker, standing
+        from memroute.text.search.ranking import Ranker, importance
 
         found = list(self._found.values())
         usual_length = sum(terms.text.count(" ") for _, terms in found) / len(found)
@@ -206,10 +206,10 @@ class Searcher:
         hits = []
         for item, terms, matches in matched:
             above, below = (by_location.get(_location(item, step), []) for step in (-1, 1))
-            score = ranker.relevance(terms, matches, above, below) / ranker.ideal * standing(item)
+            score = ranker.relevance(terms, matches, above, below) / ranker.ideal * importance(item)
             if len(query) > 1 and ranker.has_every_word(matches):
                 score *= 1 + _EVERY_WORD_BONUS
-            if not is_plain_word and _contains_whole(squeezed(item.text), verbatim):
+            if not is_plain_word and _contains_whole(normalise(item.text), verbatim):
                 score += _VERBATIM_BONUS
             elif len(query) > 1 and f" {phrase} " in terms.text:
                 score += _PHRASE_BONUS
@@ -221,7 +221,7 @@ class Searcher:
     def _containing(self, symbols: str, limit: int) -> list[tuple[StoredEntry, float]]:
         """Match a query that has no word in it, such as `=>`, character by character."""
         items = self.postings.items() if symbols else ()
-        holding = (self.accept(item) for item in items if symbols in squeezed(item.text))
+        holding = (self.accept(item) for item in items if symbols in normalise(item.text))
         return [(item, 1.0) for item in holding if item][:limit]
 
 

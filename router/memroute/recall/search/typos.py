@@ -26,6 +26,6 @@ def nearest(postings: Postings, typed: str) -> str | None:
             item, _terms = postings.entry(row)
             text = mask(" ".join([item.text, item.heading, *item.tags, *item.files]))
             for word in {*words(text), *words(split_identifiers(text))}:
-                if root(word) == term and (slips := spelling.slips(typed, word)) is not None:
+                if root(word) == term and (slips := spelling.count_edits(typed, word)) is not None:
                     choices.append((slips, -count, abs(len(word) - len(typed)), word))
     return min(choices)[-1] if choices else None

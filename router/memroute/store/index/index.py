@@ -233,11 +233,11 @@ class Index:
         """List the unended entries whose text may hold this file name, unranked."""
         if not self.has_fts5() or not file_name.isascii():
             return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
-        from memroute.text.search.parsing import phrase
+        from memroute.text.search.parsing import name_terms
 
         among = "SELECT rowid FROM terms WHERE terms MATCH ?"
         where = f"row IN ({among}) AND NOT ended AND NOT hidden"
-        return self._select(where, f'text: "{phrase(file_name)}"')
+        return self._select(where, f'text: "{name_terms(file_name)}"')
 
     def due(self, folder: str, file: str, day: str) -> list[StoredEntry]:
         """List the entries of a file that its upkeep may have to date or archive on `day`."""

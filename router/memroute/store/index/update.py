@@ -22,7 +22,7 @@ from memroute.store.index.freshness import Change
 from memroute.text.compare.repeats import repeat_hash
 from memroute.text.credentials import find_credentials, mask
 from memroute.text.routing.topics import detect_topics
-from memroute.text.search.parsing import terms
+from memroute.text.search.parsing import index_terms
 
 _MANY_KEYS = 500
 _INDEX = (
@@ -34,7 +34,7 @@ _UNINDEX = (
     " SELECT 'delete', row, text, heading, labels FROM facts WHERE row = ?"
 )
 
-_repeated_terms = lru_cache(maxsize=1024)(terms)
+_repeated_terms = lru_cache(maxsize=1024)(index_terms)
 
 
 class Update:
@@ -152,7 +152,7 @@ class Update:
         items = [item for item, _ in new]
         topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
         hashes = [repeat_hash(item.text) for item in items]
-        worded = [terms(self._masked(item.text)) for item in items]
+        worded = [index_terms(self._masked(item.text)) for item in items]
         entries, facts = [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
@@ -225,7 +225,11 @@ def _labels(
     """Make an entry's `about`, `paths` and `labels` columns."""
     about = list(dict.fromkeys(map(str.casefold, tags)))
     paths = "\n".join(["", *files, ""]) if files else None
-    return "\n".join(["", f"={category}", *about, ""]), paths, terms(" ".join([*about, *files]))
+    return (
+        "\n".join(["", f"={category}", *about, ""]),
+        paths,
+        index_terms(" ".join([*about, *files])),
+    )
 
 
 def _is_of(document: Document, change: Change) -> bool:

@@ -6,7 +6,7 @@ import re
 
 from memroute.model.record import Record
 from memroute.text.compare.marks import SIGNALS
-from memroute.text.compare.terms import MAX_COMPARED_CHARACTERS
+from memroute.text.compare.terms import MAX_COMPARED
 
 # Not inside an identifier, a path, a compound or quotes. Chinese may touch it on either side.
 _SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{SIGNALS})(?![\w/="]|[-.(]\w|\(\))"""
@@ -41,7 +41,7 @@ def announces_completion(text: str) -> bool:
 
 def announcements(text: str) -> list[str]:
     """Find the clauses that name finished work: of "Login is fixed, signup is next", the first."""
-    text = text[:MAX_COMPARED_CHARACTERS].replace("’", "'")
+    text = text[:MAX_COMPARED].replace("’", "'")
     if not re.search(_SIGNAL, text):
         return []
     # Code is blanked at its own length, so that positions hold for the text too.

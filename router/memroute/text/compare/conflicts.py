@@ -103,19 +103,17 @@ def conflict_score(old: str, new: str) -> float:
     return 0.0 if any(rule(pair) for rule in _UNRELATED_RULES) else pair.overlap
 
 
-def relation(old: str, new: str, strictly: bool = False) -> str | None:
+def classify_pair(old: str, new: str, strict: bool = False) -> str | None:
     """Call two texts "duplicate" or "contradiction", or None, with a higher bar than at a save.
 
-    `strictly` admits only the same words, with or without another number or a denial.
+    `strict` admits only the same words, with or without another number or a denial.
     """
     if is_repeat(old, new):
         return "duplicate"
     pair = _compare(old, new)
     differing = pair.only_old | pair.only_new
     negated = pair.old.matches(_DENIAL) != pair.new.matches(_DENIAL)
-    if conflict_score(old, new) < _REVIEW_FLOOR or (
-        strictly and not all(map(is_number, differing))
-    ):
+    if conflict_score(old, new) < _REVIEW_FLOOR or (strict and not all(map(is_number, differing))):
         return None
     reordered = not differing and pair.old.matches(_CONTRAST) and pair.old.terms != pair.new.terms
     replaces = (

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from memroute.model.record import Record
 from memroute.text.compare.completion import announcements
 from memroute.text.compare.terms import (
-    MAX_COMPARED_CHARACTERS,
+    MAX_COMPARED,
     is_number,
     plain_words,
     respellings,
@@ -103,7 +103,7 @@ def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[i
 
 
 def _parse(text: str, aside: str) -> _Wording:
-    text = text[:MAX_COMPARED_CHARACTERS]
+    text = text[:MAX_COMPARED]
     found = _subject_terms(text)
     head = _subject_terms(re.split(aside, re.sub(r"(?i)\bdone with\b", "", text), maxsplit=1)[0])
     capitalised = " ".join(re.findall(r"\b[a-z]?[A-Z]\w*", text))

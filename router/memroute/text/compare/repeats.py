@@ -13,7 +13,7 @@ from zlib import crc32
 
 from memroute.text.stemming import singular
 from memroute.text.wordlists import REPEAT_FILLERS, word_set
-from memroute.text.words import WORD_CACHE_SIZE, is_unspaced
+from memroute.text.words import CACHE_SIZE, is_unspaced
 
 _NOT_FILLER = {"a few", "a little", "still image", "still frame", "still photo"}
 _OPENING_LABELS = word_set("note: reminder: remember: nb:")
@@ -57,7 +57,7 @@ def repeat_key(text: str) -> str:
     plain = text if text.isascii() else _normalise_unicode(text)
     parts: list[str] = []
     for at, span in enumerate(plain.split("`")):
-        # Every second stretch is code, where each character counts.
+        # Every second span is code, where each character counts.
         parts += span.split() if at % 2 else _prose_parts(span, after_code=at > 0)
     key = " ".join(parts)
     return key if any(map(str.isalnum, key)) else " ".join(text.split())
@@ -108,15 +108,13 @@ def _is_filler(token: str, before: str, after: tuple[str, str]) -> bool:
     return f"{token.lower()} {after[1]}" not in _NOT_FILLER
 
 
-@lru_cache(maxsize=WORD_CACHE_SIZE)
+@lru_cache(maxsize=CACHE_SIZE)
 def _forms(token: str) -> tuple[str, str]:
     """Strip a token's punctuation and idle capitals. Return that, and its singular."""
     bare = token.rstrip(".,;:!")
     if not bare or (bare[-1].isascii() and not bare[-1].isalnum() and bare[-1] not in ")]\"'%+#*"):
         return token, token  # the dots of `git add .` and `./...` end no sentence
     lower = bare.lower()
-    if lower.isalpha() and bare[1:] == lower[1:] and lower not in _CONTRACTIONS:
-        return lower, _singular(lower)  # most words, spared the patterns below
     if amount := re.fullmatch(r"(\d[\d.,]*)([A-Za-z]{1,7})", bare):
         unit = amount[2] if amount[2] in _CASED_UNITS else _singular(amount[2].lower())
         return (f"{amount[1]} {unit}",) * 2

@@ -11,11 +11,10 @@ from memroute.text.wordlists import GRAMMAR_WORDS, word_set
 from memroute.text.words import split_identifiers, words
 
 # A text says what it is about early on. Reading no further bounds the cost of a pasted log.
-MAX_COMPARED_CHARACTERS = 1000
-
+MAX_COMPARED = 1000  # characters
 
 # Each group means its first word.
-_SAME_MEANING = """
+_SYNONYMS = """
     database db, kubernetes k8s, config configuration, auth authentication, repo repository,
     prod production, dev development, env environment, doc documentation, cert certificate,
     dependency dep, app application, postgres postgresql pg, javascript js, typescript ts,
@@ -23,9 +22,7 @@ _SAME_MEANING = """
     second sec, hour hr, folder directory dir, delete remove, edit modify, duplicate twice double,
     spec specification, message msg, image img, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
     8 eight, 9 nine, 10 ten"""
-_CANONICAL = {
-    word: group.split()[0] for group in _SAME_MEANING.split(",") for word in group.split()
-}
+_CANONICAL = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
 # What is left of `migration`, `exporter` or `approval` once the stem of the verb is taken away.
 _DERIVED_ENDINGS = word_set(
     "e y ion ation ition ment ement er or al ure ly ing ed ness ance ence up ic ity"
@@ -35,7 +32,7 @@ _DERIVED_ENDINGS = word_set(
 @lru_cache(maxsize=256)  # a save compares its text with each neighbour, and more than once
 def plain_words(text: str) -> tuple[str, ...]:
     """Split a text's opening into folded words. `getUser` and `10MB` are two each; `1.5` is one."""
-    spelled = text[:MAX_COMPARED_CHARACTERS]
+    spelled = text[:MAX_COMPARED]
     # `words` cuts at symbols, so those that make another number or name are spelled out.
     spelled = re.sub(r"\b(\d+)(?=[A-Za-z]{1,4}\b)", r"\1 ", spelled)
     spelled = re.sub(r"(?<=\d)\.(?=\d)", "p", spelled)

@@ -220,7 +220,7 @@ def _entity_type(name: str) -> str | None:
     return None
 
 
-def mentioned(text: str) -> set[str]:
+def mentioned_keys(text: str) -> set[str]:
     """Collect the key of every run of words that could be a name."""
     parts = [word.rstrip(".-") for word in re.findall(r"\w[\w.+#-]*", text)]
     return {

@@ -20,7 +20,7 @@ _PRECEDENCE = (ANTI_PATTERN, AGENT, TECHNOLOGY, COMPONENT, PATTERN)
 _UNSETTLED = r"(?i)\b(?:alternatives?|options?|rejected|ideas?|questions?|future|don'ts?|avoid)\b"
 
 
-def recognised(item: StoredEntry) -> Graph:
+def entry_graph(item: StoredEntry) -> Graph:
     """Extract the entities and relations that one entry states."""
     # A handoff retells a session, and a proposal to end an entry only quotes it.
     if item.handoff or item.proposes:
@@ -52,7 +52,7 @@ def _title(item: StoredEntry) -> str:
     return mask(title if section else name.rpartition(".")[0])
 
 
-def merged(graphs: Iterable[Graph]) -> Graph:
+def merge(graphs: Iterable[Graph]) -> Graph:
     """Merge graphs. An entity takes its commonest spelling, and among equals the first."""
     spellings: dict[str, list[Entity]] = {}
     relations: list[Relation] = []
@@ -69,7 +69,7 @@ def merged(graphs: Iterable[Graph]) -> Graph:
     return Graph(entities=entities, relations=renamed)
 
 
-def touching(graph: Graph) -> dict[str, list[Relation]]:
+def relations_by_entity(graph: Graph) -> dict[str, list[Relation]]:
     """Group the relations by entity, in both directions."""
     found: dict[str, list[Relation]] = {entity.name: [] for entity in graph.entities}
     for relation in graph.relations:
@@ -78,9 +78,9 @@ def touching(graph: Graph) -> dict[str, list[Relation]]:
     return found
 
 
-def around(graph: Graph, name: str, depth: int) -> Graph:
+def neighbourhood(graph: Graph, name: str, depth: int) -> Graph:
     """Select what lies within `depth` steps of an entity, nearest first."""
-    edges = touching(graph)
+    edges = relations_by_entity(graph)
     reached, frontier = {name: None}, [name]
     relations: dict[int, Relation] = {}
     while frontier and depth:
@@ -94,14 +94,14 @@ def around(graph: Graph, name: str, depth: int) -> Graph:
     return Graph(entities=[entities[end] for end in reached], relations=list(relations.values()))
 
 
-def part(graph: Graph, relations: list[Relation], also: Iterable[str] = ()) -> Graph:
+def subgraph(graph: Graph, relations: list[Relation], also: Iterable[str] = ()) -> Graph:
     """Select these relations with their entities, and `also` these entities."""
     names = {*also, *(end for r in relations for end in (r.source, r.target))}
     return Graph(entities=[e for e in graph.entities if e.name in names], relations=relations)
 
 
-def busiest(graph: Graph, most: int) -> Graph:
+def best_connected(graph: Graph, most: int) -> Graph:
     """Select the `most` relations between the best connected entities."""
-    edges = touching(graph)
+    edges = relations_by_entity(graph)
     ranked = sorted(graph.relations, key=lambda r: -len(edges[r.source]) * len(edges[r.target]))
-    return part(graph, ranked[:most])
+    return subgraph(graph, ranked[:most])

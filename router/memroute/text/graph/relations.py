@@ -9,17 +9,7 @@ from itertools import pairwise
 from memroute.model.record import Record
 from memroute.text.graph import entities
 from memroute.text.graph.clauses import CODE, LINK, Clause, clauses, without_fenced_code
-from memroute.text.graph.entities import (
-    AGENT,
-    ANTI_PATTERN,
-    PATTERN,
-    TEAM,
-    TECHNOLOGY,
-    USER,
-    Name,
-    key,
-    link_name,
-)
+from memroute.text.graph.entities import AGENT, PATTERN, TEAM, TECHNOLOGY, Name, key, link_name
 
 Triple = tuple[Name | None, str, Name | None]
 
@@ -73,7 +63,7 @@ def _speaker(clause: Clause) -> Iterator[Triple]:
         f"{_START}w(?:p(N){_NO_VERB}|b?u({_LIST})(?![fa]|,?[ox]))", clause.shape
     ):
         is_one = clause.phrases[found.start()][0].lower() in ("i", "i've", "user")
-        speaker = Name(text=USER if is_one else TEAM, type=AGENT)
+        speaker = Name(text=entities.USER if is_one else TEAM, type=AGENT)
         if found[1]:
             yield speaker, PREFERS, clause.name(found.start(1))
         yield from ((speaker, USES, name) for name in _sure_names(clause, *found.span(2)))
@@ -236,7 +226,7 @@ def _failed_approach(text: str) -> Name | None:
     if opening is None or not (found := re.match("w?[uUc]?(N)", opening.shape)):
         return None
     name = opening.name(found.start(1))
-    return name.replace(type=ANTI_PATTERN) if name and name.type == PATTERN else None
+    return name.replace(type=entities.ANTI_PATTERN) if name and name.type == PATTERN else None
 
 
 def extract(text: str, *, title: str = "", failed: bool = False, is_settled: bool = True) -> Facts:

@@ -55,9 +55,8 @@ def _by_name(words: tuple[str, ...], config: Config) -> str | None:
 
 def _only_modifies_next(name: tuple[str, ...], rest: tuple[str, ...]) -> bool:
     """Test whether an ambiguous name only describes the next word, as in "task queue"."""
-    return name in _AMBIGUOUS_NAMES and any(
-        word.isalpha() and word not in _LIST_WORDS for word in rest
-    )
+    has_noun = any(word.isalpha() and word not in _LIST_WORDS for word in rest)
+    return name in _AMBIGUOUS_NAMES and has_noun
 
 
 def _category_names(config: Config) -> _Names:

@@ -26,7 +26,9 @@ _MIN_PULL, _MAX_PULL = 0.14, 0.36
 _PULL_AGAINST_LABEL = 0.9  # against a label such as "Decision:", or a pattern of the user's own
 
 
-def follow(text: str, verdict: Route, neighbours: list[StoredEntry], config: Config) -> Route:
+def follow_neighbours(
+    text: str, verdict: Route, neighbours: list[StoredEntry], config: Config
+) -> Route:
     """Change the router's verdict if similar entries, filed by a person, lie elsewhere."""
     own_terms = _content_terms(text)
     by_category: dict[str, list[tuple[float, int, StoredEntry]]] = {}

@@ -12,14 +12,7 @@ from memroute.text.search.query_terms import QueryTerm
 from memroute.text.search.synonyms import Thesaurus
 from memroute.text.stemming import root
 from memroute.text.wordlists import QUERY_STOP_WORDS
-from memroute.text.words import (
-    WORD_CACHE_SIZE,
-    fold,
-    is_unspaced,
-    script_runs,
-    split_identifiers,
-    words,
-)
+from memroute.text.words import CACHE_SIZE, fold, is_unspaced, script_runs, split_identifiers, words
 
 _MAX_TERMS = 48
 # A name with the marks that belong to it: `v2.1`, `src/a.ts`, `--force`, `C++`, `C#`.
@@ -29,13 +22,13 @@ _PREFIX = r"(?<![\w*])\w{2,}(?=\*(?!\S))"
 _EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
 
 
-def terms(text: str) -> str:
+def index_terms(text: str) -> str:
     """Build what the index holds for a text: the roots of its words, then its compound names."""
     parts, compounds = zip((" ", ""), *map(_chunk_terms, text.split()), strict=True)
     return "".join(parts + compounds)
 
 
-@lru_cache(maxsize=WORD_CACHE_SIZE)
+@lru_cache(maxsize=CACHE_SIZE)
 def _chunk_terms(chunk: str) -> tuple[str, str]:
     word = chunk.rstrip(".,:;")
     if word.isascii() and word.isalpha() and word[1:].islower():
@@ -43,9 +36,8 @@ def _chunk_terms(chunk: str) -> tuple[str, str]:
     parts, compounds = _words_and_compounds(word)
     if not chunk.isascii():
         # The last character of a run starts no pair, and a one-character query must find it.
-        compounds += [
-            run[-1] for run in script_runs(fold(chunk)) if len(run) > 1 and is_unspaced(run[0])
-        ]
+        runs = script_runs(fold(chunk))
+        compounds += [run[-1] for run in runs if len(run) > 1 and is_unspaced(run[0])]
     return _joined_roots(parts), _joined_roots(compounds)
 
 
@@ -53,7 +45,7 @@ def _joined_roots(found: list[str]) -> str:
     return f"{' '.join(map(root, found))} " if found else ""
 
 
-def phrase(name: str) -> str:
+def name_terms(name: str) -> str:
     """Build the run of terms that the index holds wherever a text has this ASCII name."""
     return " ".join(root(part) for part in words(split_identifiers(name)))
 
@@ -77,15 +69,15 @@ def parse_prompt(text: str, thesaurus: Thesaurus) -> list[QueryTerm]:
     parts, compounds = _words_and_compounds(fold(text))
     kept = [part for part in parts if part not in QUERY_STOP_WORDS]
     query = _query_terms(parts, kept, compounds, thesaurus)
-    names = re.findall("[A-Za-z0-9]+", text)
-    spelt_apart = {name.lower(): phrase(name) for name in names if split_identifiers(name) != name}
+    names = [name for name in re.findall("[A-Za-z0-9]+", text) if split_identifiers(name) != name]
+    spelt_apart = {name.lower(): name_terms(name) for name in names}
     for sought in query:
         if sought.word in spelt_apart:
             sought.forms[spelt_apart[sought.word]] = 1
     return query
 
 
-def squeezed(text: str) -> str:
+def normalise(text: str) -> str:
     return " ".join(fold(text).split())
 
 
@@ -99,8 +91,8 @@ def _query_terms(
 
     for at, word in enumerate(kept):
         add(word, root(word), at)
-    for compound in compounds:
-        add(compound, root(compound))
+    for name in compounds:
+        add(name, root(name))
     every = [*parts, *compounds]
     roots = list(map(root, every))
     for start, end, forms in thesaurus.find(roots):
@@ -116,11 +108,9 @@ def _words_and_compounds(text: str) -> tuple[list[str], list[str]]:
     split = split_identifiers(text)
     parts = [word.removesuffix("'s") or word for word in words(split)]
     known = set(parts)
-    compounds = [
-        compound for compound in re.findall(_COMPOUND, fold(text)) if not compound.isalnum()
-    ]
+    compounds = [name for name in re.findall(_COMPOUND, fold(text)) if not name.isalnum()]
     if split != text:
         compounds += [word for word in words(text) if word not in known and "'" not in word]
     if not text.isascii():
         parts += re.findall(_EMOJI, text)
-    return parts, [compound for compound in compounds if any(map(str.isalnum, compound))]
+    return parts, [name for name in compounds if any(map(str.isalnum, name))]

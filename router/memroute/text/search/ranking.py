@@ -110,6 +110,6 @@ def _missing_score(matches: Matches, other: Matches) -> float:
     return sum(theirs for (ours, _), (theirs, _) in zip(matches, other, strict=False) if not ours)
 
 
-def standing(item: StoredEntry) -> float:
+def importance(item: StoredEntry) -> float:
     """Turn priority and repetition into a factor so small that it only breaks near ties."""
     return _PRIORITY.get(item.priority, 1.0) + _REPETITION * math.log2(min(max(item.seen, 1), 8))

@@ -41,13 +41,11 @@ def _base_weight(sought: QueryTerm) -> float:
     return _WEIGHTS[FAMILIAR] * 1.5 if is_prose else _NAME
 
 
-def telling(query: Iterable[QueryTerm], most: int) -> list[QueryTerm]:
+def most_informative(query: Iterable[QueryTerm], most: int) -> list[QueryTerm]:
     """Keep the `most` weightiest terms, with their synonyms but not their related words."""
     ranked = sorted(filter(_base_weight, query), key=_base_weight, reverse=True)
     return [
-        sought.replace(
-            forms={t: certainty for t, certainty in sought.forms.items() if certainty >= SYNONYM}
-        )
+        sought.replace(forms={t: share for t, share in sought.forms.items() if share >= SYNONYM})
         for sought in ranked[:most]
     ]
 
@@ -65,11 +63,8 @@ def choose(
     ]
     scored.sort(key=lambda pair: -pair[0])
     length = sum(sought.is_word for sought in query)
-    threshold = (
-        _THRESHOLD
-        * _times_usual(length, _USUAL_PROMPT_WORDS) ** 0.5
-        * _times_usual(size, _USUAL_STORE) ** 0.12
-    )
+    threshold = _THRESHOLD * _times_usual(length, _USUAL_PROMPT_WORDS) ** 0.5
+    threshold *= _times_usual(size, _USUAL_STORE) ** 0.12
     threshold = max(threshold, _SHARE_OF_BEST * scored[0][0]) if scored else threshold
     clear = {item.text: item for score, item in reversed(scored) if score >= threshold}
     best = [item for _, item in scored if clear.get(item.text) is item]
@@ -100,9 +95,8 @@ def _evidence(
         if held := [term for term in weights if needle(term) in terms.text]:
             term = max(held, key=weights.__getitem__)
             weight = weights[term]
-            if _base_weight(sought) == _WEIGHTS[DISTINCTIVE] and _is_name_in(
-                item.text, sought.word
-            ):
+            is_distinctive = _base_weight(sought) == _WEIGHTS[DISTINCTIVE]
+            if is_distinctive and _is_name_in(item.text, sought.word):
                 weight *= _NAME / _WEIGHTS[DISTINCTIVE]
             shared[term] = max(shared.get(term, 0.0), weight)
             if sought.is_word:

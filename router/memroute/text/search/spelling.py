@@ -26,7 +26,7 @@ def may_be_root_of(term: str, typed: str) -> bool:
     return any(_edit_distance(start, term) <= allowed for start in starts)
 
 
-def slips(typed: str, meant: str) -> int | None:
+def count_edits(typed: str, meant: str) -> int | None:
     """Count the edits that turn `meant` into `typed`. Return None if it is no likely typo."""
     if len(typed) == 4 and len(meant) <= 4 and sorted(typed) != sorted(meant):
         return None  # among short words, one other letter is just another word
