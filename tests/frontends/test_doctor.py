@@ -10,7 +10,7 @@ import pytest
 
 from memroute import Memory
 from memroute.frontends.hooks import log
-from memroute.frontends.setup import claude_checks, probe
+from memroute.frontends.setup import host_checks, probe
 from memroute.model.errors import MemrouteError
 from memroute.project.stores import locate
 from rig.installed import EVERY_HOST, SETTINGS, Installed, put, tree
@@ -37,7 +37,7 @@ def doctor(tool, **options):
 
 
 def of_claude(project):
-    return {check.name: check for check in claude_checks.checks(locate(project.root), [])}
+    return {check.name: check for check in host_checks.check_claude(locate(project.root), [])}
 
 
 def test_a_sound_set_up_passes_and_is_not_changed(tool, project):
@@ -181,7 +181,7 @@ def test_auto_memory_is_found_from_a_worktree_too(project, tmp_path):
     project.commit()
     project.git("worktree", "add", "-q", str(tmp_path / "branch"))
 
-    (check,) = claude_checks.checks(locate(tmp_path / "branch"), [])
+    (check,) = host_checks.check_claude(locate(tmp_path / "branch"), [])
 
     assert f"stays on, and has 1 file in {folder}" in check.message
     assert "memroute import" in check.fix

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 from typing import Any
 
 import anyio
@@ -13,7 +14,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from memroute import __version__
-from memroute.frontends.server.refresher import Refresher
+from memroute.frontends import background
 from memroute.frontends.server.schema import read_arguments
 from memroute.frontends.server.tools import TOOLS, Result
 from memroute.hosted import HostedMemory
@@ -22,6 +23,7 @@ from memroute.model.errors import MemrouteError, NoProjectError, UsageError
 from memroute.model.record import map_strings
 from memroute.text.display import inert
 
+_PAUSE_SECONDS = 1.0
 _INSTRUCTIONS = (
     "memroute is this project's long-term memory, in Markdown files that the team can read. Search "
     "it before deciding what may have been decided before. Save a stated preference, a decision "
@@ -111,3 +113,36 @@ def _call(
     if warnings:
         result["warnings"] = [warning[:300] for warning in dict.fromkeys(warnings)][:5]
     return result
+
+
+class Refresher:
+    """The updates of MEMORY.md, which must not make a save wait.
+
+    A small store's is written before the reply. A large one's follows once the calls pause, in a
+    process of its own, so that the server stays small. Hooks and tools never read that file.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, threading.Timer] = {}
+        self._lock = threading.Lock()
+
+    def after_change(self, folder: str, memory: HostedMemory) -> None:
+        if not memory.is_large():
+            memory.refresh()
+            return
+        with self._lock:
+            if earlier := self._waiting.get(folder):
+                earlier.cancel()
+            self._waiting[folder] = threading.Timer(_PAUSE_SECONDS, self._refresh, [folder])
+            self._waiting[folder].start()
+
+    def flush(self) -> None:
+        for folder, timer in list(self._waiting.items()):
+            timer.cancel()
+            self._refresh(folder)
+
+    def _refresh(self, folder: str) -> None:
+        with self._lock:
+            self._waiting.pop(folder, None)
+        with suppress(OSError):  # the next session start makes up for it
+            background.start("--refresh", folder)

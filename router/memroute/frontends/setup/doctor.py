@@ -10,14 +10,12 @@ import time
 from collections.abc import Iterator
 
 from memroute.frontends.hooks import log
-from memroute.frontends.setup import claude_checks
+from memroute.frontends.setup.host_checks import check_hosts
 from memroute.frontends.setup.report import Check
-from memroute.frontends.setup.wiring_checks import WiringChecks, wired_sites
-from memroute.hosts import claude
 from memroute.memory import Memory
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
-from memroute.project.stores import Project, cache_folder, locate
+from memroute.project.stores import cache_folder, locate
 from memroute.text.display import counted
 
 _RECENT_HOURS = 24
@@ -31,7 +29,7 @@ def examine(folder: str) -> list[Check]:
     except (MemrouteError, OSError) as error:
         fix = "Mend that, and run `memroute doctor` again."
         checks.append(Check(name="files", status="failed", message=str(error), fix=fix))
-    return [*checks, *_hosts(project), _hook_failures()]
+    return [*checks, *check_hosts(project), _hook_failures()]
 
 
 def _python() -> Check:
@@ -99,21 +97,6 @@ def _memory(memory: Memory) -> Iterator[Check]:
             message="hooks and server are switched off here",
             fix='To undo that, unset MEMROUTE_OFF and remove "enabled": false from config.json.',
         )
-
-
-def _hosts(project: Project) -> Iterator[Check]:
-    sites, wiring = wired_sites(project), WiringChecks(project)
-    yield from wiring.of_installation()
-    for site in sites:
-        yield from wiring.of_site(site)
-    if not sites and not claude.enabled_plugins(project):
-        yield Check(
-            name="hosts",
-            status="warning",
-            message="no agent client is wired to memroute here",
-            fix="Install the Claude Code plugin, or run `memroute init`.",
-        )
-    yield from claude_checks.checks(project, [site for site in sites if site.host.name == "claude"])
 
 
 def _hook_failures() -> Check:

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memroute.frontends.setup import parts, receipt
-from memroute.frontends.setup.diff import shown_diff
 from memroute.frontends.setup.launch import Launch, choose, this_installation
 from memroute.frontends.setup.report import Action, Change, Wired
-from memroute.frontends.setup.settings import HostFile
+from memroute.frontends.setup.settings import HostFile, shown_diff
 from memroute.hosts import claude
 from memroute.hosts.table import HOSTS, HostConfig
 from memroute.model.errors import MemrouteError
