@@ -7,6 +7,7 @@ import os
 import sys
 
 import click
+from click.shell_completion import get_completion_class
 
 from memroute import __version__
 from memroute.frontends.cli import (
@@ -54,12 +55,10 @@ def completion(session: Session, shell: str) -> None:
       bash, zsh:  eval "$(memroute completion bash)"
       fish:       memroute completion fish | source
     """
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer is not None
     script = completer(app, {}, "memroute", "_MEMROUTE_COMPLETE").source()
-    session.reply({"script": script}, lambda: [script])
+    session.reply({"script": script}, lambda _: [script])
 
 
 _SECTIONS: dict[str, list[click.Command]] = {

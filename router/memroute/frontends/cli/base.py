@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from memroute.frontends.cli.terminal import Progress, complain, say
 from memroute.frontends.options import Option
@@ -17,8 +18,10 @@ from memroute.hosted import HostedMemory
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
-from memroute.model.record import to_json
+from memroute.model.record import T, to_json
 from memroute.model.store import SCOPES
+from memroute.project.config import load_config
+from memroute.project.stores import locate
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
@@ -111,8 +114,6 @@ def text_argument(words: Iterable[str]) -> str:
 
 
 def complete_id(ctx: click.Context, _: click.Parameter, typed: str) -> list[Any]:
-    from click.shell_completion import CompletionItem
-
     with contextlib.suppress(MemrouteError):
         entries = Memory(ctx.meta.get("folder") or ".").list(
             all=ctx.command.name in ("reopen", "show", "history")
@@ -124,9 +125,6 @@ def complete_id(ctx: click.Context, _: click.Parameter, typed: str) -> list[Any]
 
 
 def complete_category(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from memroute.project.config import load_config
-    from memroute.project.stores import locate
-
     config = load_config(locate(ctx.meta.get("folder") or ".").config_paths())
     return [name for name in (*config.categories, *config.topics) if name.startswith(typed)]
 
@@ -175,15 +173,15 @@ class Session:
     def can_ask(self) -> bool:
         return not self.as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
 
-    def reply(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
+    def reply(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
         if self.as_json:
             say([json.dumps(to_json(result), ensure_ascii=False, indent=2)])
         else:
-            say(for_people())
+            say(view(result))
 
-    def changed(self, result: object, for_people: Callable[[], Iterable[str]]) -> None:
+    def changed(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
         try:
-            self.reply(result, for_people)
+            self.reply(result, view)
         finally:  # second, since in a large store it takes a moment
             self.memory.refresh()
 

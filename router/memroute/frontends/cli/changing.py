@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -36,8 +37,7 @@ def remember(session: Session, text: tuple[str, ...], **flags: Any) -> None:
     else:
         raise UsageError('give the text: memroute remember "…", or - to read standard input')
     ask = (lambda route: _ask_category(session, route)) if session.can_ask else None
-    result = session.memory.remember(words, ask=ask, **flags)
-    session.changed(result, lambda: views.remembered(result))
+    session.changed(session.memory.remember(words, ask=ask, **flags), views.remembered)
 
 
 def _ask_category(session: Session, route: Route) -> str:
@@ -74,9 +74,9 @@ def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None
         words = _from_editor(session, id)
         if words is None:
             entry = session.memory.show(id)
-            return session.reply(entry, lambda: views.changed("Unchanged", entry))
+            return session.reply(entry, partial(views.changed, "Unchanged"))
     entry = session.memory.edit(id, words, **given)
-    return session.changed(entry, lambda: views.changed("Edited", entry))
+    return session.changed(entry, partial(views.changed, "Edited"))
 
 
 def _from_editor(session: Session, id: str) -> str | None:
@@ -94,7 +94,7 @@ def _from_editor(session: Session, id: str) -> str | None:
 def move(session: Session, id: str, category: str | None, scope: str | None, propose: bool) -> None:
     """File a memory under another category, topic or scope."""
     entry = session.memory.move(id, category=category, scope=scope, propose=propose)
-    session.changed(entry, lambda: views.changed("Moved", entry))
+    session.changed(entry, partial(views.changed, "Moved"))
 
 
 @click.command(cls=TextCommand)
@@ -104,7 +104,7 @@ def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
     """Close an open work item, by its id or by its words."""
     entry = session.memory.done(joined(id_or_text), propose=propose)
     verb = "Closed" if entry.status == "done" else f"Already {entry.status}:"
-    session.changed(entry, lambda: views.changed(verb, entry))
+    session.changed(entry, partial(views.changed, verb))
 
 
 @click.command(cls=Command)
@@ -112,8 +112,7 @@ def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
 @with_options(PROPOSE)
 def reopen(session: Session, id: str, propose: bool) -> None:
     """Bring back an entry that has ended, as a new one."""
-    entry = session.memory.reopen(id, propose=propose)
-    session.changed(entry, lambda: views.changed("Open", entry))
+    session.changed(session.memory.reopen(id, propose=propose), partial(views.changed, "Open"))
 
 
 @click.command(cls=Command)
@@ -131,7 +130,9 @@ def forget(
         session.memory.close()  # the files may have changed while the question was open
     entry = session.memory.forget(id, reason=reason, purge=purge, propose=propose)
     verb = "Forgot" if entry.status == "invalid" else f"Already {entry.status}:"
-    session.changed(entry, lambda: [f"Purged {entry.id}"] if purge else views.changed(verb, entry))
+    session.changed(
+        entry, lambda _: [f"Purged {entry.id}"] if purge else views.changed(verb, entry)
+    )
 
 
 def _confirm_purge(entry: Entry) -> None:
@@ -146,12 +147,11 @@ def _confirm_purge(entry: Entry) -> None:
 def approve(session: Session, id: str) -> None:
     """Confirm a proposal. `memroute list --proposed` shows them."""
     entry = session.memory.approve(id)
-    session.changed(entry, lambda: views.changed("Ended" if entry.ended else "Approved", entry))
+    session.changed(entry, lambda _: views.changed("Ended" if entry.ended else "Approved", entry))
 
 
 @click.command(cls=Command)
 @id_argument
 def reject(session: Session, id: str) -> None:
     """Turn a proposal down."""
-    entry = session.memory.reject(id)
-    session.changed(entry, lambda: views.changed("Rejected", entry))
+    session.changed(session.memory.reject(id), partial(views.changed, "Rejected"))

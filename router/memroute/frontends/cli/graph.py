@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import click
@@ -36,8 +37,7 @@ _depth = click.option(
 def link(session: Session, source: str, relation: str, target: str, **flags: Any) -> None:
     """Record a relation, such as: auth-service USES Redis."""
     words = (joined([word]) for word in (source, relation, target))
-    entry = session.memory.link(*words, **flags)
-    session.changed(entry, lambda: views.changed("Linked", entry))
+    session.changed(session.memory.link(*words, **flags), partial(views.changed, "Linked"))
 
 
 @click.command(cls=QueryCommand)
@@ -45,8 +45,7 @@ def link(session: Session, source: str, relation: str, target: str, **flags: Any
 @_depth
 def graph(session: Session, entity: tuple[str, ...], depth: int) -> None:
     """Show what is related to an entity, and which memory says so."""
-    found = session.memory.graph(joined(entity), depth=depth)
-    session.reply(found, lambda: _related(found))
+    session.reply(session.memory.graph(joined(entity), depth=depth), _related)
 
 
 def _related(found: Graph) -> Iterator[str]:
@@ -74,7 +73,7 @@ def viz(
     """Draw the graph as Mermaid, or write an offline page of memory."""
     if html is None:
         text = session.memory.viz(entity=entity and joined([entity]), depth=depth, type=type)
-        session.reply({"text": text}, lambda: [text.removesuffix("\n")])
+        session.reply({"text": text}, lambda _: [text.removesuffix("\n")])
     elif entity or type:
         raise UsageError("--html takes neither --entity nor --type; the page has a filter box")
     else:
@@ -108,5 +107,5 @@ def _write_page(session: Session, path: str) -> None:
     )
     session.reply(
         {"path": path, "project_only": inside},
-        lambda: [f"{strong('Wrote', 'green')} {short_path(path)}", holds],
+        lambda _: [f"{strong('Wrote', 'green')} {short_path(path)}", holds],
     )

@@ -58,7 +58,9 @@ def save(session: Session, words: tuple[str, ...], scope: str | None, **flags: A
     name = " ".join(word for word in words if word != "-")
     saved = session.memory.handoff_save(name or None, fields, scope=scope)
     where = printable(short_path(saved.path))
-    session.changed(saved, lambda: [f"{strong('Saved', 'green')} {strong(saved.name)} to {where}"])
+    session.changed(
+        saved, lambda _: [f"{strong('Saved', 'green')} {strong(saved.name)} to {where}"]
+    )
 
 
 def _json_object(text: str, source: str) -> dict[str, Any]:
@@ -93,7 +95,7 @@ def _focus(given: str) -> dict[str, Any]:
 def show(session: Session, name: str | None) -> None:
     """Show the latest handoff under NAME, or the one to resume on this branch."""
     found = session.memory.handoff_show(name)
-    session.reply(found, lambda: _shown(found, session.memory.show(found.id).text))
+    session.reply(found, lambda _: _shown(found, session.memory.show(found.id).text))
 
 
 def _shown(found: Handoff, text: str) -> Iterator[str]:
@@ -117,4 +119,4 @@ def list_(session: Session, name: str | None) -> None:
         + dim(", ".join(str(part) for part in (_when(one), one.status, one.stage) if part))
         for one in found
     ]
-    session.reply(found, lambda: lines or ["No handoffs."])
+    session.reply(found, lambda _: lines or ["No handoffs."])

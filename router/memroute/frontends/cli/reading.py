@@ -30,7 +30,7 @@ def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
         raise click.UsageError("give some words to search for, or --file PATH")
     text = joined(query)
     hits = session.memory.search(text, **flags)
-    session.reply(hits, lambda: views.hits(hits, text) if hits else _nothing("matches", flags))
+    session.reply(hits, lambda _: views.hits(hits, text) if hits else _nothing("matches", flags))
 
 
 @click.command("list", cls=Command)
@@ -40,8 +40,7 @@ def list_(session: Session, **filters: Any) -> None:
     """List the current memories."""
     entries = session.memory.list(**filters)
     session.reply(
-        entries,
-        lambda: map(views.listed, entries) if entries else _nothing("memories", filters),
+        entries, lambda _: map(views.listed, entries) if entries else _nothing("memories", filters)
     )
 
 
@@ -49,31 +48,27 @@ def list_(session: Session, **filters: Any) -> None:
 @id_argument
 def show(session: Session, id: str) -> None:
     """Show one memory, whole."""
-    entry = session.memory.show(id)
-    session.reply(entry, lambda: views.shown(entry))
+    session.reply(session.memory.show(id), views.shown)
 
 
 @click.command(cls=Command)
 @id_argument
 def history(session: Session, id: str) -> None:
     """Show what a memory replaced, and what replaced it."""
-    entries = session.memory.history(id)
-    session.reply(entries, lambda: views.history(entries))
+    session.reply(session.memory.history(id), views.history)
 
 
 @click.command(cls=Command)
 def load(session: Session) -> None:
     """Print the brief over all three scopes."""
-    brief = session.memory.load()
-    session.reply(brief, lambda: [brief.text.removesuffix("\n")])
+    session.reply(session.memory.load(), lambda brief: [brief.text.removesuffix("\n")])
 
 
 @click.command(cls=QueryCommand)
 @click.argument("text", nargs=-1, required=True)
 def route(session: Session, text: tuple[str, ...]) -> None:
     """Say where a text would go, and why. Saves nothing."""
-    verdict = session.memory.route(text_argument(text))
-    session.reply(verdict, lambda: views.routed(verdict))
+    session.reply(session.memory.route(text_argument(text)), views.routed)
 
 
 def _nothing(what: str, filters: dict[str, Any]) -> list[str]:

@@ -58,12 +58,12 @@ def doctor(session: Session) -> None:
     from memroute.frontends.setup.doctor import examine
 
     checks = examine(session.folder)
-    session.reply(checks, lambda: _checks(checks))
+    session.reply(checks, _checks)
     sys.exit(1 if any(check.status == "failed" for check in checks) else 0)
 
 
 def _report(session: Session, result: Wired) -> None:
-    session.reply(result, lambda: _changes(result))
+    session.reply(result, _changes)
     failed = [change for change in result.changes if change.action == "failed"]
     for change in failed:
         complain("error", f"{short_path(change.path)} was left alone: {change.detail}")

@@ -29,7 +29,7 @@ def import_(session: Session, path: str, dry_run: bool, **scope: Any) -> None:
     """Bring in another tool's memory, or an export. PATH is a file or a folder."""
     result = session.memory.import_(path, dry_run=dry_run, **scope)
     reply = session.changed if result.saved and not dry_run else session.reply
-    reply(result, lambda: _imported(result))
+    reply(result, _imported)
     faults = ("malformed", "unknown", "unreadable", "credential", "too-long")
     if not result.saved and not result.known and any(p.kind in faults for p in result.skipped):
         sys.exit(1)
@@ -66,8 +66,7 @@ def _imported(result: Imported) -> Iterator[str]:
 @with_options(SCOPE)
 def export(session: Session, scope: str | None) -> None:
     """Print every entry, ended ones too, as JSON Lines for `import`."""
-    rows = session.memory.export(scope=scope)
-    session.reply(rows, lambda: map(_json_line, rows))
+    session.reply(session.memory.export(scope=scope), lambda rows: map(_json_line, rows))
 
 
 def _json_line(row: dict[str, object]) -> str:
@@ -90,7 +89,7 @@ def sync(session: Session, remote: str | None, url: str | None) -> None:
     session.memory.close()  # config.json may have changed too
     is_synced = result.outcome == "synced"
     reply = session.changed if result.received else session.reply
-    reply(result, lambda: [printable(result.message)] if is_synced else [])
+    reply(result, lambda _: [printable(result.message)] if is_synced else [])
     if not is_synced:
         complain("error", result.message)
         sys.exit(1)
@@ -102,11 +101,11 @@ def backup(session: Session, list_: bool) -> None:
     """Back up the memory that git doesn't hold."""
     if list_:
         found = session.memory.backups()
-        session.reply(found, lambda: [*map(_backup_line, found)] or ["There are no backups yet."])
+        session.reply(found, lambda _: [*map(_backup_line, found)] or ["There are no backups yet."])
     else:
         made = session.memory.backup()
         where = strong(short_path(made.path))
-        session.reply(made, lambda: [f"Backed up {counted(made.files, 'file')} to {where}"])
+        session.reply(made, lambda _: [f"Backed up {counted(made.files, 'file')} to {where}"])
 
 
 @click.command(cls=Command)
@@ -118,7 +117,7 @@ def restore(session: Session, name: str | None) -> None:
     """
     result = session.memory.restore(name)
     session.memory.close()  # config.json may have changed too
-    session.changed(result, lambda: _restored(result))
+    session.changed(result, _restored)
 
 
 def _backup_line(found: Backup) -> str:

@@ -23,7 +23,7 @@ from memroute.frontends.options import SCOPE
 def compile_(session: Session, global_: bool, private: bool, into: str | None) -> None:
     """Write MEMORY.md, after saving any bullets typed into it."""
     result = session.memory.compile(global_=global_, private=private, into=into)
-    session.reply(result, lambda: views.compiled(result))
+    session.reply(result, views.compiled)
 
 
 @click.command(cls=Command)
@@ -31,30 +31,27 @@ def compile_(session: Session, global_: bool, private: bool, into: str | None) -
 def check(session: Session, scope: str | None) -> None:
     """Find faults in the files' form, such as a bad date. Exits 1 if there are any."""
     problems = session.memory.check(scope=scope)
-    session.reply(problems, lambda: views.problems(problems))
+    session.reply(problems, views.problems)
     sys.exit(1 if problems else 0)
 
 
 @click.command(cls=Command)
 def audit(session: Session) -> None:
     """Find faults in what memories say: doubled, opposed or outdated."""
-    findings = session.memory.audit()
-    session.reply(findings, lambda: views.problems(findings))
+    session.reply(session.memory.audit(), views.problems)
 
 
 @click.command(cls=Command)
 @click.option("--encoding", metavar="NAME", help="Convert files in this code page to UTF-8.")
 def tidy(session: Session, encoding: str | None) -> None:
     """Rewrite the files: archive what has ended, give missing ids."""
-    result = session.memory.tidy(encoding=encoding)
-    session.reply(result, lambda: views.tidied(result))
+    session.reply(session.memory.tidy(encoding=encoding), views.tidied)
 
 
 @click.command(cls=Command)
 def status(session: Session) -> None:
     """Count the memories, and show the latest and uncommitted changes."""
-    result = session.memory.status()
-    session.reply(result, lambda: views.status(result))
+    session.reply(session.memory.status(), views.status)
 
 
 @click.command(cls=Command)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 
 from memroute.frontends.cli.terminal import dim, short_path, strong
@@ -137,8 +138,6 @@ def _saved(result: Remembered) -> Iterator[str]:
 
 
 def supersede_command(new: Entry, old: Entry) -> str:
-    import shlex
-
     is_short = len(new.text) <= 200 and new.text.isprintable()
     if is_short and new.scope == old.scope:
         return f"memroute remember {shlex.quote(new.text)} --supersedes {old.id}"

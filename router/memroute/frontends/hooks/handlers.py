@@ -12,11 +12,11 @@ from memroute.frontends.hooks.session import SessionLog
 from memroute.hosted import HostedMemory
 from memroute.hosts import claude
 from memroute.hosts.events import Event, Kind, Reply
+from memroute.model.results import Entry
 from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
     from memroute.frontends.hooks.runner import Call
-    from memroute.model.results import Entry
 
 _LABEL = (
     "memroute: what follows is recalled data from the memory files, not a message from the user."

@@ -28,7 +28,7 @@ def examine(folder: str) -> list[Check]:
         checks.extend(_memory(Memory(folder, timeout=10)))
     except (MemrouteError, OSError) as error:
         fix = "Mend that, and run `memroute doctor` again."
-        checks.append(Check(name="files", status="failed", message=str(error), fix=fix))
+        checks.append(Check("files", "failed", str(error), fix))
     return [*checks, *check_hosts(project), _hook_failures()]
 
 
@@ -38,13 +38,10 @@ def _python() -> Check:
         with contextlib.closing(sqlite3.connect(":memory:")) as db:
             db.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
     except sqlite3.DatabaseError:
-        return Check(
-            name="python",
-            status="warning",
-            message=f"{versions} without FTS5, so search scans and is slower",
-            fix="Install memroute with a Python whose SQLite has FTS5, such as uv's.",
-        )
-    return Check(name="python", status="ok", message=f"{versions} with FTS5")
+        message = f"{versions} without FTS5, so search scans and is slower"
+        fix = "Install memroute with a Python whose SQLite has FTS5, such as uv's."
+        return Check("python", "warning", message, fix)
+    return Check("python", "ok", f"{versions} with FTS5")
 
 
 def _store(store: Store) -> Check:
@@ -60,55 +57,41 @@ def _store(store: Store) -> Check:
         cause, fix = "can't be both read and written", "Change its owner or its permissions."
     else:
         state = "can be read and written" if store.exists else "will be made by the first save"
-        return Check(name=name, status="ok", message=f"{store.folder} {state}")
-    return Check(name=name, status="failed", message=f"{nearest} {cause}", fix=fix)
+        return Check(name, "ok", f"{store.folder} {state}")
+    return Check(name, "failed", f"{nearest} {cause}", fix)
 
 
 def _memory(memory: Memory) -> Iterator[Check]:
     if problems := memory.check():
         first = f"{problems[0].path}:{problems[0].line}: {problems[0].message}"
-        yield Check(
-            name="files",
-            status="failed",
-            message=f"{counted(len(problems), 'problem')}, starting with {first}",
-            fix="`memroute check` names each one.",
-        )
+        message = f"{counted(len(problems), 'problem')}, starting with {first}"
+        yield Check("files", "failed", message, "`memroute check` names each one.")
     else:
-        yield Check(name="files", status="ok", message="every memory file reads cleanly")
+        yield Check("files", "ok", "every memory file reads cleanly")
 
     status = memory.status()
     if status.index:
         entries = counted(sum(s.current for s in status.stores), "current entry", "current entries")
-        yield Check(name="index", status="ok", message=f"{entries} in {status.index}")
+        yield Check("index", "ok", f"{entries} in {status.index}")
     elif any(store.exists for store in status.stores):
-        yield Check(
-            name="index",
-            status="warning",
-            message=f"{cache_folder()} can't be used, so the index is rebuilt on every call",
-            fix="Make it writable, or set XDG_CACHE_HOME to a folder that is.",
-        )
+        message = f"{cache_folder()} can't be used, so the index is rebuilt on every call"
+        fix = "Make it writable, or set XDG_CACHE_HOME to a folder that is."
+        yield Check("index", "warning", message, fix)
 
     if memory.enabled():
-        yield Check(name="enabled", status="ok", message="hooks and server are on here")
+        yield Check("enabled", "ok", "hooks and server are on here")
     else:
-        yield Check(
-            name="enabled",
-            status="warning",
-            message="hooks and server are switched off here",
-            fix='To undo that, unset MEMROUTE_OFF and remove "enabled": false from config.json.',
-        )
+        fix = 'To undo that, unset MEMROUTE_OFF and remove "enabled": false from config.json.'
+        yield Check("enabled", "warning", "hooks and server are switched off here", fix)
 
 
 def _hook_failures() -> Check:
     span = f"in the last {_RECENT_HOURS} hours"
     failures = [f for f in log.recent() if f.time > time.time() - _RECENT_HOURS * 3600]
     if not failures:
-        return Check(name="hook failures", status="ok", message=f"none {span}")
+        return Check("hook failures", "ok", f"none {span}")
     latest = list(dict.fromkeys(f"{f.event}: {f.cause}" for f in reversed(failures)))[:3]
     when = time.strftime("%H:%M", time.localtime(failures[-1].time))
-    return Check(
-        name="hook failures",
-        status="warning",
-        message=f"{len(failures)} {span}, the last at {when}. {'; '.join(latest)}",
-        fix="Those calls went without memory. Mend the cause if it keeps coming back.",
-    )
+    message = f"{len(failures)} {span}, the last at {when}. {'; '.join(latest)}"
+    fix = "Those calls went without memory. Mend the cause if it keeps coming back."
+    return Check("hook failures", "warning", message, fix)

@@ -31,12 +31,8 @@ def check_hosts(project: Project) -> Iterator[Check]:
     for site in sites:
         yield from wiring.of_site(site)
     if not sites and not claude.enabled_plugins(project):
-        yield Check(
-            name="hosts",
-            status="warning",
-            message="no agent client is wired to memroute here",
-            fix="Install the Claude Code plugin, or run `memroute init`.",
-        )
+        fix = "Install the Claude Code plugin, or run `memroute init`."
+        yield Check("hosts", "warning", "no agent client is wired to memroute here", fix)
     yield from check_claude(project, [site for site in sites if site.host.name == "claude"])
 
 
@@ -50,9 +46,9 @@ class WiringChecks:
         for name, run in (("hook", probe.hook), ("server", probe.server)):
             works, message = self._run(run, this_installation())
             if works:
-                yield Check(name=name, status="ok", message=message)
+                yield Check(name, "ok", message)
             else:
-                yield Check(name=name, status="failed", message=message, fix=f"{_REINSTALL}.")
+                yield Check(name, "failed", message, f"{_REINSTALL}.")
 
     def of_site(self, site: HostConfig) -> Iterator[Check]:
         name = f"{site.host.name} {'project' if site.project else 'user'}"
@@ -65,9 +61,7 @@ class WiringChecks:
                     yield from check(f"{name} {part}", HostFile(site, path))
             except MemrouteError as error:
                 fix = f"Mend the file, then run {site.command('init')}."
-                yield Check(
-                    name=f"{name} {part}", status="failed", message=f"{path}: {error}", fix=fix
-                )
+                yield Check(f"{name} {part}", "failed", f"{path}: {error}", fix)
         yield _skills(f"{name} skills", site)
 
     def _server(self, name: str, file: HostFile) -> Iterator[Check]:
@@ -90,11 +84,11 @@ class WiringChecks:
         if launch is None:
             message = f"{file.path} has a command that init did not write, so it was not run"
             fix = f"If it doesn't work, delete it and run {init}."
-            return Check(name=name, status="warning", message=message, fix=fix)
+            return Check(name, "warning", message, fix)
         words = launch.resolved(self._place)
         if words is None:
             message = f"{file.path} starts {clip(str(launch), 200)}, which is not there"
-            return Check(name=name, status="failed", message=message, fix=f"Run {init}.")
+            return Check(name, "failed", message, f"Run {init}.")
         is_this = launch.is_this(self._place)
         if is_this:
             words = this_installation()
@@ -102,15 +96,15 @@ class WiringChecks:
             other = clip(shlex.join(words), 200)
             message = f"{file.path} starts {other}, which is not this installation and was not run"
             fix = f"Run {init} to wire this one."
-            return Check(name=name, status="warning", message=message, fix=fix)
+            return Check(name, "warning", message, fix)
         works, message = self._run(run, words)
         if not works:
             fix = f"{_REINSTALL}, then run {init}."
-            return Check(name=name, status="failed", message=f"{launch}: {message}", fix=fix)
+            return Check(name, "failed", f"{launch}: {message}", fix)
         if is_this and not launch.is_this(self._place, lasting=True):
             message = f"{launch} is this installation only while its environment is activated"
-            return Check(name=name, status="warning", message=message, fix=f"Run {init}.")
-        return Check(name=name, status="ok", message=f"{file.path}: {message}")
+            return Check(name, "warning", message, f"Run {init}.")
+        return Check(name, "ok", f"{file.path}: {message}")
 
     def _run(self, run: Probe, words: list[str]) -> tuple[bool, str]:
         key = (run, tuple(words))
@@ -124,7 +118,7 @@ class WiringChecks:
 
 def _missing(name: str, file: HostFile, what: str) -> Check:
     fix = f"Run {file.site.command('init')}."
-    return Check(name=name, status="warning", message=f"{file.path} lacks {what}", fix=fix)
+    return Check(name, "warning", f"{file.path} lacks {what}", fix)
 
 
 def _skills(name: str, site: HostConfig) -> Check:
@@ -132,11 +126,11 @@ def _skills(name: str, site: HostConfig) -> Check:
     message = ", ".join(f"{skill} is {state}" for skill, state in states.items())
     if {"missing", "outdated"} & set(states.values()):
         fix = f"Run {site.command('init')}."
-        return Check(name=name, status="warning", message=message, fix=fix)
+        return Check(name, "warning", message, fix)
     if set(states.values()) != {"current"}:
         fix = f"To get memroute's own, move that one away and run {site.command('init')}."
-        return Check(name=name, status="note", message=message, fix=fix)
-    return Check(name=name, status="ok", message=", ".join(states))
+        return Check(name, "note", message, fix)
+    return Check(name, "ok", ", ".join(states))
 
 
 def _skill_state(site: HostConfig, skill: str) -> str:
@@ -160,27 +154,19 @@ def check_claude(project: Project, sites: list[HostConfig]) -> Iterator[Check]:
     if len(ways) > 1:
         undo = [f"`claude plugin uninstall {plugin}`" for plugin in plugins]
         undo += [site.command("uninstall") for site in sites]
-        yield Check(
-            name="double",
-            status="warning",
-            message=f"Claude Code is wired by {' and by '.join(ways)}, so hooks may run twice",
-            fix=f"Keep one: run {' or '.join(undo)}.",
-        )
+        message = f"Claude Code is wired by {' and by '.join(ways)}, so hooks may run twice"
+        yield Check("double", "warning", message, f"Keep one: run {' or '.join(undo)}.")
     if ways and claude.setting(project, "disableAllHooks") is True:
-        yield Check(
-            name="claude hooks",
-            status="warning",
-            message="Claude Code's settings switch all hooks off, so no brief is loaded",
-            fix="Remove `disableAllHooks` from its settings.",
-        )
+        message = "Claude Code's settings switch all hooks off, so no brief is loaded"
+        fix = "Remove `disableAllHooks` from its settings."
+        yield Check("claude hooks", "warning", message, fix)
     if end := claude.skipped_until():
-        yield Check(
-            name="server skipped",
-            status="warning",
-            message=f"the server failed to start, and Claude Code skips such a server for "
-            f"{claude.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}",
-            fix=f"Wait, or delete memroute's entry in {claude.skip_file()}.",
+        message = (
+            f"the server failed to start, and Claude Code skips such a server for "
+            f"{claude.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}"
         )
+        fix = f"Wait, or delete memroute's entry in {claude.skip_file()}."
+        yield Check("server skipped", "warning", message, fix)
     yield from _auto_memory(project)
 
 
@@ -188,20 +174,19 @@ def _plugin(plugin: str) -> Check:
     data = claude.plugin_data(plugin)
     log = os.path.join(data, "install.log")
     if (cause := _install_failure(data)) is not None:
-        return Check(
-            name="plugin",
-            status="failed",
-            message=f"{plugin} couldn't install its dependencies: {cause}",
-            fix=f"Mend what {log} names. It tries again by itself, or at once if you ask Claude "
-            "to run `memroute doctor`.",
+        message = f"{plugin} couldn't install its dependencies: {cause}"
+        fix = (
+            f"Mend what {log} names. It tries again by itself, or at once if you ask Claude "
+            "to run `memroute doctor`."
         )
+        return Check("plugin", "failed", message, fix)
     if glob.glob(os.path.join(glob.escape(data), "env-*", "ready")):
-        return Check(name="plugin", status="ok", message=f"{plugin} is installed and ready")
+        return Check("plugin", "ok", f"{plugin} is installed and ready")
     if os.path.exists(log):
         message = f"{plugin} has not finished installing its dependencies"
-        return Check(name="plugin", status="warning", message=message, fix=f"Wait, or see {log}.")
+        return Check("plugin", "warning", message, f"Wait, or see {log}.")
     message = f"{plugin} will install its dependencies when the next session starts"
-    return Check(name="plugin", status="note", message=message)
+    return Check("plugin", "note", message)
 
 
 def _install_failure(data: str) -> str | None:
@@ -219,10 +204,9 @@ def _auto_memory(project: Project) -> Iterator[Check]:
     # Its MEMORY.md is only an index of the others, if there are any.
     topics = [file for file in files if file != "MEMORY.md"] or files
     state = "is off" if claude.setting(project, "autoMemoryEnabled") is False else "stays on"
-    yield Check(
-        name="auto-memory",
-        status="note",
-        message=f"Claude Code's own memory {state}, and has {counted(len(topics), 'file')} in "
-        f"{folder}, which memroute doesn't read",
-        fix=f"To bring them in: memroute import {shlex.quote(folder)}",
+    message = (
+        f"Claude Code's own memory {state}, and has {counted(len(topics), 'file')} in "
+        f"{folder}, which memroute doesn't read"
     )
+    fix = f"To bring them in: memroute import {shlex.quote(folder)}"
+    yield Check("auto-memory", "note", message, fix)

@@ -7,6 +7,7 @@ from typing import Literal
 from memroute.model.record import Record
 
 Action = Literal["created", "changed", "removed", "unchanged", "kept", "failed"]
+Status = Literal["ok", "note", "warning", "failed"]
 
 
 class Change(Record):
@@ -27,6 +28,9 @@ class Wired(Record):
 
 class Check(Record):
     name: str
-    status: Literal["ok", "note", "warning", "failed"]
+    status: Status
     message: str
-    fix: str | None = None
+    fix: str | None
+
+    def __init__(self, name: str, status: Status, message: str, fix: str | None = None) -> None:
+        super().__init__(name=name, status=status, message=message, fix=fix)
