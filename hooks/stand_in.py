@@ -18,7 +18,7 @@ from typing import IO, Any
 ROOT = Path(__file__).resolve().parent.parent
 SERVE = [str(ROOT / "hooks" / "launch"), "serve"]
 # Leaves the real server half of the host's 30 s to start in.
-PATIENCE_SECONDS = 15
+WAIT_SECONDS = 15
 POLL_SECONDS = 0.2
 PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 METHOD_NOT_FOUND = -32601
@@ -41,7 +41,7 @@ def is_ready(folder: Path) -> bool:
 def wait_for_build(folder: Path) -> None:
     if os.environ.get("MEMROUTE_OFF", "").lower() not in ("", "0", "false", "no"):
         return
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + WAIT_SECONDS
     failed = folder.parent / "install-failed"
     while not (is_ready(folder) or failed.exists() or time.monotonic() > deadline):
         time.sleep(POLL_SECONDS)

@@ -56,7 +56,7 @@ def test_a_sound_set_up_passes_and_is_not_changed(tool, project):
     assert tree(project.root) == before
 
 
-def test_with_nothing_wired_it_says_how_to_start(tool, project):
+def test_with_nothing_installed_it_says_how_to_start(tool, project):
     said = tool.run("doctor", MEMROUTE_OFF="1").stdout
 
     assert "or run `memroute init`" in said
@@ -79,7 +79,7 @@ def test_faults_in_the_stores_the_cache_and_hooks_are_named(tool, project, tmp_p
     assert doctor(tool, status=1, XDG_CACHE_HOME=str(tmp_path / "global"))["index"]["fix"]
 
 
-def test_broken_wiring_fails_until_the_advice_is_followed(tool, project, tmp_path):
+def test_a_broken_install_fails_until_the_advice_is_followed(tool, project, tmp_path):
     gone, broken = (Installed(tmp_path / name, project.root) for name in ("gone", "broken"))
     gone.run("init")
     gone.script.unlink()

@@ -50,7 +50,7 @@ def read_file(hook, path, **fields):
     return context(hook("PostToolUse", tool_name="Read", tool_input=tool_input, **fields))
 
 
-def test_the_plugin_wires_every_event_that_has_a_handler():
+def test_the_plugin_registers_every_event_that_has_a_handler():
     assert set(json.loads((ROOT / "hooks" / "hooks.json").read_text())["hooks"]) == set(EVENTS)
     assert set(EVENTS.values()) == set(HANDLERS)
 
@@ -262,9 +262,11 @@ def test_a_credential_is_blocked_and_never_echoed(project, hook):
 
 def test_installed_twice_there_is_one_brief(project, hook):
     project.memory.remember("Some fact")
-    wirings = [{"CLAUDE_PLUGIN_ROOT": "/plugin"}, {}]
+    installations = [{"CLAUDE_PLUGIN_ROOT": "/plugin"}, {}]
 
-    replies = [hook("SessionStart", wiring, source="startup") for wiring in wirings * 2]
+    replies = [
+        hook("SessionStart", installation, source="startup") for installation in installations * 2
+    ]
 
     assert [bool(reply) for reply in replies] == [True, False, True, False]
 

@@ -28,7 +28,7 @@ def load(path):
 
 
 def start_session(project, folder=None, **environment):
-    """Run the wired SessionStart hook as Claude Code does."""
+    """Run the installed SessionStart hook as Claude Code does."""
     folder = folder or project.root
     command = load(project.root / SETTINGS)["hooks"]["SessionStart"][-1]["hooks"][0]["command"]
     return subprocess.run(
@@ -46,7 +46,7 @@ def tool(tmp_path, project):
     return Installed(tmp_path / "home" / "my tools", project.root)
 
 
-def test_init_wires_claude_code_and_nothing_else(tool, project):
+def test_init_sets_up_claude_code_and_nothing_else(tool, project):
     files = [
         ".mcp.json",
         SETTINGS,
@@ -162,11 +162,11 @@ def test_init_is_idempotent_and_uninstall_leaves_only_the_memory(tool, project, 
     (project.root / ".cursor").mkdir()
     before = tree(tmp_path)
     tool.run("init", *EVERY_HOST, *level)
-    wired = tree(tmp_path)
+    installed = tree(tmp_path)
 
     assert set(tool.actions("init", *EVERY_HOST, *level).values()) == {"unchanged"}
     assert "would remove" in tool.run("uninstall", "--dry-run", *level).stdout
-    assert tree(tmp_path) == wired
+    assert tree(tmp_path) == installed
     tool.run("uninstall", *level)
     assert tree(tmp_path) == before
 
@@ -204,10 +204,10 @@ def test_a_file_keeps_its_bytes_and_gets_them_back(tool, project, host, file, te
     path.chmod(0o600)
 
     assert tool.actions("init", "--host", host)[file] == "changed"
-    wired = path.read_bytes().decode()
-    remaining = iter(wired)
+    installed = path.read_bytes().decode()
+    remaining = iter(installed)
     assert all(character in remaining for character in text.replace("[ ]", "[]"))
-    assert "\r\n" not in text or wired.count("\n") == wired.count("\r\n")
+    assert "\r\n" not in text or installed.count("\n") == installed.count("\r\n")
     tool.run("uninstall")
 
     assert path.read_bytes().decode() == text
@@ -264,7 +264,7 @@ def test_the_schema_that_opencode_adds_does_not_keep_its_file(tool, project):
     assert tree(project.root) == {}
 
 
-def test_a_stale_path_is_mended_and_the_users_keys_stay(tool, project, tmp_path):
+def test_a_stale_path_is_fixed_and_the_users_keys_stay(tool, project, tmp_path):
     old = Installed(tmp_path / "old", project.root)
     old.run("init", "--user", *EVERY_HOST)
     servers, config = tmp_path / "claude/.claude.json", tmp_path / "home/.codex/config.toml"
@@ -298,7 +298,7 @@ def test_an_old_skill_is_updated_but_an_edited_one_is_not(tool, project):
     tool.run("init")
     skill, recall = project.root / SKILL, project.root / ".claude/skills/recall/SKILL.md"
     current, edited = skill.read_text(), recall.read_text().replace("Show each", "Print each")
-    put(skill, parts._stamped("An earlier release's text.\n").replace("\n", "\r\n"))
+    put(skill, parts._with_checksum("An earlier release's text.\n").replace("\n", "\r\n"))
     put(recall, edited)
 
     tool.run("init")

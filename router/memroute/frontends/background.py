@@ -10,7 +10,7 @@ from zlib import crc32
 from memroute.project.stores import cache_folder
 
 # A builder touches its marker as it goes. One that has been silent this long is taken for dead.
-_SILENCE = 120
+_DEAD_AFTER_SECONDS = 120
 
 
 def _marker(folder: str) -> str:
@@ -19,7 +19,7 @@ def _marker(folder: str) -> str:
 
 def is_building(folder: str) -> bool:
     try:
-        return abs(time.time() - os.path.getmtime(_marker(folder))) < _SILENCE
+        return abs(time.time() - os.path.getmtime(_marker(folder))) < _DEAD_AFTER_SECONDS
     except OSError:
         return False
 

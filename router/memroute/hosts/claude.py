@@ -50,7 +50,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         return None
     if kind == "prompt" and (not prompt or prompt.startswith((*_NOT_TYPED, *_OWN_COMMANDS))):
         return None
-    tool, tool_input = text("tool_name"), _object(payload.get("tool_input"))
+    tool, tool_input = text("tool_name"), _as_dict(payload.get("tool_input"))
     file = text("file_path", tool_input) or text("notebook_path", tool_input)
     return Event(
         kind=kind,
@@ -109,16 +109,16 @@ def start_folder() -> str:
 
 
 def setting(project: Project, name: str) -> Any:
-    return next((layer[name] for layer in _layers(project)[::-1] if name in layer), None)
+    return next((layer[name] for layer in _settings_layers(project)[::-1] if name in layer), None)
 
 
 def enabled_plugins(project: Project) -> list[str]:
     """memroute's plugin, from whichever marketplaces it is installed and switched on."""
     switches: dict[str, Any] = {}
-    for layer in _layers(project):
-        switches |= _object(layer.get("enabledPlugins"))
-    installed = _read(os.path.join(claude_folder(), "plugins", "installed_plugins.json"))
-    names = _object(installed.get("plugins"))
+    for layer in _settings_layers(project):
+        switches |= _as_dict(layer.get("enabledPlugins"))
+    installed = _read_json(os.path.join(claude_folder(), "plugins", "installed_plugins.json"))
+    names = _as_dict(installed.get("plugins"))
     return [name for name in names if name.startswith("memroute@") and switches.get(name)]
 
 
@@ -132,8 +132,8 @@ def skip_file() -> str:
 
 def skipped_until() -> float | None:
     """When new sessions will try memroute's server again, if they are skipping it now."""
-    for name, entry in _read(skip_file()).items():
-        milliseconds = _object(entry).get("timestamp")
+    for name, entry in _read_json(skip_file()).items():
+        milliseconds = _as_dict(entry).get("timestamp")
         if name.rpartition(":")[2] == "memroute" and isinstance(milliseconds, int | float):
             end = milliseconds / 1000 + SKIP_MINUTES * 60
             if end > time.time():
@@ -166,21 +166,21 @@ def _main_checkout(work_tree: str | None) -> str | None:
     return os.path.dirname(common) if os.path.basename(common) == ".git" else work_tree
 
 
-def _layers(project: Project) -> list[dict[str, Any]]:
+def _settings_layers(project: Project) -> list[dict[str, Any]]:
     """The settings files, the one that wins last."""
     paths = [os.path.join(claude_folder(), "settings.json")]
     if project.folder:
         names = ("settings.json", "settings.local.json")
         paths += [os.path.join(project.folder, ".claude", name) for name in names]
-    return [_read(path) for path in paths]
+    return [_read_json(path) for path in paths]
 
 
-def _read(path: str) -> dict[str, Any]:
+def _read_json(path: str) -> dict[str, Any]:
     if os.path.isfile(path):  # a FIFO would never answer
         with contextlib.suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
-            return _object(json.load(file))
+            return _as_dict(json.load(file))
     return {}
 
 
-def _object(value: object) -> dict[str, Any]:
+def _as_dict(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}

@@ -20,7 +20,7 @@ _LONGEST_FILE = 256 << 20
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _TASKS = ("TaskCreate", "TaskUpdate", "TodoWrite")
 _TOOL = re.compile(f'"(?:{"|".join(_EDITS + _TASKS)})"'.encode())
-_NEWSWORTHY_RESULT = re.compile(rb'"is_error": ?true|Task #\w+ created')
+_ERROR_OR_NEW_TASK = re.compile(rb'"is_error": ?true|Task #\w+ created')
 _NOT_THE_USERS = ("isMeta", "isCompactSummary", "isSidechain")
 _NOT_TYPED = ("<local-command", "<task-notification", "<system-reminder", "[Request interrupted")
 _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exit|model|resume)\b")
@@ -43,13 +43,13 @@ class Reader:
     def read(self, path: str) -> Transcript:
         lines = _lines(path)
         first = next(filter(None, (_prompt(_row(line)) for line in lines[:200])), "")
-        self._read(lines, is_main=True)
+        self._scan(lines, is_main=True)
         for call in reversed(self._task_calls):
-            self._replay(call)
+            self._apply_task_call(call)
         subagents = os.path.join(path.removesuffix(".jsonl"), "subagents")
         for name in sorted(os.listdir(subagents)) if os.path.isdir(subagents) else ():
             if name.endswith(".jsonl") and not self.is_partial:
-                self._read(_lines(os.path.join(subagents, name)), is_main=False)
+                self._scan(_lines(os.path.join(subagents, name)), is_main=False)
         return Transcript(
             prompts=list(dict.fromkeys(filter(None, [first, *reversed(self.prompts)]))),
             last_words=self.last_words,
@@ -58,23 +58,23 @@ class Reader:
             is_partial=self.is_partial,
         )
 
-    def _read(self, lines: list[bytes], is_main: bool) -> None:
+    def _scan(self, lines: list[bytes], is_main: bool) -> None:
         for line in reversed(lines):
             if time.monotonic() > self._deadline:
                 self.is_partial = True
                 return
             if b'"tool_result"' in line:
-                if _NEWSWORTHY_RESULT.search(line):
-                    self._result(_row(line))
+                if _ERROR_OR_NEW_TASK.search(line):
+                    self._note_results(_row(line))
             elif b'"tool_use"' in line and _TOOL.search(line):
-                self._calls(_row(line), is_main)
-            elif is_main and self._may_add_words(line):
-                self._words(_row(line))
+                self._note_calls(_row(line), is_main)
+            elif is_main and self._may_need_message(line):
+                self._note_message(_row(line))
 
-    def _may_add_words(self, line: bytes) -> bool:
+    def _may_need_message(self, line: bytes) -> bool:
         return not self.last_words or (len(self.prompts) < _PROMPTS and b'"user"' in line)
 
-    def _words(self, row: dict[str, Any]) -> None:
+    def _note_message(self, row: dict[str, Any]) -> None:
         if prompt := _prompt(row):
             if len(self.prompts) < _PROMPTS:
                 self.prompts.append(prompt)
@@ -87,7 +87,7 @@ class Reader:
             summary = summary.partition("Summary:")[2] or summary.partition("\n\n")[2] or summary
             self.last_words = summary.partition("If you need specific details")[0].strip()
 
-    def _result(self, row: dict[str, Any]) -> None:
+    def _note_results(self, row: dict[str, Any]) -> None:
         for block in _blocks(row, "tool_result"):
             call = str(block.get("tool_use_id"))
             if block.get("is_error"):
@@ -95,7 +95,7 @@ class Reader:
             elif created := re.search(r"Task #(\w+) created", str(block.get("content"))[:200]):
                 self._task_ids[call] = created[1]
 
-    def _calls(self, row: dict[str, Any], is_main: bool) -> None:
+    def _note_calls(self, row: dict[str, Any], is_main: bool) -> None:
         if row.get("type") != "assistant":
             return
         for block in reversed([*_blocks(row, "tool_use")]):
@@ -108,7 +108,7 @@ class Reader:
             elif is_main:
                 self._task_calls.append(block)
 
-    def _replay(self, call: dict[str, Any]) -> None:
+    def _apply_task_call(self, call: dict[str, Any]) -> None:
         given, name = call["input"], call.get("name")
         if name == "TaskCreate":
             task = self._task_ids.get(str(call.get("id")), str(len(self.tasks) + 1))

@@ -104,7 +104,7 @@ class HostConfig(Record):
 
     @property
     def server_files(self) -> list[str]:
-        return [self._path(spelling) for spelling in self._paths.servers]
+        return [self._resolve(path) for path in self._paths.servers]
 
     @property
     def server_file(self) -> str:
@@ -112,10 +112,10 @@ class HostConfig(Record):
 
     @property
     def hook_file(self) -> str | None:
-        return self._path(self._paths.hooks) if self._paths.hooks else None
+        return self._resolve(self._paths.hooks) if self._paths.hooks else None
 
     def skill_file(self, name: str) -> str:
-        return self._path(f"{self._paths.skills}/{name}/SKILL.md")
+        return self._resolve(f"{self._paths.skills}/{name}/SKILL.md")
 
     def command(self, verb: str) -> str:
         """The command line that does `verb` here, to quote in advice."""
@@ -130,9 +130,9 @@ class HostConfig(Record):
     def _paths(self) -> Paths:
         return self.host.project if self.project else self.host.user
 
-    def _path(self, spelling: str) -> str:
+    def _resolve(self, path: str) -> str:
         for variable, start in self.host.moved_by:
-            if os.environ.get(variable) and spelling.startswith(start):
-                spelling = os.path.join(os.environ[variable], spelling.removeprefix(start))
+            if os.environ.get(variable) and path.startswith(start):
+                path = os.path.join(os.environ[variable], path.removeprefix(start))
                 break
-        return os.path.abspath(os.path.join(self.project or "", os.path.expanduser(spelling)))
+        return os.path.abspath(os.path.join(self.project or "", os.path.expanduser(path)))

@@ -20,7 +20,7 @@ from memroute.frontends.cli import (
     upkeep,
 )
 from memroute.frontends.cli.base import Command, Session, shared_options
-from memroute.frontends.cli.terminal import complain
+from memroute.frontends.cli.terminal import print_labelled
 from memroute.model.errors import MemrouteError, UsageError
 
 
@@ -95,5 +95,5 @@ def run() -> None:
     except KeyboardInterrupt:
         sys.exit("\nAborted!")
     except (MemrouteError, OSError) as error:
-        complain("error", str(error))
+        print_labelled("error", str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

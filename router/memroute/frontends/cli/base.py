@@ -12,7 +12,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from memroute.frontends.cli.terminal import Progress, complain, say
+from memroute.frontends.cli.terminal import Progress, print_labelled, print_lines
 from memroute.frontends.options import Option
 from memroute.hosted import HostedMemory
 from memroute.memory import Memory
@@ -95,9 +95,9 @@ class QueryCommand(TextCommand):
     lone_flag_is_text = True  # to search for "--force"
 
 
-def text_argument(words: Iterable[str]) -> str:
+def read_text(words: Iterable[str]) -> str:
     """The words, or for `-` all of standard input but the line break that ends it."""
-    text = joined(words)
+    text = join_arguments(words)
     if text != "-":
         return text
     from memroute.markdown.text_file import TextFile
@@ -167,7 +167,7 @@ class Session:
     def _warn(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            complain("note", message)
+            print_labelled("note", message)
 
     @property
     def can_ask(self) -> bool:
@@ -175,18 +175,18 @@ class Session:
 
     def reply(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
         if self.as_json:
-            say([json.dumps(to_json(result), ensure_ascii=False, indent=2)])
+            print_lines([json.dumps(to_json(result), ensure_ascii=False, indent=2)])
         else:
-            say(view(result))
+            print_lines(view(result))
 
-    def changed(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
+    def report_change(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
         try:
             self.reply(result, view)
         finally:  # second, since in a large store it takes a moment
             self.memory.refresh()
 
 
-def joined(words: Iterable[str]) -> str:
+def join_arguments(words: Iterable[str]) -> str:
     """Arguments as one text, read as UTF-8 whatever the locale says."""
     text = " ".join(words)
     try:

@@ -16,8 +16,8 @@ from memroute.frontends.cli.base import (
     TextCommand,
     complete_id,
     id_argument,
-    joined,
-    text_argument,
+    join_arguments,
+    read_text,
     with_options,
 )
 from memroute.frontends.options import CATEGORY, EDIT, PROPOSE, REMEMBER, SCOPE
@@ -31,13 +31,13 @@ from memroute.model.results import Entry, Route
 def remember(session: Session, text: tuple[str, ...], **flags: Any) -> None:
     """Save a memory. With no TEXT it asks; - reads standard input."""
     if text:
-        words = text_argument(text)
+        words = read_text(text)
     elif session.can_ask:
         words = click.prompt("What should be remembered?", prompt_suffix="\n> ").strip()
     else:
         raise UsageError('give the text: memroute remember "…", or - to read standard input')
     ask = (lambda route: _ask_category(session, route)) if session.can_ask else None
-    session.changed(session.memory.remember(words, ask=ask, **flags), views.remembered)
+    session.report_change(session.memory.remember(words, ask=ask, **flags), views.remembered)
 
 
 def _ask_category(session: Session, route: Route) -> str:
@@ -69,14 +69,14 @@ def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None
     --tag and --file replace the old ones; an empty value clears them.
     """
     given = {name: value for name, value in flags.items() if value not in (None, False, ())}
-    words = text_argument(text) if text else None
+    words = read_text(text) if text else None
     if words is None and not given.keys() - {"propose"}:
         words = _from_editor(session, id)
         if words is None:
             entry = session.memory.show(id)
             return session.reply(entry, partial(views.changed, "Unchanged"))
     entry = session.memory.edit(id, words, **given)
-    return session.changed(entry, partial(views.changed, "Edited"))
+    return session.report_change(entry, partial(views.changed, "Edited"))
 
 
 def _from_editor(session: Session, id: str) -> str | None:
@@ -94,7 +94,7 @@ def _from_editor(session: Session, id: str) -> str | None:
 def move(session: Session, id: str, category: str | None, scope: str | None, propose: bool) -> None:
     """File a memory under another category, topic or scope."""
     entry = session.memory.move(id, category=category, scope=scope, propose=propose)
-    session.changed(entry, partial(views.changed, "Moved"))
+    session.report_change(entry, partial(views.changed, "Moved"))
 
 
 @click.command(cls=TextCommand)
@@ -102,9 +102,9 @@ def move(session: Session, id: str, category: str | None, scope: str | None, pro
 @with_options(PROPOSE)
 def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
     """Close an open work item, by its id or by its words."""
-    entry = session.memory.done(joined(id_or_text), propose=propose)
+    entry = session.memory.done(join_arguments(id_or_text), propose=propose)
     verb = "Closed" if entry.status == "done" else f"Already {entry.status}:"
-    session.changed(entry, partial(views.changed, verb))
+    session.report_change(entry, partial(views.changed, verb))
 
 
 @click.command(cls=Command)
@@ -112,7 +112,9 @@ def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
 @with_options(PROPOSE)
 def reopen(session: Session, id: str, propose: bool) -> None:
     """Bring back an entry that has ended, as a new one."""
-    session.changed(session.memory.reopen(id, propose=propose), partial(views.changed, "Open"))
+    session.report_change(
+        session.memory.reopen(id, propose=propose), partial(views.changed, "Open")
+    )
 
 
 @click.command(cls=Command)
@@ -130,13 +132,13 @@ def forget(
         session.memory.close()  # the files may have changed while the question was open
     entry = session.memory.forget(id, reason=reason, purge=purge, propose=propose)
     verb = "Forgot" if entry.status == "invalid" else f"Already {entry.status}:"
-    session.changed(
+    session.report_change(
         entry, lambda _: [f"Purged {entry.id}"] if purge else views.changed(verb, entry)
     )
 
 
 def _confirm_purge(entry: Entry) -> None:
-    click.echo(click.unstyle(views.brief_line(entry)), err=True)
+    click.echo(click.unstyle(views.summary_line(entry)), err=True)
     click.echo("Delete this for good, from the backups too? [y/N] ", err=True, nl=False)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise MemrouteError("nothing was purged. To purge without being asked, add --yes.")
@@ -147,11 +149,13 @@ def _confirm_purge(entry: Entry) -> None:
 def approve(session: Session, id: str) -> None:
     """Confirm a proposal. `memroute list --proposed` shows them."""
     entry = session.memory.approve(id)
-    session.changed(entry, lambda _: views.changed("Ended" if entry.ended else "Approved", entry))
+    session.report_change(
+        entry, lambda _: views.changed("Ended" if entry.ended else "Approved", entry)
+    )
 
 
 @click.command(cls=Command)
 @id_argument
 def reject(session: Session, id: str) -> None:
     """Turn a proposal down."""
-    session.changed(session.memory.reject(id), partial(views.changed, "Rejected"))
+    session.report_change(session.memory.reject(id), partial(views.changed, "Rejected"))

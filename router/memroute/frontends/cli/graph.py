@@ -14,7 +14,7 @@ from memroute.frontends.cli.base import (
     Command,
     QueryCommand,
     Session,
-    joined,
+    join_arguments,
     with_options,
 )
 from memroute.frontends.cli.terminal import dim, short_path, strong
@@ -36,8 +36,8 @@ _depth = click.option(
 @with_options(SCOPE, PROPOSE)
 def link(session: Session, source: str, relation: str, target: str, **flags: Any) -> None:
     """Record a relation, such as: auth-service USES Redis."""
-    words = (joined([word]) for word in (source, relation, target))
-    session.changed(session.memory.link(*words, **flags), partial(views.changed, "Linked"))
+    words = (join_arguments([word]) for word in (source, relation, target))
+    session.report_change(session.memory.link(*words, **flags), partial(views.changed, "Linked"))
 
 
 @click.command(cls=QueryCommand)
@@ -45,10 +45,10 @@ def link(session: Session, source: str, relation: str, target: str, **flags: Any
 @_depth
 def graph(session: Session, entity: tuple[str, ...], depth: int) -> None:
     """Show what is related to an entity, and which memory says so."""
-    session.reply(session.memory.graph(joined(entity), depth=depth), _related)
+    session.reply(session.memory.graph(join_arguments(entity), depth=depth), _graph_lines)
 
 
-def _related(found: Graph) -> Iterator[str]:
+def _graph_lines(found: Graph) -> Iterator[str]:
     for entity in found.entities[:1]:
         yield f"{strong(entity.name)} {dim(f'({entity.type})')}"
         yield from [] if found.relations else ["  no relations"]
@@ -56,8 +56,8 @@ def _related(found: Graph) -> Iterator[str]:
     for r in found.relations:
         entries.setdefault((r.source, r.relation, r.target), []).append(r.entry)
     for (source, relation, target), ids in entries.items():
-        said = " ".join(ids[:3]) + (f" and {len(ids) - 3} more" if ids[3:] else "")
-        yield f"  {strong(source)} {strong(relation, 'yellow')} {strong(target)}  {dim(said)}"
+        sources = " ".join(ids[:3]) + (f" and {len(ids) - 3} more" if ids[3:] else "")
+        yield f"  {strong(source)} {strong(relation, 'yellow')} {strong(target)}  {dim(sources)}"
 
 
 @click.command(cls=Command)
@@ -72,7 +72,9 @@ def viz(
 ) -> None:
     """Draw the graph as Mermaid, or write an offline page of memory."""
     if html is None:
-        text = session.memory.viz(entity=entity and joined([entity]), depth=depth, type=type)
+        text = session.memory.viz(
+            entity=entity and join_arguments([entity]), depth=depth, type=type
+        )
         session.reply({"text": text}, lambda _: [text.removesuffix("\n")])
     elif entity or type:
         raise UsageError("--html takes neither --entity nor --type; the page has a filter box")

@@ -12,8 +12,8 @@ from memroute.frontends.cli.base import (
     QueryCommand,
     Session,
     id_argument,
-    joined,
-    text_argument,
+    join_arguments,
+    read_text,
     with_options,
 )
 from memroute.frontends.options import FILTERS
@@ -28,9 +28,11 @@ def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
     """Find memories, best first. Any text is a valid query."""
     if not query and not flags["file"]:
         raise click.UsageError("give some words to search for, or --file PATH")
-    text = joined(query)
+    text = join_arguments(query)
     hits = session.memory.search(text, **flags)
-    session.reply(hits, lambda _: views.hits(hits, text) if hits else _nothing("matches", flags))
+    session.reply(
+        hits, lambda _: views.hits(hits, text) if hits else _report_none("matches", flags)
+    )
 
 
 @click.command("list", cls=Command)
@@ -40,7 +42,8 @@ def list_(session: Session, **filters: Any) -> None:
     """List the current memories."""
     entries = session.memory.list(**filters)
     session.reply(
-        entries, lambda _: map(views.listed, entries) if entries else _nothing("memories", filters)
+        entries,
+        lambda _: map(views.list_line, entries) if entries else _report_none("memories", filters),
     )
 
 
@@ -48,7 +51,7 @@ def list_(session: Session, **filters: Any) -> None:
 @id_argument
 def show(session: Session, id: str) -> None:
     """Show one memory, whole."""
-    session.reply(session.memory.show(id), views.shown)
+    session.reply(session.memory.show(id), views.details)
 
 
 @click.command(cls=Command)
@@ -68,10 +71,10 @@ def load(session: Session) -> None:
 @click.argument("text", nargs=-1, required=True)
 def route(session: Session, text: tuple[str, ...]) -> None:
     """Say where a text would go, and why. Saves nothing."""
-    session.reply(session.memory.route(text_argument(text)), views.routed)
+    session.reply(session.memory.route(read_text(text)), views.routed)
 
 
-def _nothing(what: str, filters: dict[str, Any]) -> list[str]:
+def _report_none(what: str, filters: dict[str, Any]) -> list[str]:
     """On standard error, so that a pipe gets no line that is not an entry."""
     hint = "" if filters.get("all") else " --all includes ended ones."
     click.echo(f"No {what}.{hint}", err=True)

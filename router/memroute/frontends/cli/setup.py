@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import click
 
 from memroute.frontends.cli.base import Command, Session
-from memroute.frontends.cli.terminal import complain, dim, short_path, strong
+from memroute.frontends.cli.terminal import dim, print_labelled, short_path, strong
 from memroute.hosts.table import HOSTS
 from memroute.text.display import printable
 
 if TYPE_CHECKING:
-    from memroute.frontends.setup.report import Check, Wired
+    from memroute.frontends.setup.report import Check, InstallResult
 
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "failed": "red"}
 _PLANNED = {"created": "would create", "changed": "would change", "removed": "would remove"}
@@ -55,22 +55,22 @@ def uninstall(session: Session, hosts: tuple[str, ...], user: bool, dry_run: boo
 @click.command(cls=Command)
 def doctor(session: Session) -> None:
     """Find faults in the installation: hooks, server, skills, stores. Exits 1 if one fails."""
-    from memroute.frontends.setup.doctor import examine
+    from memroute.frontends.setup.doctor import run_checks
 
-    checks = examine(session.folder)
-    session.reply(checks, _checks)
+    checks = run_checks(session.folder)
+    session.reply(checks, _check_lines)
     sys.exit(1 if any(check.status == "failed" for check in checks) else 0)
 
 
-def _report(session: Session, result: Wired) -> None:
-    session.reply(result, _changes)
+def _report(session: Session, result: InstallResult) -> None:
+    session.reply(result, _change_lines)
     failed = [change for change in result.changes if change.action == "failed"]
     for change in failed:
-        complain("error", f"{short_path(change.path)} was left alone: {change.detail}")
+        print_labelled("error", f"{short_path(change.path)} was left alone: {change.detail}")
     sys.exit(1 if failed else 0)
 
 
-def _changes(result: Wired) -> Iterator[str]:
+def _change_lines(result: InstallResult) -> Iterator[str]:
     for change in result.changes:
         if change.action != "failed":
             action = _PLANNED.get(change.action, change.action) if result.dry_run else change.action
@@ -80,7 +80,7 @@ def _changes(result: Wired) -> Iterator[str]:
     yield from map(printable, result.notes)
 
 
-def _checks(checks: list[Check]) -> Iterator[str]:
+def _check_lines(checks: list[Check]) -> Iterator[str]:
     for check in checks:
         status = strong(f"{check.status:<7}", _COLOURS[check.status])
         yield f"{status} {printable(check.name)}: {printable(check.message)}"

@@ -20,12 +20,12 @@ def _echo(text: str, *, err: bool = False) -> None:
     click.echo(text, err=err, color=False if is_plain else None)
 
 
-def say(lines: Iterable[str]) -> None:
+def print_lines(lines: Iterable[str]) -> None:
     if text := "\n".join(lines):
         _echo(text)
 
 
-def complain(label: str, message: str) -> None:
+def print_labelled(label: str, message: str) -> None:
     colour = "red" if label == "error" else "yellow"
     _echo(f"{strong(f'{label}:', colour)} {printable(message)}", err=True)
 

@@ -12,7 +12,7 @@ import click
 
 from memroute.frontends.cli import views
 from memroute.frontends.cli.base import Command, Session, with_options
-from memroute.frontends.cli.terminal import complain, dim, short_path, strong
+from memroute.frontends.cli.terminal import dim, print_labelled, short_path, strong
 from memroute.frontends.options import GLOBAL, PRIVATE, SCOPE
 from memroute.model.entry import ENDED
 from memroute.model.results import Backup, Imported, Restored
@@ -28,21 +28,21 @@ _MOST_SHOWN = 20
 def import_(session: Session, path: str, dry_run: bool, **scope: Any) -> None:
     """Bring in another tool's memory, or an export. PATH is a file or a folder."""
     result = session.memory.import_(path, dry_run=dry_run, **scope)
-    reply = session.changed if result.saved and not dry_run else session.reply
-    reply(result, _imported)
+    reply = session.report_change if result.saved and not dry_run else session.reply
+    reply(result, _import_lines)
     faults = ("malformed", "unknown", "unreadable", "credential", "too-long")
     if not result.saved and not result.known and any(p.kind in faults for p in result.skipped):
         sys.exit(1)
 
 
-def _imported(result: Imported) -> Iterator[str]:
+def _import_lines(result: Imported) -> Iterator[str]:
     if not result.formats and not result.skipped:
         yield "Found no memory of another tool there. To import any Markdown, name its file."
         return
     if result.dry_run:
         for entry in result.saved:
             state = f", {entry.status}" if entry.status != "active" else ""
-            yield f"{views.brief_line(entry)}  {dim(f'({entry.scope}, {entry.category}{state})')}"
+            yield f"{views.summary_line(entry)}  {dim(f'({entry.scope}, {entry.category}{state})')}"
     # What may have been a memory comes first; a dry run, like --json, names everything.
     skipped = sorted(result.skipped, key=lambda p: p.kind in ("filler", "index", "marker"))
     shown = skipped if result.dry_run else skipped[:_MOST_SHOWN]
@@ -88,10 +88,10 @@ def sync(session: Session, remote: str | None, url: str | None) -> None:
     result = session.memory.sync(url if remote is None else remote)
     session.memory.close()  # config.json may have changed too
     is_synced = result.outcome == "synced"
-    reply = session.changed if result.received else session.reply
+    reply = session.report_change if result.received else session.reply
     reply(result, lambda _: [printable(result.message)] if is_synced else [])
     if not is_synced:
-        complain("error", result.message)
+        print_labelled("error", result.message)
         sys.exit(1)
 
 
@@ -117,14 +117,14 @@ def restore(session: Session, name: str | None) -> None:
     """
     result = session.memory.restore(name)
     session.memory.close()  # config.json may have changed too
-    session.changed(result, _restored)
+    session.report_change(result, _restore_lines)
 
 
 def _backup_line(found: Backup) -> str:
     return f"{strong(found.name)}  {dim(counted(found.files, 'file'))}"
 
 
-def _restored(result: Restored) -> Iterator[str]:
+def _restore_lines(result: Restored) -> Iterator[str]:
     name = strong(result.backup.name)
     if not result.paths:
         yield f"Nothing here differs from {name}. `memroute backup --list` shows the others."

@@ -13,14 +13,14 @@ from memroute.text.display import clip, counted, excerpt, printable
 _WIDTH = 220
 
 
-def where(entry: Entry | Problem) -> str:
+def location(entry: Entry | Problem) -> str:
     return printable(f"{short_path(entry.path)}:{entry.line}")
 
 
-def _remarks(entry: Entry) -> list[str]:
+def _labels(entry: Entry) -> list[str]:
     return [
-        remark
-        for remark in (
+        label
+        for label in (
             entry.category,
             entry.scope != "project" and entry.scope,
             entry.status != "active" and entry.status,
@@ -28,33 +28,33 @@ def _remarks(entry: Entry) -> list[str]:
             entry.recurring and "recurring",
             entry.stale and "stale",
         )
-        if isinstance(remark, str)
+        if isinstance(label, str)
     ]
 
 
-def brief_line(entry: Entry, width: int = 100) -> str:
+def summary_line(entry: Entry, width: int = 100) -> str:
     return f"{strong(entry.id)}  {printable(clip(entry.summary, width))}"
 
 
-def listed(entry: Entry) -> str:
-    place = dim(f"({', '.join(_remarks(entry))}) {where(entry)}")
-    return f"{brief_line(entry, _WIDTH)}  {place}"
+def list_line(entry: Entry) -> str:
+    place = dim(f"({', '.join(_labels(entry))}) {location(entry)}")
+    return f"{summary_line(entry, _WIDTH)}  {place}"
 
 
 def hits(found: list[Hit], query: str) -> Iterator[str]:
     for hit in found:
         yield f"{strong(hit.id)}  {printable(excerpt(hit.summary, query, _WIDTH))}"
-        yield " " * (len(hit.id) + 2) + dim(f"{where(hit)} ({', '.join(_remarks(hit))})")
+        yield " " * (len(hit.id) + 2) + dim(f"{location(hit)} ({', '.join(_labels(hit))})")
         if hit.via:
             yield " " * (len(hit.id) + 2) + dim(f"via {hit.via}")
 
 
-def shown(entry: Entry) -> Iterator[str]:
+def details(entry: Entry) -> Iterator[str]:
     yield printable(entry.text)
     yield ""
     facts = {
         "id": entry.id,
-        "file": where(entry),
+        "file": location(entry),
         "heading": entry.heading,
         "category": entry.category,
         "scope": entry.scope,
@@ -79,12 +79,12 @@ def history(entries: list[Entry]) -> Iterator[str]:
     for entry in entries:
         span = f"{entry.valid_from or '?':<10} to {entry.ended or 'now':<10}"
         why = f": {clip(' '.join(entry.reason.split()), 80)}" if entry.reason else ""
-        yield f"{span}  {brief_line(entry)}  {dim(f'({entry.status}{why})')}"
+        yield f"{span}  {summary_line(entry)}  {dim(f'({entry.status}{why})')}"
 
 
 def changed(verb: str, entry: Entry) -> list[str]:
     verb = "Waiting for approval:" if entry.status == "proposed" else verb
-    return [f"{strong(verb, 'green')} {brief_line(entry)}", f"  {where(entry)}"]
+    return [f"{strong(verb, 'green')} {summary_line(entry)}", f"  {location(entry)}"]
 
 
 def routed(route: Route) -> Iterator[str]:
@@ -102,14 +102,14 @@ def remembered(result: Remembered) -> Iterator[str]:
     elif result.action == "repeated":
         again = f"said {counted(entry.seen, 'time')}" + ", recurring" * entry.recurring
         known = strong("Already known", "green")
-        yield f"{known} at {where(entry)} as {strong(entry.id)} ({again})"
+        yield f"{known} at {location(entry)} as {strong(entry.id)} ({again})"
     else:
         yield from _saved(result)
     if result.action in ("saved", "proposed") and result.relations:
         related = (f"{r.source} {r.relation} {r.target}" for r in result.relations[:6])
         yield dim(f"  recognised: {'; '.join(related)}")
     for other in result.conflicts:
-        yield f"{strong('May conflict with', 'yellow')} {brief_line(other)}"
+        yield f"{strong('May conflict with', 'yellow')} {summary_line(other)}"
         if other.category == "active-work":
             yield f"  if that is finished: memroute done {other.id}"
         yield f"  if this replaces it: {supersede_command(entry, other)}"
@@ -119,13 +119,13 @@ def remembered(result: Remembered) -> Iterator[str]:
         )
     for other in result.candidates:
         yield f"  memroute done {other.id}  # {printable(clip(other.summary, 80))}"
-    yield from _touched(result.tidied)
+    yield from _side_effects(result.tidied)
 
 
 def _saved(result: Remembered) -> Iterator[str]:
     entry = result.entry
     verb = "Proposed in" if result.action == "proposed" else "Saved to"
-    yield f"{strong(verb, 'green')} {where(entry)} as {strong(entry.id)}"
+    yield f"{strong(verb, 'green')} {location(entry)} as {strong(entry.id)}"
     about = f", about {entry.heading.lower()}" if entry.heading and entry.heading != GENERAL else ""
     state = f", {entry.status}" if entry.status not in ("active", "proposed") else ""
     why = ", ".join(result.cues) or "no cue"
@@ -144,17 +144,17 @@ def supersede_command(new: Entry, old: Entry) -> str:
     return f"memroute forget {old.id} --reason 'replaced by {new.id}'"
 
 
-def _touched(entries: list[Entry]) -> Iterator[str]:
+def _side_effects(entries: list[Entry]) -> Iterator[str]:
     for entry in entries[:10]:
         what = f"Archived as {entry.status}" if entry.status in ENDED else "Updated"
-        yield f"{dim(what + ':')} {brief_line(entry, 80)}"
+        yield f"{dim(what + ':')} {summary_line(entry, 80)}"
     if entries[10:]:
         yield dim(f"and {len(entries) - 10} more")
 
 
-def _rescued(routed: list[Entry], set_aside: list[str]) -> Iterator[str]:
+def _brief_edits(routed: list[Entry], set_aside: list[str]) -> Iterator[str]:
     for entry in routed:
-        yield f"Saved a bullet typed into the brief to {where(entry)}: {brief_line(entry, 60)}"
+        yield f"Saved a bullet typed into the brief to {location(entry)}: {summary_line(entry, 60)}"
     for path in set_aside:
         yield f"{strong('Other edits to the brief were set aside', 'yellow')} in {short_path(path)}"
 
@@ -163,7 +163,7 @@ def compiled(result: Compiled) -> Iterator[str]:
     if result.path is None:
         yield 'No memories yet, so nothing was written. Save one with: memroute remember "…"'
         return
-    yield from _rescued(result.routed, [result.set_aside] if result.set_aside else [])
+    yield from _brief_edits(result.routed, [result.set_aside] if result.set_aside else [])
     left_out = f", {result.omitted} left out" if result.omitted else ""
     yield (
         f"{strong('Wrote', 'green')} {short_path(result.path)}: "
@@ -173,7 +173,7 @@ def compiled(result: Compiled) -> Iterator[str]:
 
 
 def tidied(result: Tidied) -> Iterator[str]:
-    lines = [*_touched(result.archived), *_rescued(result.routed, result.set_aside)]
+    lines = [*_side_effects(result.archived), *_brief_edits(result.routed, result.set_aside)]
     if result.converted:
         lines.append(f"Converted {counted(len(result.converted), 'file')} to UTF-8")
     if result.stamped:
@@ -186,7 +186,7 @@ def tidied(result: Tidied) -> Iterator[str]:
 
 
 def problems(found: list[Problem]) -> list[str]:
-    lines = [f"{where(p)}: {strong(p.kind, 'yellow')}: {printable(p.message)}" for p in found]
+    lines = [f"{location(p)}: {strong(p.kind, 'yellow')}: {printable(p.message)}" for p in found]
     return lines or ["No problems"]
 
 
@@ -203,7 +203,7 @@ def status(result: Status) -> Iterator[str]:
         yield "\nLatest changes"
     for entry in result.latest:
         day = (entry.status in ENDED and entry.ended) or entry.last_seen or entry.valid_from or ""
-        yield f"  {day:<10}  {brief_line(entry, 70)}  {dim(', '.join(_remarks(entry)))}"
+        yield f"  {day:<10}  {summary_line(entry, 70)}  {dim(', '.join(_labels(entry)))}"
     if uncommitted := [path for store in result.stores for path in store.uncommitted]:
         yield "\nNot yet committed"
         yield from (f"  {printable(short_path(path))}" for path in uncommitted[:10])

@@ -110,7 +110,7 @@ def subagent_start(event: Event, hook: Hook) -> Reply:
 def prompt(event: Event, hook: Hook) -> Reply:
     if not hook.can_use_index():
         return Reply()
-    if hook.session.owes_brief():
+    if hook.session.needs_brief():
         return Reply(context=hook.load_brief())
     entries = hook.memory.recall(event.text, exclude=hook.session.shown())
     return Reply(context=hook.list_unseen("It may bear on this prompt:", entries))

@@ -13,7 +13,7 @@ from zlib import crc32
 from memroute.project.stores import cache_folder
 
 _KEPT_DAYS = 14
-_DOUBLE_SECONDS = 10
+_DUPLICATE_SECONDS = 10
 
 
 class SessionLog:
@@ -23,20 +23,20 @@ class SessionLog:
         name = f"{session_id} {agent_id}".encode(errors="replace")
         plain = "".join(char for char in session_id if char.isascii() and char.isalnum())[:32]
         self._path = os.path.join(cache_folder(), "sessions", f"{plain}-{crc32(name):08x}")
-        self._is_known = bool(session_id)
-        self._own = os.urandom(4).hex()
+        self._can_write = bool(session_id)
+        self._writer_id = os.urandom(4).hex()
 
     def add(self, kind: str, *words: str) -> None:
-        if not self._is_known:
+        if not self._can_write:
             return
         try:
             os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
             with open(self._path, "ab", buffering=0) as file:
-                file.write(" ".join([kind, self._own, *words]).encode() + b"\n")
+                file.write(" ".join([kind, self._writer_id, *words]).encode() + b"\n")
         except OSError:
-            self._is_known = False
+            self._can_write = False
 
-    def _since(self, marker: str, kind: str) -> list[list[str]]:
+    def _lines_after(self, marker: str, kind: str) -> list[list[str]]:
         """The lines of one kind after the last marker, each as its writer and its words."""
         try:
             with open(self._path, encoding="utf-8", errors="replace") as file:
@@ -55,8 +55,8 @@ class SessionLog:
         self.add("event", digest, ours, f"{now:.0f}")
         recent = [
             line[2]
-            for line in self._since("-", "event")[-50:]
-            if len(line) == 4 and line[1] == digest and now - float(line[3]) < _DOUBLE_SECONDS
+            for line in self._lines_after("-", "event")[-50:]
+            if len(line) == 4 and line[1] == digest and now - float(line[3]) < _DUPLICATE_SECONDS
         ]
         return bool(recent) and recent[0] != ours
 
@@ -64,24 +64,24 @@ class SessionLog:
         self.add("context")
 
     def shown(self) -> set[str]:
-        return {entry_id for line in self._since("context", "shown") for entry_id in line[1:]}
+        return {entry_id for line in self._lines_after("context", "shown") for entry_id in line[1:]}
 
     def claim(self, ids: list[str]) -> list[str]:
         """Mark these as shown, and return those that no hook beside this one marked first."""
         self.add("shown", *ids)
-        lines = self._since("context", "shown")
-        own = next((at for at, line in enumerate(lines) if line[0] == self._own), 0)
+        lines = self._lines_after("context", "shown")
+        own = next((at for at, line in enumerate(lines) if line[0] == self._writer_id), 0)
         earlier = {entry_id for line in lines[:own] for entry_id in line[1:]}
         return [entry_id for entry_id in ids if entry_id not in earlier]
 
-    def owes_brief(self) -> bool:
-        return bool(self._since("briefed", "owed"))
+    def needs_brief(self) -> bool:
+        return bool(self._lines_after("briefed", "owed"))
 
     def count_call(self) -> tuple[int, float]:
         """This tool call's number since the last save, and the time of the first of them."""
         self.add("call", f"{time.time():.3f}")
-        calls = self._since("saved", "call")
-        own = next((at for at, line in enumerate(calls, 1) if line[0] == self._own), 0)
+        calls = self._lines_after("saved", "call")
+        own = next((at for at, line in enumerate(calls, 1) if line[0] == self._writer_id), 0)
         return own, float(calls[0][1]) if calls else 0.0
 
 

@@ -36,12 +36,12 @@ def serve(folder: str | None) -> None:
     refresher = Refresher()
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(name) for name in TOOLS])
+        return types.ListToolsResult(tools=[_declare(name) for name in TOOLS])
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             result = await anyio.to_thread.run_sync(
-                _call, request.name, request.arguments, folder, refresher
+                _run_tool, request.name, request.arguments, folder, refresher
             )
         except (MemrouteError, OSError) as error:
             return _reply(str(error)[:2000])
@@ -75,7 +75,7 @@ def _reply(outcome: Result | str) -> types.CallToolResult:
     return types.CallToolResult(content=[as_text], structured_content=outcome)
 
 
-def _described(name: str) -> types.Tool:
+def _declare(name: str) -> types.Tool:
     tool = TOOLS[name]
     hints = types.ToolAnnotations(
         read_only_hint=not tool.writes, destructive_hint=tool.destructive, open_world_hint=False
@@ -89,7 +89,7 @@ def _described(name: str) -> types.Tool:
     )
 
 
-def _call(
+def _run_tool(
     name: str, given: dict[str, Any] | None, folder: str | None, refresher: Refresher
 ) -> Result:
     if name not in TOOLS:

@@ -46,16 +46,16 @@ def read_arguments(given: dict[str, Any], schema: Schema) -> dict[str, Any]:
             close = difflib.get_close_matches(name, properties, 1) or list(properties)
             raise UsageError(f"there is no argument {name!r}; use {', '.join(close)}")
         if value is not None and (value != "" or known in schema["required"]):
-            arguments[known] = _converted(known, value, properties[known])
+            arguments[known] = _convert(known, value, properties[known])
     if missing := [name for name in schema["required"] if name not in arguments]:
         raise UsageError(f"{' and '.join(missing)} must be given")
     return arguments
 
 
-def _converted(name: str, value: object, schema: Schema) -> object:
+def _convert(name: str, value: object, schema: Schema) -> object:
     kind, word = schema["type"], str(value).strip().lower()
     if kind == "array":
-        return _list(name, value)
+        return _to_list(name, value)
     if kind == "object":
         with contextlib.suppress(ValueError):
             value = json.loads(value) if isinstance(value, str) else value
@@ -74,7 +74,7 @@ def _converted(name: str, value: object, schema: Schema) -> object:
     raise UsageError(f"{name} must be of type {kind}")
 
 
-def _list(name: str, value: object) -> list[str]:
+def _to_list(name: str, value: object) -> list[str]:
     if isinstance(value, str):
         try:
             value = json.loads(value) if value.lstrip().startswith("[") else value.split(",")

@@ -21,18 +21,18 @@ from memroute.text.display import counted
 _RECENT_HOURS = 24
 
 
-def examine(folder: str) -> list[Check]:
+def run_checks(folder: str) -> list[Check]:
     project = locate(folder)
-    checks = [_python(), *map(_store, project.stores)]
+    checks = [_check_python(), *map(_check_store, project.stores)]
     try:
-        checks.extend(_memory(Memory(folder, timeout=10)))
+        checks.extend(_check_memory(Memory(folder, timeout=10)))
     except (MemrouteError, OSError) as error:
         fix = "Mend that, and run `memroute doctor` again."
         checks.append(Check("files", "failed", str(error), fix))
-    return [*checks, *check_hosts(project), _hook_failures()]
+    return [*checks, *check_hosts(project), _check_hook_failures()]
 
 
-def _python() -> Check:
+def _check_python() -> Check:
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     try:
         with contextlib.closing(sqlite3.connect(":memory:")) as db:
@@ -44,7 +44,7 @@ def _python() -> Check:
     return Check("python", "ok", f"{versions} with FTS5")
 
 
-def _store(store: Store) -> Check:
+def _check_store(store: Store) -> Check:
     name = f"{store.scope} store"
     nearest = store.folder
     while not os.path.lexists(nearest) and nearest != os.path.dirname(nearest):
@@ -61,7 +61,7 @@ def _store(store: Store) -> Check:
     return Check(name, "failed", f"{nearest} {cause}", fix)
 
 
-def _memory(memory: Memory) -> Iterator[Check]:
+def _check_memory(memory: Memory) -> Iterator[Check]:
     if problems := memory.check():
         first = f"{problems[0].path}:{problems[0].line}: {problems[0].message}"
         message = f"{counted(len(problems), 'problem')}, starting with {first}"
@@ -85,7 +85,7 @@ def _memory(memory: Memory) -> Iterator[Check]:
         yield Check("enabled", "warning", "hooks and server are switched off here", fix)
 
 
-def _hook_failures() -> Check:
+def _check_hook_failures() -> Check:
     span = f"in the last {_RECENT_HOURS} hours"
     failures = [f for f in log.recent() if f.time > time.time() - _RECENT_HOURS * 3600]
     if not failures:

@@ -25,117 +25,117 @@ _REINSTALL = "Install memroute again, with its dependencies"
 
 def check_hosts(project: Project) -> Iterator[Check]:
     levels = [project.folder, None] if project.folder else [None]
-    sites = [HostConfig(host=host, project=level) for host in HOSTS.values() for level in levels]
-    sites, wiring = list(filter(parts.is_wired, sites)), WiringChecks(project)
-    yield from wiring.of_installation()
-    for site in sites:
-        yield from wiring.of_site(site)
-    if not sites and not claude.enabled_plugins(project):
+    configs = [HostConfig(host=host, project=level) for host in HOSTS.values() for level in levels]
+    configs, checks = list(filter(parts.is_installed, configs)), _InstallChecks(project)
+    yield from checks.check_this_installation()
+    for config in configs:
+        yield from checks.check_config(config)
+    if not configs and not claude.enabled_plugins(project):
         fix = "Install the Claude Code plugin, or run `memroute init`."
         yield Check("hosts", "warning", "no agent client is wired to memroute here", fix)
-    yield from check_claude(project, [site for site in sites if site.host.name == "claude"])
+    yield from check_claude(project, [config for config in configs if config.host.name == "claude"])
 
 
-class WiringChecks:
+class _InstallChecks:
     def __init__(self, project: Project) -> None:
-        self._place = project
+        self._project = project
         # Most hosts share one command, and a server takes seconds to start.
-        self._ran: dict[tuple[Probe, tuple[str, ...]], tuple[bool, str]] = {}
+        self._results: dict[tuple[Probe, tuple[str, ...]], tuple[bool, str]] = {}
 
-    def of_installation(self) -> Iterator[Check]:
+    def check_this_installation(self) -> Iterator[Check]:
         for name, run in (("hook", probe.hook), ("server", probe.server)):
-            works, message = self._run(run, this_installation())
+            works, message = self._probe_once(run, this_installation())
             if works:
                 yield Check(name, "ok", message)
             else:
                 yield Check(name, "failed", message, f"{_REINSTALL}.")
 
-    def of_site(self, site: HostConfig) -> Iterator[Check]:
-        name = f"{site.host.name} {'project' if site.project else 'user'}"
+    def check_config(self, config: HostConfig) -> Iterator[Check]:
+        name = f"{config.host.name} {'project' if config.project else 'user'}"
         for part, path, check in (
-            ("server", site.server_file, self._server),
-            ("hooks", site.hook_file, self._hooks),
+            ("server", config.server_file, self._check_server),
+            ("hooks", config.hook_file, self._check_hooks),
         ):
             try:
                 if path:
-                    yield from check(f"{name} {part}", HostFile(site, path))
+                    yield from check(f"{name} {part}", HostFile(config, path))
             except MemrouteError as error:
-                fix = f"Mend the file, then run {site.command('init')}."
+                fix = f"Mend the file, then run {config.command('init')}."
                 yield Check(f"{name} {part}", "failed", f"{path}: {error}", fix)
-        yield _skills(f"{name} skills", site)
+        yield _check_skills(f"{name} skills", config)
 
-    def _server(self, name: str, file: HostFile) -> Iterator[Check]:
-        words = parts.server_words(file)
-        if words is None:
+    def _check_server(self, name: str, file: HostFile) -> Iterator[Check]:
+        argv = parts.server_argv(file)
+        if argv is None:
             yield _missing(name, file, "the server")
         else:
-            yield self._command(name, file, from_server(words), probe.server)
+            yield self._check_command(name, file, from_server(argv), probe.server)
 
-    def _hooks(self, name: str, file: HostFile) -> Iterator[Check]:
-        handlers = parts.handlers(file)
+    def _check_hooks(self, name: str, file: HostFile) -> Iterator[Check]:
+        handlers = parts.find_hooks(file)
         present = {handler.event for handler in handlers}
         if missing := [event for event in parts.shipped_hooks() if event not in present]:
             yield _missing(name, file, f"the hooks for {', '.join(missing)}")
         for launch in {str(handler.launch): handler.launch for handler in handlers}.values():
-            yield self._command(name, file, launch, probe.hook)
+            yield self._check_command(name, file, launch, probe.hook)
 
-    def _command(self, name: str, file: HostFile, launch: Launch | None, run: Probe) -> Check:
-        init = file.site.command("init")
+    def _check_command(self, name: str, file: HostFile, launch: Launch | None, run: Probe) -> Check:
+        init = file.config.command("init")
         if launch is None:
             message = f"{file.path} has a command that init did not write, so it was not run"
             fix = f"If it doesn't work, delete it and run {init}."
             return Check(name, "warning", message, fix)
-        words = launch.resolved(self._place)
-        if words is None:
+        argv = launch.resolved(self._project)
+        if argv is None:
             message = f"{file.path} starts {clip(str(launch), 200)}, which is not there"
             return Check(name, "failed", message, f"Run {init}.")
-        is_this = launch.is_this(self._place)
-        if is_this:
-            words = this_installation()
-        elif file.site.project:  # its files may have come with a clone
-            other = clip(shlex.join(words), 200)
+        is_current = launch.is_current(self._project)
+        if is_current:
+            argv = this_installation()
+        elif file.config.project:  # its files may have come with a clone
+            other = clip(shlex.join(argv), 200)
             message = f"{file.path} starts {other}, which is not this installation and was not run"
             fix = f"Run {init} to wire this one."
             return Check(name, "warning", message, fix)
-        works, message = self._run(run, words)
+        works, message = self._probe_once(run, argv)
         if not works:
             fix = f"{_REINSTALL}, then run {init}."
             return Check(name, "failed", f"{launch}: {message}", fix)
-        if is_this and not launch.is_this(self._place, lasting=True):
+        if is_current and not launch.is_current(self._project, without_venvs=True):
             message = f"{launch} is this installation only while its environment is activated"
             return Check(name, "warning", message, f"Run {init}.")
         return Check(name, "ok", f"{file.path}: {message}")
 
-    def _run(self, run: Probe, words: list[str]) -> tuple[bool, str]:
-        key = (run, tuple(words))
-        if key not in self._ran:
+    def _probe_once(self, run: Probe, argv: list[str]) -> tuple[bool, str]:
+        key = (run, tuple(argv))
+        if key not in self._results:
             try:
-                self._ran[key] = True, run(words)
+                self._results[key] = True, run(argv)
             except MemrouteError as error:
-                self._ran[key] = False, str(error)
-        return self._ran[key]
+                self._results[key] = False, str(error)
+        return self._results[key]
 
 
 def _missing(name: str, file: HostFile, what: str) -> Check:
-    fix = f"Run {file.site.command('init')}."
+    fix = f"Run {file.config.command('init')}."
     return Check(name, "warning", f"{file.path} lacks {what}", fix)
 
 
-def _skills(name: str, site: HostConfig) -> Check:
-    states = {skill: _skill_state(site, skill) for skill in site.host.skills}
+def _check_skills(name: str, config: HostConfig) -> Check:
+    states = {skill: _skill_state(config, skill) for skill in config.host.skills}
     message = ", ".join(f"{skill} is {state}" for skill, state in states.items())
     if {"missing", "outdated"} & set(states.values()):
-        fix = f"Run {site.command('init')}."
+        fix = f"Run {config.command('init')}."
         return Check(name, "warning", message, fix)
     if set(states.values()) != {"current"}:
-        fix = f"To get memroute's own, move that one away and run {site.command('init')}."
+        fix = f"To get memroute's own, move that one away and run {config.command('init')}."
         return Check(name, "note", message, fix)
     return Check(name, "ok", ", ".join(states))
 
 
-def _skill_state(site: HostConfig, skill: str) -> str:
+def _skill_state(config: HostConfig, skill: str) -> str:
     try:
-        file = HostFile(site, site.skill_file(skill))
+        file = HostFile(config, config.skill_file(skill))
         parts.add_skill(file, skill)
     except parts.NotOursError:
         return "edited or someone else's"
@@ -146,17 +146,17 @@ def _skill_state(site: HostConfig, skill: str) -> str:
     return "current" if file.text == file.before else "outdated"
 
 
-def check_claude(project: Project, sites: list[HostConfig]) -> Iterator[Check]:
+def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]:
     """`sites` are those of Claude Code that init has wired."""
     plugins = claude.enabled_plugins(project)
-    yield from map(_plugin, plugins)
-    ways = [f"the plugin {plugin}" for plugin in plugins] + [s.command("init") for s in sites]
-    if len(ways) > 1:
+    yield from map(_check_plugin, plugins)
+    installs = [f"the plugin {plugin}" for plugin in plugins] + [s.command("init") for s in configs]
+    if len(installs) > 1:
         undo = [f"`claude plugin uninstall {plugin}`" for plugin in plugins]
-        undo += [site.command("uninstall") for site in sites]
-        message = f"Claude Code is wired by {' and by '.join(ways)}, so hooks may run twice"
+        undo += [config.command("uninstall") for config in configs]
+        message = f"Claude Code is wired by {' and by '.join(installs)}, so hooks may run twice"
         yield Check("double", "warning", message, f"Keep one: run {' or '.join(undo)}.")
-    if ways and claude.setting(project, "disableAllHooks") is True:
+    if installs and claude.setting(project, "disableAllHooks") is True:
         message = "Claude Code's settings switch all hooks off, so no brief is loaded"
         fix = "Remove `disableAllHooks` from its settings."
         yield Check("claude hooks", "warning", message, fix)
@@ -167,10 +167,10 @@ def check_claude(project: Project, sites: list[HostConfig]) -> Iterator[Check]:
         )
         fix = f"Wait, or delete memroute's entry in {claude.skip_file()}."
         yield Check("server skipped", "warning", message, fix)
-    yield from _auto_memory(project)
+    yield from _check_auto_memory(project)
 
 
-def _plugin(plugin: str) -> Check:
+def _check_plugin(plugin: str) -> Check:
     data = claude.plugin_data(plugin)
     log = os.path.join(data, "install.log")
     if (cause := _install_failure(data)) is not None:
@@ -197,7 +197,7 @@ def _install_failure(data: str) -> str | None:
         return None
 
 
-def _auto_memory(project: Project) -> Iterator[Check]:
+def _check_auto_memory(project: Project) -> Iterator[Check]:
     folder = claude.auto_memory_folder(project)
     if not folder or not (files := glob.glob("*.md", root_dir=folder)):
         return

@@ -8,8 +8,8 @@ from functools import partial
 
 from memroute.frontends.setup import parts, receipt
 from memroute.frontends.setup.launch import Launch, choose, this_installation
-from memroute.frontends.setup.report import Action, Change, Wired
-from memroute.frontends.setup.settings import HostFile, shown_diff
+from memroute.frontends.setup.report import Action, Change, InstallResult
+from memroute.frontends.setup.settings import HostFile, safe_diff
 from memroute.hosts import claude
 from memroute.hosts.table import HOSTS, HostConfig
 from memroute.model.errors import MemrouteError
@@ -23,39 +23,41 @@ _WRITTEN = ("created", "changed", "removed")
 Edit = Callable[[HostFile], None]
 
 
-def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Wired:
+def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> InstallResult:
     project = locate(folder)
-    sites = _sites(project, list(hosts) or ["claude"], user)
+    configs = _configs(project, list(hosts) or ["claude"], user)
     launch = choose(project, shared=not user)
 
     def chooser(old: Launch | None) -> Launch:
         # A teammate's spelling stays if it works here too, so that two people don't take turns.
-        if user or old is None or os.path.isabs(old.words[0]):
+        if user or old is None or os.path.isabs(old.argv[0]):
             return launch
-        return old if old.is_this(project, lasting=True) else launch
+        return old if old.is_current(project, without_venvs=True) else launch
 
     edits = {
-        path: (site, detail, edit)
-        for site in sites
-        for path, detail, edit in _additions(site, chooser)
+        path: (config, detail, edit)
+        for config in configs
+        for path, detail, edit in _additions(config, chooser)
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
-    notes = list(_advice(project, sites, launch))
+    notes = list(_advice(project, configs, launch))
     if not dry_run and any(change.action in _WRITTEN for change in changes):
         notes.append("Start a new session to use it. `memroute doctor` checks the set-up.")
-    return Wired(dry_run=dry_run, changes=changes, notes=notes)
+    return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
 
 
-def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Wired:
+def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> InstallResult:
     project = locate(folder)
-    sites = _sites(project, list(hosts) or HOSTS, user)
-    staying = [s for s in _sites(project, HOSTS, user) if s not in sites and parts.is_wired(s)]
-    needed = {site.skill_file(name) for site in staying for name in site.host.skills}
+    configs = _configs(project, list(hosts) or HOSTS, user)
+    staying = [
+        s for s in _configs(project, HOSTS, user) if s not in configs and parts.is_installed(s)
+    ]
+    needed = {config.skill_file(name) for config in staying for name in config.host.skills}
     edits = {
-        path: (site, detail, edit)
-        for site in sites
-        for path, detail, edit in _removals(site)
-        if path not in needed and parts.mentions_memroute(site, path)
+        path: (config, detail, edit)
+        for config in configs
+        for path, detail, edit in _removals(config)
+        if path not in needed and parts.mentions_memroute(config, path)
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
     changes = [change for change in changes if change.action != "unchanged"]
@@ -63,65 +65,65 @@ def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -
     if not changes:
         other = "Without --user it looks at this project" if user else "--user looks at your own"
         notes = [f"Nothing that init wrote is in these settings. {other}."]
-    if any(site.host.name == "claude" for site in sites):
+    if any(config.host.name == "claude" for config in configs):
         notes += [
             f"The plugin is separate: `claude plugin uninstall {plugin}` removes it."
             for plugin in claude.enabled_plugins(project)
         ]
-    return Wired(dry_run=dry_run, changes=changes, notes=notes)
+    return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
 
 
-def _sites(project: Project, names: Iterable[str], user: bool) -> list[HostConfig]:
+def _configs(project: Project, names: Iterable[str], user: bool) -> list[HostConfig]:
     if not user and not project.folder:
         raise MemrouteError("this folder is no project. Use --user, or name a project with -C DIR.")
     folder = None if user else project.folder
     return [HostConfig(host=HOSTS[name], project=folder) for name in dict.fromkeys(names)]
 
 
-def _additions(site: HostConfig, chooser: parts.Chooser) -> Iterator[tuple[str, str, Edit]]:
-    yield site.server_file, "the server", partial(parts.add_server, choose=chooser)
-    if site.hook_file:
-        yield site.hook_file, "the hooks", partial(parts.add_hooks, choose=chooser)
-    for name in site.host.skills:
-        yield site.skill_file(name), "a skill", partial(parts.add_skill, name=name)
+def _additions(config: HostConfig, chooser: parts.Chooser) -> Iterator[tuple[str, str, Edit]]:
+    yield config.server_file, "the server", partial(parts.add_server, choose=chooser)
+    if config.hook_file:
+        yield config.hook_file, "the hooks", partial(parts.add_hooks, choose=chooser)
+    for name in config.host.skills:
+        yield config.skill_file(name), "a skill", partial(parts.add_skill, name=name)
 
 
-def _removals(site: HostConfig) -> Iterator[tuple[str, str, Edit]]:
-    for path in site.server_files:
+def _removals(config: HostConfig) -> Iterator[tuple[str, str, Edit]]:
+    for path in config.server_files:
         yield path, "the server", parts.remove_server
-    if site.hook_file:
-        yield site.hook_file, "the hooks", parts.remove_hooks
-    for name in site.host.skills:
-        yield site.skill_file(name), "a skill", parts.remove_skill
+    if config.hook_file:
+        yield config.hook_file, "the hooks", parts.remove_hooks
+    for name in config.host.skills:
+        yield config.skill_file(name), "a skill", parts.remove_skill
 
 
-def _apply(path: str, site: HostConfig, detail: str, edit: Edit, *, dry_run: bool) -> Change:
-    change = partial(Change, host=site.host.name, path=path)
+def _apply(path: str, config: HostConfig, detail: str, edit: Edit, *, dry_run: bool) -> Change:
+    change = partial(Change, host=config.host.name, path=path)
     for _ in range(_ATTEMPTS):
         try:
-            file = HostFile(site, path, receipt.load(path))
+            file = HostFile(config, path, receipt.load(path))
             edit(file)
             if not dry_run and file.text != file.before:
                 _write(file)
-            return change(action=_action(file), detail=detail, diff=shown_diff(file))
+            return change(action=_action(file), detail=detail, diff=safe_diff(file))
         except parts.NotOursError as reason:
             return change(action="kept", detail=str(reason))
         except MemrouteError as error:
             return change(action="failed", detail=f"{error}. Mend that and run this again.")
         except durable.ChangedError:
             continue
-    return change(action="failed", detail=f"it keeps changing. Quit {site.host.title} first.")
+    return change(action="failed", detail=f"it keeps changing. Quit {config.host.title} first.")
 
 
 def _write(file: HostFile) -> None:
     if file.raw is None:
         receipt.note_empty_folder(file.path)
     durable.commit(file.path, file.raw, file.encoded())
-    if file.raw is None and file.path == file.site.server_file and not file.site.project:
+    if file.raw is None and file.path == file.config.server_file and not file.config.project:
         os.chmod(file.path, 0o600)  # the host will keep tokens there
     receipt.save(file.path, {} if file.text is None else file.blanks)
     if file.text is None:
-        receipt.remove_empty_folders(file.path, file.site.project or os.path.expanduser("~"))
+        receipt.remove_empty_folders(file.path, file.config.project or os.path.expanduser("~"))
 
 
 def _action(file: HostFile) -> Action:
@@ -132,10 +134,10 @@ def _action(file: HostFile) -> Action:
     return "removed" if file.text is None else "changed"
 
 
-def _advice(project: Project, sites: list[HostConfig], launch: Launch) -> Iterator[str]:
-    is_shared = sites[0].project is not None
+def _advice(project: Project, configs: list[HostConfig], launch: Launch) -> Iterator[str]:
+    is_shared = configs[0].project is not None
     yield f"memroute is started as: {launch}"
-    if is_shared and os.path.isabs(launch.words[0]):
+    if is_shared and os.path.isabs(launch.argv[0]):
         yield (
             "That path is this machine's, so don't commit these settings. Install memroute on "
             "your PATH (with pipx or `uv tool install`) and run init again, or use --user."
@@ -144,8 +146,8 @@ def _advice(project: Project, sites: list[HostConfig], launch: Launch) -> Iterat
         yield "Its folder is named as it is not on your usual PATH. Teammates need it on theirs."
     if is_within(this_installation()[0], os.path.join(claude_folder(), "plugins")):
         yield "That is the plugin's copy, which moves with each update: run init again after one."
-    for site in sites:
-        if is_shared and site.host.first_use:
-            yield f"{site.host.title} {site.host.first_use}."
-        if site.hook_file and claude.enabled_plugins(project):
-            yield f"The plugin does all this already. {site.command('uninstall')} ends the double."
+    for config in configs:
+        if is_shared and config.host.first_use:
+            yield f"{config.host.title} {config.host.first_use}."
+        if config.hook_file and claude.enabled_plugins(project):
+            yield f"The plugin does all this already. {config.command('uninstall')} ends the double."

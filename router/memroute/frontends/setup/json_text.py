@@ -43,7 +43,7 @@ class JsonText:
         node = self._find(path)
         return self.text[node.start : node.end]
 
-    def respell(self, path: Path, text: str) -> None:
+    def set_text(self, path: Path, text: str) -> None:
         node = self._find(path)
         self._splice((node.start, node.end, text))
 
@@ -61,8 +61,8 @@ class JsonText:
         if last and "\n" not in self.text[parent.start : close]:
             new = f" {label}{json.dumps(value, ensure_ascii=False)}"
         else:
-            indent = self._indent_at(last.lead) if last else outer + self._step
-            lines = label + json.dumps(value, ensure_ascii=False, indent=self._step)
+            indent = self._indent_at(last.lead) if last else outer + self._indent_step
+            lines = label + json.dumps(value, ensure_ascii=False, indent=self._indent_step)
             new = f"\n{lines}".replace("\n", self._newline + indent)
         if last is None:
             closing = self.text[at:close] if "\n" in self.text[at:close] else self._newline + outer
@@ -91,7 +91,7 @@ class JsonText:
         try:
             self.value: Any = json.loads(plain)
             self.text = text
-            self._root = self._parse(self._skip(0))
+            self._root = self._parse(self._skip_gap(0))
         except json.JSONDecodeError as error:
             raise MemrouteError(f"line {error.lineno} is not valid JSON ({error.msg})") from None
         except (RecursionError, ValueError):
@@ -105,22 +105,22 @@ class JsonText:
                 raise ValueError(start)
             node.end = scalar.end()
             return node
-        at = self._skip(start + 1)
+        at = self._skip_gap(start + 1)
         while self.text[at] not in "}]":
             child = self._parse(at)
             child.key = len(node.children)
             if self.text[start] == "{":
                 key = json.loads(self.text[at : child.end])
-                child = self._parse(self._skip(self._skip(child.end) + 1))
+                child = self._parse(self._skip_gap(self._skip_gap(child.end) + 1))
                 child.key, child.lead = key, at
             node.children.append(child)
-            at = self._skip(child.end)
+            at = self._skip_gap(child.end)
             if self.text[at] == ",":
-                child.comma, at = at, self._skip(at + 1)
+                child.comma, at = at, self._skip_gap(at + 1)
         node.end = at + 1
         return node
 
-    def _skip(self, at: int) -> int:
+    def _skip_gap(self, at: int) -> int:
         gap = _GAP.match(self.text, at)
         return gap.end() if gap else at
 
@@ -135,7 +135,7 @@ class JsonText:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     @property
-    def _step(self) -> str:
+    def _indent_step(self) -> str:
         members = self._root.children
         return (self._indent_at(members[0].lead) if members else "") or "  "
 

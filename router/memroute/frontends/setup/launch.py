@@ -31,35 +31,35 @@ _HOOK_LINE = re.compile(rf'(?:PATH="({_FOLDER}):\$PATH" )?(.+) hook \w+(?: \|\| 
 class Launch(Record):
     """The words that start memroute. `folder`, in the shell's spelling, is put first on PATH."""
 
-    words: list[str]
+    argv: list[str]
     folder: str | None = None
 
     def __str__(self) -> str:
-        return (f'PATH="{self.folder}:$PATH" ' if self.folder else "") + shlex.join(self.words)
+        return (f'PATH="{self.folder}:$PATH" ' if self.folder else "") + shlex.join(self.argv)
 
     def server(self) -> list[str]:
         if self.folder:
             return ["sh", "-c", f'PATH="{self.folder}:$PATH" exec memroute serve']
-        return [*self.words, "serve"]
+        return [*self.argv, "serve"]
 
     def hook(self, event: str) -> dict[str, Any]:
         if os.name == "nt":  # which shell a hook gets there depends on what is installed
-            return {"command": self.words[0], "args": [*self.words[1:], "hook", event]}
+            return {"command": self.argv[0], "args": [*self.argv[1:], "hook", event]}
         # Status 2 would block the user's prompt, and a broken or older memroute may give it.
         return {"command": f"{self} hook {event} || true"}
 
-    def resolved(self, project: Project, *, lasting: bool = False) -> list[str] | None:
+    def resolved(self, project: Project, *, without_venvs: bool = False) -> list[str] | None:
         """The words with the program's full path, or None if there is no such program."""
-        folders = _lasting_path() if lasting else os.get_exec_path()
+        folders = _path_without_venvs() if without_venvs else os.get_exec_path()
         if self.folder:
             start, _, rest = self.folder.partition("/")
-            folders = [os.path.join(_starts(project).get(start) or "/", rest), *folders]
-        program = shutil.which(self.words[0], path=os.pathsep.join(folders))
-        return [os.path.abspath(program), *self.words[1:]] if program else None
+            folders = [os.path.join(_portable_roots(project).get(start) or "/", rest), *folders]
+        program = shutil.which(self.argv[0], path=os.pathsep.join(folders))
+        return [os.path.abspath(program), *self.argv[1:]] if program else None
 
-    def is_this(self, project: Project, *, lasting: bool = False) -> bool:
+    def is_current(self, project: Project, *, without_venvs: bool = False) -> bool:
         """Whether it starts the very installation that is running."""
-        found, own = self.resolved(project, lasting=lasting), this_installation()
+        found, own = self.resolved(project, without_venvs=without_venvs), this_installation()
         if not found or found[1:] != own[1:]:
             return False
         # Every virtual environment's Python is a link to the same file, so only its path tells.
@@ -82,53 +82,53 @@ def choose(project: Project, *, shared: bool) -> Launch:
     """For a `shared` file, a command that also works for whoever has memroute on their PATH."""
     own = this_installation()
     if not shared or len(own) > 1:
-        return Launch(words=own)
-    plain = Launch(words=[_NAME])
-    if plain.is_this(project, lasting=True):
+        return Launch(argv=own)
+    plain = Launch(argv=[_NAME])
+    if plain.is_current(project, without_venvs=True):
         return plain
     folder = os.path.realpath(os.path.dirname(own[0]))
-    for start, path in _starts(project).items():
+    for start, path in _portable_roots(project).items():
         if is_within(folder, path):
             folder = f"{start}/{os.path.relpath(folder, path)}"
             break
     if os.name == "nt" or not re.fullmatch(_FOLDER, folder):
-        return Launch(words=own)
+        return Launch(argv=own)
     return plain.replace(folder=folder)
 
 
-def from_server(words: list[str]) -> Launch | None:
+def from_server(argv: list[str]) -> Launch | None:
     """None unless the words have a shape that init writes."""
-    if len(words) == 3 and words[:2] == ["sh", "-c"]:
-        line = _SERVER_LINE.fullmatch(words[2])
-        return Launch(words=[_NAME], folder=line[1]) if line else None
-    return _known(words[:-1]) if words[-1:] == ["serve"] else None
+    if len(argv) == 3 and argv[:2] == ["sh", "-c"]:
+        line = _SERVER_LINE.fullmatch(argv[2])
+        return Launch(argv=[_NAME], folder=line[1]) if line else None
+    return _recognise(argv[:-1]) if argv[-1:] == ["serve"] else None
 
 
 def from_hook(handler: dict[str, Any]) -> Launch | None:
     if "args" in handler:
-        words = command_words(handler)
-        return _known(words[:-2]) if words[-2:-1] == ["hook"] else None
+        argv = command_argv(handler)
+        return _recognise(argv[:-2]) if argv[-2:-1] == ["hook"] else None
     line = _HOOK_LINE.fullmatch(str(handler.get("command")))
     try:
-        launch = _known(shlex.split(line[2])) if line else None
+        launch = _recognise(shlex.split(line[2])) if line else None
     except ValueError:
         return None
     # Spelling it again shows that no part of the line means more to a shell than its letters.
-    if line and launch and shlex.join(launch.words) == line[2]:
+    if line and launch and shlex.join(launch.argv) == line[2]:
         return launch.replace(folder=line[1])
     return None
 
 
-def command_words(entry: object) -> list[str]:
+def command_argv(entry: object) -> list[str]:
     """A server's or a hook's `command` and `args` as one list."""
     parts = [entry.get("command"), entry.get("args", [])] if isinstance(entry, dict) else []
     return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
 
 
-def _known(words: list[str]) -> Launch | None:
-    is_script = len(words) == 1 and _is_script(words[0])
-    if is_script or words[1:] == ["-P", "-m", _NAME] or words[1:-1] == ["-P", "-c", _FROM_SOURCE]:
-        return Launch(words=words)
+def _recognise(argv: list[str]) -> Launch | None:
+    is_script = len(argv) == 1 and _is_script(argv[0])
+    if is_script or argv[1:] == ["-P", "-m", _NAME] or argv[1:-1] == ["-P", "-c", _FROM_SOURCE]:
+        return Launch(argv=argv)
     return None
 
 
@@ -136,14 +136,14 @@ def _is_script(path: str) -> bool:
     return os.path.basename(path).lower() in (_NAME, f"{_NAME}.exe")
 
 
-def _starts(project: Project) -> dict[str, str]:
+def _portable_roots(project: Project) -> dict[str, str]:
     """Folders that a shell can find on any machine, the nearest first."""
     nearest = {_WORK_TREE: project.work_tree} if project.work_tree else {"$PWD": project.folder}
     starts = {**nearest, "$HOME": os.path.realpath(os.path.expanduser("~"))}
     return {start: path for start, path in starts.items() if path}
 
 
-def _lasting_path() -> list[str]:
+def _path_without_venvs() -> list[str]:
     """PATH without the environments that are on it only while they are activated."""
 
     def is_activated(folder: str) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from memroute.frontends.setup.launch import Launch, command_words, from_hook, from_server
+from memroute.frontends.setup.launch import Launch, command_argv, from_hook, from_server
 from memroute.frontends.setup.settings import HostFile
 from memroute.hosts.table import SERVER, HostConfig
 from memroute.model.errors import MemrouteError
@@ -20,68 +20,70 @@ from memroute.store import durable
 Chooser = Callable[[Launch | None], Launch]
 
 _CALLS_HOOK = re.compile(r"\bmemroute\S* hook \w")
-_STAMP = "\n<!-- Written by `memroute init`, which replaces it unless it is edited: {} -->\n"
+_CHECKSUM_LINE = (
+    "\n<!-- Written by `memroute init`, which replaces it unless it is edited: {} -->\n"
+)
 
 
 class NotOursError(Exception):
     """The place is taken by something that init did not write, so it stays."""
 
 
-class Handler(Record):
+class InstalledHook(Record):
     """A hook that calls memroute. It has no `launch` if someone wrote it in a way of their own."""
 
     event: str
     group: int
-    place: int
+    index: int
     launch: Launch | None
 
 
-def mentions_memroute(site: HostConfig, path: str) -> bool:
+def mentions_memroute(config: HostConfig, path: str) -> bool:
     """A file that doesn't is no concern of `uninstall` or `doctor`, even if it is broken."""
     try:
-        return site.allows(path) and b"memroute" in (durable.read(path) or b"")
+        return config.allows(path) and b"memroute" in (durable.read(path) or b"")
     except OSError as error:
         return isinstance(error, PermissionError)  # it may, and opening it will name the cause
 
 
-def is_wired(site: HostConfig) -> bool:
+def is_installed(config: HostConfig) -> bool:
     """Whether the server or a hook is there. A broken file that names memroute counts."""
 
     def holds(path: str | None, find: Callable[[HostFile], object]) -> bool:
         try:
-            return bool(path and mentions_memroute(site, path) and find(HostFile(site, path)))
+            return bool(path and mentions_memroute(config, path) and find(HostFile(config, path)))
         except MemrouteError:
             return True
 
-    return holds(site.server_file, server_words) or holds(site.hook_file, handlers)
+    return holds(config.server_file, server_argv) or holds(config.hook_file, find_hooks)
 
 
-def server_words(file: HostFile) -> list[str] | None:
-    entry = file.get((file.site.host.table, SERVER), dict)
-    return None if entry is None else command_words(entry)
+def server_argv(file: HostFile) -> list[str] | None:
+    entry = file.get((file.config.host.table, SERVER), dict)
+    return None if entry is None else command_argv(entry)
 
 
 def add_server(file: HostFile, choose: Chooser) -> None:
-    host, old = file.site.host, _own_server(file)
+    host, old = file.config.host, _installed_server(file)
     launch = choose(old)
     if launch != old:
-        words = launch.server()
-        keys: dict[str, Any] = {"command": words[0], "args": words[1:]}
+        argv = launch.server()
+        keys: dict[str, Any] = {"command": argv[0], "args": argv[1:]}
         if host.command_is_list:
-            keys = {"command": words}
+            keys = {"command": argv}
         file.update((host.table, SERVER), keys if old else keys | dict(host.extras))
 
 
 def remove_server(file: HostFile) -> None:
-    if _own_server(file):
-        file.remove((file.site.host.table, SERVER))
+    if _installed_server(file):
+        file.remove((file.config.host.table, SERVER))
 
 
-def _own_server(file: HostFile) -> Launch | None:
-    words = server_words(file)
-    if words is None:
+def _installed_server(file: HostFile) -> Launch | None:
+    argv = server_argv(file)
+    if argv is None:
         return None
-    if launch := from_server(words):
+    if launch := from_server(argv):
         return launch
     raise NotOursError(f"its server `{SERVER}` has a command that init did not write")
 
@@ -91,24 +93,26 @@ def shipped_hooks() -> dict[str, list[dict[str, Any]]]:
         return dict(json.load(file)["hooks"])
 
 
-def handlers(file: HostFile) -> list[Handler]:
+def find_hooks(file: HostFile) -> list[InstalledHook]:
     found = []
     for event, groups in (file.get(("hooks",), dict) or {}).items():
         for number, group in enumerate(groups if isinstance(groups, list) else []):
             listed = group.get("hooks") if isinstance(group, dict) else None
-            for place, handler in enumerate(listed if isinstance(listed, list) else []):
+            for index, handler in enumerate(listed if isinstance(listed, list) else []):
                 launch = from_hook(handler) if isinstance(handler, dict) else None
-                if launch or _CALLS_HOOK.search(" ".join(command_words(handler))):
-                    found.append(Handler(event=event, group=number, place=place, launch=launch))
+                if launch or _CALLS_HOOK.search(" ".join(command_argv(handler))):
+                    found.append(
+                        InstalledHook(event=event, group=number, index=index, launch=launch)
+                    )
     return found
 
 
 def add_hooks(file: HostFile, choose: Chooser) -> None:
     """A hook that is there only has its command mended, so a matcher or timeout may be edited."""
-    present = handlers(file)
+    present = find_hooks(file)
     for old in present:
         if old.launch and (launch := choose(old.launch)) != old.launch:
-            path = ("hooks", old.event, old.group, "hooks", old.place)
+            path = ("hooks", old.event, old.group, "hooks", old.index)
             keys = launch.hook(old.event)
             if "args" not in keys and "args" in file.get(path):
                 file.remove((*path, "args"))
@@ -122,22 +126,22 @@ def add_hooks(file: HostFile, choose: Chooser) -> None:
 
 
 def remove_hooks(file: HostFile) -> None:
-    for old in reversed(handlers(file)):
+    for old in reversed(find_hooks(file)):
         if old.launch:
             group = ("hooks", old.event, old.group)
             is_alone = len(file.get((*group, "hooks"))) == 1
-            file.remove(group if is_alone else (*group, "hooks", old.place))
+            file.remove(group if is_alone else (*group, "hooks", old.index))
 
 
 def skill_text(name: str) -> str:
     with open(shipped("skills", name, "SKILL.md"), encoding="utf-8") as file:
-        return _stamped(file.read())
+        return _with_checksum(file.read())
 
 
 def is_own_skill(text: str) -> bool:
     """The stamp tells an older release's copy from an edited one, on any teammate's machine."""
     text = text.replace("\r\n", "\n")  # git may have changed the line endings
-    return text == _stamped(text[: -len(_stamped(""))])
+    return text == _with_checksum(text[: -len(_with_checksum(""))])
 
 
 def add_skill(file: HostFile, name: str) -> None:
@@ -156,5 +160,5 @@ def _refuse_other_skill(file: HostFile) -> None:
         raise NotOursError("it was edited, or is another skill of the same name")
 
 
-def _stamped(text: str) -> str:
-    return text + _STAMP.format(hashlib.sha256(text.encode()).hexdigest()[:12])
+def _with_checksum(text: str) -> str:
+    return text + _CHECKSUM_LINE.format(hashlib.sha256(text.encode()).hexdigest()[:12])

@@ -31,21 +31,21 @@ _HELLO = {
 }
 
 
-def hook(words: list[str]) -> str:
+def hook(argv: list[str]) -> str:
     """Says what happened, or raises MemrouteError. So does `server`."""
-    with _running([*words, "hook", claude.SESSION_START], HOOK_SECONDS) as child:
+    with _running([*argv, "hook", claude.SESSION_START], HOOK_SECONDS) as child:
         child.send(claude.sample_session_start(child.project))
         child.close_input()
-        while _MEMORY not in child.line():
+        while _MEMORY not in child.read_line():
             pass
         return f"a session start gave the brief in {child.seconds:.1f} s"
 
 
-def server(words: list[str]) -> str:
-    with _running([*words, "serve"], SERVER_SECONDS) as child:
-        child.ask("initialize", _HELLO)
+def server(argv: list[str]) -> str:
+    with _running([*argv, "serve"], SERVER_SECONDS) as child:
+        child.request("initialize", _HELLO)
         child.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
-        tools = child.ask("tools/list", {}).get("tools", [])
+        tools = child.request("tools/list", {}).get("tools", [])
         if not any(tool.get("name") == "memory_save" for tool in tools):
             raise MemrouteError("it does not list the tool memory_save")
         return f"it listed {len(tools)} tools in {child.seconds:.1f} s"
@@ -68,7 +68,7 @@ class _Child:
         return time.monotonic() - self._started
 
     def send(self, message: dict[str, Any]) -> None:
-        with contextlib.suppress(OSError):  # it has ended, and `line` will say why
+        with contextlib.suppress(OSError):  # it has ended, and `read_line` will say why
             self._input.write(json.dumps(message).encode() + b"\n")
             self._input.flush()
 
@@ -76,21 +76,21 @@ class _Child:
         with contextlib.suppress(OSError):
             self._input.close()
 
-    def line(self) -> str:
+    def read_line(self) -> str:
         try:
             line = self._lines.get(timeout=max(0, self._limit - self.seconds))
         except queue.Empty:
             raise MemrouteError(f"it gave no answer in {self._limit:g} s") from None
         if not line:
             self._errors.seek(0)
-            said = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise MemrouteError(f"it ended with no answer{': ' if said else ''}{clip(said, 300)}")
+            last = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise MemrouteError(f"it ended with no answer{': ' if last else ''}{clip(last, 300)}")
         return line.decode(errors="replace")
 
-    def ask(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+    def request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         self.send({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
         while True:
-            line = self.line()
+            line = self.read_line()
             try:
                 reply = json.loads(line)
                 if reply.get("id") == method:

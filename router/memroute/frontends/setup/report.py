@@ -20,7 +20,7 @@ class Change(Record):
     diff: str = ""
 
 
-class Wired(Record):
+class InstallResult(Record):
     dry_run: bool
     changes: list[Change]
     notes: list[str]

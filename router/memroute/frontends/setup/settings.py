@@ -27,8 +27,8 @@ class HostFile:
     it. Undoing puts those back, and drops whatever else it leaves empty.
     """
 
-    def __init__(self, site: HostConfig, path: str, blanks: dict[str, str] | None = None) -> None:
-        if not site.allows(path):
+    def __init__(self, config: HostConfig, path: str, blanks: dict[str, str] | None = None) -> None:
+        if not config.allows(path):
             raise MemrouteError("it links out of the project's files")
         try:
             self.raw = durable.read(path)
@@ -39,7 +39,7 @@ class HostFile:
         self._source = TextFile(self.raw or b"")
         if self._source.garbled or not self._source.is_utf8:
             raise MemrouteError("it is not UTF-8")
-        self.site = site
+        self.config = config
         self.path = path
         self.blanks = dict(blanks or {})
         self.before = self.text = None if self.raw is None else self._source.text
@@ -54,10 +54,10 @@ class HostFile:
             if isinstance(key, str) and key not in value:
                 return None
             value = value[key]
-            wanted = kind if depth == len(path) else _holder_of(path[depth])
+            wanted = kind if depth == len(path) else _container_type(path[depth])
             if not isinstance(value, wanted):
                 shape = "a list" if wanted is list else "an object"
-                raise MemrouteError(f"`{_name(path[:depth])}` in it is not {shape}")
+                raise MemrouteError(f"`{_dotted(path[:depth])}` in it is not {shape}")
         return value
 
     def update(self, path: Path, keys: dict[str, Any]) -> None:
@@ -88,8 +88,8 @@ class HostFile:
             document = self._json()
             document.remove(path)
             while (path := path[:-1]) and _EMPTY.fullmatch(document.span(path)):
-                if _name(path) in self.blanks:
-                    document.respell(path, self.blanks.pop(_name(path)))
+                if _dotted(path) in self.blanks:
+                    document.set_text(path, self.blanks.pop(_dotted(path)))
                     break
                 document.remove(path)
             self.text = document.text
@@ -102,7 +102,7 @@ class HostFile:
             path, value = path[:-1], {path[-1]: value}
         document = self._json()
         if path[:-1] and _EMPTY.fullmatch(parent := document.span(path[:-1])):
-            self.blanks[_name(path[:-1])] = parent
+            self.blanks[_dotted(path[:-1])] = parent
         document.set(path, value)
         self.text = document.text
 
@@ -113,7 +113,7 @@ class HostFile:
             self.blanks = {"": self.text}
 
     def _is_blank(self, text: str) -> bool:
-        only_schema = self.site.host.adds_schema and _ONLY_SCHEMA.fullmatch(text)
+        only_schema = self.config.host.adds_schema and _ONLY_SCHEMA.fullmatch(text)
         return bool(only_schema or _EMPTY.fullmatch(text))
 
     @property
@@ -121,25 +121,25 @@ class HostFile:
         return self.path.endswith(".toml")
 
     def _json(self) -> JsonText:
-        comments = self.site.host.allows_comments
+        comments = self.config.host.allows_comments
         return JsonText(self.text or "", self._source.newline, allows_comments=comments)
 
 
-def _holder_of(key: str | int) -> type:
+def _container_type(key: str | int) -> type:
     return dict if isinstance(key, str) else list
 
 
-def _name(path: Path) -> str:
+def _dotted(path: Path) -> str:
     return ".".join(map(str, path))
 
 
-def shown_diff(file: HostFile) -> str:
+def safe_diff(file: HostFile) -> str:
     old, new = ((text or "").splitlines() for text in (file.before, file.text))
     lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-    return "\n".join(lines if file.path.endswith(".md") else _without_bystanders(lines))
+    return "\n".join(lines if file.path.endswith(".md") else _hide_unchanged_values(lines))
 
 
-def _without_bystanders(lines: list[str]) -> list[str]:
+def _hide_unchanged_values(lines: list[str]) -> list[str]:
     """A line that only gains a comma, or holds the whole file, has values that did not change."""
     unchanged = _values(lines, "-") & _values(lines, "+")
 

@@ -34,7 +34,7 @@ def with_table(text: str, newline: str, parent: str, name: str, keys: dict[str, 
     if is_new:  # the parent is an inline table, which a header can't extend
         document[parent][name] = tomlkit.inline_table()
     document[parent][name].update(keys)
-    return _proved(tomlkit.dumps(document), expected, parent)
+    return _verified(tomlkit.dumps(document), expected, parent)
 
 
 def without_table(text: str, parent: str, name: str) -> str:
@@ -51,7 +51,7 @@ def without_table(text: str, parent: str, name: str) -> str:
         return cut
     document: Any = tomlkit.parse(text)
     del document[parent][name]
-    return _proved(tomlkit.dumps(document), expected, parent)
+    return _verified(tomlkit.dumps(document), expected, parent)
 
 
 def _reads_as(text: str, expected: dict[str, Any], parent: str) -> bool:
@@ -61,7 +61,7 @@ def _reads_as(text: str, expected: dict[str, Any], parent: str) -> bool:
         return False
 
 
-def _proved(text: str, expected: dict[str, Any], parent: str) -> str:
+def _verified(text: str, expected: dict[str, Any], parent: str) -> str:
     if not _reads_as(text, expected, parent):
         raise MemrouteError(f"`{parent}` is laid out in a way that can't be changed safely")
     return text
