@@ -94,7 +94,7 @@ def test_a_broken_install_fails_until_the_advice_is_followed(tool, project, tmp_
         "claude project hooks": "Run `memroute init`.",
         "codex user server": "Install memroute again, with its dependencies, then run "
         "`memroute init --host codex --user`.",
-        "cursor project server": "Mend the file, then run `memroute init --host cursor`.",
+        "cursor project server": "Fix the file, then run `memroute init --host cursor`.",
     }
     assert checks["codex user server"]["message"].endswith("No module named mcp")
     cursor.unlink()

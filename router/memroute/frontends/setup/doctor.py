@@ -27,7 +27,7 @@ def run_checks(folder: str) -> list[Check]:
     try:
         checks.extend(_check_memory(Memory(folder, timeout=10)))
     except (MemrouteError, OSError) as error:
-        fix = "Mend that, and run `memroute doctor` again."
+        fix = "Fix that, and run `memroute doctor` again."
         checks.append(Check("files", "failed", str(error), fix))
     return [*checks, *check_hosts(project), _check_hook_failures()]
 
@@ -93,5 +93,5 @@ def _check_hook_failures() -> Check:
     latest = list(dict.fromkeys(f"{f.event}: {f.cause}" for f in reversed(failures)))[:3]
     when = time.strftime("%H:%M", time.localtime(failures[-1].time))
     message = f"{len(failures)} {span}, the last at {when}. {'; '.join(latest)}"
-    fix = "Those calls went without memory. Mend the cause if it keeps coming back."
+    fix = "Those calls went without memory. Fix the cause if it keeps coming back."
     return Check("hook failures", "warning", message, fix)

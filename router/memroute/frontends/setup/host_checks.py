@@ -32,7 +32,7 @@ def check_hosts(project: Project) -> Iterator[Check]:
         yield from checks.check_config(config)
     if not configs and not claude.enabled_plugins(project):
         fix = "Install the Claude Code plugin, or run `memroute init`."
-        yield Check("hosts", "warning", "no agent client is wired to memroute here", fix)
+        yield Check("hosts", "warning", "memroute is installed in no agent client here", fix)
     yield from check_claude(project, [config for config in configs if config.host.name == "claude"])
 
 
@@ -60,7 +60,7 @@ class _InstallChecks:
                 if path:
                     yield from check(f"{name} {part}", HostFile(config, path))
             except MemrouteError as error:
-                fix = f"Mend the file, then run {config.command('init')}."
+                fix = f"Fix the file, then run {config.command('init')}."
                 yield Check(f"{name} {part}", "failed", f"{path}: {error}", fix)
         yield _check_skills(f"{name} skills", config)
 
@@ -95,7 +95,7 @@ class _InstallChecks:
         elif file.config.project:  # its files may have come with a clone
             other = clip(shlex.join(argv), 200)
             message = f"{file.path} starts {other}, which is not this installation and was not run"
-            fix = f"Run {init} to wire this one."
+            fix = f"Run {init} to use this one."
             return Check(name, "warning", message, fix)
         works, message = self._probe_once(run, argv)
         if not works:
@@ -154,7 +154,7 @@ def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]
     if len(installs) > 1:
         undo = [f"`claude plugin uninstall {plugin}`" for plugin in plugins]
         undo += [config.command("uninstall") for config in configs]
-        message = f"Claude Code is wired by {' and by '.join(installs)}, so hooks may run twice"
+        message = f"memroute is installed by {' and by '.join(installs)}, so hooks may run twice"
         yield Check("double", "warning", message, f"Keep one: run {' or '.join(undo)}.")
     if installs and claude.setting(project, "disableAllHooks") is True:
         message = "Claude Code's settings switch all hooks off, so no brief is loaded"
@@ -176,7 +176,7 @@ def _check_plugin(plugin: str) -> Check:
     if (cause := _install_failure(data)) is not None:
         message = f"{plugin} couldn't install its dependencies: {cause}"
         fix = (
-            f"Mend what {log} names. It tries again by itself, or at once if you ask Claude "
+            f"Fix what {log} names. It tries again by itself, or at once if you ask Claude "
             "to run `memroute doctor`."
         )
         return Check("plugin", "failed", message, fix)

@@ -109,7 +109,7 @@ def _apply(path: str, config: HostConfig, detail: str, edit: Edit, *, dry_run: b
         except parts.NotOursError as reason:
             return change(action="kept", detail=str(reason))
         except MemrouteError as error:
-            return change(action="failed", detail=f"{error}. Mend that and run this again.")
+            return change(action="failed", detail=f"{error}. Fix that and run this again.")
         except durable.ChangedError:
             continue
     return change(action="failed", detail=f"it keeps changing. Quit {config.host.title} first.")
