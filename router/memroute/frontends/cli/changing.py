@@ -91,10 +91,9 @@ def _from_editor(session: Session, id: str) -> str | None:
 @click.command(cls=Command)
 @id_argument
 @with_options(CATEGORY, SCOPE, PROPOSE)
-def move(session: Session, id: str, category: str | None, scope: str | None, propose: bool) -> None:
+def move(session: Session, id: str, **flags: Any) -> None:
     """File a memory under another category, topic or scope."""
-    entry = session.memory.move(id, category=category, scope=scope, propose=propose)
-    session.report_change(entry, partial(views.changed, "Moved"))
+    session.report_change(session.memory.move(id, **flags), partial(views.changed, "Moved"))
 
 
 @click.command(cls=TextCommand)
@@ -112,9 +111,8 @@ def done(session: Session, id_or_text: tuple[str, ...], propose: bool) -> None:
 @with_options(PROPOSE)
 def reopen(session: Session, id: str, propose: bool) -> None:
     """Bring back an entry that has ended, as a new one."""
-    session.report_change(
-        session.memory.reopen(id, propose=propose), partial(views.changed, "Open")
-    )
+    entry = session.memory.reopen(id, propose=propose)
+    session.report_change(entry, partial(views.changed, "Open"))
 
 
 @click.command(cls=Command)
@@ -123,18 +121,15 @@ def reopen(session: Session, id: str, propose: bool) -> None:
 @click.option("--purge", is_flag=True, help="Delete its text for good, from backups too.")
 @click.option("--yes", "-y", is_flag=True, help="Purge without asking.")
 @with_options(PROPOSE)
-def forget(
-    session: Session, id: str, reason: str | None, purge: bool, yes: bool, propose: bool
-) -> None:
+def forget(session: Session, id: str, purge: bool, yes: bool, **flags: Any) -> None:
     """End a memory that is wrong. It moves to the archive."""
     if purge and not yes:
         _confirm_purge(session.memory.show(id))
         session.memory.close()  # the files may have changed while the question was open
-    entry = session.memory.forget(id, reason=reason, purge=purge, propose=propose)
+    entry = session.memory.forget(id, purge=purge, **flags)
     verb = "Forgot" if entry.status == "invalid" else f"Already {entry.status}:"
-    session.report_change(
-        entry, lambda _: [f"Purged {entry.id}"] if purge else views.changed(verb, entry)
-    )
+    lines = [f"Purged {entry.id}"] if purge else views.changed(verb, entry)
+    session.report_change(entry, lambda _: lines)
 
 
 def _confirm_purge(entry: Entry) -> None:
@@ -149,9 +144,7 @@ def _confirm_purge(entry: Entry) -> None:
 def approve(session: Session, id: str) -> None:
     """Confirm a proposal. `memroute list --proposed` shows them."""
     entry = session.memory.approve(id)
-    session.report_change(
-        entry, lambda _: views.changed("Ended" if entry.ended else "Approved", entry)
-    )
+    session.report_change(entry, partial(views.changed, "Ended" if entry.ended else "Approved"))
 
 
 @click.command(cls=Command)

@@ -30,21 +30,16 @@ def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
         raise click.UsageError("give some words to search for, or --file PATH")
     text = join_arguments(query)
     hits = session.memory.search(text, **flags)
-    session.reply(
-        hits, lambda _: views.hits(hits, text) if hits else _report_none("matches", flags)
-    )
+    session.reply(hits, lambda _: views.hits(hits, text) if hits else _note_no("matches", flags))
 
 
 @click.command("list", cls=Command)
 @with_options(*FILTERS)
 @click.option("--proposed", is_flag=True, help="Only what waits for approval.")
-def list_(session: Session, **filters: Any) -> None:
+def list_(session: Session, **flags: Any) -> None:
     """List the current memories."""
-    entries = session.memory.list(**filters)
-    session.reply(
-        entries,
-        lambda _: map(views.list_line, entries) if entries else _report_none("memories", filters),
-    )
+    found = session.memory.list(**flags)
+    session.reply(found, lambda _: [*map(views.list_line, found)] or _note_no("memories", flags))
 
 
 @click.command(cls=Command)
@@ -74,7 +69,7 @@ def route(session: Session, text: tuple[str, ...]) -> None:
     session.reply(session.memory.route(read_text(text)), views.routed)
 
 
-def _report_none(what: str, filters: dict[str, Any]) -> list[str]:
+def _note_no(what: str, filters: dict[str, Any]) -> list[str]:
     """On standard error, so that a pipe gets no line that is not an entry."""
     hint = "" if filters.get("all") else " --all includes ended ones."
     click.echo(f"No {what}.{hint}", err=True)

@@ -7,6 +7,7 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from memroute.frontends.setup import parts, probe
 from memroute.frontends.setup.launch import Launch, from_server, this_installation
@@ -24,96 +25,86 @@ _REINSTALL = "Install memroute again, with its dependencies"
 
 
 def check_hosts(project: Project) -> Iterator[Check]:
+    for name, run in (("hook", probe.hook), ("server", probe.server)):
+        works, message = _probe(run, *this_installation())
+        yield Check(name, "ok" if works else "failed", message, None if works else f"{_REINSTALL}.")
     levels = [project.folder, None] if project.folder else [None]
     configs = [HostConfig(host=host, project=level) for host in HOSTS.values() for level in levels]
-    configs, checks = list(filter(parts.is_installed, configs)), _InstallChecks(project)
-    yield from checks.check_this_installation()
+    configs = list(filter(parts.is_installed, configs))
     for config in configs:
-        yield from checks.check_config(config)
+        yield from _check_config(project, config)
     if not configs and not claude.enabled_plugins(project):
         fix = "Install the Claude Code plugin, or run `memroute init`."
         yield Check("hosts", "warning", "memroute is installed in no agent client here", fix)
     yield from check_claude(project, [config for config in configs if config.host.name == "claude"])
 
 
-class _InstallChecks:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        # Most hosts share one command, and a server takes seconds to start.
-        self._results: dict[tuple[Probe, tuple[str, ...]], tuple[bool, str]] = {}
+def _check_config(project: Project, config: HostConfig) -> Iterator[Check]:
+    name = f"{config.host.name} {'project' if config.project else 'user'}"
+    for part, path, check in (
+        ("server", config.server_file, _check_server),
+        ("hooks", config.hook_file, _check_hooks),
+    ):
+        try:
+            if path:
+                yield from check(project, f"{name} {part}", HostFile(config, path))
+        except MemrouteError as error:
+            fix = f"Fix the file, then run {config.command('init')}."
+            yield Check(f"{name} {part}", "failed", f"{path}: {error}", fix)
+    yield _check_skills(f"{name} skills", config)
 
-    def check_this_installation(self) -> Iterator[Check]:
-        for name, run in (("hook", probe.hook), ("server", probe.server)):
-            works, message = self._probe_once(run, this_installation())
-            if works:
-                yield Check(name, "ok", message)
-            else:
-                yield Check(name, "failed", message, f"{_REINSTALL}.")
 
-    def check_config(self, config: HostConfig) -> Iterator[Check]:
-        name = f"{config.host.name} {'project' if config.project else 'user'}"
-        for part, path, check in (
-            ("server", config.server_file, self._check_server),
-            ("hooks", config.hook_file, self._check_hooks),
-        ):
-            try:
-                if path:
-                    yield from check(f"{name} {part}", HostFile(config, path))
-            except MemrouteError as error:
-                fix = f"Fix the file, then run {config.command('init')}."
-                yield Check(f"{name} {part}", "failed", f"{path}: {error}", fix)
-        yield _check_skills(f"{name} skills", config)
+def _check_server(project: Project, name: str, file: HostFile) -> Iterator[Check]:
+    argv = parts.server_argv(file)
+    if argv is None:
+        yield _missing(name, file, "the server")
+    else:
+        yield _check_command(project, name, file, from_server(argv), probe.server)
 
-    def _check_server(self, name: str, file: HostFile) -> Iterator[Check]:
-        argv = parts.server_argv(file)
-        if argv is None:
-            yield _missing(name, file, "the server")
-        else:
-            yield self._check_command(name, file, from_server(argv), probe.server)
 
-    def _check_hooks(self, name: str, file: HostFile) -> Iterator[Check]:
-        handlers = parts.find_hooks(file)
-        present = {handler.event for handler in handlers}
-        if missing := [event for event in parts.shipped_hooks() if event not in present]:
-            yield _missing(name, file, f"the hooks for {', '.join(missing)}")
-        for launch in {str(handler.launch): handler.launch for handler in handlers}.values():
-            yield self._check_command(name, file, launch, probe.hook)
+def _check_hooks(project: Project, name: str, file: HostFile) -> Iterator[Check]:
+    handlers = parts.find_hooks(file)
+    present = {handler.event for handler in handlers}
+    if missing := [event for event in parts.shipped_hooks() if event not in present]:
+        yield _missing(name, file, f"the hooks for {', '.join(missing)}")
+    for launch in {str(handler.launch): handler.launch for handler in handlers}.values():
+        yield _check_command(project, name, file, launch, probe.hook)
 
-    def _check_command(self, name: str, file: HostFile, launch: Launch | None, run: Probe) -> Check:
-        init = file.config.command("init")
-        if launch is None:
-            message = f"{file.path} has a command that init did not write, so it was not run"
-            fix = f"If it doesn't work, delete it and run {init}."
-            return Check(name, "warning", message, fix)
-        argv = launch.resolved(self._project)
-        if argv is None:
-            message = f"{file.path} starts {clip(str(launch), 200)}, which is not there"
-            return Check(name, "failed", message, f"Run {init}.")
-        is_current = launch.is_current(self._project)
-        if is_current:
-            argv = this_installation()
-        elif file.config.project:  # its files may have come with a clone
-            other = clip(shlex.join(argv), 200)
-            message = f"{file.path} starts {other}, which is not this installation and was not run"
-            fix = f"Run {init} to use this one."
-            return Check(name, "warning", message, fix)
-        works, message = self._probe_once(run, argv)
-        if not works:
-            fix = f"{_REINSTALL}, then run {init}."
-            return Check(name, "failed", f"{launch}: {message}", fix)
-        if is_current and not launch.is_current(self._project, without_venvs=True):
-            message = f"{launch} is this installation only while its environment is activated"
-            return Check(name, "warning", message, f"Run {init}.")
-        return Check(name, "ok", f"{file.path}: {message}")
 
-    def _probe_once(self, run: Probe, argv: list[str]) -> tuple[bool, str]:
-        key = (run, tuple(argv))
-        if key not in self._results:
-            try:
-                self._results[key] = True, run(argv)
-            except MemrouteError as error:
-                self._results[key] = False, str(error)
-        return self._results[key]
+def _check_command(
+    project: Project, name: str, file: HostFile, launch: Launch | None, run: Probe
+) -> Check:
+    init = file.config.command("init")
+    if launch is None:
+        message = f"{file.path} has a command that init did not write, so it was not run"
+        return Check(name, "warning", message, f"If it doesn't work, delete it and run {init}.")
+    argv = launch.resolved(project)
+    if argv is None:
+        message = f"{file.path} starts {clip(str(launch), 200)}, which is not there"
+        return Check(name, "failed", message, f"Run {init}.")
+    is_current = launch.is_current(project)
+    if is_current:
+        argv = this_installation()
+    elif file.config.project:  # its files may have come with a clone
+        other = clip(shlex.join(argv), 200)
+        message = f"{file.path} starts {other}, which is not this installation and was not run"
+        return Check(name, "warning", message, f"Run {init} to use this one.")
+    works, message = _probe(run, *argv)
+    if not works:
+        return Check(name, "failed", f"{launch}: {message}", f"{_REINSTALL}, then run {init}.")
+    if is_current and not launch.is_current(project, without_venvs=True):
+        message = f"{launch} is this installation only while its environment is activated"
+        return Check(name, "warning", message, f"Run {init}.")
+    return Check(name, "ok", f"{file.path}: {message}")
+
+
+@cache
+def _probe(run: Probe, *argv: str) -> tuple[bool, str]:
+    """Tell whether a command works, and what happened. Cached, as a server is slow to start."""
+    try:
+        return True, run(list(argv))
+    except MemrouteError as error:
+        return False, str(error)
 
 
 def _missing(name: str, file: HostFile, what: str) -> Check:
@@ -125,8 +116,7 @@ def _check_skills(name: str, config: HostConfig) -> Check:
     states = {skill: _skill_state(config, skill) for skill in config.host.skills}
     message = ", ".join(f"{skill} is {state}" for skill, state in states.items())
     if {"missing", "outdated"} & set(states.values()):
-        fix = f"Run {config.command('init')}."
-        return Check(name, "warning", message, fix)
+        return Check(name, "warning", message, f"Run {config.command('init')}.")
     if set(states.values()) != {"current"}:
         fix = f"To get memroute's own, move that one away and run {config.command('init')}."
         return Check(name, "note", message, fix)

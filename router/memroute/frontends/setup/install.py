@@ -150,4 +150,4 @@ def _advice(project: Project, configs: list[HostConfig], launch: Launch) -> Iter
         if is_shared and config.host.first_use:
             yield f"{config.host.title} {config.host.first_use}."
         if config.hook_file and claude.enabled_plugins(project):
-            yield f"The plugin does all this already. {config.command('uninstall')} ends the double."
+            yield f"The plugin does all this already. {config.command('uninstall')} undoes init."
