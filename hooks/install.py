@@ -32,6 +32,8 @@ class BuildError(Exception):
 
 
 class Build:
+    """The building of one environment, with its log."""
+
     def __init__(self, folder: Path, lock: int) -> None:
         self.folder = folder
         self.lock = lock
@@ -41,7 +43,7 @@ class Build:
         self.log = folder.parent / "install.log"
 
     def is_finished(self) -> bool:
-        """The launcher's own test, which another build may have met while this one waited."""
+        """Tell whether the environment is ready, by the launcher's test."""
         return (
             self.python.exists()
             and built_for(self.folder) == ROOT
@@ -84,7 +86,7 @@ class Build:
         self.run(sys.executable, "-I", "-m", "venv", "--clear", "--without-pip", self.folder)
 
     def link_source(self) -> None:
-        """Bytecode goes to the environment, so that nothing is written into the plugin."""
+        """Point the environment at the plugin's source, and keep the bytecode out of the plugin."""
         packages = next(self.folder.glob("lib/*/site-packages"))
         source, bytecode = str(ROOT / "router"), str(self.folder / "bytecode")
         line = f"import sys; sys.path.insert(0, {source!a}); sys.pycache_prefix = {bytecode!a}\n"
@@ -124,11 +126,13 @@ def read(path: Path) -> bytes:
 
 
 def built_for(folder: Path) -> Path | None:
+    """Read which plugin folder an environment runs, or None if it is not finished."""
     name = os.fsdecode(read(folder / "ready")).removesuffix("\n")
     return Path(name) if name else None
 
 
 def cause_in(output: str) -> str:
+    """Pick out of an installer's output the line that says why it failed."""
     # pip's last line blames the package when the network is at fault.
     if "Retrying (" in output and "No matching distribution" in output:
         return "the package index can't be reached"
@@ -140,7 +144,7 @@ def cause_in(output: str) -> str:
 
 
 def remove_unused(current: Path) -> None:
-    """An older version's environment stays while its plugin folder does: a session may use it."""
+    """Remove other environments, except those of plugin folders that a session may still use."""
     for folder in current.parent.glob("env-*"):
         root = built_for(folder)
         if folder != current and (root in (None, ROOT) or not (root and root.exists())):

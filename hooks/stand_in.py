@@ -53,7 +53,7 @@ def send(stream: IO[bytes], message: Message) -> None:
 
 
 def answer(request: Message, version: str) -> Message:
-    """Refusing `server/discover` makes a newer client fall back to `initialize`."""
+    """Answer as a server with no tools. A refused `server/discover` leads to `initialize`."""
     match request["method"]:
         case "initialize":
             asked = request.get("params", {}).get("protocolVersion")

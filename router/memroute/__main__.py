@@ -1,4 +1,4 @@
-"""The `memroute` command."""
+"""The `memroute` command, which hands `hook` to the hook runner and all else to click."""
 
 import gc
 import sys

@@ -1,4 +1,4 @@
-"""Work that a hook or a tool call has no time for, in a process that outlives it."""
+"""Jobs that a hook or a tool call has no time for, run in a process that outlives it."""
 
 from __future__ import annotations
 
@@ -13,22 +13,22 @@ from memroute.project.stores import cache_folder
 _DEAD_AFTER_SECONDS = 120
 
 
-def _marker(folder: str) -> str:
+def _build_marker(folder: str) -> str:
     return os.path.join(cache_folder(), f"building-{crc32(os.fsencode(folder)):08x}")
 
 
 def is_building(folder: str) -> bool:
     try:
-        return abs(time.time() - os.path.getmtime(_marker(folder))) < _DEAD_AFTER_SECONDS
+        return abs(time.time() - os.path.getmtime(_build_marker(folder))) < _DEAD_AFTER_SECONDS
     except OSError:
         return False
 
 
 def start_build(folder: str) -> bool:
-    """False where there is no cache to build it in."""
+    """Start building the index, or return False if there is no cache to build it in."""
     try:
         os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-        _touch(folder)
+        _heartbeat(folder)
         start("--build-index", folder)
     except OSError:
         return False
@@ -36,9 +36,9 @@ def start_build(folder: str) -> bool:
 
 
 def start(job: str, folder: str) -> None:
+    """Start a process that calls `run`. With -P, it imports no json.py from the project."""
     import subprocess
 
-    # -P, or a json.py in the project would be imported.
     subprocess.Popen(
         [sys.executable, "-P", "-m", "memroute", "hook", job, folder],
         stdin=subprocess.DEVNULL,
@@ -48,12 +48,13 @@ def start(job: str, folder: str) -> None:
     )
 
 
-def _touch(folder: str) -> None:
-    with open(_marker(folder), "w"):
+def _heartbeat(folder: str) -> None:
+    with open(_build_marker(folder), "w"):
         pass
 
 
 def run(job: str, folder: str) -> None:
+    """Do a job: `--daily` backs up, `--refresh` writes the briefs, `--build-index` indexes too."""
     from contextlib import closing, suppress
 
     from memroute.frontends.hooks.log import record
@@ -68,7 +69,7 @@ def run(job: str, folder: str) -> None:
         else:
             is_build = job == "--build-index"
             memory = HostedMemory(
-                folder, on_progress=(lambda *_: _touch(folder)) if is_build else None
+                folder, on_progress=(lambda *_: _heartbeat(folder)) if is_build else None
             )
             with closing(memory):
                 memory.load(max_characters=CONTEXT_CHARACTERS)  # so that the next session finds it
@@ -78,4 +79,4 @@ def run(job: str, folder: str) -> None:
     finally:
         if job == "--build-index":
             with suppress(OSError):
-                os.unlink(_marker(folder))
+                os.unlink(_build_marker(folder))

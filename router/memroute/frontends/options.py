@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 
 class Option(NamedTuple):
+    """An option, which each front end spells in its own way."""
+
     name: str  # the keyword in `Memory`
     value: str | None  # what it takes, as --help shows it; None for a switch
     help: str

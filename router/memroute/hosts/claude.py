@@ -109,11 +109,12 @@ def start_folder() -> str:
 
 
 def setting(project: Project, name: str) -> Any:
+    """Get a setting from the most specific file that has it, or None."""
     return next((layer[name] for layer in _settings_layers(project)[::-1] if name in layer), None)
 
 
 def enabled_plugins(project: Project) -> list[str]:
-    """memroute's plugin, from whichever marketplaces it is installed and switched on."""
+    """Name memroute's plugin once for each marketplace from which it is installed and on."""
     switches: dict[str, Any] = {}
     for layer in _settings_layers(project):
         switches |= _as_dict(layer.get("enabledPlugins"))
@@ -122,17 +123,17 @@ def enabled_plugins(project: Project) -> list[str]:
     return [name for name in names if name.startswith("memroute@") and switches.get(name)]
 
 
-def plugin_data(plugin: str) -> str:
+def plugin_data_folder(plugin: str) -> str:
     return os.path.join(claude_folder(), "plugins", "data", re.sub(r"[^\w-]", "-", plugin))
 
 
-def skip_file() -> str:
+def skipped_servers_file() -> str:
     return os.path.join(claude_folder(), "mcp-needs-auth-cache.json")
 
 
 def skipped_until() -> float | None:
-    """When new sessions will try memroute's server again, if they are skipping it now."""
-    for name, entry in _read_json(skip_file()).items():
+    """Give the time when new sessions will try memroute's server again, if they skip it now."""
+    for name, entry in _read_json(skipped_servers_file()).items():
         milliseconds = _as_dict(entry).get("timestamp")
         if name.rpartition(":")[2] == "memroute" and isinstance(milliseconds, int | float):
             end = milliseconds / 1000 + SKIP_MINUTES * 60
@@ -167,7 +168,7 @@ def _main_checkout(work_tree: str | None) -> str | None:
 
 
 def _settings_layers(project: Project) -> list[dict[str, Any]]:
-    """The settings files, the one that wins last."""
+    """Read the settings files, the most specific last."""
     paths = [os.path.join(claude_folder(), "settings.json")]
     if project.folder:
         names = ("settings.json", "settings.local.json")

@@ -27,7 +27,7 @@ _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exi
 
 
 class Reader:
-    """What has been gathered so far, going from the last row to the first."""
+    """A reader of one transcript, which goes from the last row to the first."""
 
     def __init__(self, seconds: float) -> None:
         self.prompts: list[str] = []

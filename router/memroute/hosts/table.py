@@ -12,7 +12,7 @@ SERVER = "memroute"
 
 
 class Paths(Record):
-    """Relative to the project. The user's start with `~`."""
+    """Where a host keeps its files: relative to the project, or for the user's, starting with `~`."""
 
     servers: tuple[str, ...]  # the first that exists, else the last
     skills: str
@@ -26,13 +26,13 @@ class Host(Record):
     user: Paths
     # Variables that move the user's files, each with the start of the path that it replaces.
     moved_by: tuple[tuple[str, str], ...] = ()
-    table: str = "mcpServers"
-    extras: tuple[tuple[str, Any], ...] = ()
+    table: str = "mcpServers"  # the key that holds the servers
+    extras: tuple[tuple[str, Any], ...] = ()  # more keys for memroute's server
     command_is_list: bool = False
     allows_comments: bool = True
     adds_schema: bool = False  # to any settings file that it loads
     skills: tuple[str, ...] = ("memory-workflow",)
-    first_use: str = ""
+    first_use: str = ""  # what the host asks of the user before it starts the server
 
 
 _ROWS = (
@@ -118,12 +118,12 @@ class HostConfig(Record):
         return self._resolve(f"{self._paths.skills}/{name}/SKILL.md")
 
     def command(self, verb: str) -> str:
-        """The command line that does `verb` here, to quote in advice."""
+        """Write the command line that runs `verb` on these files, to quote in advice."""
         host = "" if (verb, self.host.name) == ("init", "claude") else f" --host {self.host.name}"
         return f"`memroute {verb}{host}{'' if self.project else ' --user'}`"
 
     def allows(self, path: str) -> bool:
-        """A project's links came with a clone. The user's own, to their dotfiles, are followed."""
+        """Tell whether a path may be followed. A project's links must stay inside it."""
         return Store(scope="project", folder=path, boundary=self.project).allows(path)
 
     @property

@@ -1,4 +1,4 @@
-"""The `memroute` command group."""
+"""The `memroute` command group, and running it."""
 
 from __future__ import annotations
 
@@ -84,6 +84,7 @@ for section in _SECTIONS.values():
 
 
 def run() -> None:
+    """Run the command line, and turn an error into a message and an exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

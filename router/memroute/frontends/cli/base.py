@@ -27,7 +27,7 @@ _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
 
 def shared_options() -> list[click.Parameter]:
-    """These may stand before or after the command's name."""
+    """Make `--json` and `-C`, which may stand before or after the command's name."""
 
     def keep(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
         if value:
@@ -58,7 +58,7 @@ class Command(click.Command):
 
 
 class TextCommand(Command):
-    """Its argument is free text, which may start with a dash: `--force is unsafe`, `- a bullet`."""
+    """A command whose argument is free text, which may start with a dash: `--force is unsafe`."""
 
     lone_flag_is_text = False
 
@@ -96,7 +96,7 @@ class QueryCommand(TextCommand):
 
 
 def read_text(words: Iterable[str]) -> str:
-    """The words, or for `-` all of standard input but the line break that ends it."""
+    """Join the arguments, or for `-` read standard input, less its last line break."""
     text = join_arguments(words)
     if text != "-":
         return text
@@ -158,6 +158,8 @@ def _click_settings(option: Option) -> dict[str, Any]:
 
 
 class Session:
+    """One run of a command: its memory, and how it prints results."""
+
     def __init__(self, folder: str, as_json: bool) -> None:
         self.folder = folder
         self.as_json = as_json
@@ -174,20 +176,22 @@ class Session:
         return not self.as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
 
     def reply(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
+        """Print a result as JSON, or as the lines that `view` makes of it."""
         if self.as_json:
             print_lines([json.dumps(to_json(result), ensure_ascii=False, indent=2)])
         else:
             print_lines(view(result))
 
     def report_change(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
+        """Print a result as `reply` does, then refresh MEMORY.md, which may take a moment."""
         try:
             self.reply(result, view)
-        finally:  # second, since in a large store it takes a moment
+        finally:
             self.memory.refresh()
 
 
 def join_arguments(words: Iterable[str]) -> str:
-    """Arguments as one text, read as UTF-8 whatever the locale says."""
+    """Join arguments into one text, read as UTF-8 whatever the locale says."""
     text = " ".join(words)
     try:
         return text.encode(errors="surrogateescape").decode()

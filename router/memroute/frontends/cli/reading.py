@@ -1,4 +1,4 @@
-"""The commands that change nothing."""
+"""The commands that find and show memories."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def route(session: Session, text: tuple[str, ...]) -> None:
 
 
 def _note_no(what: str, filters: dict[str, Any]) -> list[str]:
-    """On standard error, so that a pipe gets no line that is not an entry."""
+    """Say on standard error that nothing was found, so that a pipe gets only entries."""
     hint = "" if filters.get("all") else " --all includes ended ones."
     click.echo(f"No {what}.{hint}", err=True)
     return []

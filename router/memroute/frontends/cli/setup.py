@@ -1,4 +1,4 @@
-"""The commands that wire memroute into agent clients, take it out again, and check on it."""
+"""The commands that install memroute into agent clients, remove it, and check it."""
 
 from __future__ import annotations
 
@@ -63,6 +63,7 @@ def doctor(session: Session) -> None:
 
 
 def _report(session: Session, result: InstallResult) -> None:
+    """Print what became of each file, and exit 1 if one could not be changed."""
     session.reply(result, _change_lines)
     failed = [change for change in result.changes if change.action == "failed"]
     for change in failed:

@@ -39,7 +39,7 @@ def strong(text: str, colour: str = "cyan") -> str:
 
 
 def short_path(path: str) -> str:
-    """From here where that is short, else from the home folder."""
+    """Shorten a path: relative to this folder if it is near, else to the home folder."""
     home = os.path.join(os.path.expanduser("~"), "")
     try:
         relative = os.path.relpath(path)
@@ -51,6 +51,8 @@ def short_path(path: str) -> str:
 
 
 class Progress:
+    """A line on the terminal that says how far a long indexing has come."""
+
     def __init__(self) -> None:
         self._shown = -1
 

@@ -1,4 +1,4 @@
-"""The commands that bring memory in and take it out."""
+"""The commands that copy memory in and out: import, export, sync, backup and restore."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def export(session: Session, scope: str | None) -> None:
 
 
 def _json_line(row: dict[str, object]) -> str:
-    """Some readers break lines at U+2028, and a terminal obeys control characters."""
+    """Write a row as JSON, escaped if it holds a control character or a line separator."""
     line = json.dumps(row, ensure_ascii=False)
     return line if line.isprintable() else json.dumps(row)
 

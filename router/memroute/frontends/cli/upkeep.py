@@ -1,4 +1,4 @@
-"""The commands that look after whole stores."""
+"""The commands that inspect or maintain whole stores, and the two that agent hosts run."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Results as lines for people."""
+"""The views, each of which turns one kind of result into lines for people."""
 
 from __future__ import annotations
 
@@ -138,6 +138,7 @@ def _saved(result: Remembered) -> Iterator[str]:
 
 
 def supersede_command(new: Entry, old: Entry) -> str:
+    """Write the command line that makes one entry replace another."""
     is_short = len(new.text) <= 200 and new.text.isprintable()
     if is_short and new.scope == old.scope:
         return f"memroute remember {shlex.quote(new.text)} --supersedes {old.id}"

@@ -1,4 +1,4 @@
-"""Where a hook leaves the cause of a failure for `doctor`, since it may not tell the host."""
+"""The log of hook failures. A hook must not fail in the host's eyes, so `doctor` reports them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def _path() -> str:
 
 
 def recent() -> list[Failure]:
-    """The last few failures, oldest first."""
+    """Read the last few failures, oldest first."""
     failures = []
     try:
         with open(_path(), "rb") as file:

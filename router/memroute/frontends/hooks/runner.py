@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-# From here, which leaves room for Python's start and the last words within the promised 2 s.
+# In seconds. It leaves room for Python's start and for printing within the promised 2 s.
 DEADLINE = 1.5
 _LONGEST_INPUT = 64 << 20
 
@@ -27,7 +27,7 @@ class Call:
         self._ending = _thread.allocate_lock()
 
     def read_input(self) -> dict[str, Any]:
-        """Stop at the end of the JSON, since a host may keep the pipe open."""
+        """Read a JSON object from standard input, and stop at its end: the pipe may stay open."""
         raw = bytearray()
         while len(raw) < _LONGEST_INPUT:
             chunk = os.read(0, 1 << 20)
@@ -48,6 +48,7 @@ class Call:
         raise ValueError("the host's input is too long")
 
     def finish(self, failure: str | None = None, timed_out: bool = False) -> NoReturn:
+        """Print the output, log the failure if there is one, and exit 0."""
         self._ending.acquire()
         try:
             if timed_out and self.on_timeout:
@@ -63,7 +64,7 @@ class Call:
             # A thread may be stuck in a read or a lock. Writes are atomic, so stopping is safe.
             os._exit(0)
 
-    def watch(self, seconds: float) -> None:
+    def finish_after(self, seconds: float) -> None:
         time.sleep(seconds)
         self.finish(f"gave up after {seconds:g} s, {self.stage}", timed_out=True)
 
@@ -81,7 +82,7 @@ def run(arguments: list[str]) -> NoReturn:
     call = Call(next((word for word in arguments if not word.startswith("-")), ""))
     try:
         seconds = float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE)
-        _thread.start_new_thread(call.watch, (abs(seconds),))
+        _thread.start_new_thread(call.finish_after, (abs(seconds),))
         from memroute.frontends.hooks.handlers import handle
 
         handle(call)

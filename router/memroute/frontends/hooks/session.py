@@ -17,7 +17,7 @@ _DUPLICATE_SECONDS = 10
 
 
 class SessionLog:
-    """A subagent has a context, and so a log, of its own."""
+    """The log of one session, or of one subagent, which has a context of its own."""
 
     def __init__(self, session_id: str, agent_id: str) -> None:
         name = f"{session_id} {agent_id}".encode(errors="replace")
@@ -37,7 +37,7 @@ class SessionLog:
             self._can_write = False
 
     def _lines_after(self, marker: str, kind: str) -> list[list[str]]:
-        """The lines of one kind after the last marker, each as its writer and its words."""
+        """Read the lines of one kind after the last marker, each as its writer's id and words."""
         try:
             with open(self._path, encoding="utf-8", errors="replace") as file:
                 log = "\n" + file.read()
@@ -47,7 +47,7 @@ class SessionLog:
         return [line.split(" ")[1:] for line in lines if line.startswith(f"{kind} ")]
 
     def is_duplicate(self, payload: str, installation: str) -> bool:
-        """Whether the host has just given this event to memroute under another installation."""
+        """Log an event, and tell whether another installation of memroute has just had it."""
         digest, ours = (
             f"{crc32(text.encode(errors='replace')):x}" for text in (payload, installation)
         )
@@ -75,10 +75,11 @@ class SessionLog:
         return [entry_id for entry_id in ids if entry_id not in earlier]
 
     def needs_brief(self) -> bool:
+        """Tell whether the session started with no brief, because the index was not ready."""
         return bool(self._lines_after("briefed", "owed"))
 
     def count_call(self) -> tuple[int, float]:
-        """This tool call's number since the last save, and the time of the first of them."""
+        """Log a tool call. Return how many there were since a save, and when the first was."""
         self.add("call", f"{time.time():.3f}")
         calls = self._lines_after("saved", "call")
         own = next((at for at, line in enumerate(calls, 1) if line[0] == self._writer_id), 0)

@@ -1,4 +1,4 @@
-"""`/remember "text" --flags`: saved here and now, with no model and no shell."""
+"""`/remember "text" --flags`, which the hook saves with no model and no shell."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def _report(result: Remembered) -> str:
 
 
 def parse(typed: str) -> tuple[str, dict[str, Any]] | None:
-    """The quoted text and `remember`'s arguments; None where the words are for the model."""
+    """Split a line into its quoted text and its options, or return None if it is not quoted."""
     before: dict[str, Any] = {}
     rest = _take_flags(typed, before).strip()
     closers = _CLOSERS.get(rest[:1], "")
@@ -94,7 +94,7 @@ def parse(typed: str) -> tuple[str, dict[str, Any]] | None:
 
 
 def _only_flags(tail: str) -> bool:
-    """By their look alone, so that a misspelt one gets an error and not a guess."""
+    """Tell whether this looks like flags alone. A misspelt one counts, so that it gets an error."""
     at = 0
     while flag := _FLAG.match(tail, at):
         at = (_VALUE.match(tail, flag.end()) or flag).end()
@@ -102,7 +102,7 @@ def _only_flags(tail: str) -> bool:
 
 
 def _is_two_quotations(inside: str, closers: str) -> bool:
-    """As in `"strict" is better than "loose"`, whose outer quotes are no pair."""
+    """Tell whether the outer quotes are no pair, as in `"strict" is better than "loose"`."""
     inner = [at for at, char in enumerate(inside) if char in closers and char not in "'’"]
     if len(inner) < 2:
         return False

@@ -137,6 +137,7 @@ class Refresher:
             self._waiting[folder].start()
 
     def flush(self) -> None:
+        """Start every refresh that is still waiting."""
         for folder, timer in list(self._waiting.items()):
             timer.cancel()
             self._refresh(folder)

@@ -35,7 +35,7 @@ def from_options(*options: Option) -> dict[str, Schema]:
 
 
 def read_arguments(given: dict[str, Any], schema: Schema) -> dict[str, Any]:
-    """Clients send lists and numbers as strings, and null for what they leave out."""
+    """Check and convert arguments. Clients send lists and numbers as strings, and null for none."""
     properties = schema["properties"]
     arguments = {}
     for name, value in given.items():

@@ -1,4 +1,4 @@
-"""The tools, each with its arguments and what it answers."""
+"""The MCP tools. Each one's docstring is its description for the model."""
 
 from __future__ import annotations
 
@@ -47,6 +47,8 @@ def _tool(
     destructive: bool = False,
     meta: str = "",
 ) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """Make a decorator that registers a function in `TOOLS`, with these arguments and `cwd`."""
+
     def register(run: Callable[..., Result]) -> Callable[..., Result]:
         arguments = {**properties, "cwd": argument("string", "Your folder, if it has changed")}
         schema = {"type": "object", "properties": arguments, "required": list(required)}
@@ -57,6 +59,7 @@ def _tool(
 
 
 def _entry_fields(entry: Entry, query: str = "") -> Result:
+    """Give an entry's fields, with long ones clipped and most empty ones left out."""
     fields = {name: getattr(entry, name) for name in entry._fields if name != "summary"}
     if units(entry.text) > _HIT_CHARACTERS:
         fields["text"] = excerpt(" ".join(entry.text.split()), query, _HIT_CHARACTERS)
@@ -86,7 +89,7 @@ def _entry_list(entries: Sequence[Entry], limit: int, query: str = "") -> Result
 
 
 def _handoff_fields(handoff: Handoff) -> Result:
-    """Whole if it is of a usual size; else its first fields, and a pointer to the rest."""
+    """Give a handoff's fields. If it is too long, leave the longest out and point to memory_get."""
     fields: Result = {}
     for name, value in sorted(handoff.to_dict().items(), key=lambda field: len(str(field[1]))):
         if len(json.dumps([fields, value], ensure_ascii=False)) > _LIST_CHARACTERS:

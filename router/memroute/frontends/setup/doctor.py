@@ -1,4 +1,4 @@
-"""`doctor`: try each part, and say how to mend the ones that fail."""
+"""`doctor`: a check of each part, with the fix for those that fail."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`doctor`'s checks of what is wired into each host."""
+"""`doctor`'s checks of the hooks, server and skills that each agent client is set up with."""
 
 from __future__ import annotations
 
@@ -74,6 +74,7 @@ def _check_hooks(project: Project, name: str, file: HostFile) -> Iterator[Check]
 def _check_command(
     project: Project, name: str, file: HostFile, launch: Launch | None, run: Probe
 ) -> Check:
+    """Run a configured command, unless it is not init's or may have come with a clone."""
     init = file.config.command("init")
     if launch is None:
         message = f"{file.path} has a command that init did not write, so it was not run"
@@ -137,7 +138,7 @@ def _skill_state(config: HostConfig, skill: str) -> str:
 
 
 def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]:
-    """`sites` are those of Claude Code that init has wired."""
+    """Check Claude Code's plugin and settings. `configs` are where init installed memroute."""
     plugins = claude.enabled_plugins(project)
     yield from map(_check_plugin, plugins)
     installs = [f"the plugin {plugin}" for plugin in plugins] + [s.command("init") for s in configs]
@@ -155,13 +156,13 @@ def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]
             f"the server failed to start, and Claude Code skips such a server for "
             f"{claude.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}"
         )
-        fix = f"Wait, or delete memroute's entry in {claude.skip_file()}."
+        fix = f"Wait, or delete memroute's entry in {claude.skipped_servers_file()}."
         yield Check("server skipped", "warning", message, fix)
     yield from _check_auto_memory(project)
 
 
 def _check_plugin(plugin: str) -> Check:
-    data = claude.plugin_data(plugin)
+    data = claude.plugin_data_folder(plugin)
     log = os.path.join(data, "install.log")
     if (cause := _install_failure(data)) is not None:
         message = f"{plugin} couldn't install its dependencies: {cause}"

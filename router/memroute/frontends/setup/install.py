@@ -81,6 +81,7 @@ def _configs(project: Project, names: Iterable[str], user: bool) -> list[HostCon
 
 
 def _additions(config: HostConfig, chooser: parts.Chooser) -> Iterator[tuple[str, str, Edit]]:
+    """Yield each file that init edits, with what goes into it and the edit."""
     yield config.server_file, "the server", partial(parts.add_server, choose=chooser)
     if config.hook_file:
         yield config.hook_file, "the hooks", partial(parts.add_hooks, choose=chooser)
@@ -98,6 +99,7 @@ def _removals(config: HostConfig) -> Iterator[tuple[str, str, Edit]]:
 
 
 def _apply(path: str, config: HostConfig, detail: str, edit: Edit, *, dry_run: bool) -> Change:
+    """Edit one file and report what became of it. Try again if the host writes it meanwhile."""
     change = partial(Change, host=config.host.name, path=path)
     for _ in range(_ATTEMPTS):
         try:

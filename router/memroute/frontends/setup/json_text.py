@@ -21,7 +21,7 @@ _STRING_OR_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 
 @dataclass
 class _Node:
-    """Offsets into the text. `lead` is where its key starts, `comma` the one that follows it."""
+    """A value's offsets in the text. `lead` is where its key starts, `comma` the one after it."""
 
     lead: int
     start: int
@@ -40,6 +40,7 @@ class JsonText:
             raise MemrouteError("it is not a JSON object")
 
     def span(self, path: Path) -> str:
+        """Get a value as it is written."""
         node = self._find(path)
         return self.text[node.start : node.end]
 
@@ -73,7 +74,7 @@ class JsonText:
             self._splice((at, at, new + ","))
 
     def remove(self, path: Path) -> None:
-        """The reverse of adding: the value goes, with the space before it and one comma."""
+        """Remove a value, with the space before it and one comma. This undoes `set`."""
         siblings, node = self._find(path[:-1]).children, self._find(path)
         start = len(self.text[: node.lead].rstrip())
         rest = self.text[node.end if node.comma is None else node.comma + 1 :].lstrip(" \t")

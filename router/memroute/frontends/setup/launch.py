@@ -1,4 +1,4 @@
-"""The command that a host runs: choosing it, spelling it, and reading it back from settings."""
+"""The command that a host runs: choosing it, writing it, and reading it back from settings."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _HOOK_LINE = re.compile(rf'(?:PATH="({_FOLDER}):\$PATH" )?(.+) hook \w+(?: \|\| 
 
 
 class Launch(Record):
-    """The words that start memroute. `folder`, in the shell's spelling, is put first on PATH."""
+    """A command that starts memroute. `folder` is a shell expression, and goes first on PATH."""
 
     argv: list[str]
     folder: str | None = None
@@ -49,7 +49,7 @@ class Launch(Record):
         return {"command": f"{self} hook {event} || true"}
 
     def resolved(self, project: Project, *, without_venvs: bool = False) -> list[str] | None:
-        """The words with the program's full path, or None if there is no such program."""
+        """Give `argv` with the program's full path, or None if there is no such program."""
         folders = _path_without_venvs() if without_venvs else os.get_exec_path()
         if self.folder:
             start, _, rest = self.folder.partition("/")
@@ -58,7 +58,7 @@ class Launch(Record):
         return [os.path.abspath(program), *self.argv[1:]] if program else None
 
     def is_current(self, project: Project, *, without_venvs: bool = False) -> bool:
-        """Whether it starts the very installation that is running."""
+        """Tell whether it starts the very installation that is running."""
         found, own = self.resolved(project, without_venvs=without_venvs), this_installation()
         if not found or found[1:] != own[1:]:
             return False
@@ -67,7 +67,7 @@ class Launch(Record):
 
 
 def this_installation() -> list[str]:
-    """Words that start the running memroute from any folder. -P keeps that folder's modules out."""
+    """Give a command that starts this memroute anywhere. -P keeps that folder's modules out."""
     started = os.path.abspath(sys.argv[0])
     if _is_script(started) and (script := shutil.which(started)):
         return [script]
@@ -79,7 +79,7 @@ def this_installation() -> list[str]:
 
 
 def choose(project: Project, *, shared: bool) -> Launch:
-    """For a `shared` file, a command that also works for whoever has memroute on their PATH."""
+    """Choose the command to install. For a `shared` file, prefer one that teammates can run."""
     own = this_installation()
     if not shared or len(own) > 1:
         return Launch(argv=own)
@@ -97,7 +97,7 @@ def choose(project: Project, *, shared: bool) -> Launch:
 
 
 def from_server(argv: list[str]) -> Launch | None:
-    """None unless the words have a shape that init writes."""
+    """Parse a server's command, or return None if init would not have written it."""
     if len(argv) == 3 and argv[:2] == ["sh", "-c"]:
         line = _SERVER_LINE.fullmatch(argv[2])
         return Launch(argv=[_NAME], folder=line[1]) if line else None
@@ -105,6 +105,7 @@ def from_server(argv: list[str]) -> Launch | None:
 
 
 def from_hook(handler: dict[str, Any]) -> Launch | None:
+    """Parse a hook's command, or return None if init would not have written it."""
     if "args" in handler:
         argv = command_argv(handler)
         return _recognise(argv[:-2]) if argv[-2:-1] == ["hook"] else None
@@ -120,7 +121,7 @@ def from_hook(handler: dict[str, Any]) -> Launch | None:
 
 
 def command_argv(entry: object) -> list[str]:
-    """A server's or a hook's `command` and `args` as one list."""
+    """Join a server's or a hook's `command` and `args` into one list."""
     parts = [entry.get("command"), entry.get("args", [])] if isinstance(entry, dict) else []
     return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
 
@@ -137,14 +138,14 @@ def _is_script(path: str) -> bool:
 
 
 def _portable_roots(project: Project) -> dict[str, str]:
-    """Folders that a shell can find on any machine, the nearest first."""
+    """Map shell expressions that work on any machine to their folders here, the nearest first."""
     nearest = {_WORK_TREE: project.work_tree} if project.work_tree else {"$PWD": project.folder}
     starts = {**nearest, "$HOME": os.path.realpath(os.path.expanduser("~"))}
     return {start: path for start, path in starts.items() if path}
 
 
 def _path_without_venvs() -> list[str]:
-    """PATH without the environments that are on it only while they are activated."""
+    """List PATH without the environments that are on it only while they are activated."""
 
     def is_activated(folder: str) -> bool:
         parent = os.path.dirname(os.path.normpath(folder))

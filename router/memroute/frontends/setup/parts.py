@@ -1,4 +1,4 @@
-"""The three things that get wired: the server, the hooks and the skills. Each edits one file."""
+"""Adding, finding and removing the three parts of an installation: server, hooks and skills."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from memroute.model.record import Record
 from memroute.model.shipped import shipped
 from memroute.store import durable
 
-# Given the command that is wired now, or None, the one to wire.
+# Picks the command to install, given the one that is installed now, if any.
 Chooser = Callable[[Launch | None], Launch]
 
 _CALLS_HOOK = re.compile(r"\bmemroute\S* hook \w")
@@ -26,11 +26,11 @@ _CHECKSUM_LINE = (
 
 
 class NotOursError(Exception):
-    """The place is taken by something that init did not write, so it stays."""
+    """Something that init did not write is in the way, and is left alone."""
 
 
 class InstalledHook(Record):
-    """A hook that calls memroute. It has no `launch` if someone wrote it in a way of their own."""
+    """A hook that calls memroute. It has no `launch` if init did not write its command."""
 
     event: str
     group: int
@@ -39,7 +39,7 @@ class InstalledHook(Record):
 
 
 def mentions_memroute(config: HostConfig, path: str) -> bool:
-    """A file that doesn't is no concern of `uninstall` or `doctor`, even if it is broken."""
+    """Tell whether a file names memroute. `uninstall` and `doctor` ignore all others."""
     try:
         return config.allows(path) and b"memroute" in (durable.read(path) or b"")
     except OSError as error:
@@ -47,7 +47,7 @@ def mentions_memroute(config: HostConfig, path: str) -> bool:
 
 
 def is_installed(config: HostConfig) -> bool:
-    """Whether the server or a hook is there. A broken file that names memroute counts."""
+    """Tell whether the server or a hook is configured. A broken file that names memroute counts."""
 
     def holds(path: str | None, find: Callable[[HostFile], object]) -> bool:
         try:
@@ -108,7 +108,7 @@ def find_hooks(file: HostFile) -> list[InstalledHook]:
 
 
 def add_hooks(file: HostFile, choose: Chooser) -> None:
-    """A hook that is there only has its command mended, so a matcher or timeout may be edited."""
+    """Add missing hooks. Of one that is there, update only the command: the rest is the user's."""
     present = find_hooks(file)
     for old in present:
         if old.launch and (launch := choose(old.launch)) != old.launch:
@@ -139,7 +139,7 @@ def skill_text(name: str) -> str:
 
 
 def is_own_skill(text: str) -> bool:
-    """The stamp tells an older release's copy from an edited one, on any teammate's machine."""
+    """Tell by its checksum whether a skill is as some release of init wrote it."""
     text = text.replace("\r\n", "\n")  # git may have changed the line endings
     return text == _with_checksum(text[: -len(_with_checksum(""))])
 

@@ -1,4 +1,4 @@
-"""Running a wired command as a host would, in a scratch project with a memory of its own."""
+"""Running an installed command as a host would, in a scratch project with a memory of its own."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _HELLO = {
 
 
 def hook(argv: list[str]) -> str:
-    """Says what happened, or raises MemrouteError. So does `server`."""
+    """Run the session-start hook and say how it went. Raise MemrouteError if no brief comes."""
     with _running([*argv, "hook", claude.SESSION_START], HOOK_SECONDS) as child:
         child.send(claude.sample_session_start(child.project))
         child.close_input()
@@ -42,6 +42,7 @@ def hook(argv: list[str]) -> str:
 
 
 def server(argv: list[str]) -> str:
+    """Start the server and say how it went. Raise MemrouteError if it lists no tools."""
     with _running([*argv, "serve"], SERVER_SECONDS) as child:
         child.request("initialize", _HELLO)
         child.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
@@ -52,6 +53,8 @@ def server(argv: list[str]) -> str:
 
 
 class _Child:
+    """A running command, to exchange lines of JSON with until its time is up."""
+
     def __init__(
         self, process: subprocess.Popen[bytes], project: str, errors: IO[bytes], limit: float
     ) -> None:

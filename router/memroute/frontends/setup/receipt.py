@@ -1,6 +1,6 @@
-"""What was there but empty before init: the one thing that uninstall can't tell from the files.
+"""Notes of what was there but empty before init, which uninstall can't tell from the files.
 
-It lives in the cache. Without it, uninstall also drops an empty file, folder or key that init
+They live in the cache. Without them, uninstall also drops an empty file, folder or key that init
 only filled.
 """
 
@@ -33,7 +33,7 @@ def save(path: str, blanks: dict[str, str]) -> None:
 
 
 def note_empty_folder(file: str) -> None:
-    """Call it before making `file`."""
+    """Before `file` is made, note its nearest existing folder if that is empty."""
     folder = os.path.dirname(file)
     while not os.path.lexists(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
@@ -43,7 +43,7 @@ def note_empty_folder(file: str) -> None:
 
 
 def remove_empty_folders(file: str, keep: str) -> None:
-    """Call it after removing `file`."""
+    """After `file` is removed, remove the empty folders above it that init made, up to `keep`."""
     folder = os.path.dirname(file)
     with contextlib.suppress(OSError):
         while folder != keep and not os.listdir(folder):

@@ -1,4 +1,4 @@
-"""What `init`, `uninstall` and `doctor` answer."""
+"""The results of `init`, `uninstall` and `doctor`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ Status = Literal["ok", "note", "warning", "failed"]
 
 
 class Change(Record):
-    """What became of one file. It is `kept` when it holds something that init did not write."""
+    """The fate of one file. It is `kept` when it holds something that init did not write."""
 
     host: str
     path: str

@@ -1,4 +1,4 @@
-"""One of a host's files, as text to change, and then as bytes in the encoding that it had."""
+"""Editing a host's settings file, and showing the change."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ _STRING = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*')(\s*[:=])?""")
 
 
 class HostFile:
-    """`text` is None for no file.
+    """A host's file, edited in memory. `text` is None if there is no file.
 
     `blanks` holds what was there but empty before init filled it: the file, or an object or list in
-    it. Undoing puts those back, and drops whatever else it leaves empty.
+    it. Removal puts those back, and drops whatever else it leaves empty.
     """
 
     def __init__(self, config: HostConfig, path: str, blanks: dict[str, str] | None = None) -> None:
@@ -48,7 +48,7 @@ class HostFile:
         return None if self.text is None else self._source.encode(self.text)
 
     def get(self, path: Path, kind: type = object) -> Any:
-        """The value, or None if it is missing. Anything of the wrong kind makes the file broken."""
+        """Get a value, or None if it is missing. Raise if it or a parent has the wrong type."""
         value: Any = toml_text.parse(self.text or "") if self._is_toml else self._json().value
         for depth, key in enumerate(path, 1):
             if isinstance(key, str) and key not in value:
@@ -134,13 +134,14 @@ def _dotted(path: Path) -> str:
 
 
 def safe_diff(file: HostFile) -> str:
+    """Show a file's change as a diff, without the tokens that other tools keep there."""
     old, new = ((text or "").splitlines() for text in (file.before, file.text))
     lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
     return "\n".join(lines if file.path.endswith(".md") else _hide_unchanged_values(lines))
 
 
 def _hide_unchanged_values(lines: list[str]) -> list[str]:
-    """A line that only gains a comma, or holds the whole file, has values that did not change."""
+    """Blank the strings on both sides of a diff, as on a line that only gains a comma."""
     unchanged = _values(lines, "-") & _values(lines, "+")
 
     def hidden(string: re.Match[str]) -> str:

@@ -19,7 +19,7 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def with_table(text: str, newline: str, parent: str, name: str, keys: dict[str, Any]) -> str:
-    """The text with these keys set in the table, which is added at the end if it is new."""
+    """Set these keys in a table, which is added at the end of the text if it is new."""
     expected = parse(text)
     is_new = name not in expected.setdefault(parent, {})
     expected[parent].setdefault(name, {}).update(keys)
