@@ -12,7 +12,7 @@ SERVER = "memroute"
 
 
 class Paths(Record):
-    """Where a host keeps its files: relative to the project, or for the user's, starting with `~`."""
+    """Where a host keeps its files: relative to the project, or if the user's, under `~`."""
 
     servers: tuple[str, ...]  # the first that exists, else the last
     skills: str

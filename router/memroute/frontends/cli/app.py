@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
 
 import click
 from click.shell_completion import get_completion_class
 
 from memroute import __version__
-from memroute.frontends.cli import (
-    changing,
-    graph,
-    handoffs,
-    reading,
-    setup,
-    transfer,
-    upkeep,
-)
+from memroute.frontends.cli import changing, graph, handoffs, reading, setup, transfer, upkeep
 from memroute.frontends.cli.base import Command, Session, shared_options
 from memroute.frontends.cli.terminal import print_labelled
 from memroute.model.errors import MemrouteError, UsageError
@@ -90,11 +81,6 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="memroute", windows_expand_args=False)
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except KeyboardInterrupt:
-        sys.exit("\nAborted!")
     except (MemrouteError, OSError) as error:
         print_labelled("error", str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -7,6 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from click.shell_completion import CompletionItem
 from memroute.frontends.cli.terminal import Progress, print_labelled, print_lines
 from memroute.frontends.options import Option
 from memroute.hosted import HostedMemory
+from memroute.markdown.text_file import TextFile
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
@@ -34,12 +36,10 @@ def shared_options() -> list[click.Parameter]:
             ctx.meta[str(parameter.name)] = value
 
     shared: dict[str, Any] = {"expose_value": False, "callback": keep}
-    folder = click.Path(exists=True, file_okay=False)
+    folder: dict[str, Any] = {"type": click.Path(exists=True, file_okay=False), "metavar": "DIR"}
     return [
         click.Option(["--json"], is_flag=True, help="Print one JSON value.", **shared),
-        click.Option(
-            ["-C", "folder"], type=folder, metavar="DIR", help="Run as if in DIR.", **shared
-        ),
+        click.Option(["-C", "folder"], help="Run as if in DIR.", **folder, **shared),
     ]
 
 
@@ -63,9 +63,8 @@ class TextCommand(Command):
     lone_flag_is_text = False
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        options = {
-            n: p for p in self.get_params(ctx) if isinstance(p, click.Option) for n in p.opts
-        }
+        params = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        options = {name: option for option in params for name in option.opts}
         flags: list[str] = []
         words: list[str] = []
         unknown: list[str] = []
@@ -86,9 +85,8 @@ class TextCommand(Command):
                 words.append(argument)
         if self.lone_flag_is_text and len(unknown) == 1 and not words:
             words, unknown = unknown, []
-        return super().parse_args(
-            ctx, args if ctx.resilient_parsing else [*flags, *unknown, "--", *words]
-        )
+        ordered = [*flags, *unknown, "--", *words]
+        return super().parse_args(ctx, args if ctx.resilient_parsing else ordered)
 
 
 class QueryCommand(TextCommand):
@@ -100,8 +98,6 @@ def read_text(words: Iterable[str]) -> str:
     text = join_arguments(words)
     if text != "-":
         return text
-    from memroute.markdown.text_file import TextFile
-
     raw = sys.stdin.buffer.read(4 * limits.ENTRY_CHARACTERS + 1)
     if len(raw) > 4 * limits.ENTRY_CHARACTERS:
         raise MemrouteError(
@@ -115,12 +111,9 @@ def read_text(words: Iterable[str]) -> str:
 
 def complete_id(ctx: click.Context, _: click.Parameter, typed: str) -> list[Any]:
     with contextlib.suppress(MemrouteError):
-        entries = Memory(ctx.meta.get("folder") or ".").list(
-            all=ctx.command.name in ("reopen", "show", "history")
-        )
-        return [
-            CompletionItem(e.id, help=e.summary[:60]) for e in entries if e.id.startswith(typed)
-        ]
+        ended_too = ctx.command.name in ("reopen", "show", "history")
+        found = Memory(ctx.meta.get("folder") or ".").list(all=ended_too)
+        return [CompletionItem(e.id, help=e.summary[:60]) for e in found if e.id.startswith(typed)]
     return []
 
 
@@ -163,13 +156,8 @@ class Session:
     def __init__(self, folder: str, as_json: bool) -> None:
         self.folder = folder
         self.as_json = as_json
-        self._warned: set[str] = set()
-        self.memory = HostedMemory(folder, on_warning=self._warn, on_progress=Progress().show)
-
-    def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            print_labelled("note", message)
+        warn_once = cache(lambda message: print_labelled("note", message))
+        self.memory = HostedMemory(folder, on_warning=warn_once, on_progress=Progress().show)
 
     @property
     def can_ask(self) -> bool:

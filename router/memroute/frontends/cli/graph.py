@@ -10,19 +10,14 @@ from typing import Any
 import click
 
 from memroute.frontends.cli import views
-from memroute.frontends.cli.base import (
-    Command,
-    QueryCommand,
-    Session,
-    join_arguments,
-    with_options,
-)
+from memroute.frontends.cli.base import Command, QueryCommand, Session, join_arguments, with_options
 from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.frontends.options import PROPOSE, SCOPE
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Graph
 from memroute.model.store import is_within
 from memroute.project.stores import locate
+from memroute.store import durable
 
 _depth = click.option(
     "--depth", type=click.IntRange(1), default=1, metavar="N", help="Follow up to N relations."
@@ -85,8 +80,6 @@ def viz(
 
 
 def _write_page(session: Session, path: str) -> None:
-    from memroute.store import durable
-
     project = locate(session.folder)
     root, real = project.root, os.path.realpath(path)
     if not path.lower().endswith((".html", ".htm")):

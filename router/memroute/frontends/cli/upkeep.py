@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from typing import Any
 
 import click
 
@@ -20,10 +21,9 @@ from memroute.frontends.options import SCOPE
     type=click.Path(dir_okay=False),
     help="A block in AGENTS.md or the like.",
 )
-def compile_(session: Session, global_: bool, private: bool, into: str | None) -> None:
+def compile_(session: Session, **flags: Any) -> None:
     """Write MEMORY.md, after saving any bullets typed into it."""
-    result = session.memory.compile(global_=global_, private=private, into=into)
-    session.reply(result, views.compiled)
+    session.reply(session.memory.compile(**flags), views.compiled)
 
 
 @click.command(cls=Command)

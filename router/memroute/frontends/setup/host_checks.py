@@ -141,7 +141,7 @@ def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]
     """Check Claude Code's plugin and settings. `configs` are where init installed memroute."""
     plugins = claude.enabled_plugins(project)
     yield from map(_check_plugin, plugins)
-    installs = [f"the plugin {plugin}" for plugin in plugins] + [s.command("init") for s in configs]
+    installs = [f"the plugin {plugin}" for plugin in plugins] + [c.command("init") for c in configs]
     if len(installs) > 1:
         undo = [f"`claude plugin uninstall {plugin}`" for plugin in plugins]
         undo += [config.command("uninstall") for config in configs]

@@ -49,9 +49,8 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Ins
 def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> InstallResult:
     project = locate(folder)
     configs = _configs(project, list(hosts) or HOSTS, user)
-    staying = [
-        s for s in _configs(project, HOSTS, user) if s not in configs and parts.is_installed(s)
-    ]
+    others = [config for config in _configs(project, HOSTS, user) if config not in configs]
+    staying = filter(parts.is_installed, others)
     needed = {config.skill_file(name) for config in staying for name in config.host.skills}
     edits = {
         path: (config, detail, edit)
