@@ -5,8 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import closing, suppress
 from zlib import crc32
 
+from memroute.frontends.hooks.session import prune_sessions
+from memroute.hosted import HostedMemory
+from memroute.hosts.claude import CONTEXT_CHARACTERS
 from memroute.project.stores import cache_folder
 
 # A builder touches its marker as it goes. One that has been silent this long is taken for dead.
@@ -55,28 +59,21 @@ def _heartbeat(folder: str) -> None:
 
 def run(job: str, folder: str) -> None:
     """Do a job: `--daily` backs up, `--refresh` writes the briefs, `--build-index` indexes too."""
-    from contextlib import closing, suppress
-
     from memroute.frontends.hooks.log import record
-    from memroute.frontends.hooks.session import prune_sessions
-    from memroute.hosted import HostedMemory
-    from memroute.hosts.claude import CONTEXT_CHARACTERS
 
+    is_build = job == "--build-index"
     try:
         if job == "--daily":
             HostedMemory(folder, on_warning=lambda cause: record("backup", cause)).daily_backup()
             prune_sessions()
         else:
-            is_build = job == "--build-index"
-            memory = HostedMemory(
-                folder, on_progress=(lambda *_: _heartbeat(folder)) if is_build else None
-            )
-            with closing(memory):
+            on_progress = (lambda *_: _heartbeat(folder)) if is_build else None
+            with closing(HostedMemory(folder, on_progress=on_progress)) as memory:
                 memory.load(max_characters=CONTEXT_CHARACTERS)  # so that the next session finds it
                 memory.refresh(blocks=not is_build)
     except Exception as error:
         record(job.removeprefix("--"), f"{type(error).__name__}: {error}")
     finally:
-        if job == "--build-index":
+        if is_build:
             with suppress(OSError):
                 os.unlink(_build_marker(folder))

@@ -21,10 +21,8 @@ def handoff() -> None:
     """Save where a piece of work stands, or see where it stood."""
 
 
-def _repeatable(
-    *names: str, help: str, metavar: str = "TEXT"
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option(*names, multiple=True, metavar=metavar, help=f"{help}; may be repeated.")
+def _repeatable(*names: str, help: str, metavar: str = "TEXT") -> Callable[[Any], Any]:
+    return click.option(*names, multiple=True, metavar=metavar, help=f"{help}. May be repeated.")
 
 
 @handoff.command(cls=Command)
@@ -104,9 +102,8 @@ def _details(found: Handoff, text: str) -> Iterator[str]:
 
 
 def _time_and_branch(found: Handoff) -> str:
-    return str(found.timestamp)[:16].replace("T", " ") + (
-        f" on {found.branch}" if found.branch else ""
-    )
+    time = str(found.timestamp)[:16].replace("T", " ")
+    return f"{time} on {found.branch}" if found.branch else time
 
 
 @handoff.command("list", cls=Command)

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
 from memroute.frontends.cli.base import Command, Session
 from memroute.frontends.cli.terminal import dim, print_labelled, short_path, strong
+from memroute.frontends.setup.report import Check, InstallResult
 from memroute.hosts.table import HOSTS
 from memroute.text.display import printable
-
-if TYPE_CHECKING:
-    from memroute.frontends.setup.report import Check, InstallResult
 
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "failed": "red"}
 _PLANNED = {"created": "would create", "changed": "would change", "removed": "would remove"}

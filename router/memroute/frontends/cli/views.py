@@ -18,18 +18,13 @@ def location(entry: Entry | Problem) -> str:
 
 
 def _labels(entry: Entry) -> list[str]:
-    return [
-        label
-        for label in (
-            entry.category,
-            entry.scope != "project" and entry.scope,
-            entry.status != "active" and entry.status,
-            entry.outcome,
-            entry.recurring and "recurring",
-            entry.stale and "stale",
-        )
-        if isinstance(label, str)
-    ]
+    """List an entry's category, and whatever about it is not the default."""
+    unusual = [word for word in (entry.scope, entry.status) if word not in ("project", "active")]
+    return [entry.category, *unusual, *filter(None, [entry.outcome]), *_marks(entry)]
+
+
+def _marks(entry: Entry) -> list[str]:
+    return [mark for mark in ("recurring", "stale") if getattr(entry, mark)]
 
 
 def summary_line(entry: Entry, width: int = 100) -> str:
@@ -58,9 +53,7 @@ def details(entry: Entry) -> Iterator[str]:
         "heading": entry.heading,
         "category": entry.category,
         "scope": entry.scope,
-        "status": ", ".join(
-            [entry.status, *["recurring"] * entry.recurring, *["stale"] * entry.stale]
-        ),
+        "status": ", ".join([entry.status, *_marks(entry)]),
         "valid from": entry.valid_from,
         "valid until": entry.valid_until,
         "ended": entry.ended,
@@ -114,9 +107,8 @@ def remembered(result: Remembered) -> Iterator[str]:
             yield f"  if that is finished: memroute done {other.id}"
         yield f"  if this replaces it: {supersede_command(entry, other)}"
     if result.candidates:
-        yield strong(
-            "Closed nothing, since no one open item clearly matches. To close one:", "yellow"
-        )
+        unsure = "Closed nothing, since no one open item clearly matches. To close one:"
+        yield strong(unsure, "yellow")
     for other in result.candidates:
         yield f"  memroute done {other.id}  # {printable(clip(other.summary, 80))}"
     yield from _side_effects(result.tidied)
@@ -178,9 +170,8 @@ def tidied(result: Tidied) -> Iterator[str]:
     if result.converted:
         lines.append(f"Converted {counted(len(result.converted), 'file')} to UTF-8")
     if result.stamped:
-        lines.append(
-            f"Gave an id to {counted(len(result.stamped), 'entry', 'entries')} typed by hand"
-        )
+        stamped = counted(len(result.stamped), "entry", "entries")
+        lines.append(f"Gave an id to {stamped} typed by hand")
     if result.mended:
         lines.append(f"Removed extra copies of {counted(len(result.mended), 'entry', 'entries')}")
     yield from lines or ["Nothing to tidy"]
@@ -208,9 +199,8 @@ def status(result: Status) -> Iterator[str]:
     if uncommitted := [path for store in result.stores for path in store.uncommitted]:
         yield "\nNot yet committed"
         yield from (f"  {printable(short_path(path))}" for path in uncommitted[:10])
-        yield from [f"  and {len(uncommitted) - 10} more"] * bool(uncommitted[10:])
-    found = [f"{counted(result.problems, 'problem')}; see `memroute check`."] * bool(
-        result.problems
-    )
-    for warning in (*found, *result.warnings):
+        if uncommitted[10:]:
+            yield f"  and {len(uncommitted) - 10} more"
+    faults = [f"{counted(result.problems, 'problem')}; see `memroute check`."]
+    for warning in [*faults, *result.warnings] if result.problems else result.warnings:
         yield f"\n{strong('warning:', 'yellow')} {printable(warning)}"

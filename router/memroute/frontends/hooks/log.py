@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import os
 import time
+from contextlib import suppress
 
 from memroute.model.record import Record
 from memroute.project.stores import cache_folder
+from memroute.text.credentials import mask
 
 _KEPT = 20
 
@@ -40,13 +42,9 @@ def recent() -> list[Failure]:
 
 
 def record(event: str, cause: str) -> None:
-    from memroute.text.credentials import mask
-
     kept = [[failure.time, failure.event, failure.cause] for failure in recent()[1 - _KEPT :]]
     kept.append([time.time(), event[:40], mask(cause)[:500]])
-    try:
+    with suppress(OSError):  # there is nowhere left to say it
         os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
         with open(_path(), "w", encoding="ascii") as file:
             file.writelines(json.dumps(failure) + "\n" for failure in kept)
-    except OSError:
-        pass  # there is nowhere left to say it

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 from zlib import crc32
 
 from memroute.project.stores import cache_folder
@@ -87,9 +88,7 @@ class SessionLog:
 
 
 def prune_sessions() -> None:
-    try:
+    with suppress(OSError):  # another session is pruning too
         for log in os.scandir(os.path.join(cache_folder(), "sessions")):
             if time.time() - log.stat().st_mtime > _KEPT_DAYS * 86400:
                 os.unlink(log.path)
-    except OSError:
-        pass  # another session is pruning too

@@ -82,10 +82,10 @@ def _declare(name: str) -> types.Tool:
     )
     return types.Tool(
         name=name,
-        description=tool.description,
+        description=" ".join((tool.run.__doc__ or "").split()),
         input_schema=tool.schema,
         annotations=hints,
-        _meta=tool.meta or None,
+        _meta=tool.meta,
     )
 
 

@@ -30,11 +30,7 @@ class Tool:
     schema: Schema
     writes: bool
     destructive: bool
-    meta: dict[str, bool]
-
-    @property
-    def description(self) -> str:
-        return " ".join((self.run.__doc__ or "").split())
+    meta: dict[str, bool] | None
 
 
 TOOLS: dict[str, Tool] = {}
@@ -52,7 +48,8 @@ def _tool(
     def register(run: Callable[..., Result]) -> Callable[..., Result]:
         arguments = {**properties, "cwd": argument("string", "Your folder, if it has changed")}
         schema = {"type": "object", "properties": arguments, "required": list(required)}
-        TOOLS[run.__name__] = Tool(run, schema, writes, destructive, {meta: True} if meta else {})
+        hints = {meta: True} if meta else None
+        TOOLS[run.__name__] = Tool(run, schema, writes, destructive, hints)
         return run
 
     return register

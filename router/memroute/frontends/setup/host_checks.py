@@ -55,8 +55,7 @@ def _check_config(project: Project, config: HostConfig) -> Iterator[Check]:
 
 
 def _check_server(project: Project, name: str, file: HostFile) -> Iterator[Check]:
-    argv = parts.server_argv(file)
-    if argv is None:
+    if (argv := parts.server_argv(file)) is None:
         yield _missing(name, file, "the server")
     else:
         yield _check_command(project, name, file, from_server(argv), probe.server)
