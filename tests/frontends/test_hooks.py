@@ -319,11 +319,18 @@ def test_a_locked_store_still_gives_the_brief_and_leaves_a_save_to_the_model(pro
     assert len(log.recent()) == 2
 
 
-def test_a_large_index_is_built_in_the_background_and_the_brief_follows(project, hook):
-    project.write("notes.md", "".join(f"- fact {n}\n  wrapped\n" for n in range(20_000)))
+def test_a_slow_index_is_built_in_the_background_and_the_brief_follows(project, hook, tmp_path):
+    project.write("notes.md", "- fact 0\n  wrapped\n")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import memroute, sys, time\n"
+        "if 'SessionStart' in sys.orig_argv:\n"
+        "    memroute.Memory.load = lambda *_, **__: time.sleep(600)\n"
+    )
+    path = os.pathsep.join([str(tmp_path), os.environ["PYTHONPATH"]])
 
-    usual_deadline = {"MEMROUTE_HOOK_SECONDS": ""}
-    assert "background" in hook("SessionStart", usual_deadline, source="startup")["systemMessage"]
+    reply = hook("SessionStart", {"MEMROUTE_HOOK_SECONDS": "", "PYTHONPATH": path})
+
+    assert "background" in reply["systemMessage"]
     for _ in range(1200):
         if not background.is_building(os.fspath(project.root)):
             break
