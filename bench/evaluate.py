@@ -22,7 +22,7 @@ from common import read_jsonl
 
 
 def pairs(rows: list[dict[str, Any]]) -> Iterator[str]:
-    """Each pair is saved into an empty store. A repeat or a conflict notice counts as noticed."""
+    """Save each pair into an empty store. A repeat or a conflict notice counts as noticed."""
     total: Counter[bool] = Counter()
     noticed: Counter[bool] = Counter()
     misses, merged = [], 0

@@ -51,7 +51,7 @@ Weights = dict[str, dict[str, float]]  # category -> cue -> weight
 
 
 class Model:
-    """A cue's weight is where it started, plus what is learnt for it and for each of its groups."""
+    """The weights being fitted: a start for each cue, plus what it and its groups learn."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         shipped = _detection_patterns()
@@ -77,7 +77,7 @@ class Model:
         return [0.0] * len(self.names)
 
     def _cue(self, phrase: str) -> str:
-        """The first spelling met of this phrase, whatever its inflection."""
+        """Name a phrase by the first spelling met of it, whatever its inflection."""
         if phrase.startswith("<"):
             return phrase  # the name of a shape
         return self.spelling.setdefault(stems(tokens(phrase)), phrase.casefold())
@@ -115,7 +115,7 @@ class Model:
         return [key for cue in cues for key in (cue, *self.groups[cue])]
 
     def _errors(self, row: Row, cues: Sequence[str]) -> list[float]:
-        """The gradient of the log loss, where every fair answer counts as right."""
+        """Compute the gradient of the log loss, where every fair answer counts as right."""
         lead = [HEAD_START * (name == FALLBACK) for name in self.names]
         odds = [math.exp(sum(c)) for c in zip(lead, *map(self._weights, cues), strict=True)]
         fair = [value * row.accepts(name) for name, value in zip(self.names, odds, strict=True)]
@@ -133,13 +133,13 @@ class Model:
 
 
 def _detection_patterns() -> dict[str, list[str]]:
-    """By category. A loaded config has them mixed with the weights that are being replaced."""
+    """Read them by category. A loaded config mixes them with the weights being replaced."""
     categories = json.loads((ROOT / "config.json").read_bytes())["categories"]
     return {name: own.get("detection_patterns", []) for name, own in categories.items()}
 
 
 def _frequent_phrases(rows: Sequence[Row]) -> list[str]:
-    """The words and pairs of words that several sentences share, each in its commonest spelling."""
+    """Find the words and pairs that several sentences share, each in its commonest spelling."""
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for row in rows:
         found = tokens(row.text)
@@ -154,7 +154,7 @@ def _frequent_phrases(rows: Sequence[Row]) -> list[str]:
 
 
 def configured(weights: Weights) -> Config:
-    """The shipped configuration, with these weights in place of those in cues.json."""
+    """Load the shipped configuration, with these weights in place of those in cues.json."""
     config, patterns = load_config(), _detection_patterns()
     categories = {}
     for name, category in config.categories.items():
@@ -165,7 +165,7 @@ def configured(weights: Weights) -> Config:
 
 
 def render(weights: Weights) -> str:
-    """JSON with each category's cues in wrapped lines, strongest first."""
+    """Format the weights as JSON, each category's cues in wrapped lines, strongest first."""
     blocks = []
     for name, cues in weights.items():
         lines = [""]
@@ -180,7 +180,7 @@ def render(weights: Weights) -> str:
 
 
 def split() -> tuple[list[Row], dict[str, list[Row]]]:
-    """The rows to tune on, and those that no vocabulary, rule or setting was chosen for."""
+    """Split the rows into those to tune on, and those that nothing was chosen for."""
     shop = read_rows(DATA / "routing.jsonl")
     tuning = shop[::2] + read_rows(DATA / "routing-varied.jsonl")
     unseen = read_rows(DATA / "routing-unseen.jsonl")

@@ -54,7 +54,7 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def evaluate(rows: Iterable[Row], config: Config | None = None) -> Result:
-    """Routes each row, with the shipped configuration unless given another."""
+    """Route each row, with the shipped configuration unless given another."""
     config = config or load_config()
     threshold = config.auto_approve_above
     routed = [(row, route(row.text, config)) for row in rows]
@@ -75,7 +75,7 @@ def evaluate(rows: Iterable[Row], config: Config | None = None) -> Result:
 
 
 def report(result: Result) -> str:
-    """The figures, the confusion table (labels down, answers across) and the misses."""
+    """Format the figures, the confusion table (labels down, answers across) and the misses."""
     names = sorted({name for pair in result.confusion for name in pair})
     lines = [result.summary(), "", " " * 14 + "".join(f"{name[:6]:>7}" for name in names)]
     for label in names:

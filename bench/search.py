@@ -102,7 +102,7 @@ class Scratch:
 
 @contextmanager
 def scratch() -> Iterator[Scratch]:
-    """Set HF_HOME to keep the embedding model between runs."""
+    """Make an empty project in a scratch home. Set HF_HOME to keep the embedding model."""
     with scratch_home() as root:
         yield Scratch(root)
 
@@ -123,7 +123,7 @@ def evaluate(folder: Path, locomo: Path | None = None, *, semantic: bool = False
 
 
 def evaluate_locomo(path: Path) -> Locomo:
-    """Evidence recall by keywords: a store for each conversation, and a memory for each turn."""
+    """Measure evidence recall by keywords, with a store per conversation and a memory per turn."""
     at_5, at_10, refused = [], [], 0
     for sample in json.loads(path.read_bytes())[LOCOMO_CONVERSATIONS]:
         talk = sample["conversation"]

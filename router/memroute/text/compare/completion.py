@@ -66,9 +66,8 @@ def announcements(text: str) -> list[str]:
             if not any(rule(use) for rule in _NOT_FINISHED_RULES):
                 # In "Sam fixed the build", what stands before the signal is not the work.
                 start = signal.start() if re.match(r"(?:the|a|an|our|my) ", use.after) else 0
-                found.append(
-                    clauses[at][start:] if _names_work(use) else _neighbouring_clause(clauses, at)
-                )
+                work = clauses[at][start:] if _names_work(use) else _nearby_clause(clauses, at)
+                found.append(work)
                 break
     return found
 
@@ -84,7 +83,7 @@ def _names_work(use: _Occurrence) -> bool:
     return not (bare_start and bare_end)
 
 
-def _neighbouring_clause(clauses: list[str], at: int) -> str:
+def _nearby_clause(clauses: list[str], at: int) -> str:
     """Find what a bare signal refers to: all that leads up to it, or else the clause after it."""
     leading = ", ".join(clause for clause in clauses[:at] if clause.strip())
     return leading or next((clause for clause in clauses[at + 1 :] if clause.strip()), "")

@@ -183,9 +183,8 @@ def _other_scope(pair: _Pair) -> bool:
         return False
     # If nothing else differs, the ending is the value: "releases go out on Tuesdays".
     more_differs = pair.only_old - old.scope and pair.only_new - new.scope
-    return bool(more_differs or old.matches(_DENIAL) != new.matches(_DENIAL)) and not new.matches(
-        _CHANGE
-    )
+    negated = old.matches(_DENIAL) != new.matches(_DENIAL)
+    return bool(more_differs or negated) and not new.matches(_CHANGE)
 
 
 def _other_task(pair: _Pair) -> bool:

@@ -159,12 +159,10 @@ def _respelled(query: _Wording, spelling: dict[str, str]) -> _Wording:
 
 
 def _clear_match(fits: list[_Fit]) -> int | None:
-    eligible = [fit for fit in fits if not any(rule(fit) for rule in _MISMATCH_RULES)]
-    if not eligible or not all(
-        _beats(eligible[0], other) for other in fits if other is not eligible[0]
-    ):
-        return None
-    return eligible[0].index
+    best = next((fit for fit in fits if not any(rule(fit) for rule in _MISMATCH_RULES)), None)
+    if best and all(_beats(best, other) for other in fits if other is not best):
+        return best.index
+    return None
 
 
 def _beats(best: _Fit, other: _Fit) -> bool:
@@ -201,9 +199,8 @@ def _other_name(fit: _Fit) -> bool:
 
 def _other_word_in_its_place(fit: _Fit) -> bool:
     """Tell "rate limit login" from "rate limit signup", whatever the letter case."""
-    return bool(
-        _adjacent_terms(fit.query, fit.only_query) & _adjacent_terms(fit.item, fit.only_item)
-    )
+    in_query = _adjacent_terms(fit.query, fit.only_query)
+    return bool(in_query & _adjacent_terms(fit.item, fit.only_item))
 
 
 def _adjacent_terms(wording: _Wording, own: set[str]) -> set[tuple[str, str]]:

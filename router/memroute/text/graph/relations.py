@@ -174,12 +174,8 @@ def _purposes(clause: Clause, tool: int, purpose: int) -> Iterator[Triple]:
     if shares_a_noun and len(clause.phrases[purpose]) < len(clause.phrases[purpose + 2]):
         return  # "for unit and browser tests"
     job, name = clause.name(purpose), clause.name(tool)
-    if (
-        job
-        and name
-        and entities.is_purpose(job)
-        and (name.is_sure or clause.shape[tool + 1] == "f")
-    ):
+    says_for = clause.shape.startswith("f", tool + 1)
+    if job and name and entities.is_purpose(job) and (name.is_sure or says_for):
         yield name, USED_FOR, job
 
 

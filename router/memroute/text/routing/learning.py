@@ -38,9 +38,8 @@ def follow_neighbours(
             likeness = shared / math.sqrt(len(own_terms) * len(their_terms))
             by_category.setdefault(item.category, []).append((likeness, shared, item))
     own = by_category.pop(verdict.category, [])
-    needed = _pull_needed(verdict, config) + _discounted_sum(
-        _OTHER_MISTAKE * like for like, _, _ in own
-    )
+    support = _discounted_sum(_OTHER_MISTAKE * like for like, _, _ in own)
+    needed = _pull_needed(verdict, config) + support
     pulls = {
         name: [(like * _trust(item, verdict, shared, config), item) for like, shared, item in found]
         for name, found in by_category.items()
