@@ -20,25 +20,25 @@ from memroute.text.words import CACHE_SIZE
 _BASE_OF = {
     form: group.partition("/")[0]
     for group in word_set(
-        """always news postgres alias/aliases bus/buses canvas/canvases status/statuses api/apis
-        cli/clis cookie/cookies cpu/cpus csv/csvs db/dbs gpu/gpus hr/hrs id/ids ip/ips menu/menus
-        movie/movies mr/mrs pdf/pdfs pr/prs sdk/sdks sku/skus uri/uris vm/vms zombie/zombies
-        child/children criterion/criteria foot/feet index/indices man/men matrix/matrices
-        mouse/mice person/people vertex/vertices woman/women do/does fail/failure
-        become/became begin/began/begun blow/blew/blown break/broke/broken bring/brought
-        build/built buy/bought catch/caught choose/chose/chosen come/came deal/dealt
-        die/died/dying dig/dug draw/drew/drawn drink/drank drive/drove/driven eat/ate/eaten
-        fall/fell/fallen feed/fed feel/felt fight/fought find/found fly/flew/flown
-        forbid/forbade/forbidden forget/forgot/forgotten freeze/froze/frozen get/got/gotten
-        give/gave/given go/went/gone/goes/going grow/grew/grown hang/hung hear/heard
-        hide/hid/hidden hold/held keep/kept know/knew/known learn/learnt lend/lent lose/lost
-        make/made mean/meant meet/met override/overrode/overridden
-        overwrite/overwrote/overwritten pay/paid rebuild/rebuilt rerun/reran
-        rewrite/rewrote/rewritten ride/rode run/ran say/said see/seen sell/sold send/sent
-        shoot/shot show/shown shrink/shrank/shrunk sing/sang/sung sit/sat sleep/slept
-        speak/spoke/spoken spend/spent stand/stood steal/stole/stolen stick/stuck swim/swam
-        take/took/taken teach/taught tell/told think/thought throw/threw/thrown
-        understand/understood wake/woke/woken wear/wore/worn win/won write/wrote/written"""
+        """always news postgres alias/aliases api/apis become/became begin/began/begun
+        blow/blew/blown break/broke/broken bring/brought build/built bus/buses buy/bought
+        canvas/canvases catch/caught child/children choose/chose/chosen cli/clis come/came
+        cookie/cookies cpu/cpus criterion/criteria csv/csvs db/dbs deal/dealt die/died/dying dig/dug
+        do/does draw/drew/drawn drink/drank drive/drove/driven eat/ate/eaten emoji/emojis
+        fail/failure fall/fell/fallen feed/fed feel/felt fight/fought find/found fly/flew/flown
+        foot/feet forbid/forbade/forbidden forget/forgot/forgotten freeze/froze/frozen
+        get/got/gotten give/gave/given go/went/gone/goes/going gpu/gpus grow/grew/grown gui/guis
+        hang/hung hear/heard hide/hid/hidden hold/held hr/hrs id/ids index/indices ip/ips keep/kept
+        know/knew/known kpi/kpis learn/learnt lend/lent lose/lost make/made man/men matrix/matrices
+        mean/meant meet/met menu/menus mouse/mice movie/movies mr/mrs override/overrode/overridden
+        overwrite/overwrote/overwritten pay/paid pdf/pdfs person/people pr/prs rebuild/rebuilt
+        rerun/reran rewrite/rewrote/rewritten ride/rode run/ran say/said sdk/sdks see/seen sell/sold
+        send/sent shoot/shot show/shown shrink/shrank/shrunk sing/sang/sung sit/sat sku/skus
+        sleep/slept speak/spoke/spoken spend/spent stand/stood status/statuses steal/stole/stolen
+        stick/stuck swim/swam take/took/taken teach/taught tell/told think/thought
+        throw/threw/thrown ui/uis understand/understood uri/uris vertex/vertices vm/vms
+        wake/woke/woken wear/wore/worn wiki/wikis win/won woman/women write/wrote/written
+        zombie/zombies"""
     )
     for form in group.split("/")
 }
