@@ -1,7 +1,5 @@
 """`HostedMemory`: `Memory`, with what only the front ends need. It is no part of the public API."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any

@@ -1,7 +1,5 @@
 """`Memory`: the one API that every front end calls. It checks arguments and delegates."""
 
-from __future__ import annotations
-
 import os
 from builtins import list as List  # `list` is also a method here
 from collections.abc import Callable, Collection, Iterator, Mapping

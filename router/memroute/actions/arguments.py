@@ -1,7 +1,5 @@
 """Checking what callers pass in, before anything is read or written."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from datetime import date

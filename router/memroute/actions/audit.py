@@ -1,7 +1,5 @@
 """`audit`: entries that may no longer be true or useful, each with its fix. It changes nothing."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections import Counter

@@ -1,7 +1,5 @@
 """Changing one entry: edit, move, done, reopen, forget. A change that changes nothing succeeds."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from memroute.actions import arguments

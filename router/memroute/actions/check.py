@@ -1,7 +1,5 @@
 """`check`: what is wrong with the form of the files. It changes nothing."""
 
-from __future__ import annotations
-
 import os
 
 from memroute.actions import compiling

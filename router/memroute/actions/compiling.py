@@ -1,7 +1,5 @@
 """Writing a store's brief to disk, without losing what someone typed into the old one."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from zlib import crc32

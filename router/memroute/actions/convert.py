@@ -1,7 +1,5 @@
 """`tidy --encoding`: rewriting as UTF-8 the files that were saved in a code page."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Saving and reading handoffs. Each save is a note file of its own, so none replaces another."""
 
-from __future__ import annotations
-
 import json
 import re
 from datetime import UTC, datetime

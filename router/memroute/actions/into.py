@@ -1,7 +1,5 @@
 """Keeping the project's brief in a marked block of AGENTS.md, for those who have no memroute."""
 
-from __future__ import annotations
-
 import os
 
 from memroute.markdown.markers import BEGIN, END, OPENING, split_tag

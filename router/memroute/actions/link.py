@@ -1,7 +1,5 @@
 """Recording a relation between two names."""
 
-from __future__ import annotations
-
 from memroute.actions import arguments
 from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import UsageError

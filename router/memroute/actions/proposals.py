@@ -1,7 +1,5 @@
 """Proposals: what an agent would add, change or end, waiting for a person's yes or no."""
 
-from __future__ import annotations
-
 from memroute.markdown.editing import implied_tags
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry, random_id

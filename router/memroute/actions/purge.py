@@ -1,7 +1,5 @@
 """`forget --purge`: the only deletion. It leaves an ended copy with no text, against merges."""
 
-from __future__ import annotations
-
 import os
 
 from memroute.actions import compiling

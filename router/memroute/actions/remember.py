@@ -1,7 +1,5 @@
 """Saving a text: gather what is known, let `plan_save` decide, write under the lock, and reply."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from memroute.actions.proposals import propose_ending

@@ -3,8 +3,6 @@
 It never asks the index, whose refresh could take longer than the host waits.
 """
 
-from __future__ import annotations
-
 import os
 
 from memroute.actions.handoff import note_bytes

@@ -1,7 +1,5 @@
 """`status`: the stores, their counts, the latest changes, and warnings."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """`tidy`: the upkeep of every file, and then of every brief."""
 
-from __future__ import annotations
-
 from memroute.actions.compiling import compile_brief, refresh_blocks
 from memroute.actions.convert import convert
 from memroute.model.errors import MemrouteError

@@ -1,7 +1,5 @@
 """Jobs that a hook or a tool call has no time for, run in a process that outlives it."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -4,8 +4,6 @@ To add one, give `Memory`'s method the keyword and add a row here. This is plain
 can't afford to import click.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,7 +1,5 @@
 """The adapter for Claude Code: its hook events and replies, and what its own files say."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

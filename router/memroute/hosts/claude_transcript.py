@@ -4,8 +4,6 @@ The format is the host's own and may change, so whatever is not understood is pa
 read from the end, and only those that can matter are parsed, so that 50 MB take a moment.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """What an agent host tells a hook and what the hook answers, in no one host's words."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 from memroute.model.record import Record

@@ -1,7 +1,5 @@
 """The hosts, one row each, and where their files are for a project or for the user."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

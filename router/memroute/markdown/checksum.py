@@ -1,7 +1,5 @@
 """The checksum comment in MEMORY.md, which shows that memroute wrote it and what was edited."""
 
-from __future__ import annotations
-
 import re
 from zlib import crc32
 

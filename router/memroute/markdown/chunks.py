@@ -1,7 +1,5 @@
 """Splitting a file's body into entries, section by section, in the shape that its author chose."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The `<!-- key=value … -->` comment that ends an entry's first line."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

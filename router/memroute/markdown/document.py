@@ -1,7 +1,5 @@
 """One Markdown file of a store, parsed into entries and problems."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from itertools import compress, count

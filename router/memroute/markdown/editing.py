@@ -1,7 +1,5 @@
 """Planning changes to a document as splices, and proving that they read back as meant."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """Other tools' frontmatter, in TOML or JSON. Import it late: python-frontmatter is slow to load."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from typing import Any

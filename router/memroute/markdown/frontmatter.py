@@ -1,7 +1,5 @@
 """A file's frontmatter, read leniently with every value as text, and changed in place."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

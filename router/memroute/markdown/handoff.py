@@ -1,7 +1,5 @@
 """A handoff's fields, read from the Markdown body of its note, which may have been edited."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """What the labels and headings in other people's memory files mean."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """The marks by which memroute knows its own output: a line's `[id …]`, a block's comments."""
 
-from __future__ import annotations
-
 import re
 
 from memroute.model.results import Entry

@@ -6,8 +6,6 @@ sections of them before the file is even split into lines, and `skippable_lines`
 Property tests hold both to the full parse.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from itertools import compress, count, filterfalse, islice, pairwise

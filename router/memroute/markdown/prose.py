@@ -1,7 +1,5 @@
 """What an entry's own words say about it: its date, status, tags, weight and summary."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A file's bytes as lines of text, and back again with every untouched byte as it was."""
 
-from __future__ import annotations
-
 import codecs
 import json
 import re

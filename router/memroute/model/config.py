@@ -1,7 +1,5 @@
 """The layered configuration: shipped defaults, then each store's config.json."""
 
-from __future__ import annotations
-
 import json
 from functools import cached_property, lru_cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Dates as ISO strings, read from any spelling that has one meaning."""
 
-from __future__ import annotations
-
 import os
 import re
 from datetime import date

@@ -1,7 +1,5 @@
 """An entry as its file states it, and how entries get their ids."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import Any

@@ -3,8 +3,6 @@
 A new key takes a field of the same name on `StoredEntry`, and a row in `KEYS`.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import Any

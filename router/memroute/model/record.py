@@ -3,8 +3,6 @@
 It stands in for `dataclasses`, whose import and generated code would double the time of a hook.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 

@@ -3,8 +3,6 @@
 Dates are ISO strings.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from memroute.model.record import Record

@@ -1,7 +1,5 @@
 """A store: one folder of memory files, and the names that have a meaning in it."""
 
-from __future__ import annotations
-
 import os
 
 from memroute.model.errors import UsageError

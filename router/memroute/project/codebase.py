@@ -1,7 +1,5 @@
 """Looking up files and identifiers in the project's code and its git history."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Reading config.json files: each valid setting is kept, and each invalid one is reported."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Running git unattended: no prompt, no repository inherited from the caller, a time limit."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -3,8 +3,6 @@
 Git's own files are read directly, because starting git would cost more than a whole search.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from zlib import crc32

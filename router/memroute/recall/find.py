@@ -1,7 +1,5 @@
 """Searching, listing, and finding the entries that are like a text."""
 
-from __future__ import annotations
-
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit, Route

@@ -1,7 +1,5 @@
 """The graph of what entries say: queries, drawings, and the expansion of a search along it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from itertools import islice

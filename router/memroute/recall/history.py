@@ -1,7 +1,5 @@
 """An entry's history: what replaced what."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from memroute.model.entry import StoredEntry

@@ -1,7 +1,5 @@
 """Which entries an answer covers: the filters, and a warning for what could not be read."""
 
-from __future__ import annotations
-
 from memroute.markdown.text_file import GARBLED
 from memroute.model.config import Category
 from memroute.model.entry import StoredEntry

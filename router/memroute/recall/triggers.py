@@ -1,7 +1,5 @@
 """Recall that nobody asked for: the memories that an event in a session calls for."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Protocol
 

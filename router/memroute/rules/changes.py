@@ -1,7 +1,5 @@
 """How each action changes an entry. Every change of text, status or place raises `rev`."""
 
-from __future__ import annotations
-
 from memroute.model.config import Category
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record

@@ -1,7 +1,5 @@
 """Choosing a text's category, from the router's verdict and how similar entries were filed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from memroute.model.config import FALLBACK, Config

@@ -1,7 +1,5 @@
 """Which copy wins when one id stands more than once in a store, as it can after a union merge."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """When a change waits for a person. This keeps memory clean; it is no security boundary."""
 
-from __future__ import annotations
-
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 

@@ -1,7 +1,5 @@
 """Which handoff a session should pick up."""
 
-from __future__ import annotations
-
 from memroute.model.entry import HandoffMark, StoredEntry
 
 

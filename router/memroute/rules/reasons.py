@@ -4,8 +4,6 @@ People write reasons too, and may use the same words. So a wording counts as mem
 beside the status that memroute writes with it.
 """
 
-from __future__ import annotations
-
 import re
 
 from memroute.model.entry import StoredEntry

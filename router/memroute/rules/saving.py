@@ -1,7 +1,5 @@
 """What a `remember` does: save a new entry, count a repeat, close open work, or only propose."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

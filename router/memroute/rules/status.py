@@ -1,7 +1,5 @@
 """An entry's status on a date."""
 
-from __future__ import annotations
-
 from memroute.model.config import Config
 from memroute.model.dates import days_after, days_between
 from memroute.model.entry import CURRENT, ENDED, StoredEntry

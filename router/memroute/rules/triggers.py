@@ -1,7 +1,5 @@
 """The rule for whether a memory applies to a file of the project."""
 
-from __future__ import annotations
-
 from memroute.model.entry import StoredEntry
 
 # So many files have these names that the name alone points at none of them.

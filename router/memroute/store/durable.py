@@ -1,7 +1,5 @@
 """The one way that memroute changes a file: atomically, and synced before it returns."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import os

@@ -1,7 +1,5 @@
 """A run of file changes that is undone as a whole if one of them fails."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import time

@@ -1,7 +1,5 @@
 """The lock that a writer holds on a store. It dies with its holder, and git never sees it."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

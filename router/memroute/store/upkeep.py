@@ -1,7 +1,5 @@
 """Upkeep of a file: undoing merge debris, archiving what has ended, dating what was typed."""
 
-from __future__ import annotations
-
 from memroute.model.entry import FILLER, StoredEntry, live_file
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store

@@ -1,7 +1,5 @@
 """Finding the memory files of a store."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

@@ -1,7 +1,5 @@
 """What one call works with: the stores, their configuration, today's date and the index."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 

@@ -1,7 +1,5 @@
 """Detection and masking of credentials, so that they are neither saved nor shown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """Making a memory fit for a terminal or a model's context: clipped, and with nothing hidden."""
 
-from __future__ import annotations
-
 import re
 
 # Control characters, which can drive a terminal, and the marks that reverse the order of text.

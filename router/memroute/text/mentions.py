@@ -1,7 +1,5 @@
 """The files and identifiers that a text names."""
 
-from __future__ import annotations
-
 import re
 
 from memroute.text.wordlists import word_set

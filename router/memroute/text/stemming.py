@@ -7,8 +7,6 @@
 A result need not be a word: `cache` and `caches` both give `cach`.
 """
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Stop words and common words. A list that is part of one rule's grammar lies beside that rule."""
 
-from __future__ import annotations
-
 
 def word_set(listing: str) -> frozenset[str]:
     """Split a listing at white space. In it, `_` joins the words of a phrase."""

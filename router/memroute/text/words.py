@@ -1,7 +1,5 @@
 """Splitting text into words, for the router, the comparison rules and the index alike."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

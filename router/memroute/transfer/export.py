@@ -1,7 +1,5 @@
 """Every entry as a row of JSON, from which `import` makes the same entry again."""
 
-from __future__ import annotations
-
 from itertools import groupby
 from typing import Any
 

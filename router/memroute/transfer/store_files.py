@@ -1,7 +1,5 @@
 """The files of a store that are worth keeping: what `sync` sends and a backup holds."""
 
-from __future__ import annotations
-
 import os
 import re
 

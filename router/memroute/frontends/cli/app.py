@@ -1,7 +1,5 @@
 """The `memroute` command group, and running it."""
 
-from __future__ import annotations
-
 import io
 import sys
 

@@ -1,7 +1,5 @@
 """What commands are built from: the shared options, free text as an argument, and replies."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re

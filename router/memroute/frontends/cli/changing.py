@@ -1,7 +1,5 @@
 """The commands that save or change one memory."""
 
-from __future__ import annotations
-
 import os
 import sys
 from functools import partial

@@ -1,7 +1,5 @@
 """The commands for the graph."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from functools import partial

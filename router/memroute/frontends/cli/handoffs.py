@@ -1,7 +1,5 @@
 """`memroute handoff`: save where the work stands, and pick it up again."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """The commands that find and show memories."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click

@@ -1,7 +1,5 @@
 """The commands that install memroute into agent clients, remove it, and check it."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 

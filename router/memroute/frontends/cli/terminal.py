@@ -1,7 +1,5 @@
 """Printing for people: colour only on a terminal that wants it, and progress for long work."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterable

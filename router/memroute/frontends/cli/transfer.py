@@ -1,7 +1,5 @@
 """The commands that copy memory in and out: import, export, sync, backup and restore."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections import Counter

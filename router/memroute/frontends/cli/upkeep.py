@@ -1,7 +1,5 @@
 """The commands that inspect or maintain whole stores, and the two that agent hosts run."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The views, each of which turns one kind of result into lines for people."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterator
 

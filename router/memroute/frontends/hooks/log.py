@@ -1,7 +1,5 @@
 """The log of hook failures. A hook must not fail in the host's eyes, so `doctor` reports them."""
 
-from __future__ import annotations
-
 import json
 import os
 import time

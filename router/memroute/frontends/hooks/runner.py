@@ -1,7 +1,5 @@
 """`memroute hook EVENT`: read the host's JSON, answer in time, and exit 0 whatever happens."""
 
-from __future__ import annotations
-
 import _thread
 import gc
 import json

@@ -4,8 +4,6 @@ It is a log that hooks only append to, because the host runs them side by side. 
 is lost, a memory is shown twice.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A tool's arguments: declared tersely, since every character costs context, and read leniently."""
 
-from __future__ import annotations
-
 import contextlib
 import difflib
 import json

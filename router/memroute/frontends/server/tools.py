@@ -1,7 +1,5 @@
 """The MCP tools. Each one's docstring is its description for the model."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

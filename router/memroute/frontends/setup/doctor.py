@@ -1,7 +1,5 @@
 """`doctor`: a check of each part, with the fix for those that fail."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import platform

@@ -1,7 +1,5 @@
 """`doctor`'s checks of the hooks, server and skills that each agent client is set up with."""
 
-from __future__ import annotations
-
 import glob
 import os
 import shlex

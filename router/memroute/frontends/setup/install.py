@@ -1,7 +1,5 @@
 """`init` and `uninstall`: edit each of a host's files in turn, and report what became of it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """The command that a host runs: choosing it, writing it, and reading it back from settings."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

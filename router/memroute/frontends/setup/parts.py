@@ -1,7 +1,5 @@
 """Adding, finding and removing the three parts of an installation: server, hooks and skills."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

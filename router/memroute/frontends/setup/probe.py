@@ -1,7 +1,5 @@
 """Running an installed command as a host would, in a scratch project with a memory of its own."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

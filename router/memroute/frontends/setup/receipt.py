@@ -4,8 +4,6 @@ They live in the cache. Without them, uninstall also drops an empty file, folder
 only filled.
 """
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import json

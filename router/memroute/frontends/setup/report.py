@@ -1,7 +1,5 @@
 """The results of `init`, `uninstall` and `doctor`."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from memroute.model.record import Record

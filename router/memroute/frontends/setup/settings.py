@@ -1,7 +1,5 @@
 """Editing a host's settings file, and showing the change."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import re

@@ -1,7 +1,5 @@
 """One server's table in a TOML file, added and removed with all other text left as it is."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from typing import Any

@@ -1,7 +1,5 @@
 """The text of each brief, cached in the index so that an unchanged one costs no rendering."""
 
-from __future__ import annotations
-
 import json
 import os
 from zlib import crc32

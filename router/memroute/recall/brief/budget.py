@@ -1,7 +1,5 @@
 """The records that go into rendering a brief, and the one that comes out."""
 
-from __future__ import annotations
-
 from memroute.model.record import Record
 from memroute.text.display import units
 

@@ -1,7 +1,5 @@
 """The choice of what a brief shows, in which section, and what it gives up first."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The line that shows one memory in a model's context."""
 
-from __future__ import annotations
-
 from memroute.markdown import handoff
 from memroute.markdown.markers import UNCONFIRMED, label, tagged
 from memroute.model.config import Config

@@ -1,7 +1,5 @@
 """Rendering the brief, with as many entries as its budget holds, whatever the template does."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Rendering a user's template, which may have come with a clone, in a process of its own."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

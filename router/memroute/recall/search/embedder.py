@@ -1,7 +1,5 @@
 """A local sentence-embedding model. Only a search with `search.semantic` on comes here."""
 
-from __future__ import annotations
-
 import os
 import threading
 import time

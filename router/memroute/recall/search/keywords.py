@@ -1,7 +1,5 @@
 """Keyword search: SQLite finds the candidates, and `text/search/` scores them."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Search by meaning: every entry's similarity to the query, fused with its keyword score."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import threading

@@ -1,7 +1,5 @@
 """Spelling correction for a query, from the words that the entries use."""
 
-from __future__ import annotations
-
 from itertools import islice
 
 from memroute.store.index.postings import Postings

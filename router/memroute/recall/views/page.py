@@ -1,7 +1,5 @@
 """The offline page. Memories reach it as JSON, and its script only ever sets them as text."""
 
-from __future__ import annotations
-
 import os
 from base64 import b64encode
 from hashlib import sha256

@@ -3,8 +3,6 @@
 They are kept cut at their headings, so that a save rewrites a section and not the file.
 """
 
-from __future__ import annotations
-
 import sqlite3
 
 _JOINT = b"\n## "

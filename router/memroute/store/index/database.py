@@ -1,7 +1,5 @@
 """Opening the index's database: in the cache folder, or in memory where that can't be used."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

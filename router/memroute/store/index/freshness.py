@@ -1,7 +1,5 @@
 """Finding the files that differ from what was indexed. Only for those is the parser loaded."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

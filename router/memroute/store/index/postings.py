@@ -1,7 +1,5 @@
 """Which entries hold a term: asked of FTS5, or found by scanning where SQLite has none."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 

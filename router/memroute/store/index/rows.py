@@ -1,7 +1,5 @@
 """Entries as rows of the index, and back."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from typing import Any

@@ -1,7 +1,5 @@
 """Bringing the rows of changed files in line with what those files say now."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Whether a text says that some work is finished, and which part of it says so."""
 
-from __future__ import annotations
-
 import re
 
 from memroute.model.record import Record

@@ -4,8 +4,6 @@ Shared words alone don't tell: "staging runs on ARM" shares as many with "produc
 with "staging runs on x86". What counts is where the two differ, in the subject or in the value.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

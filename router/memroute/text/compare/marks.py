@@ -1,7 +1,5 @@
 """The completion marks, such as `DONE`, that people type on a work item in a file."""
 
-from __future__ import annotations
-
 import re
 
 SIGNALS = "DONE|COMPLETED?|RESOLVED|FIXED|SHIPPED|CLOSED"

@@ -4,8 +4,6 @@ Closing the wrong item hides unfinished work, while closing none only costs a se
 item is chosen only if it fits the text, nothing sets the two apart, and no other item fits as well.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -4,8 +4,6 @@ A repeat adds no entry, so a wrong one loses what was said. Only differences tha
 harmless are ignored; every other character reaches the key.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache

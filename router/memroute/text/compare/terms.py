@@ -1,7 +1,5 @@
 """The words that carry a sentence's meaning, for comparing one sentence with another."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import lru_cache

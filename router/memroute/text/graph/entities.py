@@ -1,7 +1,5 @@
 """Which phrases name something, what kind of thing it is, and when two names are one."""
 
-from __future__ import annotations
-
 import re
 
 from memroute.model.record import Record

@@ -1,7 +1,5 @@
 """The graph of one entry, the merged graph of many, and parts of it."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

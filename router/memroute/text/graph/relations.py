@@ -1,7 +1,5 @@
 """The entities and relations that a text states. Where a rule is in doubt, it gives none."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The category of a Markdown file that someone dropped into a store."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -4,8 +4,6 @@ Nothing is trained or stored. An entry that sits where the router would not have
 there by a person, so the files themselves are the record of every correction.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 

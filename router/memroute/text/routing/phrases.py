@@ -1,7 +1,5 @@
 """Phrase matching on word boundaries, in any letter case and regular inflection."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 

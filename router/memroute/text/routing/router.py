@@ -1,7 +1,5 @@
 """The router, which picks a text's category from its weighted cue phrases and its shape."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 

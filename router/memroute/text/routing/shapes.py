@@ -5,8 +5,6 @@ A rule only says that it holds. What it weighs for each category is a cue, writt
 in lower case, as all cues are.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 

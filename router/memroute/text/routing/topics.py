@@ -1,7 +1,5 @@
 """Topic detection: what a text is about, such as `database` or `testing`."""
 
-from __future__ import annotations
-
 from memroute.model.config import Config
 from memroute.text.routing.phrases import PhraseTable, stems, tokens
 

@@ -1,7 +1,5 @@
 """How much a word says about its text's subject. A small store is too few words to learn that."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from memroute.text import wordlists

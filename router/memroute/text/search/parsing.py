@@ -3,8 +3,6 @@
 SQLite only splits the result at spaces. No part of a query is ever FTS5 syntax.
 """
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

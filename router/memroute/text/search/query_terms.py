@@ -3,8 +3,6 @@
 A term is a root, an identifier as written, several roots in a row, or a prefix that ends in `*`.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from memroute.model.record import Record

@@ -1,7 +1,5 @@
 """How well an entry answers a query: BM25, plus nearness, neighbouring lines and priority."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

@@ -4,8 +4,6 @@ A search may return its best guess, but here a guess costs the model's attention
 So the evidence is judged against a threshold, and not only against the other memories.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise

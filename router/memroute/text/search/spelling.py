@@ -1,7 +1,5 @@
 """Whether one word may be a mistyping of another."""
 
-from __future__ import annotations
-
 from memroute.text.search.commonness import DISTINCTIVE, commonness
 from memroute.text.stemming import root, stem
 from memroute.text.wordlists import QUERY_STOP_WORDS

@@ -1,7 +1,5 @@
 """Which other words a query's words stand for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from memroute.text.stemming import root

@@ -1,7 +1,5 @@
 """The daily backup. Every write and session start asks for it, so the work is imported late."""
 
-from __future__ import annotations
-
 from memroute.store.workspace import Workspace
 from memroute.transfer.backup.folder import BackupFolder
 

@@ -1,7 +1,5 @@
 """The folder of backups, whose names are `<day>-<time>-<series>-<kind>.zip`."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from zlib import crc32

@@ -1,7 +1,5 @@
 """Making backups, rotating them, and taking purged text out of them."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Callable, Iterator

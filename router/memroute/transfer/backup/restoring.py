@@ -1,7 +1,5 @@
 """Listing a project's backups, and restoring one."""
 
-from __future__ import annotations
-
 import os
 
 from memroute.model.entry import StoredEntry

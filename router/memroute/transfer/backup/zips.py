@@ -1,7 +1,5 @@
 """A backup as a zip file: a folder for each store, and a manifest that says whose they are."""
 
-from __future__ import annotations
-
 import io
 import json
 import os

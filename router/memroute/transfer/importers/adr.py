@@ -1,7 +1,5 @@
 """Architecture decision records: one file, one decision, with its status and date."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """basic-memory's notes: `- [kind] observation #tag` and `- relation [[Other note]]`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The files that a path stands for: itself, a folder's files, or a project's known sources."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

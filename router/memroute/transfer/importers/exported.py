@@ -1,7 +1,5 @@
 """The reader for memroute's own export, which may come from anyone: each value is checked."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """The formats that can be imported. The first that recognises a file reads it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """The records of a JSON or JSON Lines file, each with its line, whatever the file is named."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The reader for any Markdown: split as a store's files are, with each entry standing alone."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The import itself: drop what the stores hold already, route the rest, and write it."""
 
-from __future__ import annotations
-
 import os
 
 from memroute.markdown import editing

@@ -1,7 +1,5 @@
 """Other tools' JSON: the MCP memory server's graph, and flat records such as OpenCode's."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime

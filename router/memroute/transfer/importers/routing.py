@@ -1,7 +1,5 @@
 """The id, category, dates and source that a candidate gets when it is saved."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

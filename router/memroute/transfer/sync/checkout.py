@@ -1,7 +1,5 @@
 """This machine's side of a sync: committing the store's files, and merging a commit into them."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """One run of `sync`: commit, fetch, merge and push, and say what came of it."""
 
-from __future__ import annotations
-
 import contextlib
 import random
 import re

@@ -1,7 +1,5 @@
 """The changes that a sync makes to the global store's files."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The three-way merge of one file. It always has a result, and leaves no conflict markers."""
 
-from __future__ import annotations
-
 import json
 import os
 import posixpath

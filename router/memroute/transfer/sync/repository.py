@@ -4,8 +4,6 @@ Git never touches the store's files here, so it can't replace a link, convert li
 in the middle of a merge.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re
