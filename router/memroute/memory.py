@@ -436,15 +436,15 @@ class Memory:
 
         return self._run(audit.audit)
 
-    def tidy(self, *, encoding: str | None = None) -> Tidied:
+    def tidy(self, *, encoding: str | None = None, file: Names = None) -> Tidied:
         """Archive what has ended, date what was typed by hand, and mend what a merge doubled.
 
         With an `encoding` such as "cp1252", files that are not valid UTF-8 are first backed up and
-        converted from it.
+        converted from it: all of them, or each `file`.
         """
         from memroute.actions import tidy
 
-        return self._change(tidy.tidy, encoding)
+        return self._change(tidy.tidy, encoding, arguments.names(file))
 
     def status(self) -> Status:
         """Report the stores, their counts, the latest changes, and what is not yet committed."""

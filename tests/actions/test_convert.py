@@ -140,6 +140,18 @@ def test_a_garbled_bullet_typed_into_the_brief_is_set_aside_and_not_saved(projec
     assert project.texts() == ["We use JWT for auth"]
 
 
+def test_files_in_different_code_pages_are_converted_one_by_one(project):
+    for encoding, text in CODE_PAGES.items():
+        project.write(f"{encoding}.md", f"- {text}\n".encode(encoding))
+
+    for encoding in CODE_PAGES:
+        project.run("tidy", "--encoding", encoding, "--file", f".memory/{encoding}.md")
+
+    assert sorted(project.texts()) == sorted(CODE_PAGES.values())
+    with pytest.raises(MemrouteError, match="no memory file with bad bytes"):
+        project.memory.tidy(encoding="gbk", file=".memory/gbk.md")
+
+
 def test_a_file_that_is_not_in_the_named_encoding_is_left_and_named(project):
     path = write_lessons(project, "cp1251")
 

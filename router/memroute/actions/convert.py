@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import os
 from collections.abc import Iterator
 
 from memroute.markdown.text_file import BAD_BYTE, TextFile
@@ -10,6 +11,7 @@ from memroute.model.store import Store
 from memroute.recall.brief.budget import TEMPLATE
 from memroute.store.journal import read_file
 from memroute.store.walk import Listing
+from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer
 from memroute.text.credentials import mask
 from memroute.text.display import clip
@@ -17,11 +19,11 @@ from memroute.transfer.backup import making
 from memroute.transfer.backup.zips import Member
 
 
-def convert(writer: Writer, name: str) -> list[str]:
-    """Back up each file that has bad bytes, read those as `name`, and return the changed paths."""
+def convert(writer: Writer, name: str, only: list[str]) -> list[str]:
+    """Back up the files with bad bytes, or `only` these, and convert them. Return their paths."""
     workspace, encoding = writer.workspace, _code_page(name)
     converted: list[tuple[Member, bytes]] = []
-    for old in (member for store in workspace.project.stores for member in _garbled_files(store)):
+    for old in _chosen_files(workspace, only):
         try:
             if (raw := _as_utf8(old.raw, encoding)) != old.raw:
                 converted.append((old, raw))
@@ -43,6 +45,15 @@ def _code_page(name: str) -> str:
         if "# -\n".encode(name) == b"# -\n":
             return codecs.lookup(name).name
     raise UsageError(f"{name!r} is not the name of a code page, such as cp1252 or shift_jis")
+
+
+def _chosen_files(workspace: Workspace, only: list[str]) -> list[Member]:
+    garbled = (member for store in workspace.project.stores for member in _garbled_files(store))
+    by_path = {os.path.realpath(member.store.path(member.file)): member for member in garbled}
+    paths = dict.fromkeys(os.path.realpath(workspace.user_path(given)) for given in only)
+    for path in paths.keys() - by_path:
+        raise MemrouteError(f"{path} is no memory file with bad bytes; see `memroute check`")
+    return [by_path[path] for path in paths or by_path]
 
 
 def _garbled_files(store: Store) -> Iterator[Member]:

@@ -150,7 +150,7 @@ class Document:
         if not self.source.garbled:
             return "save the file as UTF-8 without a BOM"
         cure = CONVERT_ADVICE if self.store.writable else "save it as UTF-8"
-        return f"those lines reach no agent until you {cure}"
+        return f"those lines stay out of the brief until you {cure}"
 
     def _own_category(self) -> Category | None:
         """Return the category that config.json keeps in this file, if any."""

@@ -11,7 +11,7 @@ from memroute.model.record import Record
 
 GARBLED = "has bytes that are not valid"  # opens the problem of a file that lost letters
 REPLACEMENT = "\ufffd"  # is shown for each such byte
-CONVERT_ADVICE = "run `memroute tidy --encoding NAME` (cp1252 for Western European Windows)"
+CONVERT_ADVICE = "run `memroute tidy --encoding NAME --file PATH`, with a NAME such as cp1252"
 BAD_BYTE = re.compile("[\udc80-\udcff]")  # as "surrogateescape" keeps it in a string
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

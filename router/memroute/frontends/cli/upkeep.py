@@ -41,9 +41,10 @@ def audit(session: Session) -> None:
 
 @click.command(cls=Command)
 @click.option("--encoding", metavar="NAME", help="Convert files in this code page to UTF-8.")
-def tidy(session: Session, encoding: str | None) -> None:
+@click.option("--file", metavar="PATH", multiple=True, help="Convert only this file.")
+def tidy(session: Session, encoding: str | None, file: tuple[str, ...]) -> None:
     """Rewrite the files: archive what has ended, give missing ids."""
-    session.reply(session.memory.tidy(encoding=encoding), views.tidied)
+    session.reply(session.memory.tidy(encoding=encoding, file=file), views.tidied)
 
 
 @click.command(cls=Command)
