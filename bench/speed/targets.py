@@ -40,7 +40,7 @@ def rows(results: Results) -> Iterator[Row]:
     basic = {name: figures for name, figures in peers.items() if name == "basic-memory"}
     if "hooks" in parts:
         for name, what in _HOOKS.items():
-            yield _beside(what, own, name, _PYTHON, 3)
+            yield _beside(what, own, name, _PYTHON, 4)
         yield _hook_memory(own, 25)
         yield _beside("prompt hook after a hand edit of one line", own, "edit", _PYTHON, 15)
         notes = f"prompt hook, {results.size // SHARE_OF_NOTES:,} of the memories in note files"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
-from memroute.project.codebase import Codebase, stands_for
+from memroute.project.codebase import Codebase, is_path_suffix
 from memroute.recall.brief.lines import masked_summary
 from memroute.rules import status
 from memroute.store.workspace import Workspace
@@ -112,7 +112,7 @@ def _code_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem
         fix = f"`memroute edit {item.id}` or `memroute forget {item.id}`"
         # A bare name counts as the tied file that it ends, which says more.
         in_text = [
-            n for n in named_files(item.text) if not any(stands_for(n, f) for f in item.files)
+            n for n in named_files(item.text) if not any(is_path_suffix(n, f) for f in item.files)
         ]
         for named in (*item.files, *in_text):
             if code.matches(named) or named.startswith(("/", "~")) or code.is_ignored(named):
@@ -131,7 +131,7 @@ def _rename_command(item: StoredEntry, old: str, new: str) -> str:
     """Make the command that gives an entry a file's new name, in its text and its `files`."""
     text = item.text
     for named in named_files(text):
-        if stands_for(named, old):
+        if is_path_suffix(named, old):
             text = _with_name(text, named, new if "/" in named else new.rpartition("/")[2])
     is_quotable = len(text) < 300 and text.isprintable() and text == mask(text)
     arguments = [text] if text != item.text and is_quotable else []

@@ -34,7 +34,7 @@ class Block:
         return self._span(TextFile(read_file(self.root, self.file) or b"")) is not None
 
     def typed_lines(self, text: str) -> list[str]:
-        """List the block's lines that a person typed: no brief, such as `text`, has their like."""
+        """List the block's lines that memroute did not write. `text` is the brief as it is now."""
         source = TextFile(read_file(self.root, self.file) or b"")
         start, end = self._span(source) or (0, 0)
         ours = {*map(str.strip, text.split("\n")), "", "======="}

@@ -1,4 +1,7 @@
-"""A file's frontmatter, read leniently with every value as text, and changed in place."""
+"""A file's frontmatter, read leniently with every value as text, and changed in place.
+
+It is never loaded and dumped again, which would rewrite values and drop comments.
+"""
 
 import json
 import re

@@ -7,7 +7,8 @@ from typing import Any
 from memroute.model.record import Record
 from memroute.model.store import ARCHIVE
 
-# How much an item says by itself. Filler is searchable, but never takes room in the brief.
+# An entry's `weight`: how much it says by itself. FILLER, such as a template, is only searchable.
+# An ASIDE is a scrap or a preamble, PLAIN is other prose, and DELIBERATE was written as a memory.
 FILLER, ASIDE, PLAIN, DELIBERATE = range(4)
 GENERAL = "General"  # the heading of memories that have no topic
 HEADING_JOINT = " > "

@@ -16,7 +16,7 @@ _NAMES_AT_ONCE = 200
 _MOST_FILES = 200_000
 
 
-def stands_for(named: str, path: str) -> bool:
+def is_path_suffix(named: str, path: str) -> bool:
     """Tell whether a name is the path, or its last parts: `cart.py` is no `minicart.py`."""
     return f"/{path}".endswith(f"/{named}")
 
@@ -33,7 +33,7 @@ class Codebase:
         if self._exists(named):
             return [named]
         alike = self._by_name.get(named.rpartition("/")[2], ())
-        return [path for path in alike if stands_for(named, path) and self._exists(path)]
+        return [path for path in alike if is_path_suffix(named, path) and self._exists(path)]
 
     def is_ignored(self, path: str) -> bool:
         """Tell whether git ignores a path. Such a file, a build product say, may be missing."""
@@ -41,7 +41,7 @@ class Codebase:
 
     def renamed(self, named: str) -> str | None:
         """Follow a file through the renames in git, and give its present name if it has one."""
-        path = next((old for old in self._renames if stands_for(named, old)), None)
+        path = next((old for old in self._renames if is_path_suffix(named, old)), None)
         seen = set()
         while path and path not in seen:
             seen.add(path)

@@ -45,7 +45,7 @@ class FileTrigger(Record):
 
     def matches(self, workspace: Workspace, accept: keywords.Accept) -> list[StoredEntry]:
         index, path = workspace.index, workspace.project_path(encodable(self.path))
-        candidates = [*index.tied(path), *index.naming(path.rpartition("/")[2])]
+        candidates = [*index.for_path(path), *index.mentioning(path.rpartition("/")[2])]
         found = {item.id: item for item in candidates if applies_to(item, path) and accept(item)}
         return sorted(found.values(), key=lambda i: (i.outcome != "failed", path not in i.files))
 

@@ -53,9 +53,9 @@ class Known(Record):
     new_id: str
     files: Sequence[str] = ()  # the request's, and those that its text names
     similar: Sequence[StoredEntry] = ()
-    same_text: Sequence[StoredEntry] = ()  # in that store, and perhaps the same words
+    same_text: Sequence[StoredEntry] = ()  # possible repeats in that store
     replaced: StoredEntry | None = None  # the entry that the request supersedes
-    predecessors: Sequence[StoredEntry] = ()  # the unended ones that it or `same_text` supersede
+    predecessors: Sequence[StoredEntry] = ()  # superseded by the request or a repeat; not ended
     open_work: Sequence[StoredEntry] = ()
     closed_before: StoredEntry | None = None  # the work that these very words have closed
     quoted: StoredEntry | None = None  # the entry whose id stands in the text, as in a brief

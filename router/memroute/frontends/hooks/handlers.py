@@ -53,7 +53,7 @@ class Hook:
         self.call.output = self.host.write_reply(self.call.event_name, reply)
 
     def can_use_index(self) -> bool:
-        """Tell whether no build is under way. If so, running out of time will start one."""
+        """Give False while the index is being built. Otherwise, have a timeout start a build."""
         if background.is_building(self.folder):
             return False
         self.call.on_timeout = self._build_in_background
@@ -86,7 +86,7 @@ def session_start(event: Event, hook: Hook) -> Reply:
 
     if not event.is_resumed:
         hook.session.forget_context()
-    hook.session.add("owed")
+    hook.session.add("brief_pending")
     if not hook.can_use_index():
         return Reply(notice=_BUILDING)
     brief = hook.load_brief()

@@ -75,7 +75,7 @@ class SessionLog:
 
     def needs_brief(self) -> bool:
         """Tell whether the session started with no brief, because the index was not ready."""
-        return bool(self._lines_after("briefed", "owed"))
+        return bool(self._lines_after("briefed", "brief_pending"))
 
     def count_call(self) -> tuple[int, float]:
         """Log a tool call. Return how many there were since a save, and when the first was."""

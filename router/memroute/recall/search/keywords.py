@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.shipped import shipped_json
-from memroute.store.index.index import Index, narrowing
+from memroute.store.index.index import Index, where_clause
 from memroute.store.index.postings import Position, Postings
 from memroute.text.search import relevance
 from memroute.text.search.parsing import normalise, parse_prompt, parse_query
@@ -17,7 +17,7 @@ from memroute.text.search.synonyms import SYNONYM, Thesaurus
 from memroute.text.stemming import root
 from memroute.text.words import words
 
-_UNENDED = narrowing((), "", ended=False)
+_UNENDED = where_clause((), "", ended=False)
 _CANDIDATES = 60
 _EVERY_WORD_BONUS = 0.15
 _PHRASE_BONUS = 0.5
@@ -49,7 +49,7 @@ def search(
     corrections: dict[str, str] | None = None,
 ) -> list[tuple[StoredEntry, float]]:
     """Find the best matches with their scores. Given `corrections`, fix typos and note them."""
-    among = narrowing(stores, label, ended)
+    among = where_clause(stores, label, ended)
     return index.query(lambda db: Searcher(index, db, among, accept).best(text, limit, corrections))
 
 

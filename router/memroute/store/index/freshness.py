@@ -46,7 +46,9 @@ def suspects(
     return changed, list(known)
 
 
-def change(db: sqlite3.Connection, store: Store, file: str, found: os.stat_result) -> Change | None:
+def detect_change(
+    db: sqlite3.Connection, store: Store, file: str, found: os.stat_result
+) -> Change | None:
     """Read a file and tell how it changed. If its bytes are as indexed, just note its new stamp."""
 
     where = (store.folder, file)

@@ -123,7 +123,7 @@ class Index:
             update.forget(folder, file)
         done, total = 0, sum(found.st_size for _, _, found in suspects)
         for store, file, found in suspects:
-            if change := freshness.change(db, store, file, found):
+            if change := freshness.detect_change(db, store, file, found):
                 self.report_progress(done, total)
                 update = update or self._update(db)
                 update.read(change)
@@ -147,7 +147,7 @@ class Index:
         self, stores: Sequence[str] = (), label: str = "", ended: bool = True
     ) -> list[StoredEntry]:
         """List the winning copies, nearest store first and then in file order."""
-        where, values = narrowing(stores, label, ended)
+        where, values = where_clause(stores, label, ended)
         return self._select(where, *values)
 
     def items_of(self, stores: Collection[str]) -> list[StoredEntry]:
@@ -219,7 +219,7 @@ class Index:
                 pass  # it is computed again next time
         return str(value)
 
-    def tied(self, path: str) -> list[StoredEntry]:
+    def for_path(self, path: str) -> list[StoredEntry]:
         """List the unended entries whose `files` key has this file or a folder above it."""
         parts = path.split("/")
         names = [f"\n{'/'.join(parts[:depth])}\n" for depth in range(1, len(parts) + 1)][-30:]
@@ -229,7 +229,7 @@ class Index:
         )
         return self._select(f"row IN ({among}) AND NOT ended AND NOT hidden", *names)
 
-    def naming(self, file_name: str) -> list[StoredEntry]:
+    def mentioning(self, file_name: str) -> list[StoredEntry]:
         """List the unended entries whose text may hold this file name, unranked."""
         if not self.has_fts5() or not file_name.isascii():
             return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
@@ -260,7 +260,7 @@ def cache_path(project: Project, suffix: str) -> str:
     return os.path.join(cache_folder(), f"{name}-{crc32(seen):08x}{suffix}")
 
 
-def narrowing(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
+def where_clause(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
     """Build a WHERE clause and its values. `label` is a topic or tag, or `=` and a category."""
     where = ["NOT hidden", *([] if ended else ["NOT ended"])]
     values: list[object] = [*stores]

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from memroute.model.entry import StoredEntry
-from memroute.text.search.commonness import EVERYDAY, commonness
 from memroute.text.search.query_terms import (
     IN_HEADING,
     IN_LABELS,
@@ -14,6 +13,7 @@ from memroute.text.search.query_terms import (
     needle,
     position,
 )
+from memroute.text.search.rarity import EVERYDAY, rarity_of
 
 Matches = list[tuple[float, str]]
 
@@ -49,7 +49,7 @@ class Ranker:
         self._forms = []
         self.ideal = 0.0  # the relevance of an entry of usual length with each term once
         for asked in query:
-            scale = _EVERYDAY_WORD if commonness(asked.word) == EVERYDAY else 1.0
+            scale = _EVERYDAY_WORD if rarity_of(asked.word) == EVERYDAY else 1.0
             own = rarity(asked.term)
             self.ideal += scale * own
             # A rare synonym is worth no more than the word that was typed.

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from memroute.model.entry import StoredEntry
-from memroute.text.search.commonness import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, commonness
 from memroute.text.search.query_terms import QueryTerm, Terms, needle, position
+from memroute.text.search.rarity import DISTINCTIVE, EMPTY, EVERYDAY, FAMILIAR, rarity_of
 from memroute.text.search.synonyms import SYNONYM
 
 MAX_SHOWN = 3
@@ -31,7 +31,7 @@ _USUAL_STORE = 200
 def _base_weight(sought: QueryTerm) -> float:
     """Weigh a query term by its word alone, before the store is looked at."""
     if sought.is_word:
-        kind = commonness(sought.word)
+        kind = rarity_of(sought.word)
         is_technical = len(sought.forms) > 1 or not sought.word.isalpha()
         return _NAME if kind == DISTINCTIVE and is_technical else _WEIGHTS[kind]
     # The words of a phrase or of `drop-down` count by themselves too.

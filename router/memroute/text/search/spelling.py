@@ -1,6 +1,6 @@
 """Whether one word may be a mistyping of another."""
 
-from memroute.text.search.commonness import DISTINCTIVE, commonness
+from memroute.text.search.rarity import DISTINCTIVE, rarity_of
 from memroute.text.stemming import root, stem
 from memroute.text.wordlists import QUERY_STOP_WORDS
 
@@ -11,7 +11,7 @@ def may_be_typo(word: str) -> bool:
     return (
         4 <= len(word) <= 30
         and word.isalpha()
-        and (not word.isascii() or commonness(word) == DISTINCTIVE)
+        and (not word.isascii() or rarity_of(word) == DISTINCTIVE)
     )
 
 

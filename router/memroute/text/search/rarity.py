@@ -9,7 +9,7 @@ EMPTY, EVERYDAY, FAMILIAR, DISTINCTIVE = range(4)
 
 
 @lru_cache(maxsize=4096)
-def commonness(word: str) -> int:
+def rarity_of(word: str) -> int:
     """Grade a folded word from `EMPTY` to `DISTINCTIVE`. It may be inflected."""
     is_stop_word = word in wordlists.QUERY_STOP_WORDS or word in wordlists.FOREIGN_STOP_WORDS
     if is_stop_word or "'" in word or (len(word) < 2 and word < "\u0500"):
