@@ -41,6 +41,7 @@ class StoredEntry(Record):
     has_id: bool = False
     text: str  # empty in the ended copy that a move to another scope leaves
     summary: str = ""  # one line that makes sense alone, where the text is not that already
+    lead: str = ""  # the headings that `summary` opens with, before ": ", if it does
     heading: str = ""
     context: str = ""  # further words to find it by, such as a note's frontmatter
     link: str = ""  # the file that an index line points at
@@ -72,7 +73,10 @@ class StoredEntry(Record):
     outcome: str | None = None
     agent: str | None = None
     tags: Sequence[str] = ()
-    files: Sequence[str] = ()
+    files: Sequence[str] = ()  # files, folders and globs
+    always: bool = False  # pinned to the top of every brief
+    on_request: bool = False  # never briefed, but recalled when a prompt asks for it
+    step: int | None = None  # its number in a list whose order matters
     unknown: Sequence[Sequence[str]] = ()  # keys that memroute doesn't know, as written
 
     @property

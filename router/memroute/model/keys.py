@@ -16,6 +16,7 @@ Value = str | list[str]
 # Written where an entry must not inherit its file's date.
 NO_DATE = "none"
 _NOTHING = ("", NO_DATE, "null", "~", "never", "n/a", "-")
+_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _ID = re.compile(r"[\w.-]{1,64}")
 _STATUS_WORDS = {
     **{status: status for status in (*CURRENT, *ENDED)},
@@ -54,6 +55,14 @@ def _read_count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text):
         raise ValueError(f"{text!r} is not a whole number")
     return max(1, int(text))
+
+
+def _read_flag(text: str) -> bool:
+    return _one_of(text.lower(), (*_YES, *_NO)) in _YES
+
+
+def _write_flag(_: bool) -> str:
+    return "true"
 
 
 def _read_date(text: str) -> str | None:
@@ -124,6 +133,9 @@ KEYS = {
     "tags": Key(read=_read_tags, write=list, inherited=True, breaks_ties=True),
     "files": Key(read=_read_list, write=list, inherited=True, breaks_ties=True),
     "agent": Key(inherited=True, breaks_ties=True),
+    "always": Key(read=_read_flag, write=_write_flag, inherited=True, breaks_ties=True),
+    "on_request": Key(read=_read_flag, write=_write_flag, inherited=True),
+    "step": Key(read=_read_count),
 }
 
 

@@ -42,6 +42,7 @@ class Entry(Record):
     recurring: bool
     stale: bool
     summary: str  # one line that makes sense alone
+    always: bool = False  # pinned to the top of every brief
 
 
 class Hit(Entry):

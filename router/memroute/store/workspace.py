@@ -149,6 +149,7 @@ class Workspace:
             recurring=status.is_recurring(item),
             stale=status.is_stale(item, self.today, self.config),
             summary=item.summary or item.text,
+            always=item.always,
         )
 
     def user_path(self, given: str) -> str:
