@@ -115,6 +115,8 @@ def test_a_row_has_the_entry_and_what_its_file_adds(project):
             "memroute": 1,
             "rev": 3,
             "proposes": None,
+            "on_request": False,
+            "step": None,
             "unknown": {"ticket": "OPS 7"},
             "file": "conventions.md",
             "note": False,
