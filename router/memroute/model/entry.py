@@ -77,6 +77,7 @@ class StoredEntry(Record):
     always: bool = False  # pinned to the top of every brief
     on_request: bool = False  # never briefed, but recalled when a prompt asks for it
     step: int | None = None  # its number in a list whose order matters
+    source_line: int | None = None  # where it stood in the file that it was imported from
     unknown: Sequence[Sequence[str]] = ()  # keys that memroute doesn't know, as written
 
     @property

@@ -136,6 +136,7 @@ KEYS = {
     "always": Key(read=_read_flag, write=_write_flag, inherited=True, breaks_ties=True),
     "on_request": Key(read=_read_flag, write=_write_flag, inherited=True),
     "step": Key(read=_read_count),
+    "source_line": Key(read=_read_count, merge=_highest),
 }
 
 
