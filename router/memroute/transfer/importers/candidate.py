@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import cached_property
 
 from memroute.markdown.comment import Comment, split_comment
@@ -15,6 +16,10 @@ from memroute.model.results import Problem
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
+RULES_CATEGORY = "convention"  # of a rule file's entries, unless they are plainly something else
+INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
+_RULE_FILE = rf"{INSTRUCTIONS}|\.mdc$|\.instructions\.md$|/\.\w+/rules/|/\.\w+rules(?:/|$)"
+
 
 class ImportFile:
     """A file to import. `name` is its path relative to the folder that the user named."""
@@ -26,6 +31,7 @@ class ImportFile:
         self.posix_path = path.replace(os.sep, "/")
         self.basename = os.path.basename(path)
         self.stem = os.path.splitext(self.basename)[0]
+        self.holds_rules = re.search(_RULE_FILE, self.posix_path, re.I) is not None
 
     @cached_property
     def front(self) -> Frontmatter:
@@ -41,6 +47,7 @@ class Candidate(Record):
     has_category: bool = False  # the source states the category; otherwise the item's is a hint
     scope: str | None = None  # set if the source says whose it is
     has_subject: bool = False  # its heading is its subject, so equal texts may differ in meaning
+    section: int | None = None  # those of a file that share this number share a category
     label: str = ""  # what other records call it, such as a decision's number
     replaced_by: str = ""  # its successor's label
     file: str | None = None  # its file in the store, if not its category's
@@ -63,6 +70,11 @@ class ImportLog:
     def skip(self, path: str, line: int, kind: str, cause: str) -> None:
         shown = os.fsencode(path).decode(errors="replace")
         self.skipped.append(Problem(path=shown, line=line, kind=kind, message=encodable(cause)))
+
+
+def may_hold(origin: ImportFile, category: str) -> bool:
+    """Tell whether words may suggest this category. All rules speak of agents, so theirs can't."""
+    return category != FALLBACK and not (origin.holds_rules and category in ("agents", "skills"))
 
 
 def draft(text: str, **fields: object) -> StoredEntry:

@@ -8,8 +8,7 @@ from memroute.hosts.claude import auto_memory_folder
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 from memroute.store.walk import original_of
-from memroute.transfer.importers.candidate import ImportFile, ImportLog
-from memroute.transfer.importers.markdown import INSTRUCTIONS
+from memroute.transfer.importers.candidate import INSTRUCTIONS, ImportFile, ImportLog
 
 _MAX_BYTES = 500_000_000  # an export holds many files, each up to the limit for one
 _EXTENSIONS = (".md", ".markdown", ".mdc", ".json", ".jsonl", ".ndjson")

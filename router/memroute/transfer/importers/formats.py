@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 from memroute.transfer.importers import adr, basic_memory, exported, markdown, records
-from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog
+from memroute.transfer.importers.candidate import INSTRUCTIONS, Candidate, ImportFile, ImportLog
 from memroute.transfer.importers.json_rows import Row, looks_like_json, read_rows
 
 _PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)
@@ -26,7 +26,7 @@ def _is_auto_memory(origin: ImportFile) -> bool:
 
 
 _MARKDOWN = (
-    ("instructions", _path_matches(markdown.INSTRUCTIONS), markdown.read),
+    ("instructions", _path_matches(INSTRUCTIONS), markdown.read),
     ("claude-memory", _is_auto_memory, markdown.read),
     ("basic-memory", basic_memory.recognises, basic_memory.read),
     ("adr", adr.recognises, adr.read),

@@ -2,7 +2,9 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from memroute.markdown import labels, prose
 from memroute.markdown.blocks import MARKER
@@ -15,9 +17,16 @@ from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, StoredEntry
 from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
 from memroute.text.display import encodable
 from memroute.text.routing.guess import guess_category
-from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, with_keys
+from memroute.transfer.importers.candidate import (
+    INSTRUCTIONS,
+    RULES_CATEGORY,
+    Candidate,
+    ImportFile,
+    ImportLog,
+    may_hold,
+    with_keys,
+)
 
-INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
 PERSONAL_KINDS = ("user", "feedback")  # Claude Code's types for what it notes about a person
 _DECISIONS = re.compile(r"decision|\badrs?\b|決定|决策|결정", re.I)
 _BLOCK_START = re.compile(r"\s*(?:[>|#<]|```|~~~)")
@@ -108,7 +117,8 @@ def to_candidate(
     item = item.replace(
         id="",
         text=_text(chunk, item),
-        heading=HEADING_JOINT.join(_headings(origin, document, chunk, headings, log)),
+        heading=HEADING_JOINT.join(_headings(document, chunk, item, headings)),
+        files=item.files or _folder_scope(origin, log),
         category=category,
         valid_from=item.valid_from or prose.date_in(origin.front.text("metadata.modified")),
     )
@@ -119,7 +129,19 @@ def to_candidate(
         item = item.replace(weight=ASIDE)  # a progress report's remarks are no rules
     if item.weight == ASIDE and log.config.categories[category].priority == "critical":
         has_category = False  # the router must agree before an aside enters a critical file
-    return candidate.replace(item=_as_task(item, headings), has_category=has_category)
+    section = _section(origin, document, chunk)
+    return candidate.replace(
+        item=_as_task(item, headings), has_category=has_category, section=section
+    )
+
+
+def _section(origin: ImportFile, document: Document, chunk: Chunk) -> int | None:
+    """Number the section of a rule or a numbered item. Other entries are routed one by one."""
+    if not origin.holds_rules and not chunk.marker.strip()[:1].isdigit():
+        return None
+    blocks = document.outline.blocks
+    above = reversed(range(bisect_right(blocks, chunk.start, key=attrgetter("start"))))
+    return next((at for at in above if blocks[at].kind == "heading"), -1)
 
 
 def _text(chunk: Chunk, item: StoredEntry) -> str:
@@ -147,20 +169,24 @@ def _continues_sentence(line: str) -> bool:
 
 
 def _headings(
-    origin: ImportFile, document: Document, chunk: Chunk, headings: list[str], log: ImportLog
+    document: Document, chunk: Chunk, item: StoredEntry, headings: list[str]
 ) -> list[str]:
     """Keep the headings that say what a text is about: a title gives way to its sections."""
     is_title = headings[:1] and f"# {headings[0]}" in map(str.strip, document.source.lines[:30])
     if is_title and not (chunk.shape in ("record", "note") and len(headings) == 1):
         has_section = any(labels.plain(h) not in labels.EMPTY_HEADINGS for h in headings[1:])
         headings = headings[1:] if has_section or _PLAIN_TITLE.search(headings[0]) else headings
+    return headings
+
+
+def _folder_scope(origin: ImportFile, log: ImportLog) -> list[str]:
     project = log.workspace.project
     root, folder = project.root, os.path.dirname(os.path.realpath(origin.path))
     if root and is_within(folder, root) and re.search(INSTRUCTIONS, origin.basename, re.I):
         part = os.path.relpath(folder, root).replace(os.sep, "/")
-        if not part.startswith("."):  # such rules hold in their own folder only
-            return [f"In {part}/: {HEADING_JOINT.join(headings)}".rstrip(": ")]
-    return headings
+        if part != "." and part != ".claude" and "copilot" not in origin.basename:
+            return [f"{part}/"]
+    return []
 
 
 def _category(
@@ -170,7 +196,7 @@ def _category(
     category = document.category
     is_typed = config.category(note_type(origin)) or note_type(origin) in PERSONAL_KINDS
     is_named = category.priority != "critical" and config.category(origin.stem) == category
-    is_plain = category.name == FALLBACK or category.carries_work
+    is_plain = category.carries_work or not may_hold(origin, category.name)
     if not is_plain and (document.is_list or is_typed or is_named):
         return category.name, True
     if _DECISIONS.search(origin.stem) and not category.carries_work:
@@ -179,8 +205,10 @@ def _category(
         if _DECISIONS.search(heading):
             return "architecture", not category.carries_work
         guessed = config.categories[guess_category("", heading, [], config)]
-        if guessed.name != FALLBACK and not guessed.carries_work:
+        if may_hold(origin, guessed.name) and not guessed.carries_work:
             return guessed.name, False
+    if origin.holds_rules:
+        return RULES_CATEGORY, False
     return FALLBACK if is_plain else category.name, False
 
 

@@ -10,18 +10,22 @@ from memroute.model.config import FALLBACK
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, StoredEntry, derived_id
 from memroute.model.store import is_within
-from memroute.recall.find import neighbours
 from memroute.rules.classify import COIN_TOSS, classify
 from memroute.rules.reasons import replaced_by
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted, encodable
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics
-from memroute.transfer.importers.candidate import Candidate, ImportFile, with_keys
+from memroute.transfer.importers.candidate import (
+    RULES_CATEGORY,
+    Candidate,
+    ImportFile,
+    may_hold,
+    with_keys,
+)
 
 _WORK = "active-work"
 _MAX_OPEN_TASKS = 12  # a file with more open tasks than this is a plan or a backlog
-_MAX_COMPARED = 300  # a search for each text's neighbours would slow a larger import
 _SHORT_TEXT = 25  # so few characters may mean different things under different headings
 _ROUTED_CHARACTERS = 2000
 
@@ -53,12 +57,19 @@ def _with_id(candidate: Candidate) -> Candidate:
 
 
 class CandidateRouter:
-    """The router for one import. `everything` has the known candidates too, to size task lists."""
+    """The router for one import. It never looks at the stores, so earlier imports don't sway it.
+
+    `everything` has the known candidates too, to size task lists and to route whole sections.
+    """
 
     def __init__(self, workspace: Workspace, everything: list[Candidate]) -> None:
         self.workspace = workspace
         self.config = workspace.config
-        self._uses_neighbours = len(everything) <= _MAX_COMPARED
+        self._sections: dict[tuple[ImportFile, int], list[Candidate]] = {}
+        for each in everything:
+            if each.section is not None and not each.item.work:
+                self._sections.setdefault((each.origin, each.section), []).append(each)
+        self._section_categories: dict[tuple[ImportFile, int], str] = {}
         tasks = (each for each in everything if each.item.work and not each.item.has_ended)
         self._open_tasks = Counter(task.origin for task in tasks)
         self._latest_date: dict[ImportFile, str] = {}
@@ -79,6 +90,7 @@ class CandidateRouter:
             heading=" ".join(item.heading.split()),
             tags=list(dict.fromkeys(item.tags)),
             valid_from=start,
+            source_line=item.source_line or candidate.line,
             date_is_own=True,
             date_in_prose=False,
             ended=item.ended or (today if item.has_ended else None),
@@ -96,6 +108,8 @@ class CandidateRouter:
         item = candidate.item
         if not item.work and not (candidate.has_category and self._holds_no_work(item.category)):
             category = self._category(candidate)
+            if self._holds_no_work(category) and candidate.section is not None:
+                category = self._section_category((candidate.origin, candidate.section))
             item = item.replace(category=category, work=not self._holds_no_work(category))
             self._open_tasks[candidate.origin] += item.work
         if not item.work:
@@ -108,12 +122,27 @@ class CandidateRouter:
     def _holds_no_work(self, category: str) -> bool:
         return not self.config.categories[category].carries_work
 
+    def _section_category(self, section: tuple[ImportFile, int]) -> str:
+        """Choose the category that most of a section's entries would get alone, else its hint."""
+        if section not in self._section_categories:
+            members = self._sections[section]
+            [(category, votes)] = Counter(map(self._category, members)).most_common(1)
+            is_agreed = votes > len(members) / 2 and self._holds_no_work(category)
+            self._section_categories[section] = category if is_agreed else self._default(members[0])
+        return self._section_categories[section]
+
+    def _default(self, candidate: Candidate) -> str:
+        """Return the source's hint, unless that alone would make an entry critical or work."""
+        hint = self.config.categories[candidate.item.category]
+        if hint.priority != "critical" and not hint.carries_work:
+            return hint.name
+        return RULES_CATEGORY if candidate.origin.holds_rules else FALLBACK
+
     def _category(self, candidate: Candidate) -> str:
         """Choose a category. A sure router beats the source's hint; a critical one needs more."""
         item, categories = candidate.item, self.config.categories
         text = item.text[:_ROUTED_CHARACTERS]
-        near = neighbours(self.workspace, text) if self._uses_neighbours else []
-        verdict = classify(text, near, self.config)
+        verdict = classify(text, (), self.config)
         is_sure = verdict.confidence > self.config.auto_approve_above
         hint = item.category if self._holds_no_work(item.category) else FALLBACK
         is_aside = item.weight <= ASIDE
@@ -124,9 +153,9 @@ class CandidateRouter:
         elif categories[verdict.category].priority == "critical":
             if not is_aside and (is_sure or verdict.category == hint):
                 return verdict.category
-        elif verdict.category != FALLBACK and (is_sure or is_best_guess):
+        elif may_hold(candidate.origin, verdict.category) and (is_sure or is_best_guess):
             return verdict.category
-        return FALLBACK if categories[hint].priority == "critical" else hint
+        return self._default(candidate)
 
     def _is_backlog(self, candidate: Candidate) -> bool:
         """Tell whether a task's list is too long for every brief, or old enough to auto-close."""
