@@ -117,6 +117,7 @@ def test_a_row_has_the_entry_and_what_its_file_adds(project):
             "proposes": None,
             "on_request": False,
             "step": None,
+            "source_line": None,
             "unknown": {"ticket": "OPS 7"},
             "file": "conventions.md",
             "note": False,
