@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from memroute.model.entry import StoredEntry
-from memroute.model.keys import KEYS, Value, is_list_key
+from memroute.model.keys import BRACES, KEYS, Value, is_list_key, split_list
 from memroute.text.display import encodable
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -15,8 +15,8 @@ _PAIR = re.compile(rf"({_KEY})\s*=((?:(?<=[=,\s\[]){_STRING}|\S|\s++(?!{_KEY}\s*
 # Nearly every comment is as memroute wrote it, and is read in a third of the time by these.
 _PLAIN_PAIR = re.compile(r"([a-z_]++)=([\w./,-]++)")
 _PLAIN_PAIRS = re.compile(rf"(?:{_PLAIN_PAIR.pattern} ?)+")
-_ELEMENT = re.compile(rf"\s*+{_STRING}|[^,]+")
-_BARE = re.compile(r'[^\s",<>\\]+')
+_ELEMENT = re.compile(rf"\s*+{_STRING}|(?:{BRACES}|[^,])+")
+_BARE = re.compile(r'[^\s",<>{\\]+')
 
 
 class Comment:
@@ -108,7 +108,7 @@ def _read_list(raw: str) -> list[str]:
         raw = raw[1:-1]
     for element in map(str.strip, _ELEMENT.findall(raw)):
         quoted = element.startswith('"') and element.endswith('"')
-        parts = [f'"{part.strip()}"' for part in element[1:-1].split(",")] if quoted else [element]
+        parts = [f'"{part.strip()}"' for part in split_list(element[1:-1])] if quoted else [element]
         elements += map(_read_text, parts)
     return [element for element in elements if element]
 

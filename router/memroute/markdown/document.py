@@ -9,7 +9,9 @@ from memroute.markdown import partial, prose
 from memroute.markdown.blocks import Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
+from memroute.markdown.markers import END, OPENING
 from memroute.markdown.merges import STRAY_KEYS, conflicts
+from memroute.markdown.rule_scope import SCOPE_KEYS, is_rule_file, scope_fields
 from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, TextFile
 from memroute.model import limits
 from memroute.model.config import FALLBACK, Category, Config
@@ -30,6 +32,7 @@ from memroute.model.store import Store
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
 _NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date")
+_INCLUDES = re.compile(r"(?:\s*+@[\w~./\\-]++)+")  # a host's `@docs/rules.md` lines
 
 
 class Document:
@@ -66,6 +69,8 @@ class Document:
         self.conflicts = conflicts(lines) if may_conflict else {}
         if markup := {number for marked in self.conflicts.values() for number in marked}:
             lines = ["" if number in markup else line for number, line in enumerate(lines)]
+        if not store.writable and OPENING in self.source.text:
+            lines = _without_compiled_block(lines)
         self.front = Frontmatter(lines, store.path(file))
         if self.front.text("verbatim") == "true":  # there, markers in the body are the text
             self.conflicts = {at: ns for at, ns in self.conflicts.items() if at < self.front.body}
@@ -89,7 +94,7 @@ class Document:
             "priority": self._priority,
         }
         self.is_note = self._is_note()
-        self._front_fields = read_keys(
+        self._front_fields = scope_fields(self.front, "" if store.writable else file) | read_keys(
             self.front.values,
             self.category.carries_work,
             lambda key, cause: self._report(self.front.line_of(key), "value", cause),
@@ -211,6 +216,9 @@ class Document:
             return False
         if front.text("type", "metadata.type").lower() in _NOTE_TYPES:
             return True
+        is_hosts = not self.store.writable or self.file.lower().endswith(".mdc")
+        if is_hosts and is_rule_file(front, self.file):
+            return False
         if front.text("name") and front.text("description"):
             return True
         opening = next((b.kind for b in self.outline.blocks if b.kind != "heading"), "item")
@@ -218,7 +226,7 @@ class Document:
 
     def _context(self) -> str:
         """Join the frontmatter's other values, as more words to find its entries by."""
-        keys = [key for key in self.front.values if key not in _NOT_PROSE and key not in KEYS]
+        keys = [key for key in self.front.values if key not in (*_NOT_PROSE, *SCOPE_KEYS, *KEYS)]
         return " ".join(filter(None, (self.front.text(key) for key in keys if "." not in key)))
 
     def _front_date(self) -> str | None:
@@ -279,6 +287,8 @@ class Document:
                 continue
             if chunk.shape != "bullet" and re.fullmatch(STRAY_KEYS, chunk.text):
                 continue  # the other half of a merge of two new files
+            if not self.store.writable and _INCLUDES.fullmatch(chunk.text):
+                continue
             is_preamble = chunk.shape == "paragraph" and chunk.headings in ((), (title,))
             is_the_title = chunk.shape == "record" and len(chunk.headings) == 1
             if self.is_list and chunk.headings[:1] == (title,) and not is_the_title:
@@ -364,3 +374,16 @@ class Document:
         if headings not in self._topics:
             self._topics[headings] = prose.topics_of(headings, self.config)
         return self._topics[headings]
+
+
+def _without_compiled_block(lines: list[str]) -> list[str]:
+    """Blank the block that `compile --into` wrote, so that other lines keep their numbers."""
+    kept = lines.copy()
+    start = None
+    for number, line in enumerate(lines):
+        if line.startswith(OPENING):
+            start = number
+        elif start is not None and line.rstrip() == END:
+            kept[start : number + 1] = [""] * (number + 1 - start)
+            start = None
+    return kept

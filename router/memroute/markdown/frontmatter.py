@@ -13,6 +13,8 @@ from memroute.model.errors import MemrouteError
 from memroute.model.keys import KEYS, Value
 from memroute.text.display import encodable
 
+# Hosts take a bare glob in these, as in `globs: *.ts`, though it is invalid YAML.
+GLOB_KEYS = ("paths", "globs", "applyto", "apply_to", "filematchpattern")
 _KEY_LINE = re.compile(r"""\s*["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](?!//)\s*(.*)""")
 _FOREIGN_KEY = re.compile(r"""[\s{]*["']?([\w -]+?)["']?\s*[=:]""")
 # A first key must follow, or else the text only happens to open with + or {.
@@ -161,7 +163,8 @@ class Frontmatter:
         except (yaml.YAMLError, RecursionError, ValueError) as error:
             cause = getattr(error, "problem", None) or "it can't be parsed"
             fault = f"{name} is invalid YAML ({cause}) and was read as text; put it in quotes"
-            self.faults.append((line, fault))
+            if name not in GLOB_KEYS:
+                self.faults.append((line, fault))
             return _read_leniently(name, rest, more)
         return _flattened(name, loaded)
 

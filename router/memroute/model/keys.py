@@ -17,6 +17,7 @@ Value = str | list[str]
 NO_DATE = "none"
 _NOTHING = ("", NO_DATE, "null", "~", "never", "n/a", "-")
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+BRACES = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
 _ID = re.compile(r"[\w.-]{1,64}")
 _STATUS_WORDS = {
     **{status: status for status in (*CURRENT, *ENDED)},
@@ -85,9 +86,14 @@ def _read_outcome(text: str) -> str:
     return _OUTCOMES[text.lower()]
 
 
+def split_list(text: str, separators: str = ",") -> list[str]:
+    """Split a text at its separators, but not inside the braces of a glob such as `*.{js,ts}`."""
+    return re.findall(rf"(?:{BRACES}|[^{separators}])+", text)
+
+
 def _read_list(value: Value, by_spaces: bool = False) -> list[str]:
     if isinstance(value, str):
-        value = value.split() if by_spaces else re.split("[,;]", value.strip("[]"))
+        value = value.split() if by_spaces else split_list(value.strip("[]"), ",;")
         value = [element.strip(" \"'") for element in value if element.lower() not in _NOTHING]
     return list(filter(None, value))
 
