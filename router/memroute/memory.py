@@ -19,6 +19,7 @@ from memroute.model.results import (
     Hit,
     Imported,
     Problem,
+    Recalled,
     Remembered,
     Restored,
     Route,
@@ -406,17 +407,24 @@ class Memory:
 
         return self._run(briefs.load, agent, max_characters)
 
-    def recall(self, prompt: str, *, exclude: Collection[str] = ()) -> List[Entry]:
-        """Find the few entries, mostly none, that a prompt clearly calls for. `exclude` has ids."""
+    def recall(
+        self, prompt: str, *, exclude: Collection[str] = (), agent: str | None = None
+    ) -> List[Recalled]:
+        """Find the few entries, mostly none, that a prompt clearly calls for.
+
+        `exclude` has ids. With `agent`, that subagent's own entries take part too.
+        """
         from memroute.recall.triggers import PromptTrigger, recall_for
 
-        return self._run(recall_for, PromptTrigger(prompt=prompt), exclude)
+        return self._run(recall_for, PromptTrigger(prompt=prompt), exclude, agent)
 
-    def recall_file(self, path: str, *, exclude: Collection[str] = ()) -> List[Entry]:
-        """Find the entries that apply to a file, failed approaches first. `exclude` has ids."""
+    def recall_file(
+        self, path: str, *, exclude: Collection[str] = (), agent: str | None = None
+    ) -> List[Recalled]:
+        """Find the entries that apply to a file: failed approaches, then the most specific."""
         from memroute.recall.triggers import FileTrigger, recall_for
 
-        return self._run(recall_for, FileTrigger(path=path), exclude)
+        return self._run(recall_for, FileTrigger(path=path), exclude, agent)
 
     def enabled(self) -> bool:
         """Tell whether hooks and the server are switched on here."""

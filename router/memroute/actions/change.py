@@ -26,7 +26,7 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
     if not fields:
         raise UsageError(f"nothing to change in {workspace.find(given).id}; give the new text")
     if "files" in fields:
-        fields["files"] = list(map(workspace.project_path, fields["files"]))
+        fields["files"] = list(map(workspace.path_or_glob, fields["files"]))
     with writing_entry(workspace, given) as (writer, old):
         _refuse_ended(workspace, old)
         new = old.replace(**fields)

@@ -1,5 +1,6 @@
 """Saving a text: gather what is known, let `plan_save` decide, write under the lock, and reply."""
 
+import os
 from collections.abc import Callable
 
 from memroute.actions.proposals import propose_ending
@@ -20,7 +21,7 @@ from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
 from memroute.text.compare.repeats import is_repeat
 from memroute.text.graph.network import entry_graph
-from memroute.text.mentions import named_files
+from memroute.text.mentions import absolute_paths, named_files
 
 _MOST_NAMED_FILES = 5
 
@@ -54,10 +55,11 @@ def _target(workspace: Workspace, request: Request) -> Store:
 
 def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
     """Look up all that a plan needs. The slow parts, a search and git, are done only here."""
-    files = list(map(workspace.project_path, request.files))
+    files = list(map(workspace.path_or_glob, request.files))
     root, names = workspace.project.root, named_files(request.text)[:_MOST_NAMED_FILES]
     if root and store.scope != "global":  # so that the loss of a file that it names is noticed
         files += [paths[0] for paths in map(Codebase(root).matches, names) if len(paths) == 1]
+        files += _named_absolutely(workspace, request.text, root)
     known = Known(
         store=store.folder,
         new_id=random_id(),
@@ -65,6 +67,13 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
         similar=neighbours(workspace, request.text),
     )
     return _refreshed(workspace, request, known)
+
+
+def _named_absolutely(workspace: Workspace, text: str, root: str) -> list[str]:
+    """List the project's paths that a text names in a way that holds in this clone only."""
+    named = [workspace.user_path(path) for path in absolute_paths(text, root)[:_MOST_NAMED_FILES]]
+    paths = [workspace.project_path(path) for path in named if os.path.lexists(path)]
+    return [path for path in paths if path != "." and not os.path.isabs(path)]
 
 
 def _refreshed(workspace: Workspace, request: Request, known: Known) -> Known:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from memroute.model import limits
 from memroute.model.dates import parse_date
 from memroute.model.entry import CURRENT, ENDED, StoredEntry
 from memroute.model.record import Record
@@ -98,6 +99,21 @@ def _read_list(value: Value, by_spaces: bool = False) -> list[str]:
     return list(filter(None, value))
 
 
+def _read_files(value: Value) -> list[str]:
+    """Read paths and globs. A comma inside braces, as in `*.{ts,tsx}`, separates nothing."""
+    if isinstance(value, str) and not value.startswith("["):
+        value += ","  # so that `*.[ch]` is not taken for the end of a list
+    files: list[str] = []
+    waiting: list[str] = []
+    for element in _read_list(value):
+        waiting.append(element)
+        joined = ",".join(waiting)
+        if joined.count("{") <= joined.count("}") or len(joined) > limits.GLOB_CHARACTERS:
+            files.append(joined)
+            waiting = []
+    return files + waiting
+
+
 def _read_tags(value: Value) -> list[str]:
     by_spaces = "," not in value and ";" not in value
     return [tag.removeprefix("#") for tag in _read_list(value, by_spaces)]
@@ -137,7 +153,7 @@ KEYS = {
     "last_seen": Key(read=_read_date, merge=_highest, pooled=True),
     "outcome": Key(read=_read_outcome, inherited=True, breaks_ties=True),
     "tags": Key(read=_read_tags, write=list, inherited=True, breaks_ties=True),
-    "files": Key(read=_read_list, write=list, inherited=True, breaks_ties=True),
+    "files": Key(read=_read_files, write=list, inherited=True, breaks_ties=True),
     "agent": Key(inherited=True, breaks_ties=True),
     "always": Key(read=_read_flag, write=_write_flag, inherited=True, breaks_ties=True),
     "on_request": Key(read=_read_flag, write=_write_flag, inherited=True),

@@ -52,6 +52,12 @@ class Hit(Entry):
     via: str | None = None  # why `expand` added it
 
 
+class Recalled(Entry):
+    """An entry that a prompt or a file calls for."""
+
+    why: str
+
+
 class Route(Record):
     """Where a text belongs, how sure the router is (0 to 100), and the cues that decided."""
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from memroute.model.store import STORE_NAME
 from memroute.project.git import git, git_or_none
+from memroute.text import globs
 
 # Memory itself, and prose, would keep every name alive.
 _CODE = ("--", ".", f":(exclude,glob)**/{STORE_NAME}/**", ":(exclude)*.md")
@@ -29,9 +30,12 @@ class Codebase:
         self.has_git = os.path.exists(os.path.join(root, ".git"))
 
     def matches(self, named: str) -> list[str]:
-        """List the existing files whose path is `named`, or ends with it."""
+        """List the existing files whose path is `named`, ends with it, or matches it as a glob."""
         if self._exists(named):
             return [named]
+        if globs.is_glob(named):
+            paths = (path for alike in self._by_name.values() for path in alike)
+            return [path for path in paths if globs.matches(named, path)]
         alike = self._by_name.get(named.rpartition("/")[2], ())
         return [path for path in alike if is_path_suffix(named, path) and self._exists(path)]
 

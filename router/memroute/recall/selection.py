@@ -33,7 +33,7 @@ class Selection:
         self.ended = filters.all or filters.as_of is not None
         self._day = filters.as_of
         self._agent = filters.agent and filters.agent.casefold()
-        self.file = filters.file and workspace.project_path(filters.file)
+        self.file = filters.file and workspace.path_or_glob(filters.file)
 
     def accept(self, item: StoredEntry) -> StoredEntry | None:
         workspace = self.workspace

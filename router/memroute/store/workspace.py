@@ -167,3 +167,13 @@ class Workspace:
             if root and is_within(spelling, root):
                 return os.path.relpath(spelling, root).replace(os.sep, "/")
         return given
+
+    def path_or_glob(self, given: str) -> str:
+        """Spell a value of `--file` as memories do. A glob counts from the root, as it is typed."""
+        from memroute.text import globs
+
+        if not globs.is_glob(given) or os.path.lexists(self.user_path(given)):
+            return self.project_path(given)
+        if cause := globs.refusal(given):
+            raise UsageError(cause)
+        return self.project_path(given) if os.path.isabs(given) else given.removeprefix("./")

@@ -59,7 +59,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         *(changing.edit, changing.move, changing.forget, changing.reopen),
         *(changing.approve, changing.reject),
     ],
-    "Explore": [reading.history, reading.route, graph.link, graph.graph, graph.viz],
+    "Explore": [reading.recall, reading.history, reading.route, graph.link, graph.graph, graph.viz],
     "Inspect (changes nothing)": [upkeep.status, upkeep.check, upkeep.audit, setup.doctor],
     "Maintain": [upkeep.tidy, upkeep.compile_],
     "Move in and out": [transfer.import_, transfer.export],

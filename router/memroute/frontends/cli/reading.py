@@ -61,6 +61,21 @@ def load(session: Session) -> None:
 
 
 @click.command(cls=QueryCommand)
+@click.argument("prompt", nargs=-1)
+@click.option("--file", type=click.Path(), help="A file that the agent reads or edits.")
+@click.option("--agent", metavar="NAME", help="As this subagent, with its own memories too.")
+def recall(session: Session, prompt: tuple[str, ...], file: str | None, agent: str | None) -> None:
+    """Show what a hook would say at a prompt or a file, and why."""
+    if not prompt and not file:
+        raise click.UsageError("give a prompt, or --file PATH")
+    memory = session.memory
+    found = memory.recall(read_text(prompt), agent=agent) if prompt else []
+    if file:
+        found += memory.recall_file(file, exclude={entry.id for entry in found}, agent=agent)
+    session.reply(found, lambda _: views.recalled(found) if found else _note_silence())
+
+
+@click.command(cls=QueryCommand)
 @click.argument("text", nargs=-1, required=True)
 def route(session: Session, text: tuple[str, ...]) -> None:
     """Say where a text would go, and why. Saves nothing."""
@@ -71,4 +86,9 @@ def _note_no(what: str, filters: dict[str, Any]) -> list[str]:
     """Say on standard error that nothing was found, so that a pipe gets only entries."""
     hint = "" if filters.get("all") else " --all includes ended ones."
     click.echo(f"No {what}.{hint}", err=True)
+    return []
+
+
+def _note_silence() -> list[str]:
+    click.echo("A hook would say nothing. `memroute search WORDS` finds looser matches.", err=True)
     return []

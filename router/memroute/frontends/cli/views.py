@@ -4,8 +4,19 @@ import shlex
 from collections.abc import Iterator
 
 from memroute.frontends.cli.terminal import dim, short_path, strong
+from memroute.markdown.markers import hook_line
 from memroute.model.entry import ENDED, GENERAL
-from memroute.model.results import Compiled, Entry, Hit, Problem, Remembered, Route, Status, Tidied
+from memroute.model.results import (
+    Compiled,
+    Entry,
+    Hit,
+    Problem,
+    Recalled,
+    Remembered,
+    Route,
+    Status,
+    Tidied,
+)
 from memroute.text.display import clip, counted, excerpt, printable
 
 _WIDTH = 220
@@ -40,6 +51,12 @@ def hits(found: list[Hit], query: str) -> Iterator[str]:
         yield " " * (len(hit.id) + 2) + dim(f"{location(hit)} ({', '.join(_labels(hit))})")
         if hit.via:
             yield " " * (len(hit.id) + 2) + dim(f"via {hit.via}")
+
+
+def recalled(found: list[Recalled]) -> Iterator[str]:
+    for entry in found:
+        yield f"- {printable(hook_line(entry))}"
+        yield dim(f"  {printable(entry.why)} ({location(entry)})")
 
 
 def details(entry: Entry) -> Iterator[str]:

@@ -12,7 +12,7 @@ from memroute.frontends.hooks.session import SessionLog
 from memroute.hosted import HostedMemory
 from memroute.hosts import claude
 from memroute.hosts.events import Event, Kind, Reply
-from memroute.model.results import Entry
+from memroute.model.results import Recalled
 from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Hook:
         self.session.add("briefed")
         return f"{_LABEL}\n\n{brief.text}" if brief.ids else ""
 
-    def list_unseen(self, heading: str, entries: list[Entry]) -> str:
+    def list_unseen(self, heading: str, entries: list[Recalled]) -> str:
         """List as context the entries that the model has not seen, and mark them as shown."""
         new = self.session.claim([entry.id for entry in entries]) if entries else []
         if not new:

@@ -17,6 +17,7 @@ from memroute.recall.brief.lines import clipped_text, entry_line
 from memroute.recall.brief.user_template import Render, TemplateError, untrusted_template
 from memroute.text.credentials import masked
 from memroute.text.display import inert, printable, units
+from memroute.text.globs import is_glob
 from memroute.text.mentions import named_files
 
 _TRUNCATED = "(cut to fit; see `memroute list`)\n"
@@ -135,7 +136,7 @@ class Renderer:
             return []
         mentioned = [path for path in named_files(item.text)[:5] if "/" in path and not item.work]
         mentioned = [path for path in mentioned if self._file_exists(path.rpartition("/")[0])]
-        named = [*item.files[:5], *mentioned]
+        named = [*(name for name in item.files[:5] if not is_glob(name)), *mentioned]
         return [path for path in dict.fromkeys(named) if not self._file_exists(path)]
 
     def _file_exists(self, path: str) -> bool:

@@ -12,7 +12,7 @@ from memroute.store.index.index import Index, where_clause
 from memroute.store.index.postings import Position, Postings
 from memroute.text.search import relevance
 from memroute.text.search.parsing import normalise, parse_prompt, parse_query
-from memroute.text.search.query_terms import QueryTerm, Terms
+from memroute.text.search.query_terms import QueryTerm, Terms, needle
 from memroute.text.search.synonyms import SYNONYM, Thesaurus
 from memroute.text.stemming import root
 from memroute.text.words import words
@@ -53,8 +53,8 @@ def search(
     return index.query(lambda db: Searcher(index, db, among, accept).best(text, limit, corrections))
 
 
-def relevant_to(index: Index, prompt: str, accept: Accept) -> list[StoredEntry]:
-    """Find the few unended entries that are clearly relevant to a prompt."""
+def relevant_to(index: Index, prompt: str, accept: Accept) -> list[tuple[StoredEntry, list[str]]]:
+    """Find the few unended entries that clearly bear on a prompt, each with the words that do."""
     return index.query(lambda db: Searcher(index, db, _UNENDED, accept).relevant_to(prompt))
 
 
@@ -101,11 +101,13 @@ class Searcher:
         )
         return hits[:limit]
 
-    def relevant_to(self, prompt: str) -> list[StoredEntry]:
+    def relevant_to(self, prompt: str) -> list[tuple[StoredEntry, list[str]]]:
         query = relevance.most_informative(parse_prompt(prompt, self.thesaurus), _PROMPT_TERMS)
         doc_counts = self._doc_counts(query)
         self._collect(self._close_matches(doc_counts, _PROMPT_MATCHES), _PROMPT_CANDIDATES)
-        return relevance.choose(query, self._found.values(), doc_counts, self.postings.size())
+        chosen = relevance.choose(query, self._found.values(), doc_counts, self.postings.size())
+        held = {item.id: terms for item, terms in self._found.values()}
+        return [(item, _words_found(query, held[item.id])) for item in chosen]
 
     def alike(self, text: str, limit: int) -> list[StoredEntry]:
         query = parse_query(text[:_MAX_QUERY], self.thesaurus)
@@ -221,6 +223,12 @@ class Searcher:
         items = self.postings.items() if symbols else ()
         holding = (self.accept(item) for item in items if symbols in normalise(item.text))
         return [(item, 1.0) for item in holding if item][:limit]
+
+
+def _words_found(query: list[QueryTerm], terms: Terms) -> list[str]:
+    """List the words of a query that an entry has, in any of their forms."""
+    held = terms.text + terms.heading + terms.labels
+    return sorted(part.word for part in query if any(needle(form) in held for form in part.forms))
 
 
 def _location(item: StoredEntry, step: int = 0) -> tuple[str, str, int, str]:

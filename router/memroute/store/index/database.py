@@ -20,23 +20,35 @@ CREATE TABLE entries (
     row INTEGER PRIMARY KEY, store TEXT, file TEXT, line INTEGER,
     key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, repeat INTEGER,
     about TEXT,  -- its category and topics, each between line breaks
-    paths TEXT,  -- its files, likewise
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
     id TEXT, hidden INTEGER DEFAULT 0, merged TEXT  -- what the rules for copies made of it
 );
 -- The item and its search terms. They stand apart, so that lines are cheap to shift.
 CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT, text TEXT, heading TEXT, labels TEXT);
+-- The paths that each entry applies to. See model/ties.py.
+CREATE TABLE ties (key TEXT, literal TEXT, row INTEGER, tie TEXT);
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);
 CREATE INDEX by_key ON entries (key);
 CREATE INDEX by_id ON entries (id);
 CREATE INDEX by_repeat ON entries (repeat);
 CREATE INDEX open_work ON entries (file) WHERE work AND NOT ended;
-CREATE INDEX with_paths ON entries (paths) WHERE paths IS NOT NULL;
+CREATE INDEX ties_by_key ON ties (key, literal);
+CREATE INDEX ties_by_row ON ties (row);
 CREATE INDEX upkeep ON entries (due) WHERE due IS NOT NULL;
 CREATE INDEX doubled ON entries (file) WHERE merged IS NOT NULL
 """
-_TABLE_NAMES = ("settings", "files", "contents", "entries", "vocabulary", "terms", "facts", "memos")
+_TABLE_NAMES = (
+    "settings",
+    "files",
+    "contents",
+    "entries",
+    "vocabulary",
+    "terms",
+    "facts",
+    "ties",
+    "memos",
+)
 # The tokenizer splits what `parsing.terms` gives at its spaces only.
 _FTS5 = """
 CREATE VIRTUAL TABLE terms USING fts5(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
+from memroute.model import limits, ties
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
+_MOST_KEYS = 500
 
 
 class Index:
@@ -140,8 +142,12 @@ class Index:
     def _select(self, where: str, *values: object) -> list[StoredEntry]:
         sql = f"{rows.SELECT} WHERE {where}"
         items = self.query(lambda db: rows.decode_all(db.execute(sql, values)))
+        return sorted(items, key=self._position())
+
+    def _position(self) -> Callable[[StoredEntry], tuple[int, str, int]]:
+        """Make the sort key for entries: the nearest store first, and then file order."""
         order = {store.folder: number for number, store in enumerate(self.project.readable)}
-        return sorted(items, key=lambda item: (order.get(item.store, 0), item.file, item.line))
+        return lambda item: (order.get(item.store, 0), item.file, item.line)
 
     def items(
         self, stores: Sequence[str] = (), label: str = "", ended: bool = True
@@ -219,25 +225,20 @@ class Index:
                 pass  # it is computed again next time
         return str(value)
 
-    def for_path(self, path: str) -> list[StoredEntry]:
-        """List the unended entries whose `files` key has this file or a folder above it."""
-        parts = path.split("/")
-        names = [f"\n{'/'.join(parts[:depth])}\n" for depth in range(1, len(parts) + 1)][-30:]
-        holds = " OR ".join(["instr(paths, ?)"] * len(names))
-        among = (
-            f"SELECT row FROM entries INDEXED BY with_paths WHERE paths IS NOT NULL AND ({holds})"
-        )
-        return self._select(f"row IN ({among}) AND NOT ended AND NOT hidden", *names)
+    def tied_to(self, path: str) -> list[tuple[StoredEntry, ties.Tie]]:
+        """List the unended entries that apply to a path, each with its most specific tie."""
 
-    def mentioning(self, file_name: str) -> list[StoredEntry]:
-        """List the unended entries whose text may hold this file name, unranked."""
-        if not self.has_fts5() or not file_name.isascii():
-            return self._select("instr(data, ?) AND NOT ended AND NOT hidden", file_name)
-        from memroute.text.search.parsing import name_terms
+        def find(db: sqlite3.Connection) -> list[tuple[StoredEntry, ties.Tie]]:
+            closest = _closest_ties(db, path)
+            among = f"row IN ({', '.join(map(str, closest))}) AND NOT ended AND NOT hidden"
+            numbers = [
+                row for (row,) in db.execute(f"SELECT row FROM entries WHERE {among} ORDER BY row")
+            ]
+            items = rows.decode_all(db.execute(f"{rows.SELECT} WHERE {among} ORDER BY row"))
+            return [(item, closest[row]) for item, row in zip(items, numbers, strict=True)]
 
-        among = "SELECT rowid FROM terms WHERE terms MATCH ?"
-        where = f"row IN ({among}) AND NOT ended AND NOT hidden"
-        return self._select(where, f'text: "{name_terms(file_name)}"')
+        position = self._position()
+        return sorted(self.query(find), key=lambda pair: position(pair[0]))
 
     def due(self, folder: str, file: str, day: str) -> list[StoredEntry]:
         """List the entries of a file that its upkeep may have to date or archive on `day`."""
@@ -251,6 +252,28 @@ class Index:
 
     def has_fts5(self) -> bool:
         return self.query(database.has_fts5)
+
+
+def _closest_ties(db: sqlite3.Connection, path: str) -> dict[int, ties.Tie]:
+    """Match a path against the few ties that its names let through. Give the best of each row."""
+    keys = list(dict.fromkeys(ties.keys(path)))[-_MOST_KEYS:]
+    sql = (
+        f"SELECT tie, group_concat(row) FROM ties WHERE key IN ({', '.join('?' * len(keys))})"
+        " AND instr(?, literal) GROUP BY tie ORDER BY length(literal) DESC, tie"
+    )
+    matched: dict[int, list[ties.Tie]] = {}
+    tried: set[str] = set()
+    for stored, numbers in db.execute(sql, (*keys, ties.framed(path))):
+        tie = ties.Tie._of(rows.from_json(stored))
+        if tie.expression or tie.unless:
+            needed = tried.union([tie.expression], tie.unless)
+            if len(needed) > limits.GLOBS_TRIED:
+                continue
+            tried = needed
+        if tie.matches(path):
+            for row in numbers.split(","):
+                matched.setdefault(int(row), []).append(tie)
+    return {row: best for row, found in matched.items() if (best := ties.closest(found))}
 
 
 def cache_path(project: Project, suffix: str) -> str:

@@ -14,9 +14,11 @@ from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
 from memroute.rules.copies import pooled_fields, resolve
 from memroute.rules.status import upkeep_day
+from memroute.rules.triggers import ties_of
 from memroute.store.index import rows
 from memroute.store.index.database import has_fts5
 from memroute.store.index.freshness import Change
+from memroute.text import globs
 from memroute.text.compare.repeats import repeat_hash
 from memroute.text.credentials import find_credentials, mask
 from memroute.text.routing.topics import detect_topics
@@ -74,7 +76,11 @@ class Update:
                 document = self._parse_in_part(change) or Document(
                     change.raw, store, file, self.config
                 )
-                return document, [*document.problems, *_credentials(document)]
+                return document, [
+                    *document.problems,
+                    *_credentials(document),
+                    *_refused_globs(document),
+                ]
             except sqlite3.Error:
                 raise
             except Exception as error:  # one bad file may cost that file, and no more
@@ -141,8 +147,8 @@ class Update:
         self._insert(new)
         if self._has_fts5:
             self.db.executemany(_UNINDEX, gone)
-        for table in ("entries", "facts"):
-            self.db.executemany(f"DELETE FROM {table} WHERE rowid = ?", gone)
+        for table in ("entries", "facts", "ties"):
+            self.db.executemany(f"DELETE FROM {table} WHERE row = ?", gone)
         self._keys.update((folder, key) for places in old.values() for _, _, key in places)
 
     def _insert(self, new: list[tuple[StoredEntry, str]]) -> None:
@@ -151,23 +157,25 @@ class Update:
         topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
         hashes = [repeat_hash(item.text) for item in items]
         worded = [index_terms(self._masked(item.text)) for item in items]
-        entries, facts = [], []
+        entries, facts, ties = [], [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
-            about, paths, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
+            about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
             state = (item.has_id, item.has_ended, item.work, not item.text)
-            keys = (repeat, about, paths, upkeep_day(item, self.config))
+            keys = (repeat, about, upkeep_day(item, self.config))
             entries.append(place + state + keys)
             heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
+            ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in ties_of(item)]
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work, hidden,"
-            " repeat, about, paths, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " repeat, about, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
+        self.db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
 
     def _masked(self, text: str) -> str:
         return mask(text) if self._has_credentials or "\n" in text else text
@@ -217,17 +225,10 @@ class Update:
 
 
 @lru_cache(maxsize=4096)
-def _labels(
-    category: str, tags: tuple[str, ...], files: tuple[str, ...]
-) -> tuple[str, str | None, str]:
-    """Make an entry's `about`, `paths` and `labels` columns."""
+def _labels(category: str, tags: tuple[str, ...], files: tuple[str, ...]) -> tuple[str, str]:
+    """Make an entry's `about` and `labels` columns."""
     about = list(dict.fromkeys(map(str.casefold, tags)))
-    paths = "\n".join(["", *files, ""]) if files else None
-    return (
-        "\n".join(["", f"={category}", *about, ""]),
-        paths,
-        index_terms(" ".join([*about, *files])),
-    )
+    return "\n".join(["", f"={category}", *about, ""]), index_terms(" ".join([*about, *files]))
 
 
 def _is_of(document: Document, change: Change) -> bool:
@@ -251,3 +252,11 @@ def _credentials(document: Document) -> Iterator[Problem]:
             cause = f"holds a credential ({credential.kind}); remove it and revoke it"
             at = document.source.number(number) + 1
             yield Problem(path=path, line=at, kind="credential", message=cause)
+
+
+def _refused_globs(document: Document) -> Iterator[Problem]:
+    """Report each glob that can't be used, at the first entry that has it."""
+    first = {name: item for item in reversed(document.items) for name in item.files}
+    for name, item in first.items():
+        if cause := globs.refusal(name):
+            yield Problem(path=item.path, line=item.line, kind="glob", message=cause)

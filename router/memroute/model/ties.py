@@ -1,0 +1,47 @@
+"""A `Tie` is a file, folder or glob that an entry is about, in a form that is cheap to match."""
+
+import re
+from collections.abc import Sequence
+
+from memroute.model.record import Record
+
+# A tie's `specificity`. That of a folder or a glob is lower, and grows with its depth.
+THE_FILE, NAMED_FILE = 100, 90
+ANY_NAME = "*"
+
+
+class Tie(Record):
+    """One way in which an entry may apply to a path. The index keeps them all."""
+
+    name: str  # as the author wrote it
+    origin: str  # "files", "text" or "heading"
+    key: str  # is among the `keys` of every path that it matches
+    literal: str  # is part of every such path, once that is `framed`
+    expression: str = ""  # must be found in the path too
+    unless: Sequence[str] = ()  # expressions of the negated globs, none of which may be found
+    specificity: int
+    needs_scope: bool = False  # it counts only where one of the entry's `files` matches too
+
+    def matches(self, path: str) -> bool:
+        if self.literal not in framed(path):
+            return False
+        is_found = not self.expression or re.search(self.expression, path)
+        return bool(is_found) and not any(re.search(other, path) for other in self.unless)
+
+
+def framed(path: str) -> str:
+    """Put `//` at both ends of a path, so that a plain substring can match at either end."""
+    return f"//{path.strip('/')}//"
+
+
+def keys(path: str) -> list[str]:
+    """List what the ties of a path may be filed under: each name in it, and each extension."""
+    names = path.split("/")
+    return [ANY_NAME, *names, *(f"*.{name.rpartition('.')[2]}" for name in names if "." in name)]
+
+
+def closest(matching: Sequence[Tie]) -> Tie | None:
+    """Pick the most specific of an entry's ties that match a path, if they count."""
+    if all(tie.needs_scope for tie in matching):
+        return None
+    return max(matching, key=lambda tie: tie.specificity)
