@@ -20,7 +20,7 @@ from support import COMMAND, line_with
 
 ENTRY_KEYS = {
     *("id", "text", "heading", "category", "scope", "status", "path", "line", "valid_from"),
-    *("valid_until", "ended", "tags", "files", "outcome", "agent", "seen", "supersedes"),
+    *("valid_until", "ended", "tags", "files", "outcome", "agent", "seen", "supersedes", "always"),
     *("recurring", "stale", "reason", "last_seen", "summary"),
 }
 
