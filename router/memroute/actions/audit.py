@@ -1,18 +1,21 @@
 """`audit`: entries that may no longer be true or useful, each with its fix. It changes nothing."""
 
+import posixpath
 import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
 from memroute.project.codebase import Codebase, is_path_suffix
 from memroute.recall.brief.lines import masked_summary
-from memroute.rules import status
+from memroute.rules import pairs, status
 from memroute.store.workspace import Workspace
 from memroute.text.compare.conflicts import classify_pair
+from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.compare.terms import plain_words, terms
 from memroute.text.credentials import mask
 from memroute.text.display import clip, counted
@@ -21,20 +24,21 @@ from memroute.text.mentions import named_files, named_identifiers
 _EXPIRES_WITHIN_DAYS = 14
 _COMPARED_WITH = 3  # the earlier entries that each one is compared with
 _COMMON_TERM = 60  # a term in more entries than this says little about which are alike
+_DISOWNING = r"\b(?:not|instead(?: of)?|formerly|previously|was|old|removed|deleted|replaces)"
 
 
 def audit(workspace: Workspace) -> list[Problem]:
-    dated = map(
-        workspace.with_status, filter(workspace.is_stored, workspace.index.items(ended=False))
-    )
+    dated = map(workspace.with_status, workspace.index.items(ended=False))
     items = [item for item in dated if status.is_current(item) and item.weight > FILLER]
+    stored = list(filter(workspace.is_stored, items))
     findings = [
-        *_pair_findings(items),
-        *(found for item in items for found in _date_findings(workspace, item)),
+        *_pair_findings(workspace, items),
+        *(found for item in stored for found in _date_findings(workspace, item)),
     ]
     if root := workspace.project.root:
-        about_code = [item for item in items if item.scope != "global"]
-        findings += _code_findings(Codebase(root), about_code)
+        code = Codebase(root)
+        findings += _code_findings(code, [item for item in stored if item.scope != "global"])
+        findings += _source_findings(code, [i for i in items if not workspace.is_stored(i)])
     return sorted(findings, key=lambda found: (found.path, found.line, found.kind))
 
 
@@ -62,8 +66,25 @@ def _date_findings(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]
         yield _finding(item, "stale", f"has not been mentioned for {days}", fix)
 
 
-def _pair_findings(items: list[StoredEntry]) -> Iterator[Problem]:
-    """Report duplicates and contradictions, comparing each entry with a few similar older ones."""
+def _pair_findings(workspace: Workspace, items: list[StoredEntry]) -> Iterator[Problem]:
+    """Report the clear disagreements, and what a save may repeat or contradict."""
+    reported: set[frozenset[str]] = set()
+    clear = ((first, second, "contradiction") for first, second in pairs.disagreeing(items))
+    for first, second, kind in chain(clear, _alike(workspace, items)):
+        # A rule that stands in several hosts' files is one rule.
+        texts = frozenset(repeat_key(pairs.claim(item)) for item in (first, second))
+        if kind == "duplicate":
+            yield from _duplicate(workspace, first, second)
+        elif texts not in reported:
+            reported.add(texts)
+            what = f"may contradict {_quoted(second)} ({_name(workspace, second)})"
+            yield _finding(first, kind, what, _settlement(workspace, first, second))
+
+
+def _alike(
+    workspace: Workspace, items: list[StoredEntry]
+) -> Iterator[tuple[StoredEntry, StoredEntry, str]]:
+    """Compare each entry with a few similar older ones. The one that prevails comes first."""
     ordered = sorted(
         (i for i in items if i.weight > ASIDE and not i.text.startswith("[[")),
         key=lambda i: i.valid_from or "",
@@ -75,34 +96,87 @@ def _pair_findings(items: list[StoredEntry]) -> Iterator[Problem]:
             old for term in sorted(own) for old in by_term.get(term, ())[-_COMMON_TERM:]
         )
         for old in (ordered[other] for other, _ in shared.most_common(_COMPARED_WITH)):
-            if found := _compare(old, item):
-                yield found
+            if kind := _compare(workspace, old, item):
+                yield *pairs.by_precedence(item, old), kind
                 break
         for term in own:
             by_term.setdefault(term, []).append(at)
 
 
-def _compare(old: StoredEntry, new: StoredEntry) -> Problem | None:
-    if old.agent != new.agent or old.id in (new.supersedes, new.id):
+def _compare(workspace: Workspace, old: StoredEntry, new: StoredEntry) -> str | None:
+    if not pairs.share_a_case(old, new):
         return None
-    # Lines of one document are meant to stand together, however alike they look.
-    is_one_text = _origin(old) is not None and _origin(old) == _origin(new)
-    kind = classify_pair(old.text, new.text, strict=is_one_text)
-    where = f"{_quoted(old)} ({old.id})"
-    if kind == "duplicate" and old.outcome == new.outcome:
-        return _finding(new, kind, f"says much the same as {where}", f"`memroute forget {new.id}`")
-    if kind:
-        fix = f"If the older is outdated: `memroute forget {old.id} --reason 'by {new.id}'`"
-        return _finding(new, "contradiction", f"may contradict {where}", fix)
-    return None
+    texts = pairs.claim(old), pairs.claim(new)
+    if pairs.origin(old) and pairs.origin(new):
+        # The lines of documents often look alike, and only a repeat within a store is a fault.
+        are_stored = workspace.is_stored(old) and workspace.is_stored(new)
+        kind = "duplicate" if are_stored and is_repeat(*texts) else None
+    else:
+        kind = classify_pair(*texts)
+    return "contradiction" if kind and old.outcome != new.outcome else kind
 
 
-def _origin(item: StoredEntry) -> str | None:
-    """Name the document that an entry was typed in or imported from."""
-    for key, source in item.unknown:
-        if key == "source":
-            return source
-    return None if item.has_id else item.path
+def _duplicate(workspace: Workspace, first: StoredEntry, second: StoredEntry) -> Iterator[Problem]:
+    """Advise forgetting the older of two, but never the team's copy for a personal one."""
+    if pairs.standing(second, first) == "global":
+        return  # it serves other projects too
+    if not workspace.is_stored(second) or (first.scope, second.scope) == ("private", "project"):
+        first, second = second, first
+    what = f"says much the same as {_quoted(first)} ({_name(workspace, first)})"
+    yield _finding(second, "duplicate", what, f"`memroute forget {second.id}`")
+
+
+def _settlement(workspace: Workspace, first: StoredEntry, second: StoredEntry) -> str:
+    """Advise how to end a disagreement, in which `first` prevails if either does."""
+    side = pairs.standing(second, first)
+    if side == "global":
+        return "The project's rule wins here, and the global one still holds elsewhere"
+    if (first.scope, second.scope) == ("private", "project"):
+        share = f"`memroute move {first.id} --scope project`"
+        return f"If yours is for the whole team: {share}. If not: `memroute forget {first.id}`"
+    if side == "older":
+        return f"If the older is outdated: {_ending(workspace, second, first)}"
+    if not (workspace.is_stored(first) or workspace.is_stored(second)):
+        return "Correct the line that is wrong"
+    endings = _ending(workspace, second, first), _ending(workspace, first, second)
+    return f"End the one that is wrong: {', or '.join(endings)}"
+
+
+def _ending(workspace: Workspace, item: StoredEntry, winner: StoredEntry) -> str:
+    """Say how to end an entry in favour of another. One in a source can only be overridden."""
+    if workspace.is_stored(item):
+        return f"`memroute forget {item.id} --reason 'by {winner.id}'`"
+    edit = f"edit {_name(workspace, item)}"
+    if not workspace.is_stored(winner):
+        return edit
+    text = shlex.quote(winner.text) if _is_quotable(winner.text) else "TEXT"
+    return f"{edit} or override it with `memroute remember {text} --supersedes {item.id}`"
+
+
+def _name(workspace: Workspace, item: StoredEntry) -> str:
+    """Name a stored entry by its id, and one in a source by its file and line."""
+    return item.id if workspace.is_stored(item) else f"{item.file}:{item.line}"
+
+
+def _source_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
+    """Report the paths in sources that git once tracked. Others may be examples, or not ours."""
+    reported = set()
+    for item in items:
+        for named in named_files(item.text):
+            if "/" not in named or named in reported or code.matches(named):
+                continue
+            if re.search(rf"(?i){_DISOWNING}\W{{1,6}}{re.escape(named)}", item.text):
+                continue
+            fix = f"Edit {item.file}:{item.line}"
+            # A nested rule file may name paths from its own folder.
+            for path in (posixpath.join(posixpath.dirname(item.file), named), named):
+                if code.was_deleted(path) and not code.is_ignored(path):
+                    reported.add(named)
+                    new = code.renamed(path)
+                    kind = "renamed-file" if new else "missing-file"
+                    state = f"now {new}" if new else "gone"
+                    yield _finding(item, kind, f"names {named}, which is {state}", fix)
+                    break
 
 
 def _code_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
@@ -133,11 +207,14 @@ def _rename_command(item: StoredEntry, old: str, new: str) -> str:
     for named in named_files(text):
         if is_path_suffix(named, old):
             text = _with_name(text, named, new if "/" in named else new.rpartition("/")[2])
-    is_quotable = len(text) < 300 and text.isprintable() and text == mask(text)
-    arguments = [text] if text != item.text and is_quotable else []
+    arguments = [text] if text != item.text and _is_quotable(text) else []
     for file in dict.fromkeys([*(new if file == old else file for file in item.files), new]):
         arguments += ["--file", file]
     return f"`memroute edit {item.id} {shlex.join(arguments)}`"
+
+
+def _is_quotable(text: str) -> bool:
+    return len(text) < 300 and text.isprintable() and text == mask(text)
 
 
 def _with_name(text: str, old: str, new: str) -> str:

@@ -43,6 +43,10 @@ class Codebase:
         """Tell whether git ignores a path. Such a file, a build product say, may be missing."""
         return bool(self._git("check-ignore", "--", path))
 
+    def was_deleted(self, path: str) -> bool:
+        """Tell whether git once tracked a file at exactly this path, where there is none now."""
+        return path in self._deleted and not self._exists(path)
+
     def renamed(self, named: str) -> str | None:
         """Follow a file through the renames in git, and give its present name if it has one."""
         path = next((old for old in self._renames if is_path_suffix(named, old)), None)
@@ -92,6 +96,13 @@ class Codebase:
             if len(paths) > _MOST_FILES:
                 break
         return paths
+
+    @cached_property
+    def _deleted(self) -> set[str]:
+        only = ("--no-renames", "--diff-filter=D", "--name-only", "-z")
+        listed = self._git("diff", "HEAD", *only)
+        listed += self._git("log", "-n", _COMMITS, "--format=", *only)
+        return set(listed.split("\0"))
 
     @cached_property
     def _renames(self) -> dict[str, str]:

@@ -101,17 +101,14 @@ def conflict_score(old: str, new: str) -> float:
     return 0.0 if any(rule(pair) for rule in _UNRELATED_RULES) else pair.overlap
 
 
-def classify_pair(old: str, new: str, strict: bool = False) -> str | None:
-    """Call two texts "duplicate" or "contradiction", or None, with a higher bar than at a save.
-
-    `strict` admits only the same words, with or without another number or a denial.
-    """
+def classify_pair(old: str, new: str) -> str | None:
+    """Call two texts "duplicate" or "contradiction", or None, with a higher bar than at a save."""
     if is_repeat(old, new):
         return "duplicate"
     pair = _compare(old, new)
     differing = pair.only_old | pair.only_new
     negated = pair.old.matches(_DENIAL) != pair.new.matches(_DENIAL)
-    if conflict_score(old, new) < _REVIEW_FLOOR or (strict and not all(map(is_number, differing))):
+    if conflict_score(old, new) < _REVIEW_FLOOR:
         return None
     reordered = not differing and pair.old.matches(_CONTRAST) and pair.old.terms != pair.new.terms
     replaces = (
@@ -121,6 +118,8 @@ def classify_pair(old: str, new: str, strict: bool = False) -> str | None:
     )
     if negated or reordered or replaces or (pair.new.matches(_CHANGE) and pair.overlap >= 0.5):
         return "contradiction"
+    if pair.only_old and pair.only_new:  # each says something that the other doesn't
+        return "contradiction" if pair.overlap >= _DUPLICATE_FLOOR and _new_name(pair) else None
     return "duplicate" if pair.overlap >= _DUPLICATE_FLOOR else None
 
 
@@ -208,6 +207,12 @@ def _new_value(pair: _Pair) -> bool:
     if not pair.same_subject:
         return False
     return pair.old.verb == pair.new.verb or min(len(pair.only_old), len(pair.only_new)) <= 1
+
+
+def _new_name(pair: _Pair) -> bool:
+    """Match "we use Redis for sessions" against "we use Valkey for sessions"."""
+    scope = pair.old.scope
+    return bool(scope) and scope == pair.new.scope and pair.old.matches(r"\buses?\b")
 
 
 def _new_number(pair: _Pair) -> bool:

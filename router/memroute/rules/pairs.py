@@ -1,0 +1,111 @@
+"""Which two entries speak of the same case, whether they disagree, and which of them prevails."""
+
+from collections.abc import Iterator
+
+from memroute.model.entry import ASIDE, HEADING_JOINT, StoredEntry
+from memroute.text.compare.contradictions import contradicts, denies, near_twins
+from memroute.text.stemming import stem
+from memroute.text.wordlists import word_set
+from memroute.text.words import words
+
+# In a heading or a file's name, one of these limits the rules below it.
+_LANGUAGES = word_set(
+    """python typescript javascript go golang rust java kotlin swift ruby php c csharp cpp scala
+    elixir dart lua shell bash powershell sql html css yaml json markdown terraform makefile
+    windows linux macos ios android"""
+)
+# These say nothing of which part of a project a heading is about.
+_GENERIC = word_set(
+    """rules rule conventions convention guidelines guide instructions standards style styles code
+    coding general project repository repo agent agents claude gemini copilot cursor md notes
+    important development tooling tools stack tech formatting workflow setup commands practices
+    best and for the of do not never always"""
+)
+
+
+def disagreeing(items: list[StoredEntry]) -> Iterator[tuple[StoredEntry, StoredEntry]]:
+    """Find the pairs that clearly disagree. In each, the one that prevails, if any, is first."""
+    claims = [item for item in items if _is_claim(item)]
+    texts = list(map(claim, claims))
+    for first, second in near_twins(texts):
+        one, other = claims[first], claims[second]
+        is_copy = texts[first] == texts[second]
+        if not is_copy and share_a_case(one, other) and contradicts(texts[first], texts[second]):
+            yield by_precedence(one, other)
+
+
+def claim(item: StoredEntry) -> str:
+    """Give what an entry says, with the headings above it only where they negate it."""
+    if item.lead and not denies(item.lead):
+        return item.summary[len(item.lead) + 2 :]
+    return item.summary or item.text
+
+
+def share_a_case(one: StoredEntry, other: StoredEntry) -> bool:
+    """Tell whether two entries apply to the same agent, files and language, and both stand."""
+    if one.agent != other.agent or one.id in (other.id, other.supersedes):
+        return False
+    if other.id == one.supersedes:
+        return False
+    if (one.files or other.files) and set(one.files).isdisjoint(other.files):
+        return False
+    # An author means the lines of one document to stand together: each part has its own subject.
+    if is_one_document(one, other) and (one.heading, one.lead) != (other.heading, other.lead):
+        return False
+    parts = _part(one), _part(other)
+    if all(parts) and parts[0].isdisjoint(parts[1]):
+        return False
+    ours, theirs = _languages(one), _languages(other)
+    is_either_general = not (ours and theirs) and None in (origin(one), origin(other))
+    return ours == theirs or is_either_general
+
+
+def standing(item: StoredEntry, other: StoredEntry) -> str:
+    """Say what `item` is beside `other`: "newer" or "older", "project" or "global", or "peer"."""
+    if (item.scope == "global") != (other.scope == "global"):
+        return "global" if item.scope == "global" else "project"
+    ours, theirs = _last_said(item), _last_said(other)
+    if ours and theirs and ours != theirs:
+        return "newer" if ours > theirs else "older"
+    are_saves = origin(item) is None and origin(other) is None
+    if are_saves and (item.path, item.heading) == (other.path, other.heading):
+        return "newer" if item.line > other.line else "older"  # a save goes below the last
+    return "peer"
+
+
+def by_precedence(one: StoredEntry, other: StoredEntry) -> tuple[StoredEntry, StoredEntry]:
+    """Put a project's entry before a global one, and otherwise the newer before the older."""
+    return (other, one) if standing(one, other) in ("older", "global") else (one, other)
+
+
+def origin(item: StoredEntry) -> str | None:
+    """Name the document that an entry was typed in or imported from. A save has none."""
+    for key, source in item.unknown:
+        if key == "source":
+            return source
+    return None if item.has_id else item.path
+
+
+def is_one_document(one: StoredEntry, other: StoredEntry) -> bool:
+    return origin(one) is not None and origin(one) == origin(other)
+
+
+def _is_claim(item: StoredEntry) -> bool:
+    """Leave out tasks, attempts, steps and links: many that look alike can all be true."""
+    if item.work or item.outcome or item.handoff or item.link or item.step is not None:
+        return False
+    return item.weight > ASIDE and not item.text.startswith("[[")
+
+
+def _part(item: StoredEntry) -> set[str]:
+    """Find what an author's nearest heading is about. The heading of a save is only a topic."""
+    heading = item.lead or (item.heading if origin(item) else "")
+    return {stem(w) for w in words(heading.rpartition(HEADING_JOINT)[2]) if w not in _GENERIC}
+
+
+def _languages(item: StoredEntry) -> frozenset[str]:
+    return _LANGUAGES.intersection(words(f"{item.file} {item.heading} {item.lead}"))
+
+
+def _last_said(item: StoredEntry) -> str:
+    return max(item.valid_from or "", item.last_seen or "")
