@@ -53,6 +53,12 @@ class Project:
         path.write_bytes(content)
         return path
 
+    def put(self, files):
+        """Write files of the project itself, by their paths from its root."""
+        for name, text in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
     def read(self, file):
         return (self.store / file).read_bytes().decode()
 

@@ -401,14 +401,28 @@ class Memory:
 
                 compiling.refresh(workspace, outdated, blocks)
 
-    def load(self, *, agent: str | None = None, max_characters: int | None = None) -> Brief:
-        """Get the brief over all three scopes, or a subagent's shorter one. Writes nothing."""
+    def load(
+        self,
+        *,
+        agent: str | None = None,
+        max_characters: int | None = None,
+        host: str | None = None,
+    ) -> Brief:
+        """Get the brief over all three scopes, or a subagent's shorter one. Writes nothing.
+
+        Here and in `recall`, what a `host` such as "claude" loads by itself is left out.
+        """
         from memroute.recall.brief import briefs
 
-        return self._run(briefs.load, agent, max_characters)
+        return self._run(briefs.load, agent, max_characters, host)
 
     def recall(
-        self, prompt: str, *, exclude: Collection[str] = (), agent: str | None = None
+        self,
+        prompt: str,
+        *,
+        exclude: Collection[str] = (),
+        agent: str | None = None,
+        host: str | None = None,
     ) -> List[Recalled]:
         """Find the few entries, mostly none, that a prompt clearly calls for.
 
@@ -416,7 +430,7 @@ class Memory:
         """
         from memroute.recall.triggers import PromptTrigger, recall_for
 
-        return self._run(recall_for, PromptTrigger(prompt=prompt), exclude, agent)
+        return self._run(recall_for, PromptTrigger(prompt=prompt, host=host), exclude, agent)
 
     def recall_file(
         self, path: str, *, exclude: Collection[str] = (), agent: str | None = None

@@ -49,7 +49,9 @@ def remember(
 
 def _target(workspace: Workspace, request: Request) -> Store:
     if request.supersedes and not request.scope:
-        return workspace.store_of(workspace.find(request.supersedes))
+        old = workspace.find(request.supersedes)
+        is_stored = workspace.is_stored(old)
+        return workspace.store_of(old) if is_stored else workspace.project.store(old.scope)
     return workspace.project.store(request.scope or "project")
 
 
@@ -60,8 +62,12 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
     if root and store.scope != "global":  # so that the loss of a file that it names is noticed
         files += [paths[0] for paths in map(Codebase(root).matches, names) if len(paths) == 1]
         files += _named_absolutely(workspace, request.text, root)
+    if request.supersedes and not workspace.is_stored(old := workspace.find(request.supersedes)):
+        files = files if request.files else [*old.files, *files]  # an override has the same scope
+        workspace.warn(f"{old.path}:{old.line} stays as it is, and a host may still load it")
     known = Known(
         store=store.folder,
+        in_source=_said_by_source(workspace, request, store),
         new_id=random_id(),
         files=list(dict.fromkeys(files)),
         similar=neighbours(workspace, request.text),
@@ -74,6 +80,22 @@ def _named_absolutely(workspace: Workspace, text: str, root: str) -> list[str]:
     named = [workspace.user_path(path) for path in absolute_paths(text, root)[:_MOST_NAMED_FILES]]
     paths = [workspace.project_path(path) for path in named if os.path.lexists(path)]
     return [path for path in paths if path != "." and not os.path.isabs(path)]
+
+
+def _said_by_source(workspace: Workspace, request: Request, store: Store) -> StoredEntry | None:
+    """Find the source's entry that already tells the readers of `store` all that is asked for."""
+    plain = Request(text=request.text, scope=request.scope, by_agent=request.by_agent)
+    if store.scope == "global" or any(
+        value and value != getattr(plain, name) and name not in ("labels", "tags")
+        for name, value in vars(request).items()
+    ):
+        return None
+    for source in workspace.project.sources:
+        if source.shared or not store.shared:
+            for item in workspace.index.with_text(source.folder, request.text):
+                if is_repeat(item.text, request.text) and not workspace.with_status(item).has_ended:
+                    return item
+    return None
 
 
 def _refreshed(workspace: Workspace, request: Request, known: Known) -> Known:

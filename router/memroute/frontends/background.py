@@ -8,7 +8,7 @@ from zlib import crc32
 
 from memroute.frontends.hooks.session import prune_sessions
 from memroute.hosted import HostedMemory
-from memroute.hosts.claude import CONTEXT_CHARACTERS
+from memroute.hosts.claude import CONTEXT_CHARACTERS, NAME
 from memroute.project.stores import cache_folder
 
 # A builder touches its marker as it goes. One that has been silent this long is taken for dead.
@@ -67,7 +67,8 @@ def run(job: str, folder: str) -> None:
         else:
             on_progress = (lambda *_: _heartbeat(folder)) if is_build else None
             with closing(HostedMemory(folder, on_progress=on_progress)) as memory:
-                memory.load(max_characters=CONTEXT_CHARACTERS)  # so that the next session finds it
+                # So that the next session finds it.
+                memory.load(max_characters=CONTEXT_CHARACTERS, host=NAME)
                 memory.refresh(blocks=not is_build)
     except Exception as error:
         record(job.removeprefix("--"), f"{type(error).__name__}: {error}")

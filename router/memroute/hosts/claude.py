@@ -10,6 +10,7 @@ from typing import Any
 from memroute.hosts.events import Event, Kind, Reply, Transcript
 from memroute.project.stores import Project, claude_folder
 
+NAME = "claude"
 SESSION_START = "SessionStart"
 EVENTS: dict[str, Kind] = {
     SESSION_START: "session_start",

@@ -54,7 +54,7 @@ class Config(Record):
 
     categories: dict[str, Category]
     topics: dict[str, Topic]
-    sources: list[str]  # files and folders of the project that are searched where they lie
+    sources: dict[str, list[str]]  # by config file: the files and folders to read where they lie
     enabled: bool  # whether hooks and the server work here
     strict_approval: bool
     strict_classification: bool
@@ -106,7 +106,6 @@ def slug(name: str) -> str:
 def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
     """Overlay the shipped defaults with the valid settings of each file, later ones winning."""
     search_layers = [file.get("search", {}) for file in files]
-    sources = [source for file in files for source in file.get("sources", ())]
     rest = ({k: v for k, v in file.items() if k not in ("search", "sources")} for file in files)
     layers = [layer for layer in rest if layer]
     signature = json.dumps(layers)
@@ -117,7 +116,7 @@ def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
     return Config(
         categories=categories,
         topics=topics,
-        sources=sources,
+        sources={},
         # Any layer can switch memroute off, and none can overrule that.
         enabled=all(layer.get("enabled", True) for layer in layers),
         strict_approval=settings["gates"]["memory_update_approval"]["mode"] == "STRICT",

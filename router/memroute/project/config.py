@@ -9,8 +9,8 @@ from memroute.model import limits
 from memroute.model.config import Config, make_config, slug
 from memroute.model.entry import PRIORITIES
 from memroute.model.results import Problem
-from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE
-from memroute.project.stores import global_folder
+from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE, is_within
+from memroute.project.stores import global_folder, is_outside
 
 # memroute's own folders, and the names that Windows allows no file to have.
 _RESERVED_FOLDERS = (
@@ -19,6 +19,7 @@ _RESERVED_FOLDERS = (
 )
 # These download and run a model, which a cloned project must not be able to ask for.
 _GLOBAL_SEARCH_KEYS = ("semantic", "model")
+_INSIDE = "must name files and folders inside the project"
 
 
 def _text(value: object) -> str:
@@ -78,11 +79,18 @@ def _word_groups(value: object) -> dict[str, list[str]]:
 
 
 def _sources(value: object) -> list[str]:
+    paths = _own_sources(value)
+    if any(map(is_outside, paths)):
+        raise ValueError(_INSIDE)
+    return paths
+
+
+def _own_sources(value: object) -> list[str]:
+    """Check the `sources` of the user's own config, which may also be absolute or under `~`."""
     paths = [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in _texts(value)]
-    for path in paths:
-        parts = path.split("/")
-        if not path.isprintable() or ":" in parts[0] or {"", "..", "~", ".git"} & set(parts):
-            raise ValueError("must name files and folders inside the project")
+    every = f"/{'/'.join(path.removeprefix('/') for path in paths)}/"  # one test, as hooks wait
+    if paths and (not every.isprintable() or any(bad in every for bad in ("//", "/../", "/.git/"))):
+        raise ValueError(_INSIDE)
     return paths
 
 
@@ -213,17 +221,20 @@ class _ConfigFile:
 def load_config(paths: Iterable[str] = ()) -> Config:
     """Read the config files at `paths`, later ones winning, over the shipped defaults."""
     problems: list[Problem] = []
-    layers: list[dict[str, Any]] = []
+    layers: dict[str, dict[str, Any]] = {}
     for path in paths:
-        known = make_config(layers, []).categories
-        layers.append(_read_layer(path, {name: c.file for name, c in known.items()}, problems))
-    return make_config(layers, problems)
+        known = make_config([*layers.values()], []).categories
+        layers[path] = _read_layer(path, {name: c.file for name, c in known.items()}, problems)
+    sources = {path: layer.get("sources", []) for path, layer in layers.items()}
+    return make_config([*layers.values()], problems).replace(sources=sources)
 
 
 def _read_layer(path: str, files: dict[str, str], problems: list[Problem]) -> dict[str, Any]:
     """Read the valid settings at `path`. `files` has the file of each category known so far."""
     layer = _ConfigFile(path, problems)
-    settings = layer.valid(layer.read(), _SCHEMA, [])
+    is_own = is_within(path, global_folder())
+    schema = {**_SCHEMA, "sources": _own_sources} if is_own else _SCHEMA
+    settings = layer.valid(layer.read(), schema, [])
     if path != os.path.join(global_folder(), "config.json"):
         for key in _GLOBAL_SEARCH_KEYS:
             if settings.get("search", {}).pop(key, None) is not None:

@@ -17,7 +17,7 @@ class Project(Record):
     folder: str | None
     work_tree: str | None
     stores: list[Store]
-    sources: Store | None = None
+    sources: tuple[Store, ...] = ()
 
     @property
     def root(self) -> str | None:
@@ -26,14 +26,40 @@ class Project(Record):
 
     @property
     def readable(self) -> list[Store]:
-        """The stores, and then the `sources`, which are read as one more."""
-        return [*self.stores, self.sources] if self.sources else self.stores
+        """The stores, and then the `sources`, which are read as stores too."""
+        return [*self.stores, *self.sources]
 
-    def with_sources(self, paths: list[str]) -> Project:
-        if not paths or not self.folder:
+    def with_sources(self, by_config: dict[str, list[str]]) -> Project:
+        """Add the `sources` that each config file names. The private config's are private."""
+        root = self.root
+        if not root:
             return self
-        sources = Store(scope="project", folder=self.folder, boundary=self.root, sources=paths)
-        return self.replace(sources=sources)
+        team: list[str] = []
+        own: list[str] = []
+        outside: dict[str, list[str]] = {}
+        for store in self.stores:
+            paths = by_config.get(store.path("config.json"), [])
+            if store.shared:
+                prefix = store.folder[len(root) + 1 : -len(STORE_NAME)].replace(os.sep, "/")
+                team += [prefix + path for path in paths]
+                continue
+            for path in paths:
+                if is_outside(path):
+                    folder, name = os.path.split(os.path.expanduser(path))
+                    outside.setdefault(folder, []).append(name)
+                elif path not in team:
+                    (own if store.scope == "private" else team).append(path)
+        # The index tells stores apart by their folders, so a private one's ends with a slash.
+        found = [
+            Store(scope="project", folder=root, boundary=root, sources=team),
+            Store(scope="private", folder=os.path.join(root, ""), boundary=root, sources=own),
+            *(
+                Store(scope="private", folder=os.path.join(folder, ""), sources=names)
+                for folder, names in outside.items()
+                if folder != root
+            ),
+        ]
+        return self.replace(sources=tuple(store for store in found if store.sources))
 
     def store(self, scope: str) -> Store:
         """Get the store that a save to this scope goes to."""
@@ -61,6 +87,11 @@ class Project(Record):
     def _existing(stores: list[Store], file: str) -> list[str]:
         paths = ((store, store.path(file)) for store in stores)
         return [path for store, path in paths if os.path.isfile(path) and store.allows(path)]
+
+
+def is_outside(source: str) -> bool:
+    """Tell whether one of the `sources` is named from the home folder, or by an absolute path."""
+    return source.startswith(("/", "~/")) or source == "~" or source[1:2] == ":"
 
 
 def _setting(name: str) -> str:

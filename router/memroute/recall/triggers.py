@@ -8,6 +8,7 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.record import Record
 from memroute.model.results import Recalled
 from memroute.model.ties import NAMED_FILE, Tie
+from memroute.recall.loaded import loaded_ids
 from memroute.recall.search import keywords
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
@@ -42,14 +43,18 @@ class PromptTrigger(Record):
     """A prompt or a subagent's task. It matches the few clearly relevant entries, mostly none."""
 
     prompt: str
+    host: str | None = None  # what it has loaded by itself is left out
 
     def matches(self, workspace: Workspace, accept: keywords.Accept) -> list[Match]:
         prompt = self.prompt
         if len(prompt) > 2 * _PROMPT_END:
             prompt = f"{prompt[:_PROMPT_END]}\n{prompt[-_PROMPT_END:]}"
+        found = keywords.relevant_to(workspace.index, encodable(prompt), accept)
+        loaded = loaded_ids(workspace, self.host) if found else []
         return [
             Match(item=item, why=f"the prompt says {', '.join(words)}")
-            for item, words in keywords.relevant_to(workspace.index, encodable(prompt), accept)
+            for item, words in found
+            if item.id not in loaded
         ]
 
 

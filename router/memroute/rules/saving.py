@@ -54,6 +54,7 @@ class Known(Record):
     files: Sequence[str] = ()  # the request's, and those that its text names
     similar: Sequence[StoredEntry] = ()
     same_text: Sequence[StoredEntry] = ()  # possible repeats in that store
+    in_source: StoredEntry | None = None  # says the same, in one of the `sources`
     replaced: StoredEntry | None = None  # the entry that the request supersedes
     predecessors: Sequence[StoredEntry] = ()  # superseded by the request or a repeat; not ended
     open_work: Sequence[StoredEntry] = ()
@@ -92,6 +93,8 @@ def plan_save(request: Request, known: Known, config: Config, today: str) -> Pla
     """Decide what a save writes. It reads nothing but its arguments, so it can be run again."""
     if known.quoted and known.is_echo:  # an agent saves what it has just been told
         return Plan(action="repeated", item=known.quoted)
+    if known.in_source:
+        return Plan(action="repeated", item=known.in_source)
     category, _ = _named_labels(request, config)
     closed, candidates = _work_to_close(request, known)
     steps = []

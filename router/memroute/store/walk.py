@@ -32,11 +32,25 @@ class Listing:
         self._visited: set[tuple[int, int]] = set()
         if store.writable and os.path.lexists(store.folder):
             self._add(store.folder, "", linked=True)
-        for source in sorted(set(store.sources or ())):
-            if not os.path.lexists(store.path(source)):
-                self._skip(store.path(source), "is named in `sources`, but is not there", "source")
-            elif STORE_NAME not in source.split("/"):
-                self._add(os.path.normpath(store.path(source)), source, linked=True)
+        for source in dict.fromkeys(store.sources or ()):
+            if STORE_NAME not in source or STORE_NAME not in source.split("/"):
+                self._add_source(source)
+
+    def _add_source(self, source: str) -> None:
+        """Add a named file of any type, or a folder. Where a file leads is checked on reading."""
+        path = f"{self.store.folder}/{source}"
+        try:
+            found = os.stat(path)
+        except OSError:
+            # A personal file is often in one work tree or on one machine only.
+            kind = "source" if self.store.shared else "private-source"
+            cause = "is named in `sources`, but is not there"
+            return self._skip(self.store.path(source), cause, kind)
+        if stat.S_ISREG(found.st_mode):
+            self.files[source] = found
+        else:
+            self._add(os.path.normpath(path), source, linked=True)
+        return None
 
     def _skip(self, path: str, cause: str, kind: str = "skipped") -> None:
         shown = os.fsencode(path).decode(errors="replace")
@@ -57,7 +71,7 @@ class Listing:
                 self._folder(path, f"{file}/" if file not in ("", ".") else "")
             elif not file:
                 self._skip(path, "is not a folder, so it can't be a store")
-            elif not is_markdown(file):
+            elif not self._is_wanted(file):
                 pass
             elif stat.S_ISREG(found.st_mode):
                 self.files[file] = found
@@ -94,6 +108,10 @@ class Listing:
                     self._add(child.path, prefix + name, linked=False)
             elif not self._is_foreign_folder(prefix + name):
                 self._add(child.path, prefix + name, child.is_symlink())
+
+    def _is_wanted(self, file: str) -> bool:
+        named = self.store.sources
+        return is_markdown(file) or (named is not None and (file in named or file.endswith(".mdc")))
 
     def _is_foreign_folder(self, file: str) -> bool:
         is_foreign = not self.store.writable and file.endswith("node_modules")

@@ -10,7 +10,7 @@ from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
 from memroute.project.config import load_config
 from memroute.project.stores import locate
-from memroute.rules import status
+from memroute.rules import reasons, status
 from memroute.store.index.index import Index
 from memroute.store.walk import Listing
 from memroute.text.credentials import mask
@@ -32,6 +32,7 @@ class Workspace:
         self.project = locate(start)
         self.config = load_config(self.project.config_paths())
         self.project = self.project.with_sources(self.config.sources)
+        self._source_folders = {store.folder for store in self.project.sources}
         self.today = dates.today()
         self.today_is_set = bool(os.environ.get("MEMROUTE_TODAY"))
         self.index = Index(self.project, self.config, progress, timeout / 2)
@@ -51,7 +52,8 @@ class Workspace:
         store = self.store_at(item.store)
         if not store.writable:
             raise MemrouteError(
-                f"{item.path} is one of the `sources`, which are never written; edit it"
+                f"{item.path}:{item.line} is in one of the `sources`, which are never written. "
+                f"Edit it there, or override it: memroute remember TEXT --supersedes {item.id}"
             )
         return store
 
@@ -60,7 +62,7 @@ class Workspace:
 
     def is_stored(self, item: StoredEntry) -> bool:
         """Tell whether an entry lies in a store, and not in one of the `sources`."""
-        return self.store_at(item.store).writable
+        return item.store not in self._source_folders
 
     def folders(self, scope: str | None) -> list[str]:
         """List the store folders of a scope. For None the list is empty, which stands for all."""
@@ -72,7 +74,24 @@ class Workspace:
         ]
 
     def with_status(self, item: StoredEntry) -> StoredEntry:
-        return status.as_of(item, self.today, self.config)
+        """Give the entry with its status today. A store's entry can override a source's."""
+        item = status.as_of(item, self.today, self.config)
+        if not self.is_stored(item) and not item.has_ended and (new := self._override(item.id)):
+            reason = reasons.replaced_by(new.id)
+            return item.replace(status="superseded", ended=new.valid_from, reason=reason)
+        return item
+
+    def _override(self, entry_id: str) -> StoredEntry | None:
+        """Find the active entry that stands in this one's place, perhaps through several others."""
+        waiting, seen = [entry_id], {entry_id}
+        while waiting:
+            for item in self.index.successors(waiting.pop()):
+                if status.as_of(item, self.today, self.config).status == "active":
+                    return item
+                if item.id not in seen:
+                    seen.add(item.id)
+                    waiting.append(item.id)
+        return None
 
     def open_work(self) -> list[StoredEntry]:
         return [
@@ -80,8 +99,8 @@ class Workspace:
         ]
 
     def unended(self, entry_id: str | None) -> StoredEntry | None:
-        """Get the entry that has exactly this id, unless it is gone or has ended."""
-        matches = self.index.with_id(entry_id) if entry_id else []
+        """Get the store's entry that has exactly this id, unless it is gone or has ended."""
+        matches = filter(self.is_stored, self.index.with_id(entry_id) if entry_id else [])
         unended = (item for item in matches if not self.with_status(item).has_ended)
         return next((item for item in unended if item.id == entry_id), None)
 

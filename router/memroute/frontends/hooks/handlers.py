@@ -65,7 +65,9 @@ class Hook:
 
     def load_brief(self, agent: str | None = None) -> str:
         """Load the brief as context, and mark its entries as shown."""
-        brief = self.memory.load(agent=agent, max_characters=self.host.CONTEXT_CHARACTERS)
+        brief = self.memory.load(
+            agent=agent, max_characters=self.host.CONTEXT_CHARACTERS, host=self.host.NAME
+        )
         self.session.add("shown", *brief.ids)
         self.session.add("briefed")
         return f"{_LABEL}\n\n{brief.text}" if brief.ids else ""
@@ -112,7 +114,7 @@ def prompt(event: Event, hook: Hook) -> Reply:
         return Reply()
     if hook.session.needs_brief():
         return Reply(context=hook.load_brief())
-    entries = hook.memory.recall(event.text, exclude=hook.session.shown())
+    entries = hook.memory.recall(event.text, exclude=hook.session.shown(), host=hook.host.NAME)
     return Reply(context=hook.list_unseen("It may bear on this prompt:", entries))
 
 

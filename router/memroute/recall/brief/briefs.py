@@ -10,6 +10,7 @@ from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.recall.loaded import loaded_ids
 from memroute.recall.selection import warn_of_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
@@ -25,16 +26,22 @@ def of_store(workspace: Workspace, store: Store, committed: bool = False) -> Ren
 
 
 def over_all_scopes(
-    workspace: Workspace, agent: str | None = None, max_characters: int | None = None
+    workspace: Workspace,
+    agent: str | None = None,
+    max_characters: int | None = None,
+    host: str | None = None,
 ) -> Rendered:
-    audience = Audience(title="Memory", all_scopes=True, agent=agent)
+    loaded = loaded_ids(workspace, host)
+    audience = Audience(title="Memory", all_scopes=True, agent=agent, loaded=loaded)
     return _render(workspace, None, audience, max_characters)
 
 
-def load(workspace: Workspace, agent: str | None, max_characters: int | None) -> Brief:
+def load(
+    workspace: Workspace, agent: str | None, max_characters: int | None, host: str | None
+) -> Brief:
     """Give the brief for a model's context, with a warning if it lacks a whole file."""
     warn_of_skipped(workspace)
-    rendered = over_all_scopes(workspace, agent, max_characters)
+    rendered = over_all_scopes(workspace, agent, max_characters, host)
     return Brief(text=rendered.text, ids=rendered.ids)
 
 
@@ -89,13 +96,15 @@ def _render(
     def compute() -> str:
         from memroute.recall.brief.render import Renderer
 
-        folders = [store.folder] if store else [each.folder for each in workspace.project.stores]
+        folders = [store.folder] if store else [each.folder for each in workspace.project.readable]
         items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
         renderer = Renderer(items, audience, workspace.today, config, exists)
         return json.dumps(renderer.render(custom[0] if custom else None, budget).to_dict())
 
-    name = encodable(f"{store and store.folder} {audience} {budget}")
+    reader = audience.replace(loaded=audience.loaded[:1])
+    name = encodable(f"{store and store.folder} {reader} {budget}")
     key = " ".join([workspace.today, *(stamp(os.stat(path)) for path in templates)])
+    key += f" {crc32(' '.join(audience.loaded).encode())}"
     if custom and os.access(custom[0], os.R_OK):  # it may have changed within one tick of the clock
         with open(custom[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"

@@ -1,5 +1,7 @@
 """The records that go into rendering a brief, and the one that comes out."""
 
+from collections.abc import Sequence
+
 from memroute.model.record import Record
 from memroute.text.display import units
 
@@ -24,6 +26,7 @@ class Audience(Record):
     tree: str | None = None
     in_file: bool = False  # a host may import the file, and follow each `@path` in it
     committed: bool = False  # so it must not change with the date
+    loaded: Sequence[str] = ()  # the ids of what its host has loaded by itself
 
 
 class Rendered(Record):

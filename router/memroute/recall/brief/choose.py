@@ -53,6 +53,8 @@ def build_sections(
     items: list[StoredEntry], audience: Audience, day: str, config: Config
 ) -> list[Section]:
     """Sort entries into sections, most urgent first. `items` carry their status as of `day`."""
+    loaded = set(audience.loaded)
+    items = [item for item in items if item.id not in loaded]
     handoff = _last_handoff(items, audience)
     items = [item for item in items if not item.handoff]
     own: list[StoredEntry] = []

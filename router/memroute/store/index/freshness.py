@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 
+from memroute.model import limits
 from memroute.model.record import Record
 from memroute.model.store import Store
 from memroute.store import durable
@@ -55,7 +56,8 @@ def detect_change(
     age = abs(time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns))
     trusted = stamp(found) if age >= _SETTLES_AFTER_NS else None
     try:
-        raw, error = durable.read(store.path(file)) or b"", None
+        error = None if store.writable else _refusal(store, file, found)
+        raw = b"" if error else durable.read(store.path(file)) or b""
     except OSError as refusal:
         raw, error, trusted = b"", f"can't be read: {refusal.strerror}", None
     indexed = Contents(db, *where)
@@ -63,4 +65,13 @@ def detect_change(
         return Change(store=store, file=file, stamp=trusted, raw=raw, error=error, indexed=indexed)
     if trusted:
         db.execute("UPDATE files SET stamp = ? WHERE store = ? AND file = ?", (trusted, *where))
+    return None
+
+
+def _refusal(store: Store, file: str, found: os.stat_result) -> str | None:
+    """Give the reason why one of the `sources` is not read, if there is one."""
+    if not store.allows(store.path(file)):
+        return "links out of the project, and is not read"
+    if found.st_size > limits.SOURCE_BYTES:
+        return f"is over the limit of {limits.SOURCE_BYTES:,} bytes, and is not read"
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
@@ -48,6 +49,7 @@ class Index:
         self._fresh = False
         self._decoded: dict[str, tuple[object, list[StoredEntry]]] = {}
         self._parsed: Document | None = None
+        self._superseded: set[str] | None = None
 
     def close(self, is_sound: bool = True) -> None:
         if self._db:
@@ -62,6 +64,7 @@ class Index:
         """Look at the files again before the next query. `parsed` spares parsing one of them."""
         self._fresh = False
         self._parsed = parsed
+        self._superseded = None
 
     def refresh(self) -> None:
         """Index what was written now, so that the next hook need not load the parser."""
@@ -74,6 +77,8 @@ class Index:
 
     def query(self, question: Callable[[sqlite3.Connection], T]) -> T:
         """Run `question` on one snapshot of the database, after bringing it up to date."""
+        if self._db and self._db.in_transaction:  # asked from within another question
+            return question(self._db)
         rebuilt = False
         while True:
             try:
@@ -177,6 +182,15 @@ class Index:
     def in_file(self, folder: str, file: str) -> list[StoredEntry]:
         return self._select("store = ? AND file = ? AND NOT hidden", folder, file)
 
+    def successors(self, entry_id: str) -> list[StoredEntry]:
+        """List the entries that say they supersede this one. It is quick when there are none."""
+        if self._superseded is None:
+            sql = "SELECT supersedes FROM entries WHERE supersedes IS NOT NULL"
+            self._superseded = self.query(lambda db: {row[0] for row in db.execute(sql)})
+        if entry_id not in self._superseded:
+            return []
+        return self._select("supersedes = ? AND NOT hidden", entry_id)
+
     def unended_work(self) -> list[StoredEntry]:
         return self._select("work AND NOT ended AND NOT hidden")
 
@@ -224,6 +238,11 @@ class Index:
             except sqlite3.Error:
                 pass  # it is computed again next time
         return str(value)
+
+    def drop_cached(self, name: str) -> None:
+        with suppress(sqlite3.Error):
+            if self._db:
+                self._db.execute("DELETE FROM memos WHERE name = ?", (name,))
 
     def tied_to(self, path: str) -> list[tuple[StoredEntry, ties.Tie]]:
         """List the unended entries that apply to a path, each with its most specific tie."""

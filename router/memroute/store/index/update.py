@@ -163,7 +163,7 @@ class Update:
             about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
             state = (item.has_id, item.has_ended, item.work, not item.text)
-            keys = (repeat, about, upkeep_day(item, self.config))
+            keys = (repeat, about, upkeep_day(item, self.config), item.supersedes)
             entries.append(place + state + keys)
             heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
@@ -171,7 +171,7 @@ class Update:
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work, hidden,"
-            " repeat, about, due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " repeat, about, due, supersedes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)

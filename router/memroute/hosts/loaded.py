@@ -1,0 +1,136 @@
+"""The rule files that each host puts in its model's context by itself, when a session starts."""
+
+import os
+import re
+
+from memroute.hosts import claude
+from memroute.model.errors import UsageError
+from memroute.model.record import Record
+from memroute.model.store import is_within
+from memroute.project.stores import Project, claude_folder
+
+_INCLUDE_LEVELS = 4
+_INDEX_LINES = 200  # of Claude Code's own MEMORY.md, as is the next
+_INDEX_CHARACTERS = 25_000
+
+
+class Habits(Record):
+    """What one host loads. A name that ends in `/` is a folder of rules."""
+
+    names: tuple[str, ...]  # in the start folder and its parents
+    fallback: str = ""  # loaded in place of the files among `names`, if there are none
+    user: tuple[str, ...] = ()
+    follows_includes: bool = False
+    scoped_by: str = "paths"  # the frontmatter keys with which a rule waits for its files
+
+
+HABITS = {
+    "claude": Habits(
+        names=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
+        fallback="AGENTS.md",
+        user=("~/.claude/CLAUDE.md", "~/.claude/rules/"),
+        follows_includes=True,
+    ),
+    "codex": Habits(
+        names=("AGENTS.override.md",), fallback="AGENTS.md", user=("~/.codex/AGENTS.md",)
+    ),
+    "gemini": Habits(names=("GEMINI.md",), user=("~/.gemini/GEMINI.md",), follows_includes=True),
+    "opencode": Habits(
+        names=("AGENTS.md",), fallback="CLAUDE.md", user=("~/.config/opencode/AGENTS.md",)
+    ),
+    "cursor": Habits(names=("AGENTS.md", ".cursorrules", ".cursor/rules/")),
+    "copilot": Habits(
+        names=(
+            *("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/"),
+            *(".github/copilot-instructions.md", ".github/instructions/"),
+        ),
+        scoped_by="paths|applyTo",
+    ),
+}
+
+
+class LoadedFiles:
+    """The `texts` that a host loads in a session that starts in `start`, by their real paths.
+
+    `looked_at` has every path whose coming, going or change could alter them.
+    """
+
+    def __init__(self, host: str, project: Project, start: str) -> None:
+        if host not in HABITS:
+            raise UsageError(f"unknown host {host!r}; use {', '.join(HABITS)}")
+        self.texts: dict[str, str] = {}
+        self.looked_at: list[str] = []
+        self._habits = habits = HABITS[host]
+        # Only Claude Code looks above the repository.
+        folders = _upward(os.path.realpath(start), None if host == "claude" else project.root)
+        paths = [os.path.join(folder, name) for folder in folders for name in habits.names]
+        user = [_user_path(name) for name in habits.user]
+        paths = [path for path in paths if path not in user]
+        if habits.fallback and not any(map(os.path.isfile, paths)):
+            paths += [os.path.join(folder, habits.fallback) for folder in folders]
+        for path in [*paths, *user]:
+            self._load_all(path, None if path in user else project.root)
+        if host == "claude":
+            self._load_auto_memory(project)
+
+    def _load_all(self, path: str, boundary: str | None) -> None:
+        """Load a file, or those rules in a folder that are for every session."""
+        if not path.endswith("/"):
+            return self._load(path, boundary)
+        self.looked_at.append(path)
+        for folder, _, names in os.walk(path):
+            self.looked_at.append(folder)
+            ending = ".mdc" if ".cursor" in path else ".md"
+            for rule in (os.path.join(folder, name) for name in names if name.endswith(ending)):
+                if self._is_for_every_session(rule):
+                    self._load(rule, boundary)
+        return None
+
+    def _is_for_every_session(self, rule: str) -> bool:
+        front = re.match(r"(?s)---[ \t]*\n(.*?\n)---", self._read(rule))
+        keys = front[1] if front else ""
+        if rule.endswith(".mdc"):
+            return re.search(r"(?mi)^alwaysApply:\s*true", keys) is not None
+        scope = re.search(rf"(?m)^(?:{self._habits.scoped_by}):(.*(?:\n[ \t-].*)*)", keys)
+        return not scope or re.search(r"\w", scope[1]) is None
+
+    def _load(self, path: str, boundary: str | None, level: int = 0) -> None:
+        """Load a file and what it includes. An include that leaves `boundary` needs consent."""
+        from memroute.project.includes import included_paths
+
+        text, real = self._read(path), os.path.realpath(path)
+        if not text or real in self.texts:
+            return
+        self.texts[real] = text
+        if self._habits.follows_includes and level < _INCLUDE_LEVELS:
+            for _, _, target in included_paths(real, text):
+                if not boundary or is_within(os.path.realpath(target), boundary):
+                    self._load(target, boundary, level + 1)
+
+    def _load_auto_memory(self, project: Project) -> None:
+        folder = claude.auto_memory_folder(project)
+        if folder and claude.setting(project, "autoMemoryEnabled") is not False:
+            index = os.path.join(folder, "MEMORY.md")
+            lines = self._read(index)[:_INDEX_CHARACTERS].split("\n")[:_INDEX_LINES]
+            # Under a name of its own, since only the start of a long one is loaded.
+            self.texts[f"{index} (start)"] = "\n".join(lines)
+
+    def _read(self, path: str) -> str:
+        from memroute.project.includes import read_text
+
+        self.looked_at.append(path)
+        try:
+            return read_text(path)
+        except ValueError:
+            return ""
+
+
+def _upward(folder: str, top: str | None) -> list[str]:
+    parent = os.path.dirname(folder)
+    return [folder] if folder in (top, parent) else [folder, *_upward(parent, top)]
+
+
+def _user_path(name: str) -> str:
+    if name.startswith("~/.claude/"):
+        return os.path.join(claude_folder(), name.removeprefix("~/.claude/"))
+    return os.path.expanduser(name)
