@@ -8,6 +8,7 @@ from itertools import repeat, takewhile
 from memroute.markdown import labels
 from memroute.markdown.blocks import FENCE, MARKER, Block, Outline, dedent
 from memroute.markdown.comment import Comment, split_comment
+from memroute.markdown.lead_ins import attach_lead_ins, ends_with_colon, number_steps
 
 BOX = re.compile(r"\[([ xX✓✔]?)\](?:\s+|$)")
 _NO_COMMENT = Comment("", {}, "")
@@ -16,24 +17,26 @@ _SHORT_LIST_CHARACTERS = 600
 _MOST_FIELDS = 20
 _LONGEST_RECORD = 8000
 _LABEL = re.compile(r" [>|] |:$|\b(?:these|following|below)\b")
-_STATEMENT = re.compile(
-    r"\b(?:always|never|must|should|don't|do not|use|prefer|avoid|is|are)\b.* \S+ \S|[.。!]$", re.I
-)
 
 
 class Chunk:
     """The lines of one entry, with its text, its comment and the headings above it.
 
-    `shape` is bullet, paragraph, lead (the line before a long list), row, title (a heading that is
+    `shape` is bullet, paragraph, lead (a label or lead-in of others), row, title (a heading that is
     a statement), note (a whole file), record (labelled fields under a title) or fields (the same
     with no title). A record's title ends its `headings`, and is no part of its text.
+
+    Ids are derived from `headings`. `trail` is for reading: it also has each bold label and
+    lead-in that the chunk stands under, uncut.
     """
 
     def __init__(self, shape: str, start: int, end: int, headings: tuple[str, ...]) -> None:
         self.shape = shape
         self.start = start
         self.end = end
-        self.headings = headings
+        self.headings = self.trail = headings
+        self.lead_ins: tuple[str, ...] = ()  # the part of `trail` that is no heading
+        self.step: int | None = None  # its number in a numbered list
         self.comment_line = start  # the line that holds the comment
         self.text_start = start  # the line where the text starts
         self.comment = _NO_COMMENT
@@ -75,12 +78,16 @@ class Splitter:
         self.carries_work = carries_work
         self.chunks: list[Chunk] = []
         self._comments: dict[int, Comment] = {}
+        self._runs: list[tuple[list[Chunk], tuple[str, ...]]] = []  # each with its headings
         root, sections = self._section_tree()
         # A label that several sections use is a field, in whatever language.
         used = Counter(label for s in sections for label in dict(self._labels(s.blocks)))
         self._field_labels = labels.FIELDS | {label for label, count in used.items() if count > 1}
         self._visit(root, ())
         self.chunks = [chunk for chunk in self.chunks if self._fill(chunk)]
+        for run, path in self._runs:
+            attach_lead_ins([chunk for chunk in run if chunk.text], path)
+            number_steps(run)
 
     def _section_tree(self) -> tuple[_Section, list[_Section]]:
         """Nest the sections by heading level. Return the root, and a flat list of them all."""
@@ -191,7 +198,7 @@ class Splitter:
         if section.heading.level == 2 and section.heading.end - section.heading.start > 1:
             return True  # a line of text with a divider straight after it
         is_long = len(title.split()) > 6 or sum(char > "\u2e80" for char in title) > 11
-        return bool(_STATEMENT.search(title)) or (is_long and section.heading.level > 1)
+        return labels.is_statement(title) or (is_long and section.heading.level > 1)
 
     def _is_record(self, blocks: list[Block]) -> bool:
         """Tell whether these blocks are the labelled fields of one entry."""
@@ -228,7 +235,7 @@ class Splitter:
         last: Chunk | None = None
         lead: tuple[str, ...] = ()
         columns = ""
-        at = 0
+        at, first = 0, len(self.chunks)
         while at < len(blocks):
             block = blocks[at]
             at += 1
@@ -252,6 +259,7 @@ class Splitter:
                 lead = (self._comment(block.start).bare_line.strip(" *_:：")[:80],)
             else:
                 last, lead = self._add("paragraph", [block], path), ()
+        self._runs.append((self.chunks[first:], path))
 
     def _continues(self, last: Chunk, block: Block) -> bool:
         """Tell whether a block is code, a quotation or an explanation that belongs to `last`."""
@@ -262,7 +270,7 @@ class Splitter:
         label = labels.field_label(self.lines[block.start])
         if block.kind == "paragraph":
             quoted = self.lines[block.start].lstrip().startswith(">")
-            introduced = last.shape == "paragraph" and _ends_with_colon(self.lines[last.end - 1])
+            introduced = last.shape == "paragraph" and ends_with_colon(self.lines[last.end - 1])
             return (quoted and introduced) or (label is not None and label[0] in labels.FOLLOWERS)
         if self.carries_work or label is None or label[0] not in labels.FOLLOWERS:
             return False
@@ -278,14 +286,14 @@ class Splitter:
         line = self._comment(block.start).bare_line
         is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
         one_line = block.kind == "paragraph" and block.end - block.start == 1
-        return one_line and (is_bold or _ends_with_colon(line))
+        return one_line and (is_bold or ends_with_colon(line))
 
     def _short_list(self, intro: Block, blocks: list[Block], at: int) -> list[Block]:
         """Return the list that `intro` introduces, if it is short enough to stay with it."""
         if intro.kind != "paragraph" or self.carries_work:
             return []
         last_line = self._comment(intro.end - 1).bare_line
-        if not _ends_with_colon(last_line) and not self._is_list_intro(intro):
+        if not ends_with_colon(last_line) and not self._is_list_intro(intro):
             return []
         following = blocks[at : at + _SHORT_LIST_ITEMS + 1]
         items = list(takewhile(lambda block: block.kind == "item", following))
@@ -359,7 +367,3 @@ class Splitter:
 def cells(row: str) -> list[str]:
     inside = row.strip().removeprefix("|").removesuffix("|")
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", inside)]
-
-
-def _ends_with_colon(line: str) -> bool:
-    return line.rstrip(" *_").endswith((":", "："))

@@ -245,7 +245,7 @@ class Document:
         description = self.front.text("description", "summary")
         chunk.text = chunk.text or description
         title = self.front.text("heading", "title", "name")
-        chunk.headings = tuple(title.split(HEADING_JOINT)) if title else ()
+        chunk.headings = chunk.trail = tuple(title.split(HEADING_JOINT)) if title else ()
         fields = {**self._front_fields, "is_note": True, "context": self._context()}
         fields["date_is_own"] = "valid_from" in fields
         if not fields.get("valid_from") and (day := self._front_date()):
@@ -253,8 +253,7 @@ class Document:
         if name := self.front.text("handoff"):
             description = self._read_handoff(name, chunk.text, fields)
         if chunk.text or "id" in fields:
-            summary = description or prose.summarise(chunk, chunk.text, "id" in fields, self.config)
-            self._add(chunk, {**fields, "summary": " ".join(summary.split()), "line": 1})
+            self._add(chunk, {**fields, "summary": " ".join(description.split()), "line": 1})
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
         """Add to `fields` what a handoff has beyond a note, and return its summary."""
@@ -292,7 +291,7 @@ class Document:
             is_preamble = chunk.shape == "paragraph" and chunk.headings in ((), (title,))
             is_the_title = chunk.shape == "record" and len(chunk.headings) == 1
             if self.is_list and chunk.headings[:1] == (title,) and not is_the_title:
-                chunk.headings = chunk.headings[1:]
+                chunk.headings, chunk.trail = chunk.headings[1:], chunk.trail[1:]
             fields = self._chunk_fields(chunk, is_preamble and has_sections)
             if context:
                 fields["context"] = context
@@ -310,6 +309,8 @@ class Document:
             lambda _, cause: self._report(chunk.comment_line, "value", cause),
         )
         fields = {**inherited, **own, "line": self.source.number(chunk.start) + 1}
+        if chunk.step is not None:
+            fields.setdefault("step", chunk.step)
         if unknown := [[k, v] for k, v in chunk.comment.pairs.items() if k not in KEYS]:
             fields["unknown"] = unknown
         if "tags" in inherited:
@@ -361,9 +362,10 @@ class Document:
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
-        summary = fields.pop("summary", None) or prose.summarise(chunk, text, has_id, self.config)
-        if summary != text:
-            fields["summary"] = summary
+        if not fields.get("summary"):
+            fields.update(prose.summarise(chunk, fields, title, self.config))
+        if (summary := fields["summary"]) == text:
+            del fields["summary"]
         if self.source.garbled and REPLACEMENT in f"{heading}{text}{summary}{fields.get('files')}":
             fields["weight"] = FILLER
         fields.update(key=key, id=key, has_id=has_id, heading=heading)

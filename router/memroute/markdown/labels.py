@@ -34,6 +34,18 @@ CONCLUSIONS = _names(
 )
 # Headings that would add nothing in front of an entry's own words.
 EMPTY_HEADINGS = CONCLUSIONS | _names("observations, notes, overview, summary, misc, other, memory")
+# Words that don't say what a heading is about.
+EMPTY_WORDS = EMPTY_HEADINGS | _names(
+    """a, an, the, and, or, of, to, for, in, on, with, is, are, s, this, these, our, your, we, you,
+    following, below, here, md, mdc, claude, agents, gemini, copilot, cursor, ai, agent, assistant,
+    note, important, critical, key, core, general, common, basic, main, additional, miscellaneous,
+    rules, guide, guides, guideline, guidelines, guidance, instructions, convention, conventions,
+    principles, standards, best, practices, tips, reminders, details, information, info, quick,
+    reference, introduction, project, repository, repo, development, code, coding, quality, steps,
+    step, procedure, do, dos, don, ts, format, usage, what, picked, chose, chosen"""
+)
+GOOD_MARKS = ("✅", "✔", "✓", "👍")
+BAD_MARKS = ("❌", "✗", "✘", "✖", "🚫", "⛔", "👎")
 DATE_LABELS = _names(
     """date, dated, created, added, decided, started, since,
     日付, 日期, 날짜, data, fecha, datum, дата"""
@@ -61,6 +73,49 @@ _REFERENCE = re.compile(
     r"|overview|background|log|history|resources)\b"
 )
 _CHECKLIST = re.compile(r"check ?list|definition of done|template|チェックリスト|체크리스트|清单")
+_STATEMENT = re.compile(
+    r"\b(?:always|never|must|should|don't|do not|use|prefer|avoid|is|are)\b.* \S+ \S|[.。!]$", re.I
+)
+_BAN = re.compile(
+    r"\b(?:never|(?:do|must|shall|should|may|can|will) ?not|(?:do|must|should|ca|wo)n'?ts?|avoid\w*"
+    r"|not (?:to|allowed|permitted|ok|okay|acceptable|supported|recommended|in scope)|refrain"
+    r"|forbid\w*|prohibit\w*|banned|bans|disallow\w*|discouraged|unsupported|unacceptable|taboos?"
+    r"|off[ -]limits|no[ -](?:go|no)s?|under no|(?:deny|block|black) ?list\w*|out[ -]of[ -]scope"
+    r"|non[ -]?goals?|anti[ -]?patterns?|mistakes|pitfalls|smells|red flags|violations"
+    r"|niemals|verboten|vermeiden|jamais|interdit\w*|éviter|nunca|prohibido|proibido|evitar"
+    r"|vietato|нельзя|никогда|запрещ\w+)\b"
+    r"|^(?:bad|wrong|incorrect|poor|no|not|stop)\b|\((?:bad|wrong|incorrect)\)|\b(?:bad|wrong|not)$"
+    r"|禁止|严禁|不要|不得|避免|してはいけ|しないこと|やらない|アンチパターン|금지|하지 ?말"
+)
+_BARE_BAN = re.compile(
+    r"(?:(?:what|things?|you|strictly|absolutely) )*"
+    r"(?:never|do not|don'?ts?|must not|not to do|(?:to )?avoid|forbidden|prohibited)"
+    r"(?: (?:do|this|these|ever|the following|actions))*"
+)
+_GOOD = re.compile(
+    r"(?:(?:do|use) (?:this )?)?instead|do'?s?|do this|always|must(?: do)?|allowed|permitted"
+    r"|exceptions?|(?:good|correct|right|better|preferred|recommended)"
+    r"(?: (?:examples?|way|approach|usage))?"
+)
+_BOTH_SIDES = re.compile(r"\b(?:do'?s?|good|always|patterns|practices) ?(?:and|&|/|vs\.?|or) ")
+_CONDITION = re.compile(
+    r"\b(?:when(?:ever)?|if|unless|only|before|after|until|while|during|except|without|optional"
+    r"|ask first|(?:requires?|needs?) (?:\w+ )?(?:approval|confirmation|permission))\b"
+    r"|^(?:for|in|on|once|to) |^\w{2,}ing (?:an?|the|new|to|on|with) |場合|とき|时$"
+)
+_NOT_CURRENT = re.compile(
+    r"\b(?:alternatives?|considered|rejected|declined|discarded|ruled out|not chosen|abandoned"
+    r"|deprecated|obsolete|legacy|outdated|superseded|retired|removed|resolved|no longer|formerly"
+    r"|planned|proposed|future|roadmap|ideas|wishlist|experimental)\b"
+    r"|^(?:old|previous(?:ly)?|pros and cons|options?)\b|選択肢|代替案|备选|대안"
+)
+_AREA = re.compile(
+    r"\b(?:python|rust|golang|(?-i:Go)|java|kotlin|swift|ruby|php|scala|elixir|dart|lua|(?-i:C)"
+    r"|typescript|javascript|sql|bash|shell|powershell|s?css|html|terraform|react|vue|svelte"
+    r"|front[ -]?end|back[ -]?end|mobile|ios|android|windows|macos|linux|production|staging)\b[+#]*"
+    r"|(?<=`)[\w.*-]+/[^`\s]*|(?<![\w/])(?:packages|apps|src|crates|services)/[\w./-]+",
+    re.I,
+)
 _TEMPLATE = re.compile(r"\btemplate$|^template\b")
 
 
@@ -96,3 +151,58 @@ def says_checklist(title: str) -> bool:
 @lru_cache(maxsize=1024)
 def says_template(title: str) -> bool:
     return _TEMPLATE.search(plain(title)) is not None
+
+
+def is_statement(title: str) -> bool:
+    """Tell whether a heading is a sentence that says something, and no mere label."""
+    return _STATEMENT.search(title) is not None
+
+
+def _lowered(title: str) -> str:
+    """Simplify a heading as `plain` does, but keep its remarks in brackets and leave out code."""
+    title = re.sub(r"`[^`]*`", "code", title[:1000].casefold()).replace("’", "'")
+    return re.sub(r"^[\W\d]+|[\s:.!]+$", "", re.sub(r"[*_]", "", title))
+
+
+@lru_cache(maxsize=1024)
+def says_ban(title: str) -> bool:
+    """Tell whether what stands under a heading is what one must not do."""
+    if _BOTH_SIDES.search(_lowered(title)):
+        return False
+    return any(mark in title for mark in BAD_MARKS) or _BAN.search(_lowered(title)) is not None
+
+
+def is_bare_ban(title: str) -> bool:
+    """Tell whether a heading says "never" and nothing more."""
+    return _BARE_BAN.fullmatch(plain(title)) is not None
+
+
+@lru_cache(maxsize=1024)
+def says_good(title: str) -> bool:
+    return _GOOD.fullmatch(plain(title)) is not None or title.lstrip("* ").startswith(GOOD_MARKS)
+
+
+def is_verdict(title: str) -> bool:
+    return says_ban(title) or says_good(title)
+
+
+@lru_cache(maxsize=1024)
+def says_condition(title: str) -> bool:
+    return _CONDITION.search(_lowered(title)) is not None
+
+
+@lru_cache(maxsize=1024)
+def says_not_current(title: str) -> bool:
+    """Tell whether a heading is about the past, the future, or options that may have lost."""
+    return _NOT_CURRENT.search(_lowered(title)) is not None or says_done(title)
+
+
+@lru_cache(maxsize=1024)
+def area(title: str) -> str:
+    """Return the language, platform or folder that a heading names, if any."""
+    match = _AREA.search(title[:200])
+    return match[0] if match else ""
+
+
+def changes_meaning(title: str) -> bool:
+    return says_ban(title) or says_condition(title) or says_not_current(title)

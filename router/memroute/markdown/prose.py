@@ -1,16 +1,21 @@
 """What an entry's own words say about it: its date, status, tags, weight and summary."""
 
 import re
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from memroute.markdown import labels
+from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX, Chunk, cells
+from memroute.markdown.inline import code_in_one_line, plain_text
+from memroute.markdown.lead_ins import bold_label, is_only_lead_in
+from memroute.markdown.leads import lead_of
 from memroute.model.config import Config
 from memroute.model.dates import parse_date
 from memroute.model.entry import ASIDE, FILLER, GENERAL, HEADING_JOINT, PLAIN
 from memroute.model.keys import status_word
 from memroute.text.compare.marks import without_mark
-from memroute.text.routing.topics import detect_topics
 
 _MOST_SUMMARISED = 100_000  # characters
 _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
@@ -27,7 +32,7 @@ _BOILERPLATE = re.compile(
     re.I,
 )
 _LINK = re.compile(r"\[([^\[\]\n]+)\]\(([^()\s]+)\)")
-_BOLD = re.compile(r"(`[^`\n]*`)|\*\*(?=\S)((?:[^*\n]|\*(?!\*)){1,300}?)\*\*")
+_OPENING_FENCE = re.compile(r"(`{3,}|~{3,})\s*(\w*+)[^`]*")
 _INLINE_TAG = re.compile(r"(?:^|(?<=[\s\[]))#([^\W\d][\w/-]*)(?=\]|(?:\s+#\S+)*\s*$)")
 _METADATA_LABELS = labels.DATE_LABELS | {"status", "deciders"}
 
@@ -41,7 +46,10 @@ def date_in(text: str) -> str | None:
 
 
 def _cells_by_name(columns: str, row: str) -> list[tuple[str, str]]:
-    return list(zip(columns.split(" | "), cells(row), strict=False))
+    names, values = columns.split(" | "), cells(row)
+    if len(values) > len(names):  # a pipe in code was not escaped
+        values = cells(re.sub(r"`[^`]*`", lambda code: re.sub(r"\\?\|", r"\\|", code[0]), row))
+    return [(name, value.replace("\\|", "|")) for name, value in zip(names, values, strict=False)]
 
 
 def fields_of(chunk: Chunk) -> list[tuple[str, str]]:
@@ -96,7 +104,9 @@ def pointer(text: str) -> str:
 
 def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
     """Rate how much an entry without an id says by itself: FILLER, ASIDE or PLAIN."""
-    if chunk.shape == "lead" or (chunk.shape != "record" and _BOILERPLATE.match(text)):
+    if chunk.shape == "lead" and is_only_lead_in(text):
+        return FILLER
+    if chunk.shape != "record" and _BOILERPLATE.match(text):
         return FILLER
     if any(labels.says_template(heading) for heading in chunk.headings):
         return FILLER
@@ -148,26 +158,25 @@ def topics_of(headings: tuple[str, ...], config: Config) -> list[str]:
     return [topic.name for topic in topics if topic]
 
 
-def summarise(chunk: Chunk, text: str, has_id: bool, config: Config) -> str:
-    """Put the text in one line, after its heading where it would mean little without."""
-    line, headings = _in_one_line(chunk, text[:_MOST_SUMMARISED], has_id)
-    if not headings or headings[-1] == GENERAL:
-        return line
-    if topics := topics_of(headings[-1:], config):
-        is_short = not has_id and len(line.split()) < 6
-        needed = is_short and topics[0] not in detect_topics(line, config)
-    else:
-        needed = chunk.shape in ("record", "note") or len(line) < 140
-        name = labels.plain(headings[-1])
-        needed = needed and name not in labels.plain(line) and name not in labels.EMPTY_HEADINGS
-    return f"{one_line(headings[-1]).rstrip(':')}: {line}" if needed else line
+def summarise(chunk: Chunk, fields: dict[str, Any], title: str, config: Config) -> dict[str, str]:
+    """Return an entry's `summary`, which is its text in one line, and the `lead` that opens it."""
+    has_id, step = "id" in fields, fields.get("step")
+    line, trail = _in_one_line(chunk, fields["text"][:_MOST_SUMMARISED], has_id)
+    is_named = chunk.shape in ("record", "note") or step is not None
+    # memroute files a saved text under a topic that it finds in that text.
+    is_filed = has_id and len(trail) == 1 and (trail[0] == GENERAL or config.topic(trail[0]))
+    lead = ""
+    if trail and not is_filed:
+        lead = lead_of(chunk, trail, line, title, config, is_named=is_named)
+    line = line if step is None else f"{step}. {line}"
+    return {"summary": f"{lead}: {line}", "lead": lead} if lead else {"summary": line}
 
 
 def _in_one_line(chunk: Chunk, text: str, has_id: bool) -> tuple[str, tuple[str, ...]]:
     """Return the text as one line, and the headings that are not yet part of it."""
-    headings = chunk.headings
-    if has_id and chunk.shape == "bullet" and headings:  # its path is now one heading
-        headings = tuple(headings[-1].split(HEADING_JOINT))
+    headings = chunk.trail
+    if chunk.shape != "row":  # `import` writes a path as one heading
+        headings = tuple(part for heading in headings for part in heading.split(HEADING_JOINT))
     if chunk.shape == "row" or (text[:1] == "|" and headings and " | " in headings[-1]):
         return row_line(headings[-1], text), headings[:-1]
     if chunk.shape in ("record", "fields"):
@@ -184,25 +193,32 @@ def _as_label(heading: re.Match[str]) -> str:
 def one_line(text: str) -> str:
     """Flatten Markdown into one line of plain words, leaving out fields such as Date and Status."""
     parts: list[str] = []
-    fenced = False
     lines = _FIELD_HEADING.sub(_as_label, text).split("\n")
-    for line in map(str.strip, lines):
-        if line.startswith(("```", "~~~")):
-            fenced = not fenced
+    rest = map(str.strip, lines)
+    after_code = False
+    for line in rest:
+        label = labels.field_label(line)
+        is_metadata = label and label[0] in _METADATA_LABELS and len(lines) > 1
+        if is_metadata or not line.strip("-|:= >"):
             continue
-        if not fenced:
-            label = labels.field_label(line)
-            is_metadata = label and label[0] in _METADATA_LABELS and len(lines) > 1
-            if is_metadata or not line.strip("-|:= >"):
-                continue
-            line, bulleted = re.subn(r"^(?:[-*+]|\d+[.)])\s+", "", line)
-            line = re.sub(r"^#+\s+(.*?):?$", r"\1:", line).removeprefix("> ")
-            line = _BOLD.sub(lambda m: m[1] or m[2], _LINK.sub(r"\1", line))
-        if parts and parts[-1][-1] not in ".:;!?。：" and (fenced or bulleted or label):
-            parts[-1] += ";"
+        is_apart = after_code or bool(label) or bool(MARKER.match(line)) or line[0] in "|#"
+        line = re.sub(r"^[-*+]\s+", "", line.removeprefix("> "))
+        fence = _OPENING_FENCE.fullmatch(line)
+        after_code = fence is not None
+        if fence:
+            code = takewhile(partial(_is_inside, fence[1]), rest)
+            line = code_in_one_line(list(code), fence[2])
+        elif len(lines) > 1 and (re.match(r"#+\s", line) or (not parts and bold_label(line))):
+            line = plain_text(line.lstrip("# ")).rstrip(":：") + ":"
+        if parts and parts[-1].rstrip("*")[-1:] not in ".:;!?。：" and (is_apart or fence):
+            parts[-1] += ":" if fence else ";"
         if line:
             parts.append(line)
-    return " ".join(" ".join(parts).split()) or " ".join(text.split())
+    return plain_text(" ".join(" ".join(parts).split())) or " ".join(text.split())
+
+
+def _is_inside(fence: str, line: str) -> bool:
+    return not line.startswith(fence)
 
 
 def conclusion_first(text: str) -> str:
