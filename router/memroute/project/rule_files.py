@@ -78,10 +78,11 @@ def _may_hold_rules(folder: str) -> bool:
 class RuleFiles:
     """The rule files under `root`, and a problem for each that is passed over.
 
-    `copies` has, for each link or identical copy, the path of the file that stands for it.
+    `copies` has, for each link or identical copy, the path of the file that stands for it. With
+    `only`, just those paths are looked at, and the files that they include.
     """
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, only: list[str] | None = None) -> None:
         self.root = os.path.realpath(root)
         self.files: list[RuleFile] = []
         self.problems: list[Problem] = []
@@ -89,7 +90,9 @@ class RuleFiles:
         self._tree = Store(scope="project", folder=self.root, boundary=self.root)
         self._by_text: dict[str, list[RuleFile]] = {}
         self._followed: set[str] = set()
-        for file in sorted(self._candidates(), key=self._precedence):
+        for file in sorted(
+            self._candidates() if only is None else self._named(only), key=self._precedence
+        ):
             self._add(file)
         for file in self.files.copy():
             self._follow(file, [os.path.realpath(self._tree.path(file.path))])
@@ -102,6 +105,13 @@ class RuleFiles:
                 file = recognise(path)
                 if file and _FOREIGN_FOLDERS.isdisjoint(file.folder.lower().split("/")):
                     yield file.replace(personal=file.personal or paths is ignored)
+
+    def _named(self, paths: list[str]) -> Iterator[RuleFile]:
+        ignored = self._list()[1]
+        folders = tuple(path for path in ignored if path.endswith("/"))
+        for file in filter(None, map(recognise, paths)):
+            is_ignored = file.path in ignored or file.path.startswith(folders)
+            yield file.replace(personal=file.personal or is_ignored)
 
     def _list(self) -> tuple[list[str], list[str]]:
         """List the files, and apart from them the files and whole folders that git ignores."""
