@@ -136,7 +136,7 @@ def test_a_projects_root_gives_its_known_sources_only(project):
         ".serena/memories/style.md": ("project", None),
         ".claude/agent-memory/reviewer/seen.md": ("project", "reviewer"),
     }
-    assert result.saved[-1].files == ["web/"]
+    assert result.saved[-1].files == ["web"]
     assert sorted(result.formats) == ["cline", "instructions", "markdown", "serena"]
 
 

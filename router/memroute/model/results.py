@@ -97,6 +97,7 @@ class Imported(Record):
     saved: list[Entry]
     known: int
     skipped: list[Problem]
+    outdated: list[Problem]  # entries of earlier imports that their source has dropped or ended
     dry_run: bool
 
 

@@ -26,7 +26,9 @@ _MOST_SHOWN = 20
 def import_(session: Session, path: str, dry_run: bool, **scope: Any) -> None:
     """Bring in another tool's memory, or an export. PATH is a file or a folder."""
     result = session.memory.import_(path, dry_run=dry_run, **scope)
-    reply = session.report_change if result.saved and not dry_run else session.reply
+    reply = (
+        session.report_change if (result.saved or result.known) and not dry_run else session.reply
+    )
     reply(result, _import_lines)
     faults = ("malformed", "unknown", "unreadable", "credential", "too-long")
     if not result.saved and not result.known and any(p.kind in faults for p in result.skipped):
@@ -34,7 +36,7 @@ def import_(session: Session, path: str, dry_run: bool, **scope: Any) -> None:
 
 
 def _import_lines(result: Imported) -> Iterator[str]:
-    if not result.formats and not result.skipped:
+    if not (result.formats or result.skipped or result.outdated):
         yield "Found no memory of another tool there. To import any Markdown, name its file."
         return
     if result.dry_run:
@@ -58,6 +60,7 @@ def _import_lines(result: Imported) -> Iterator[str]:
         its = (entry for entry in result.saved if entry.scope == scope)
         counts = Counter("ended" if entry.status in ENDED else entry.category for entry in its)
         yield f"  {scope}: {', '.join(f'{name} {n}' for name, n in counts.most_common())}"
+    yield from views.problems(result.outdated) if result.outdated else ()
 
 
 @click.command(cls=Command)

@@ -5,33 +5,58 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
+from typing import Any
 
 from memroute.markdown.comment import Comment, split_comment
 from memroute.markdown.frontmatter import Frontmatter
+from memroute.markdown.rule_scope import is_rule_file, scope_fields
 from memroute.markdown.text_file import TextFile
 from memroute.model.config import FALLBACK
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.results import Problem
+from memroute.project.rule_files import RuleFile
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 
 RULES_CATEGORY = "convention"  # of a rule file's entries, unless they are plainly something else
-INSTRUCTIONS = r"(?:^|/)(?:claude|claude\.local|agents|gemini|copilot-instructions)\.md$"
-_RULE_FILE = rf"{INSTRUCTIONS}|\.mdc$|\.instructions\.md$|/\.\w+/rules/|/\.\w+rules(?:/|$)"
+MEMORY_BANK = re.compile(r"(?:^|/)(?:memory[-_]bank|cline_docs)/", re.I)
+_RECORDS = ("claude-memory", "serena", "adr", "lessons")  # the known formats that are no rules
 
 
 class ImportFile:
-    """A file to import. `name` is its path relative to the folder that the user named."""
+    """A file to import. `name` is its path relative to the folder that the user named.
 
-    def __init__(self, path: str, name: str, raw: bytes) -> None:
+    `rule` is set if it is one of a repository's known files, or if one of them includes it.
+    """
+
+    def __init__(
+        self, path: str, name: str, raw: bytes, rule: RuleFile | None, in_project: bool
+    ) -> None:
         self.path = path
         self.name = name
         self.source = TextFile(raw)
         self.posix_path = path.replace(os.sep, "/")
         self.basename = os.path.basename(path)
         self.stem = os.path.splitext(self.basename)[0]
-        self.holds_rules = re.search(_RULE_FILE, self.posix_path, re.I) is not None
+        self.rule = rule
+        self.in_project = in_project
+        self.place = rule.path if rule else self.basename  # its path in its own repository
+        self.includer: ImportFile | None = None
+
+    @cached_property
+    def holds_rules(self) -> bool:
+        """Whether it instructs an agent, as opposed to recording what was learned or decided."""
+        if self.rule:
+            return self.rule.format not in _RECORDS and not MEMORY_BANK.search(self.place)
+        return "rules" in self.posix_path.split("/")[-2:-1] or is_rule_file(self.front, self.place)
+
+    @property
+    def reach(self) -> dict[str, Any]:
+        """The keys for where and when its rules apply, which a file that it includes shares."""
+        return scope_fields(self.front, self.place) or (
+            self.includer.reach if self.includer else {}
+        )
 
     @cached_property
     def front(self) -> Frontmatter:
@@ -46,6 +71,7 @@ class Candidate(Record):
     item: StoredEntry  # with no id unless the source has one
     has_category: bool = False  # the source states the category; otherwise the item's is a hint
     scope: str | None = None  # set if the source says whose it is
+    source: str = ""  # the name under which that scope's store knows `origin`
     has_subject: bool = False  # its heading is its subject, so equal texts may differ in meaning
     section: int | None = None  # those of a file that share this number share a category
     label: str = ""  # what other records call it, such as a decision's number

@@ -1,16 +1,16 @@
 """The formats that can be imported. The first that recognises a file reads it."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
-from memroute.model.store import is_within
-from memroute.project.stores import claude_folder
 from memroute.transfer.importers import adr, basic_memory, exported, markdown, records
-from memroute.transfer.importers.candidate import INSTRUCTIONS, Candidate, ImportFile, ImportLog
+from memroute.transfer.importers.candidate import MEMORY_BANK, Candidate, ImportFile, ImportLog
+from memroute.transfer.importers.homes import is_in_home
 from memroute.transfer.importers.json_rows import Row, looks_like_json, read_rows
 
-_PERSONAL_PATH = re.compile(r"\.local\.md$|/agent-memory-local/|/\.claude/projects/", re.I)
+_ReadsFile = Callable[[ImportFile, ImportLog], Iterator[Candidate]]
+_PERSONAL_PATH = re.compile(r"\.local\.mdc?$|/agent-memory-local/|/\.claude/projects/", re.I)
 _AGENT_FOLDER = re.compile(r"/agent-memory(?:-local)?/([^/]+)/")
 
 
@@ -25,12 +25,12 @@ def _is_auto_memory(origin: ImportFile) -> bool:
     return markdown.note_type(origin) in (*markdown.PERSONAL_KINDS, "project", "reference")
 
 
-_MARKDOWN = (
-    ("instructions", _path_matches(INSTRUCTIONS), markdown.read),
+_MARKDOWN: tuple[tuple[str, Callable[[ImportFile], bool], _ReadsFile], ...] = (
+    ("instructions", attrgetter("holds_rules"), markdown.read),
     ("claude-memory", _is_auto_memory, markdown.read),
     ("basic-memory", basic_memory.recognises, basic_memory.read),
     ("adr", adr.recognises, adr.read),
-    ("cline", _path_matches(r"/(?:memory[-_]bank|cline_docs)/"), markdown.read),
+    ("cline", _path_matches(MEMORY_BANK.pattern), markdown.read),
     ("serena", _path_matches(r"/\.serena/memories/"), markdown.read),
     ("markdown", _path_matches(r"\.(?:md|markdown|mdc|txt)$|rules$"), markdown.read),
 )
@@ -92,13 +92,12 @@ def _with_scope_and_agent(
     in_file: list[Candidate], origin: ImportFile, name: str, log: ImportLog
 ) -> Iterator[Candidate]:
     """Make personal notes private, so that they aren't committed, and name a subagent's own."""
-    project, path = log.workspace.project, os.path.realpath(origin.path)
-    in_project = project.root and is_within(path, project.root)
     is_personal = (
         _PERSONAL_PATH.search(origin.posix_path)
-        or is_within(path, os.path.realpath(claude_folder()))
+        or (origin.rule and origin.rule.personal)
+        or is_in_home(origin.path, log.workspace.project.root)
         or markdown.note_type(origin) in markdown.PERSONAL_KINDS
-        or (name == "claude-memory" and not in_project)
+        or (name == "claude-memory" and not origin.in_project)
     )
     agent = _AGENT_FOLDER.search(origin.posix_path)
     for candidate in in_file:

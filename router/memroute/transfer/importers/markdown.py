@@ -14,11 +14,10 @@ from memroute.markdown.document import Document
 from memroute.markdown.markers import END, OPENING
 from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, StoredEntry
-from memroute.model.store import ARCHIVE, HANDOFFS, Store, is_within
+from memroute.model.store import ARCHIVE, HANDOFFS, Store
 from memroute.text.display import encodable
 from memroute.text.routing.guess import guess_category
 from memroute.transfer.importers.candidate import (
-    INSTRUCTIONS,
     RULES_CATEGORY,
     Candidate,
     ImportFile,
@@ -58,6 +57,8 @@ def parse(origin: ImportFile, log: ImportLog) -> Document:
     is_meaningful = folder.lower() == ARCHIVE or folder in log.config.categories
     file = f"{folder}/{origin.basename}" if is_meaningful else origin.basename
     store = Store(scope="import", folder=os.path.dirname(origin.path))
+    if origin.holds_rules:  # read as `adopt` reads it, with the scope that its place gives it
+        store, file = store.replace(sources=[]), origin.place
     name = encodable(file)
     document = Document(_without_compiled_block(origin, log), store, name, log.config)
     is_yaml = document.front.language == "YAML"  # whose faults cost no keys
@@ -118,10 +119,11 @@ def to_candidate(
         id="",
         text=_text(chunk, item),
         heading=HEADING_JOINT.join(_headings(document, chunk, item, headings)),
-        files=item.files or _folder_scope(origin, log),
         category=category,
         valid_from=item.valid_from or prose.date_in(origin.front.text("metadata.modified")),
     )
+    if origin.includer and not (item.files or item.on_request):
+        item = item.replace(**origin.includer.reach)
     description = origin.front.text("description", "summary")
     if document.is_note and description != item.text:
         item = with_keys(item, description=" ".join(description.split()))
@@ -177,16 +179,6 @@ def _headings(
         has_section = any(labels.plain(h) not in labels.EMPTY_HEADINGS for h in headings[1:])
         headings = headings[1:] if has_section or _PLAIN_TITLE.search(headings[0]) else headings
     return headings
-
-
-def _folder_scope(origin: ImportFile, log: ImportLog) -> list[str]:
-    project = log.workspace.project
-    root, folder = project.root, os.path.dirname(os.path.realpath(origin.path))
-    if root and is_within(folder, root) and re.search(INSTRUCTIONS, origin.basename, re.I):
-        part = os.path.relpath(folder, root).replace(os.sep, "/")
-        if part != "." and part != ".claude" and "copilot" not in origin.basename:
-            return [f"{part}/"]
-    return []
 
 
 def _category(

@@ -1,11 +1,13 @@
 """The import itself: drop what the stores hold already, route the rest, and write it."""
 
 import os
+from collections import Counter
 
 from memroute.markdown import editing
 from memroute.markdown.comment import unknown_values
 from memroute.markdown.document import Document
 from memroute.model import limits
+from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
 from memroute.model.keys import keys_of
@@ -13,14 +15,15 @@ from memroute.model.results import Entry, Imported
 from memroute.model.store import ARCHIVE, Store
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
-from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.credentials import find_credentials
-from memroute.text.display import encodable
+from memroute.text.display import counted, encodable
 from memroute.transfer.importers import exported
 from memroute.transfer.importers.candidate import Candidate, ImportLog
 from memroute.transfer.importers.discovery import discover
 from memroute.transfer.importers.formats import read_all
-from memroute.transfer.importers.routing import CandidateRouter, needs_heading, with_ids
+from memroute.transfer.importers.identity import source_name, with_ids
+from memroute.transfer.importers.known import Comparison, source_of
+from memroute.transfer.importers.routing import CandidateRouter
 
 
 class ImportPlan:
@@ -29,10 +32,11 @@ class ImportPlan:
     def __init__(self, log: ImportLog, candidates: list[Candidate], scope: str | None) -> None:
         self.log = log
         self.workspace = workspace = log.workspace
-        self.known = 0
-        scoped = [each.replace(scope=scope or each.scope or "project") for each in candidates]
+        scoped = [self._placed(each, scope or each.scope or "project") for each in candidates]
         scoped = with_ids(list(filter(self._check_storable, scoped)))
-        router, new = CandidateRouter(workspace, scoped), self._new_only(scoped)
+        self.comparison = Comparison(log, scoped)
+        self.known = self.comparison.known
+        router, new = CandidateRouter(workspace, scoped), self.comparison.new
         done, total = 0, sum(len(candidate.item.text) for candidate in new)
         self.new: list[Candidate] = []
         for candidate in new:
@@ -40,7 +44,19 @@ class ImportPlan:
             workspace.index.report_progress(done, total)
             self.new.append(router.route(candidate))
         router.warn_of_backlogs()
-        self.stores = list({each.scope: self._store(each) for each in self.new}.values())
+        self._refiled = {
+            old.id: (old, _follow(old, router.route(candidate), log.config))
+            for old, candidate in self.comparison.taken_over()
+        }
+        changes = self.comparison.key_changes()
+        self._rekeyed = [(old, new) for old, new in changes if old.id not in self._refiled]
+        scopes = [each.scope or "project" for each in self.new]
+        scopes += [old.scope for old, _ in (*self._refiled.values(), *self._rekeyed)]
+        self.stores = [workspace.project.store(name) for name in dict.fromkeys(scopes)]
+
+    def _placed(self, candidate: Candidate, scope: str) -> Candidate:
+        source = source_name(self.workspace.project, candidate.origin, scope)
+        return candidate.replace(scope=scope, source=source)
 
     def _store(self, candidate: Candidate) -> Store:
         return self.workspace.project.store(candidate.scope or "project")
@@ -72,33 +88,6 @@ class ImportPlan:
                 return "malformed", "can't be written so that it reads back whole"
         return None
 
-    def _new_only(self, candidates: list[Candidate]) -> list[Candidate]:
-        """Drop what is stored already. An id counts in any store and state, even purged."""
-        index = self.workspace.index
-        folders = [store.folder for store in self.workspace.project.stores if store.exists]
-        stored = index.items()
-        ids = {item.id: item for item in stored}
-        texts: dict[tuple[str, str], list[StoredEntry]] = {}
-        for item in stored if any(not candidate.verbatim for candidate in candidates) else ():
-            texts.setdefault((item.scope, repeat_key(item.text)), []).append(item)
-        new: dict[tuple[str | None, str], Candidate] = {}
-        for candidate in candidates:
-            item = candidate.item
-            key = (candidate.scope if candidate.verbatim else None, item.id)
-            if candidate.verbatim and item.id in ids and item.rev > ids[item.id].rev:
-                cause = f"is a later version of {item.id}; the store's own is kept"
-                self.log.skip(candidate.origin.path, candidate.line, "changed", cause)
-            elif (
-                key in new
-                or item.id in ids
-                or (texts and not candidate.verbatim and _is_stored(candidate, texts))
-                or any(index.copies(folder, item.id) for folder in folders)
-            ):
-                self.known += 1
-            else:
-                new[key] = candidate
-        return list(new.values())
-
     def preview(self) -> list[Entry]:
         """Return the entries as they would be saved, in their category's file at line 0."""
         entries = []
@@ -113,6 +102,7 @@ class ImportPlan:
     def write(self, writer: Writer) -> list[Entry]:
         """Save the new entries, and return them as they read back."""
         index = self.workspace.index
+        self._update_known(writer)
         stored_ids = {item.id for item in index.items()}  # another import may have held the lock
         new = [candidate for candidate in self.new if candidate.item.id not in stored_ids]
         self.known += len(self.new) - len(new)
@@ -134,6 +124,23 @@ class ImportPlan:
                 self.log.skip(candidate.origin.path, candidate.line, "unreadable", cause)
         return entries
 
+    def _update_known(self, writer: Writer) -> None:
+        """Bring known entries into line with their files, unless they have changed meanwhile."""
+        if not self._refiled and not self._rekeyed:
+            return
+        stored = {item.id: item for item in self.workspace.index.items()}
+        refiled, rekeyed = (
+            [(old, new) for old, new in pairs if stored.get(old.id) == old]
+            for pairs in (self._refiled.values(), self._rekeyed)
+        )
+        writer.update(rekeyed)
+        writer.remove([old for old, _ in refiled])
+        for store in self.stores:
+            writer.add_all(store, [new for _, new in refiled if new.store == store.folder])
+        for source, count in Counter(source_of(new) for _, new in [*refiled, *rekeyed]).items():
+            known = counted(count, "known memory", "known memories")
+            self.workspace.warn(f"updated the place or keys of {known} from {source}")
+
     def _restore_files(self, writer: Writer, store: Store, new: list[Candidate]) -> list[Candidate]:
         """Write the exported files that can be restored whole, and return the export's rest."""
         groups: dict[tuple[str, str | None], list[Candidate]] = {}
@@ -153,23 +160,18 @@ def _create(writer: Writer, store: Store, file: str, raw: bytes) -> None:
     writer.merge_by_union(store)
 
 
-def _is_stored(candidate: Candidate, texts: dict[tuple[str, str], list[StoredEntry]]) -> bool:
-    item = candidate.item
-    return any(
-        is_repeat(other.text, item.text)
-        and other.agent == item.agent
-        and (
-            not needs_heading(candidate)
-            or other.heading.casefold() == item.heading.casefold()
-            or not _depends_on_heading(other)
-        )
-        for other in texts.get((candidate.scope or "", repeat_key(item.text)), ())
+def _follow(stored: StoredEntry, routed: Candidate, config: Config) -> StoredEntry:
+    """Give an entry the words and place that another file has for it, and keep its own keys."""
+    item, implied = routed.item, editing.implied_tags(stored, config)
+    tags = [*item.tags, *(tag for tag in stored.tags if tag not in implied)]
+    fields = ("text", "heading", "category", "always", "step", "source_line")
+    return stored.replace(
+        **{name: getattr(item, name) for name in fields},
+        tags=list(dict.fromkeys(tags)),
+        unknown=[
+            [*pair] for pair in {p[0]: p[1] for p in (*stored.unknown, *item.unknown)}.items()
+        ],
     )
-
-
-def _depends_on_heading(item: StoredEntry) -> bool:
-    """Tell whether an entry needs its heading to make sense, as an imported observation does."""
-    return item.is_note or bool(item.unknown) or bool(item.summary)
 
 
 def import_path(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:
@@ -180,7 +182,8 @@ def import_path(workspace: Workspace, path: str, scope: str | None, dry_run: boo
     if dry_run:
         workspace.index.keep_in_memory()
     log = ImportLog(workspace)
-    formats, candidates = read_all(discover(path, log), log)
+    origins = discover(path, log)
+    formats, candidates = read_all(origins, log)
     plan = ImportPlan(log, candidates, scope)
     if plan.stores and not dry_run:
         with writing(workspace, *plan.stores, create=True) as writer:
@@ -188,6 +191,13 @@ def import_path(workspace: Workspace, path: str, scope: str | None, dry_run: boo
     else:
         saved = plan.preview()
     skipped = sorted(log.skipped, key=lambda problem: (problem.path, problem.line))
+    if any(each.origin.rule and each.origin.in_project for each in plan.new):
+        workspace.warn("`memroute adopt` reads rule files in place, so there is no copy to drift")
     return Imported(
-        formats=formats, saved=saved, known=plan.known, skipped=skipped, dry_run=dry_run
+        formats=formats,
+        saved=saved,
+        known=plan.known,
+        skipped=skipped,
+        outdated=plan.comparison.outdated(origins, path),
+        dry_run=dry_run,
     )

@@ -1,19 +1,15 @@
-"""The id, category, dates and source that a candidate gets when it is saved."""
+"""The category, dates and source that a candidate gets when it is saved."""
 
-import os
 import re
 from collections import Counter
 
 from memroute.markdown import prose
-from memroute.markdown.chunks import BOX
 from memroute.model.config import FALLBACK
 from memroute.model.dates import days_between
-from memroute.model.entry import ASIDE, StoredEntry, derived_id
-from memroute.model.store import is_within
+from memroute.model.entry import ASIDE, StoredEntry
 from memroute.rules.classify import COIN_TOSS, classify
-from memroute.rules.reasons import replaced_by
 from memroute.store.workspace import Workspace
-from memroute.text.display import counted, encodable
+from memroute.text.display import counted
 from memroute.text.routing.shapes import leading_label
 from memroute.text.routing.topics import detect_topics
 from memroute.transfer.importers.candidate import (
@@ -26,34 +22,7 @@ from memroute.transfer.importers.candidate import (
 
 _WORK = "active-work"
 _MAX_OPEN_TASKS = 12  # a file with more open tasks than this is a plan or a backlog
-_SHORT_TEXT = 25  # so few characters may mean different things under different headings
 _ROUTED_CHARACTERS = 2000
-
-
-def needs_heading(candidate: Candidate) -> bool:
-    return candidate.has_subject or len(candidate.item.text) <= _SHORT_TEXT
-
-
-def with_ids(candidates: list[Candidate]) -> list[Candidate]:
-    """Give each candidate an id, and link each replaced decision to its successor."""
-    candidates = [_with_id(candidate) for candidate in candidates]
-    positions = {each.label: number for number, each in enumerate(candidates) if each.label}
-    for number, old in enumerate(candidates):
-        successor = positions.get(old.replaced_by, number)
-        if successor != number:
-            new = candidates[successor].item
-            candidates[number] = old.with_item(ended=new.valid_from, reason=replaced_by(new.id))
-            candidates[successor] = candidates[successor].with_item(supersedes=old.item.id)
-    return candidates
-
-
-def _with_id(candidate: Candidate) -> Candidate:
-    """Derive an id from the words alone, so that a later import knows them wherever they are."""
-    item = candidate.item
-    heading = item.heading if needs_heading(candidate) else ""
-    text = BOX.sub("", item.text, 1) if item.text.startswith("[") else item.text
-    key = item.id or derived_id("import", item.agent or "", heading, " ".join(text.split()))
-    return candidate.with_item(id=key, key=key)
 
 
 class CandidateRouter:
@@ -95,7 +64,7 @@ class CandidateRouter:
             date_in_prose=False,
             ended=item.ended or (today if item.has_ended else None),
         )
-        return candidate.replace(item=with_keys(item, source=self._source(candidate)))
+        return candidate.replace(item=with_keys(item, source=candidate.source))
 
     def warn_of_backlogs(self) -> None:
         for origin, count in self._demoted.items():
@@ -166,15 +135,3 @@ class CandidateRouter:
         limit = self.config.categories[_WORK].auto_close_after_days
         age = days_between(candidate.item.valid_from or self._latest_date[origin], today)
         return self._open_tasks[origin] > _MAX_OPEN_TASKS or bool(limit and age >= limit)
-
-    def _source(self, candidate: Candidate) -> str:
-        """Name the source file. In a shared store the name shows none of this machine's folders."""
-        project, path = self.workspace.project, os.path.realpath(candidate.origin.path)
-        root, home = project.root, os.path.realpath(os.path.expanduser("~"))
-        if root and is_within(path, root) and candidate.scope != "global":
-            path = os.path.relpath(path, root)
-        elif candidate.scope == "project":
-            path = candidate.origin.name
-        elif is_within(path, home):
-            path = os.path.join("~", os.path.relpath(path, home))
-        return encodable(path.replace(os.sep, "/"))
