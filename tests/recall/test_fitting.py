@@ -11,7 +11,9 @@ FILES = ("architecture.md", "constraints.md", "conventions.md", "lessons.md", "n
 
 def flood(project, padding=""):
     for file in FILES:
-        lines = [f"- Fact {n} of {file}{padding} <!-- files=src/{n}.{file} -->" for n in range(100)]
+        lines = [
+            f"- Fact {n} of {n}.{file}{padding} <!-- files=src/{n}.{file} -->" for n in range(100)
+        ]
         project.write(file, "\n".join(lines))
 
 

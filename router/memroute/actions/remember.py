@@ -129,8 +129,11 @@ def _quoted_entry(workspace: Workspace, text: str) -> tuple[StoredEntry | None, 
     for item in workspace.index.with_id(entry_id) if entry_id else ():
         if item.id == entry_id:
             whole = " ".join(masked_summary(item).split())
-            is_clipped = text.endswith("…") and whole.startswith(" ".join(text[:-1].split()))
-            return item, is_clipped or is_repeat(whole, text) or is_repeat(item.text, text)
+            pieces = [" ".join(piece.split()) for piece in text.split("…")]
+            is_part = pieces == [whole.removeprefix(f"{item.lead}: ")] or (
+                len(pieces) > 1 and all(piece in whole for piece in pieces)
+            )
+            return item, is_part or is_repeat(whole, text) or is_repeat(item.text, text)
     return None, False
 
 

@@ -71,7 +71,7 @@ def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]
 
 
 def _warnings(workspace: Workspace) -> list[str]:
-    warnings = []
+    warnings = list(filter(None, [briefs.pins_warning(workspace)]))
     if left_out := briefs.over_all_scopes(workspace).critical_omitted:
         warnings.append(
             f"the brief has no room for {counted(left_out, 'critical entry', 'critical entries')}. "

@@ -28,11 +28,13 @@ from memroute.model.entry import (
 from memroute.model.keys import KEYS, read_keys
 from memroute.model.results import Problem
 from memroute.model.store import Store
+from memroute.text.force import REQUIRES, force_of
 
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
 _NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date")
 _INCLUDES = re.compile(r"(?:\s*+@[\w~./\\-]++)+")  # a host's `@docs/rules.md` lines
+_OPENING_CHARACTERS = 300  # of a record, whose later fields explain and give no orders
 
 
 class Document:
@@ -369,8 +371,15 @@ class Document:
         if self.source.garbled and REPLACEMENT in f"{heading}{text}{summary}{fields.get('files')}":
             fields["weight"] = FILLER
         fields.update(key=key, id=key, has_id=has_id, heading=heading)
+        fields.update(document=self._origin(chunk, has_id), force=_force(chunk, fields, summary))
         self.chunks.append(chunk)
         self.items.append(StoredEntry._of(self._file_fields | fields))
+
+    def _origin(self, chunk: Chunk, has_id: bool) -> str:
+        """Name the document that an entry is part of, or give "" for one saved as a memory."""
+        if not has_id:
+            return "" if self.is_list else self.file
+        return self.front.text("source") if self.is_note else chunk.comment.pairs.get("source", "")
 
     def _heading_topics(self, headings: tuple[str, ...]) -> list[str]:
         if headings not in self._topics:
@@ -389,3 +398,10 @@ def _without_compiled_block(lines: list[str]) -> list[str]:
             kept[start : number + 1] = [""] * (number + 1 - start)
             start = None
     return kept
+
+
+def _force(chunk: Chunk, fields: dict[str, Any], summary: str) -> int:
+    """Grade an entry by its own words, or as a hard rule under a heading such as "Never"."""
+    is_long = chunk.shape in ("record", "fields") or (chunk.shape == "note" and "id" not in fields)
+    force = force_of(summary[:_OPENING_CHARACTERS] if is_long else chunk.text)
+    return max(force, min(force_of(fields.get("lead", "").lower()), REQUIRES))

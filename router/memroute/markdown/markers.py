@@ -1,6 +1,7 @@
 """The marks by which memroute knows its own output: a line's `[id …]`, a block's comments."""
 
 import re
+from itertools import groupby
 
 from memroute.model.results import Entry
 from memroute.text.display import clip, inert
@@ -28,6 +29,23 @@ def hook_line(entry: Entry) -> str:
     """Format an entry that a hook brings up. With no heading above it, it names its category."""
     text = label(entry.outcome) + inert(clip(entry.summary, _HOOK_LINE_CHARACTERS))
     return tagged(text, entry.id, [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")])
+
+
+def bullets(lines: list[str], leads: list[str]) -> list[str]:
+    """Make a bullet of each line. Neighbours that open with one lead stand under it, said once."""
+    shared = [
+        lead if lead and line.startswith(f"{lead}: ") else ""
+        for line, lead in zip(lines, leads, strict=True)
+    ]
+    made = []
+    for lead, run in groupby(zip(shared, lines, strict=True), key=lambda pair: pair[0]):
+        members = [line for _, line in run]
+        if lead and len(members) > 1:
+            first, *rest = (f"  - {line.removeprefix(f'{lead}: ')}" for line in members)
+            made += [f"- {lead}:\n{first}", *rest]
+        else:
+            made += [f"- {line}" for line in members]
+    return made
 
 
 def split_tag(line: str) -> tuple[str, str | None]:

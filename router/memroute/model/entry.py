@@ -48,6 +48,8 @@ class StoredEntry(Record):
     is_note: bool = False
     handoff: dict[str, Any] | None = None  # the fields of a HandoffMark
     weight: int = DELIBERATE
+    force: int = 0  # how firmly it gives an order: see text/force.py
+    document: str = ""  # the file it was read or imported from, unless it was saved as a memory
 
     store: str = ""
     scope: str = ""

@@ -150,6 +150,7 @@ class Brief(Record):
 
     text: str
     ids: list[str]
+    waiting: int = 0  # how many entries are held back until a file that they are about is opened
 
 
 class Compiled(Record):

@@ -70,7 +70,7 @@ class Hook:
         )
         self.session.add("shown", *brief.ids)
         self.session.add("briefed")
-        return f"{_LABEL}\n\n{brief.text}" if brief.ids else ""
+        return f"{_LABEL}\n\n{brief.text}" if brief.ids or brief.waiting else ""
 
     def list_unseen(self, heading: str, entries: list[Recalled]) -> str:
         """List as context the entries that the model has not seen, and mark them as shown."""

@@ -14,9 +14,7 @@ from memroute.recall.loaded import loaded_ids
 from memroute.recall.selection import warn_of_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
-from memroute.text.display import encodable
-
-_SUBAGENT_SHARE = 0.4
+from memroute.text.display import counted, encodable
 
 
 def of_store(workspace: Workspace, store: Store, committed: bool = False) -> Rendered:
@@ -42,7 +40,17 @@ def load(
     """Give the brief for a model's context, with a warning if it lacks a whole file."""
     warn_of_skipped(workspace)
     rendered = over_all_scopes(workspace, agent, max_characters, host)
-    return Brief(text=rendered.text, ids=rendered.ids)
+    return Brief(text=rendered.text, ids=rendered.ids, waiting=rendered.waiting)
+
+
+def pins_warning(workspace: Workspace) -> str | None:
+    """Say that the pinned entries alone are over the budget, if they are."""
+    if left_out := over_all_scopes(workspace).pins_omitted:
+        return (
+            f"the brief has no room for {counted(left_out, 'pinned entry', 'pinned entries')}. "
+            "Shorten or unpin some."
+        )
+    return None
 
 
 def template_problem(rendered: Rendered) -> Problem | None:
@@ -78,11 +86,8 @@ def _render(
     """Render a store's brief, or all stores' for None, unless the cached one still holds."""
     config, root = workspace.config, workspace.project.root or ""
     audience = audience.replace(branch=current_branch(root), tree=root)
-    share = _SUBAGENT_SHARE if audience.agent is not None else 1
     characters = min(config.brief_characters, max_characters or config.brief_characters)
-    budget = Budget(
-        lines=max(5, int(config.brief_lines * share)), characters=max(200, int(characters * share))
-    )
+    budget = Budget(lines=config.brief_lines, characters=max(200, characters))
     custom = workspace.project.template_paths(TEMPLATE, store.scope if store else None)[:1]
     if audience.committed:  # teammates must all get the same block
         custom = [path for path in custom if store and path.startswith(store.folder)]

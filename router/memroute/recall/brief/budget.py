@@ -33,6 +33,8 @@ class Rendered(Record):
     text: str
     ids: list[str]
     omitted: int
+    waiting: int  # of those omitted, the entries that wait for their paths
     critical_omitted: int
+    pins_omitted: int
     files: dict[str, bool]  # the files that its entries name, and whether each was there
     template_fault: list[str] | None = None  # the template's path, the line and the cause

@@ -2,30 +2,35 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice, zip_longest
+from collections.abc import Callable, Iterator
+from itertools import chain, islice, takewhile, zip_longest
 
 from memroute.markdown.text_file import REPLACEMENT
 from memroute.model.config import Config
 from memroute.model.entry import FILLER, PRIORITIES, StoredEntry
-from memroute.model.record import Record
 from memroute.recall.brief.budget import Audience
+from memroute.recall.brief.pairing import pair_failures
+from memroute.recall.brief.ranking import (
+    ADVICE,
+    BACKGROUND,
+    NEEDED,
+    in_document_order,
+    need_of,
+    ranked,
+)
 from memroute.rules import status
 from memroute.rules.handoffs import to_resume
-from memroute.text.routing.topics import detect_topics
-from memroute.text.stemming import stem
-from memroute.text.wordlists import STOP_WORDS
-from memroute.text.words import words
+from memroute.text.force import REQUIRES
 
 # Entries that are shown together: one, or failed approaches and then what worked instead.
 Group = list[StoredEntry]
 
+PINS = "always"
 _MINIMUM = 2  # every section gets this many before any gets more
 _SHARE = 12  # open work and critical entries get this many each before either gets all
-_MAX_PAIRED = 200  # more failures or successes than this can't be shown anyway
-_MAX_FAILURES = 3  # shown before one success
+_RULES_SHARE = 40
 _AUTO_CLOSED_TITLE = "Auto-closed (`memroute reopen ID` if still open)"
-_TIERS = ("work", "critical", "avoid", *PRIORITIES[1:])
+_TIERS = (PINS, "work", "rules", "critical", "avoid", *PRIORITIES[1:])
 
 
 class Section:
@@ -39,14 +44,7 @@ class Section:
         self.command = command
         self.tier = tier
         self.total = len(items)
-        self.groups: list[Group] = [[item] for item in _ranked(items) if item.weight > FILLER]
-
-
-class _Subject(Record):
-    """The topics and word stems of an entry. The first topic is its main one."""
-
-    topics: list[str]
-    stems: set[str]
+        self.groups: list[Group] = [[item] for item in ranked(items) if item.weight > FILLER]
 
 
 def build_sections(
@@ -57,54 +55,83 @@ def build_sections(
     items = [item for item in items if item.id not in loaded]
     handoff = _last_handoff(items, audience)
     items = [item for item in items if not item.handoff]
-    own: list[StoredEntry] = []
-    if audience.agent is not None:
-        # A plugin's agent is called "plugin:name".
-        names = (audience.agent.casefold(), audience.agent.rpartition(":")[2].casefold())
-        own = [i for i in items if i.agent and i.agent.casefold() in names and status.is_current(i)]
-        items = [item for item in items if not item.agent and not item.work]
-    current = _demote_duplicates([item for item in items if status.is_current(item)])
-    work = [item for item in current if item.work]
-    memory = [item for item in current if not item.work]
-    failed = [item for item in memory if item.outcome == "failed"]
-    avoid = Section("avoid", "Failed approaches", _list_command(failed), "avoid", failed)
-    paired = _pair_failures(avoid, [item for item in memory if item.outcome == "success"], config)
-    rest = [item for item in memory if item.outcome != "failed" and id(item) not in paired]
     closed = [] if audience.committed else _newly_auto_closed(items, day)
+    rest = _demote_duplicates([item for item in items if status.is_current(item)])
+
+    def take(belongs: Callable[[StoredEntry], object]) -> list[StoredEntry]:
+        taken = [item for item in rest if belongs(item)]
+        rest[:] = [item for item in rest if not belongs(item)]
+        return taken
+
+    pins = take(lambda item: item.always)
+    own = take(lambda item: item.agent)
+    work = take(lambda item: item.work)
+    failed = take(lambda item: item.outcome == "failed")
+    avoid = Section("avoid", "Failed approaches", _list_command(failed), "avoid", failed)
+    successes = ranked([item for item in rest if item.outcome == "success"])
+    avoid.groups = pair_failures([failure for (failure,) in avoid.groups], successes, config)
+    paired = {id(group[-1]) for group in avoid.groups if len(group) > 1}
+    avoid.total += len(take(lambda item: id(item) in paired))
+    rules = take(lambda item: item.force >= REQUIRES and item.weight > FILLER)
     found = [
+        Section(PINS, "Always", _list_command(pins), PINS, pins),
         handoff,
         Section("own", "For this agent", "memroute list --agent NAME", "work", own),
         Section("open", "Open work", _list_command(work), "work", work),
         Section("auto-closed", _AUTO_CLOSED_TITLE, "memroute list --all", "work", closed),
+        Section("rules", "Hard rules", _list_command(rules), "rules", rules),
         avoid,
         *_by_category(rest, config),
     ]
     return sorted((s for s in found if s.total), key=lambda section: _TIERS.index(section.tier))
 
 
-def fill_order(sections: list[Section]) -> Iterator[Section]:
-    """Yield a section each time it may show one more group. The caller stops at its budget."""
+def is_for(item: StoredEntry, audience: Audience) -> bool:
+    """Tell whether this reader gets an entry. A subagent gets its own, and no open work."""
+    agent = (audience.agent or "").casefold()
+    if item.agent:  # a plugin's agent is called "plugin:name"
+        return item.agent.casefold() in (agent, agent.rpartition(":")[2])
+    return not item.on_request and not (item.work and audience.agent is not None)
+
+
+def fill_order(sections: list[Section]) -> Iterator[tuple[Section, int]]:
+    """Yield a section each time it may show one more group, and how much that group is needed.
+
+    The caller stops at its budget.
+    """
     taken: Counter[Section] = Counter()
 
-    def take(*tiers: str, each: int | None = None, most: int | None = None) -> Iterator[Section]:
+    def take(
+        *tiers: str, need: int = NEEDED, each: int | None = None, most: int | None = None
+    ) -> Iterator[tuple[Section, int]]:
         """Yield these tiers' sections in turn, until each has `each` or `most` more are taken."""
-        waiting = [[s] * len(s.groups[taken[s] : each]) for s in sections if s.tier in tiers]
-        for section in islice((s for turn in zip_longest(*waiting) for s in turn if s), most):
-            taken[section] += 1
-            yield section
 
+        def turns(section: Section) -> Iterator[Section]:
+            waiting = islice(section.groups, taken[section], each)
+            return (section for _ in takewhile(lambda g: each or need_of(g[0]) <= need, waiting))
+
+        rounds = zip_longest(*(turns(section) for section in sections if section.tier in tiers))
+        for section in islice(filter(None, chain.from_iterable(rounds)), most):
+            taken[section] += 1
+            yield section, need
+
+    yield from take(PINS)
     yield from take(*_TIERS, each=_MINIMUM)
     yield from take("work", most=_SHARE)
+    yield from take("rules", most=_SHARE)
     yield from take("critical", most=_SHARE)
     yield from take("avoid", most=_SHARE // 2)
-    yield from take("important", each=2 * _MINIMUM)
+    yield from take("rules", most=_RULES_SHARE)
+    yield from take("important", most=_SHARE)
     for tier in _TIERS:
         yield from take(tier)
+    yield from take(*_TIERS, need=ADVICE)
+    yield from take(*_TIERS, need=BACKGROUND)
 
 
 def in_reading_order(groups: list[Group]) -> list[Group]:
-    """Put saved entries first, by rank, and hand-written ones after them in file order."""
-    return sorted(groups, key=lambda g: () if g[0].has_id else (g[0].store, g[0].file, g[0].line))
+    """Put saved entries first, by rank, and those from documents after them as they stand there."""
+    return sorted(groups, key=lambda g: in_document_order(g[0]) if g[0].document else ())
 
 
 def _last_handoff(items: list[StoredEntry], audience: Audience) -> Section:
@@ -145,23 +172,6 @@ def _list_command(items: list[StoredEntry]) -> str:
     return "memroute list" + (f" --category {categories.pop()}" if len(categories) == 1 else "")
 
 
-def _ranked(items: list[StoredEntry]) -> list[StoredEntry]:
-    """Sort by priority, weight, repetition and recency. Hand-written files take turns."""
-    # Within a day, memroute's last line is the newest; an author's first matters most.
-    items = sorted(items, key=lambda item: -item.line if item.has_id else item.line)
-    items.sort(key=lambda item: (item.seen, item.last_seen or item.valid_from or ""), reverse=True)
-    turns: Counter[tuple[str, str, int]] = Counter()
-
-    def rank(item: StoredEntry) -> tuple[int, bool, int, int]:
-        turn = 0
-        if not item.has_id:
-            source = (item.store, item.file, item.weight)
-            turn = turns[source] = turns[source] + 1
-        return PRIORITIES.index(item.priority), not item.has_id, -item.weight, turn
-
-    return sorted(items, key=rank)
-
-
 def _demote_duplicates(items: list[StoredEntry]) -> list[StoredEntry]:
     """Mark as filler each repeated text, and each index line whose target is there."""
     superfluous = _superfluous_links(items)
@@ -192,47 +202,3 @@ def _superfluous_links(items: list[StoredEntry]) -> set[int]:
         return is_named or (link.store, target.lower()) in files
 
     return {id(link) for link in links if has_target(link)}
-
-
-def _pair_failures(avoid: Section, successes: list[StoredEntry], config: Config) -> set[int]:
-    """Group each failure with the success most like it, and return those successes' `id()`."""
-    if not (avoid.groups and successes):
-        return set()
-    subjects = [(item, _subject(item, config)) for item in _ranked(successes)[:_MAX_PAIRED]]
-    groups: dict[int, Group] = {}
-    for number, (failure,) in enumerate(avoid.groups):
-        partner = _most_alike(_subject(failure, config), subjects) if number < _MAX_PAIRED else None
-        if partner is None:
-            groups[id(failure)] = [failure]
-            continue
-        group = groups.setdefault(id(partner), [partner])
-        group.insert(-1, failure)
-        if len(group) > _MAX_FAILURES:
-            subjects = [(item, subject) for item, subject in subjects if item is not partner]
-    avoid.groups = list(groups.values())
-    paired = {id(group[-1]) for group in avoid.groups if len(group) > 1}
-    avoid.total += len(paired)
-    return paired
-
-
-def _most_alike(
-    subject: _Subject, candidates: list[tuple[StoredEntry, _Subject]]
-) -> StoredEntry | None:
-    """Find the candidate that shares most, at least two words. A shared main topic counts two."""
-    if not subject.stems:
-        return None
-    best, found = 1, None
-    for item, other in candidates:
-        similarity = len(subject.stems & other.stems)
-        if subject.topics and other.topics:
-            similarity += 2 * (subject.topics[0] in other.topics)
-            similarity += 2 * (other.topics[0] in subject.topics)
-        if similarity > best:
-            best, found = similarity, item
-    return found
-
-
-def _subject(item: StoredEntry, config: Config) -> _Subject:
-    text = (item.summary or item.text)[:1000]
-    stems = {stem(word) for word in words(text) if word not in STOP_WORDS}
-    return _Subject(topics=[*item.tags, *detect_topics(text, config)], stems=stems)

@@ -6,10 +6,12 @@ from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import StoredEntry
 from memroute.recall.brief.budget import Audience
+from memroute.recall.brief.ranking import is_scoped
 from memroute.rules import status
 from memroute.rules.handoffs import mark
 from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, counted, printable
+from memroute.text.passages import passage
 
 
 def masked_summary(item: StoredEntry) -> str:
@@ -18,18 +20,24 @@ def masked_summary(item: StoredEntry) -> str:
 
 
 def clipped_text(item: StoredEntry, config: Config) -> str:
-    return printable(clip(item.summary or item.text, config.brief_entry_characters))
+    """Give an entry's summary within the length limit. A pinned one is given whole."""
+    line = item.summary or item.text
+    if item.always:
+        return printable(line)
+    lead = f"{item.lead}: " if item.lead else ""
+    return printable(lead + passage(line.removeprefix(lead), config.brief_entry_characters))
 
 
 def entry_line(
     item: StoredEntry, day: str, config: Config, audience: Audience, missing_files: list[str]
 ) -> str:
-    """Format an entry as one clipped line, with its id and remarks such as its age."""
+    """Format an entry as one line, with its id and remarks such as its age."""
     if item.handoff:
         return _handoff_lines(item, day, config)
     notes = _remarks(item, day, config, audience)
     notes += [f"**file gone**: {_plain(path)}" for path in missing_files[:2]]
-    return tagged(label(item.outcome) + clipped_text(item, config), item.id, notes)
+    scope = f"In {printable(', '.join(item.files[:5]))}: " if is_scoped(item) else ""
+    return tagged(label(item.outcome) + scope + clipped_text(item, config), item.id, notes)
 
 
 def _handoff_lines(item: StoredEntry, day: str, config: Config) -> str:

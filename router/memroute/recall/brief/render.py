@@ -2,24 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from itertools import islice
 
 from memroute.markdown import checksum
+from memroute.markdown.markers import bullets
 from memroute.model.config import Config
-from memroute.model.entry import StoredEntry
+from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.recall.brief.choose import Group, Section
 from memroute.recall.brief.lines import clipped_text, entry_line
+from memroute.recall.brief.ranking import ADVICE, BACKGROUND, NEEDED, is_scoped, ranked
 from memroute.recall.brief.user_template import Render, TemplateError, untrusted_template
-from memroute.text.credentials import masked
-from memroute.text.display import inert, printable, units
+from memroute.rules.status import is_current
+from memroute.text.credentials import mask, masked
+from memroute.text.display import clip, inert, printable, units
 from memroute.text.globs import is_glob
 from memroute.text.mentions import named_files
 
+# The budget is a ceiling: what a brief can do without is added only up to this share of it.
+_SHARE_OF_BUDGET = {ADVICE: 0.7, BACKGROUND: 0.5}
+_SUBAGENT_SHARE = 0.4
+_MAX_LOOKED_FOR = 50  # each session start looks again for these entries' files
+_MAX_PATHS_NAMED = 6
 _TRUNCATED = "(cut to fit; see `memroute list`)\n"
 _IMPORT = re.compile(r"(`[^`]*`)|(?<![\w\\])@(?=\S*[/.~]\w)")
 
@@ -40,14 +48,29 @@ class Renderer:
         self.audience = audience
         self.day = day
         self.config = config
-        self.sections = choose.build_sections(items, audience, day, config)
-        self._entries: dict[tuple[int, bool], dict[str, object]] = {}
+        items = [item for item in items if choose.is_for(item, audience)]
+        self.waiting = [] if audience.committed else self._waiting(items)
+        waiting = set(map(id, self.waiting))
+        briefed = [item for item in items if id(item) not in waiting]
+        self.sections = choose.build_sections(briefed, audience, day, config)
+        self._entries: dict[int, dict[str, object]] = {}
+
+    def _waiting(self, items: list[StoredEntry]) -> list[StoredEntry]:
+        """List the entries that wait for their paths. One whose files are gone never could."""
+        scoped = [
+            item
+            for item in items
+            if is_scoped(item) and is_current(item) and item.weight > FILLER and not item.always
+        ]
+        saved = ranked([item for item in scoped if not item.document])[:_MAX_LOOKED_FOR]
+        orphans = {id(item) for item in saved if set(item.files) <= {*self._missing_files(item)}}
+        return [item for item in scoped if id(item) not in orphans]
 
     def render(self, user_template: str | None, budget: Budget) -> Rendered:
         """Render with the user's template at this path if it works, else with the shipped one."""
-        # No entry takes less than 10 characters, and a template may put several on a line.
-        longest = min(budget.characters // 10, 3 * budget.lines)
-        order = list(islice(choose.fill_order(self.sections), longest))
+        if self.audience.agent is not None:
+            budget = self._subagent_budget(budget)
+        order, upper_bound = self._order(budget)
         fault = None
         if user_template:
             try:
@@ -56,20 +79,40 @@ class Renderer:
             except TemplateError as failure:
                 fault = [user_template, str(failure.line), str(failure)]
         default = load_template(shipped("templates", TEMPLATE))
-        rendered = self._fit(default.render, budget, order, self._upper_bound(order, budget))
+        rendered = self._fit(default.render, budget, order, upper_bound)
         return rendered.replace(template_fault=fault)
 
-    def _upper_bound(self, order: list[Section], budget: Budget) -> int:
-        """Count the groups whose bullets alone fit. The shipped template prints every bullet."""
+    def _subagent_budget(self, full: Budget) -> Budget:
+        """Give a share of the budget, and on top of it the room that the pins take."""
+        pins = [
+            g[0] for s in self.sections if s.name == choose.PINS for g in s.groups[: full.lines]
+        ]
+        lines = int(full.lines * _SUBAGENT_SHARE) + 2 * len(pins)
+        characters = int(full.characters * _SUBAGENT_SHARE) + sum(len(self._line(i)) for i in pins)
+        return Budget(
+            lines=min(full.lines, max(5, lines)),
+            characters=min(full.characters, max(200, characters)),
+        )
+
+    def _order(self, budget: Budget) -> tuple[list[Section], int]:
+        """List the section of each group that deserves room, and count those whose bullets fit.
+
+        The shipped template prints every bullet, but a user's may print less, or several on a line.
+        """
         groups = {section: iter(section.groups) for section in self.sections}
-        lines = characters = 0
-        for count, section in enumerate(order):
-            for entry in self._entries_of(next(groups[section])):
-                lines += 1
-                characters += units(str(entry["bullet"]))
-            if lines > budget.lines or characters > budget.characters:
-                return count
-        return len(order)
+        longest = min(budget.characters // 10, 3 * budget.lines)
+        order: list[Section] = []
+        fitting = lines = characters = 0
+        for section, need in islice(choose.fill_order(self.sections), longest):
+            if need != NEEDED and characters > budget.characters * _SHARE_OF_BUDGET[need]:
+                break
+            order.append(section)
+            if lines <= budget.lines and characters <= budget.characters:
+                fitting = len(order)
+                group = next(groups[section])
+                lines += len(group)
+                characters += sum(units(self._line(item).removeprefix(item.lead)) for item in group)
+        return order, fitting
 
     def _fit(
         self, render: Render, budget: Budget, order: list[Section], upper_bound: int
@@ -96,14 +139,19 @@ class Renderer:
     def _result(self, text: str, filled: list[Section]) -> Rendered:
         shown = self._shown(filled)
         ids = [item.id for groups in shown for group in groups for item in group]
-        critical = sum(
-            group[0].priority == "critical"
+        left_out = [
+            group[0]
             for section, groups in zip(self.sections, shown, strict=True)
             for group in section.groups[len(groups) :]
-        )
-        omitted = sum(section.total for section in self.sections) - len(ids)
+        ]
         return Rendered(
-            text=text, ids=ids, omitted=omitted, critical_omitted=critical, files=self._files
+            text=text,
+            ids=ids,
+            omitted=sum(section.total for section in self.sections) + len(self.waiting) - len(ids),
+            waiting=len(self.waiting),
+            critical_omitted=sum(i.priority == "critical" and not i.document for i in left_out),
+            pins_omitted=sum(item.always for item in left_out),
+            files=self._files,
         )
 
     def _shown(self, filled: list[Section]) -> list[list[Group]]:
@@ -113,7 +161,9 @@ class Renderer:
     def _context(self, filled: list[Section]) -> dict[str, object]:
         sections = []
         for section, groups in zip(self.sections, self._shown(filled), strict=True):
-            entries = [entry for group in groups for entry in self._entries_of(group)]
+            entries = [
+                {**self._entry(item), "bullet": bullet} for item, bullet in self._bullets(groups)
+            ]
             sections.append(
                 {
                     "name": section.name,
@@ -128,7 +178,16 @@ class Renderer:
             "committed": self.audience.committed,
             "today": self.day,
             "sections": sections,
+            "waiting": self._waiting_paths,
         }
+
+    @cached_property
+    def _waiting_paths(self) -> str:
+        """The paths that most entries wait for, in one line."""
+        counts = Counter(path for item in self.waiting for path in item.files)
+        named = [f"`{clip(mask(path), 60)}`" for path, _ in counts.most_common(_MAX_PATHS_NAMED)]
+        more = len(counts) - len(named)
+        return printable(", ".join(named) + f" and {more} more" * bool(more))
 
     def _missing_files(self, item: StoredEntry) -> list[str]:
         """List an entry's `files` that are gone, and mentioned paths gone from their folder."""
@@ -136,7 +195,7 @@ class Renderer:
             return []
         mentioned = [path for path in named_files(item.text)[:5] if "/" in path and not item.work]
         mentioned = [path for path in mentioned if self._file_exists(path.rpartition("/")[0])]
-        named = [*(name for name in item.files[:5] if not is_glob(name)), *mentioned]
+        named = [*(path for path in item.files[:5] if not is_glob(path)), *mentioned]
         return [path for path in dict.fromkeys(named) if not self._file_exists(path)]
 
     def _file_exists(self, path: str) -> bool:
@@ -144,19 +203,29 @@ class Renderer:
             self._files[path] = self._exists(path)
         return self._files[path]
 
-    def _entries_of(self, group: Group) -> list[dict[str, object]]:
-        return [self._entry(item, len(group) > 1 and item is group[-1]) for item in group]
+    def _bullets(self, groups: list[Group]) -> Iterator[tuple[StoredEntry, str]]:
+        """Make a bullet of each entry. What worked stands under the failures that it mended."""
+        items = [item for group in groups for item in group]
+        nested = {id(group[-1]) for group in groups if len(group) > 1}
+        lines = [self._line(item) for item in items]
+        # In a committed block, a line with no id would pass for one that a person typed.
+        leads = ["" if self.audience.committed else item.lead for item in items]
+        for item, bullet in zip(items, bullets(lines, leads), strict=True):
+            yield item, f"  {bullet}" if id(item) in nested else bullet
 
-    def _entry(self, item: StoredEntry, is_nested: bool) -> dict[str, object]:
-        """Build what a template sees of one entry."""
-        key = (id(item), is_nested)
+    def _line(self, item: StoredEntry) -> str:
+        return str(self._entry(item)["line"])
+
+    def _entry(self, item: StoredEntry) -> dict[str, object]:
+        """Build what a template sees of one entry, but for its bullet."""
+        key = id(item)
         if key not in self._entries:
             item = masked(item)  # before any part of it is clipped
             line = entry_line(item, self.day, self.config, self.audience, self._missing_files(item))
             if self.audience.in_file:
                 line = _IMPORT.sub(lambda found: found[1] or "\\@", line)
             self._entries[key] = {
-                "bullet": f"{'  ' * is_nested}- {line}",
+                "line": line,
                 "id": item.id,
                 "text": clipped_text(item, self.config),
                 "category": item.category,
