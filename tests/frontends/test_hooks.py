@@ -351,3 +351,28 @@ def test_in_a_large_store_the_brief_follows_a_remember_in_the_background(project
     while not brief.exists() and time.monotonic() < deadline:
         time.sleep(0.05)
     assert "Our moat is the network effect" in brief.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "folder", "is_recalled"),
+    [
+        ("sed -i s/a/b/ src/tax.py", ".", True),
+        ("cd src && echo x >> tax.py", ".", True),
+        ("cd src && echo x >> tax.py", "src", True),
+        ("cp /tmp/tax.py src", ".", True),
+        ("perl -pi -e s/a/b/ src/*.py", ".", True),
+        ("sed -i s/a/b/ src/cart.py", ".", False),
+        ("cat src/tax.py > copy.txt", ".", False),
+        ("touch 'src/\0.py' ~nobody-\0/a", ".", False),
+    ],
+)
+def test_a_write_through_the_shell_counts_as_an_edit(project, hook, command, folder, is_recalled):
+    (project.root / "src").mkdir()
+    (project.root / "src" / "tax.py").touch()
+    project.memory.remember("Round half to even", file="src/tax.py")
+
+    given = {"tool_name": "Bash", "tool_input": {"command": command}}
+    reply = hook("PostToolUse", cwd=str(project.root / folder), **given)
+
+    assert ("half to even" in context(reply)) == is_recalled
+    assert log.recent() == []

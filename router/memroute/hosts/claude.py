@@ -50,10 +50,16 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     if kind == "prompt" and (not prompt or prompt.startswith((*_NOT_TYPED, *_OWN_COMMANDS))):
         return None
     tool, tool_input = text("tool_name"), _as_dict(payload.get("tool_input"))
+    folder, line = text("cwd") or start_folder(), text("command", tool_input)
     file = text("file_path", tool_input) or text("notebook_path", tool_input)
+    files = [file] if file and tool in _FILE_TOOLS else []
+    if tool == "Bash":
+        from memroute.hosts.shell_edits import edited_files
+
+        files = edited_files(line, folder)
     return Event(
         kind=kind,
-        folder=text("cwd") or start_folder(),
+        folder=folder,
         session_id=text("session_id"),
         agent_id=text("agent_id"),
         agent_type=text("agent_type"),
@@ -61,8 +67,9 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         text=text("command_args") if kind == "remember" else prompt,
         memroute_tool=next((tool[len(p) :] for p in _SERVER_PREFIXES if tool.startswith(p)), ""),
         tool_input=tool_input,
-        file=file if tool in _FILE_TOOLS else "",
-        shell_command=text("command", tool_input),
+        files=files,
+        is_edit=bool(files) and tool != "Read",
+        shell_command=line,
         transcript_path=text("transcript_path"),
         installation=None if is_bare else plugin,
     )

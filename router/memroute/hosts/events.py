@@ -1,5 +1,6 @@
 """What an agent host tells a hook and what the hook answers, in no one host's words."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from memroute.model.record import Record
@@ -21,7 +22,8 @@ class Event(Record):
     text: str  # the prompt, or what follows /remember
     memroute_tool: str  # the tool's name, if it is one of the server's
     tool_input: dict[str, Any]
-    file: str  # that the tool read or changed
+    files: Sequence[str]  # that the tool read or changed
+    is_edit: bool  # it changed them
     shell_command: str
     transcript_path: str
     # Which installation of memroute was called, where two of them would both answer.

@@ -13,7 +13,7 @@ from memroute.hosted import HostedMemory
 from memroute.hosts import claude
 from memroute.hosts.events import Event, Kind, Reply
 from memroute.model.results import Recalled
-from memroute.text.display import clip, inert
+from memroute.text.display import clip, inert, units
 
 if TYPE_CHECKING:
     from memroute.frontends.hooks.runner import Call
@@ -136,11 +136,19 @@ def before_tool(event: Event, _: Hook) -> Reply:
 
 
 def after_tool(event: Event, hook: Hook) -> Reply:
-    recalled = ""
-    if event.file and hook.can_use_index():
-        entries = hook.memory.recall_file(event.file, exclude=hook.session.shown())
-        recalled = hook.list_unseen(f"It is tied to {os.path.basename(event.file)}:", entries)
+    recalled = _recall_files(event, hook) if event.files and hook.can_use_index() else ""
     return Reply(context="\n\n".join(filter(None, [recalled, _nudge(event, hook)])))
+
+
+def _recall_files(event: Event, hook: Hook) -> str:
+    """List what is tied to each file in turn. What finds no room comes at the file's next use."""
+    parts: list[str] = []
+    for file in event.files:
+        if sum(map(units, parts)) > hook.host.CONTEXT_CHARACTERS // 3:
+            break
+        entries = hook.memory.recall_file(file, exclude=hook.session.shown())
+        parts.append(hook.list_unseen(f"It is tied to {os.path.basename(file)}:", entries))
+    return "\n\n".join(filter(None, parts))
 
 
 def _nudge(event: Event, hook: Hook) -> str:
