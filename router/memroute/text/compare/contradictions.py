@@ -5,14 +5,12 @@ wider test that a save makes.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, combinations, filterfalse
+from itertools import combinations
 
 from memroute.model.record import Record
 from memroute.text.wordlists import word_set
-from memroute.text.words import CACHE_SIZE
 
 _LONGEST = 240  # characters. A longer text makes several claims.
 _MOST_ALIKE = 5  # more texts of one pattern than this are the rows of a list
@@ -26,6 +24,7 @@ _CHOICES = """tabs spaces, npm pnpm yarn bun, pip poetry uv pipenv conda, jest v
 _CHOICE_OF = {
     word.removesuffix("s"): group for group in _CHOICES.split(",") for word in group.split()
 }
+_NUMBER = re.compile(r"[v$€£]?\d[\d.,]*[a-z%]{0,3}")
 _NUMBER_WORDS = word_set("one two three four five six seven eight nine ten once twice")
 _DENIALS = word_set(
     """no not never cannot can't don't dont doesn't isn't aren't mustn't shouldn't won't avoid
@@ -54,6 +53,7 @@ _ADDITIVE = word_set(
 _ERRANDS = word_set("see read run install")  # likewise, at the start of a sentence
 _SOLE_ROLE = r"\b(?:(?:is|are) (?:the|our)|owns|leads|maintains)\b"
 _HAS_ROLE = r"(?i)\b(?:uses?|using|prefer) .+ (?:for|as|to) \w"
+_TAIL_OPENERS = word_set("not never (not (never instead rather because over")
 _TAIL = re.compile(
     r", (?:not|never) | (?:\((?:not|never)|instead of|rather than|because|over(?= [a-z]+s\.?$)) "
 )
@@ -106,36 +106,53 @@ def denies(text: str) -> bool:
 
 
 def near_twins(texts: Sequence[str]) -> list[tuple[int, int]]:
-    """Find the positions of the texts that differ in one word or in names only, in linear time.
-
-    Each text is filed under the sum of its words' hashes, and under that sum without each word.
-    """
-    keys = [_keys(text) if len(text) <= _LONGEST else () for text in texts]
-    counts = Counter(chain.from_iterable(keys))
-    shared = {key for key, count in counts.items() if 1 < count <= _MOST_ALIKE}
+    """Find the positions of the texts that differ only in a value or a denial, in linear time."""
+    signer = _Signer()
     filed: dict[int, list[int]] = {}
-    for at, own in enumerate(keys):
-        for key in shared.intersection(own):
-            filed.setdefault(key, []).append(at)
-    return sorted({pair for alike in filed.values() for pair in combinations(alike, 2)})
+    first: dict[int, int] = {}
+    for at, text in enumerate(texts):
+        for key in signer.signatures(text) if len(text) <= _LONGEST else ():
+            if first.setdefault(key, at) != at:
+                filed.setdefault(key, [first[key]]).append(at)
+    few = (alike for alike in filed.values() if len(alike) <= _MOST_ALIKE)
+    return sorted({pair for alike in few for pair in combinations(alike, 2)})
 
 
-@lru_cache(maxsize=CACHE_SIZE)
-def _hash(token: str) -> int:
-    """Hash a token's word. The choices of one group share a hash, and an idle word has 0."""
-    word = _bare(token)
-    if word in _IDLE or word in _DENIALS or word == "on":
-        return 0
-    word = word.removesuffix("s")
-    return hash(_CHOICE_OF.get(word, word)) >> 8  # small enough for sums to stay fast
+class _Signer(dict[str, int]):
+    """The hash of each token met so far. Idle words have 0, and all choices of a group have one."""
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+
+    def __missing__(self, token: str) -> int:
+        word = _bare(token)
+        value = 0
+        if not (word in _IDLE or word in _DENIALS or word == "on" or _is_number(word)):
+            word = word.removesuffix("s")
+            value = hash(_CHOICE_OF.get(word, word)) >> 8  # small enough for sums to stay fast
+            if _is_name(token):
+                self._names.add(token)
+        self[token] = value
+        return value
+
+    def signatures(self, text: str) -> set[int]:
+        """Sum a text's hashes: in all, without each name, and without all but an opening one."""
+        tokens, tail = text.split(), []
+        if not _TAIL_OPENERS.isdisjoint(tokens):
+            sentence, *tail = _TAIL.split(text, 1)
+            tokens = sentence.split()
+        total = sum(map(self.__getitem__, tokens))
+        found = {total}
+        if names := self._names.intersection(tokens):
+            found.update([total - self[name] for name in names])
+            found.add(total - sum([self[name] for name in names if name != tokens[0]]))
+        for rejected in "".join(tail).split()[:1]:  # the sentence that this one corrects
+            found.update([total - self[token] + self[rejected] for token in tokens])
+        return found
 
 
-def _keys(text: str) -> set[int]:
-    tokens = _TAIL.split(text, 1)[0].split()
-    hashes = set(map(_hash, tokens))
-    total = sum(hashes)
-    without_names = total - sum(map(_hash, filterfalse(str.islower, tokens[1:])))
-    return {total, without_names, *map(total.__sub__, hashes)}
+def _is_name(token: str) -> bool:
+    return not token.islower() or token.startswith("`")
 
 
 def _bare(token: str) -> str:
@@ -154,7 +171,7 @@ def _parse(text: str) -> _Statement:
         names={
             _singular(word)
             for token, word in zip(tokens, bare, strict=True)
-            if (not token.islower() or token.startswith("`")) and not _is_number(word)
+            if _is_name(token) and not _is_number(word)
         },
         denials=sum(word in _DENIALS for word in bare),
         rejected=[] if is_reason else _content([*map(_bare, "".join(tail).split())]),
@@ -184,7 +201,7 @@ def _shared_start(first: list[str], second: list[str]) -> int:
 
 
 def _is_number(word: str) -> bool:
-    return word in _NUMBER_WORDS or bool(re.fullmatch(r"[v$€£]?\d[\d.,]*[a-z%]{0,3}", word))
+    return word in _NUMBER_WORDS or _NUMBER.fullmatch(word) is not None
 
 
 def _is_quantity(statement: _Statement, before: list[str], number: list[str]) -> bool:
