@@ -180,7 +180,9 @@ class Memory:
 
     def show(self, id: str) -> Entry:
         """Get one entry. Here and elsewhere, an id may be shortened while it is unique."""
-        return self._run(lambda workspace: workspace.entry(workspace.find(id)))
+        from memroute.recall import find
+
+        return self._run(find.show, id)
 
     def history(self, id: str) -> List[Entry]:
         """List an entry with all that it replaced and all that replaced it, oldest first."""

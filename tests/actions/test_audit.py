@@ -64,7 +64,7 @@ def test_no_advice_ends_the_teams_rule_for_a_personal_one(project, on, scope, te
 
 
 def test_a_source_is_named_by_file_and_line(project):
-    with_sources(project, AGENTS="\n\n- Always format Python files with black\n")
+    with_sources(project, AGENTS="# Rules\n\n- Always format Python files with black\n")
     project.memory.remember("Always format Python files with ruff")
 
     (finding,) = project.memory.audit()
@@ -100,6 +100,13 @@ def test_rules_for_different_cases_do_not_disagree(project):
     project.memory.remember("Reports are written in English", agent="reviewer")
 
     assert project.memory.audit() == []
+
+
+def test_a_ban_under_a_heading_agrees_with_the_same_ban_in_words(project):
+    with_sources(project, AGENTS="## Do not\n\n- Push straight to the release branch\n")
+    project.memory.remember("Never push straight to the release branch")
+
+    assert "contradiction" not in [finding.kind for finding in project.memory.audit()]
 
 
 def test_a_source_is_only_faulted_for_a_path_that_git_once_tracked(project):

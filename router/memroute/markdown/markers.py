@@ -1,6 +1,7 @@
 """The marks by which memroute knows its own output: a line's `[id …]`, a block's comments."""
 
 import re
+from collections.abc import Mapping
 from itertools import groupby
 
 from memroute.model.results import Entry
@@ -9,6 +10,13 @@ from memroute.text.display import clip, inert
 AVOID = "Avoid: "
 WORKED = "Worked: "
 UNCONFIRMED = "unconfirmed"
+_DISAGREEMENTS = {
+    "newer": "disagrees with newer {}",
+    "older": "disagrees with older {}",
+    "project": "overruled here by {}",
+    "global": "overrules global {}",
+    "peer": "disagrees with {}",
+}
 _HOOK_LINE_CHARACTERS = 500
 _TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
 _PREFIX = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
@@ -25,10 +33,16 @@ def label(outcome: str | None) -> str:
     return {"failed": AVOID, "success": WORKED}.get(outcome or "", "")
 
 
+def disagreements(standings: Mapping[str, str]) -> list[str]:
+    """Word an entry's `disagrees_with` as remarks."""
+    return [_DISAGREEMENTS[side].format(other) for other, side in standings.items()][:2]
+
+
 def hook_line(entry: Entry) -> str:
     """Format an entry that a hook brings up. With no heading above it, it names its category."""
     text = label(entry.outcome) + inert(clip(entry.summary, _HOOK_LINE_CHARACTERS))
-    return tagged(text, entry.id, [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")])
+    remarks = [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")]
+    return tagged(text, entry.id, [*remarks, *disagreements(entry.disagrees_with)])
 
 
 def bullets(lines: list[str], leads: list[str]) -> list[str]:

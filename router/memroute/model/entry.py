@@ -1,7 +1,7 @@
 """An entry as its file states it, and how entries get their ids."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from memroute.model.record import Record
@@ -16,6 +16,9 @@ _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 PRIORITIES = ("critical", "important", "operational")
 CURRENT = ("active", "proposed")
 ENDED = ("done", "auto-closed", "superseded", "expired", "invalid")
+# The standings in `disagrees_with`, but for "peer".
+PREVAILING = ("newer", "project")
+YIELDING = ("older", "global")
 
 
 class HandoffMark(Record):
@@ -81,6 +84,7 @@ class StoredEntry(Record):
     step: int | None = None  # its number in a list whose order matters
     source_line: int | None = None  # where it stood in the file that it was imported from
     unknown: Sequence[Sequence[str]] = ()  # keys that memroute doesn't know, as written
+    disagrees_with: Mapping[str, str] = {}  # in no file: see recall/disagreements.py
 
     @property
     def path(self) -> str:

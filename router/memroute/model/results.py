@@ -3,6 +3,7 @@
 Dates are ISO strings.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from memroute.model.record import Record
@@ -43,6 +44,9 @@ class Entry(Record):
     stale: bool
     summary: str  # one line that makes sense alone
     always: bool = False  # pinned to the top of every brief
+    # The id of each entry that says otherwise, and what that one is beside this: "newer" or
+    # "project", which prevail; "older" or "global", which give way; or "peer".
+    disagrees_with: Mapping[str, str] = {}
 
 
 class Hit(Entry):

@@ -3,6 +3,7 @@
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit, Route
+from memroute.recall.disagreements import marked, prevailing_first
 from memroute.recall.search import keywords
 from memroute.recall.selection import Filters, Selection, warn_of_skipped
 from memroute.rules.classify import classify
@@ -28,7 +29,9 @@ def search(
         fused = _by_meaning(workspace, model, query, limit, only) if model else None
         scored = _by_keywords(workspace, query, limit, only) if fused is None else fused
     warn_of_skipped(workspace)
-    hits = [Hit(**vars(workspace.entry(item)), score=score) for item, score in scored]
+    scores = {(item.store, item.id): score for item, score in scored}
+    items = prevailing_first(marked(workspace, [item for item, _ in scored]))
+    hits = [Hit(**vars(workspace.entry(i)), score=scores[i.store, i.id]) for i in items]
     if expand:
         from memroute.recall import graph
 
@@ -70,9 +73,13 @@ def _by_meaning(
 
 
 def listing(workspace: Workspace, filters: Filters, proposed: bool) -> list[Entry]:
-    items = Selection(workspace, filters).items()
+    items = marked(workspace, Selection(workspace, filters).items())
     warn_of_skipped(workspace)
     return [workspace.entry(item) for item in items if item.status == "proposed" or not proposed]
+
+
+def show(workspace: Workspace, entry_id: str) -> Entry:
+    return workspace.entry(*marked(workspace, [workspace.find(entry_id)]))
 
 
 def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:

@@ -7,6 +7,7 @@ from itertools import islice
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entity, Graph, Hit, Relation
+from memroute.recall.disagreements import marked
 from memroute.recall.search import keywords
 from memroute.recall.selection import Selection, warn_of_skipped
 from memroute.rules.status import is_current
@@ -161,7 +162,8 @@ def expand(workspace: Workspace, hits: list[Hit], only: Selection, limit: int) -
             seen.add(item.id)
             via = f"{relation.source} {relation.relation} {relation.target}"
             score = min(hit.score for hit in hits) / (len(added) + 2)
-            added.append(Hit(**vars(workspace.entry(item)), score=score, via=via))
+            entry = workspace.entry(*marked(workspace, [item]))
+            added.append(Hit(**vars(entry), score=score, via=via))
         if len(added) >= limit:
             break
     return added

@@ -8,6 +8,7 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.record import Record
 from memroute.model.results import Recalled
 from memroute.model.ties import NAMED_FILE, Tie
+from memroute.recall.disagreements import marked, prevailing_first
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.search import keywords
 from memroute.rules.status import is_current
@@ -102,4 +103,6 @@ def recall_for(
     # Excluded after matching, so that a weak match for a prompt never replaces a known one.
     new = [match for match in trigger.matches(workspace, accept) if match.item.id not in exclude]
     new.sort(key=lambda match: (match.item.outcome != "failed", -match.specificity))
-    return [Recalled(**vars(workspace.entry(m.item)), why=m.why) for m in new[:_MAX_RECALLED]]
+    why = {match.item.id: match.why for match in new}
+    items = prevailing_first(marked(workspace, [match.item for match in new[:_MAX_RECALLED]]))
+    return [Recalled(**vars(workspace.entry(item)), why=why[item.id]) for item in items]

@@ -1,13 +1,15 @@
 """Which two entries speak of the same case, whether they disagree, and which of them prevails."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from memroute.model.entry import ASIDE, HEADING_JOINT, StoredEntry
+from memroute.model.entry import ASIDE, HEADING_JOINT, YIELDING, StoredEntry
 from memroute.text.compare.contradictions import contradicts, denies, near_twins
 from memroute.text.stemming import stem
 from memroute.text.wordlists import word_set
 from memroute.text.words import words
 
+_MOST_COPIES = 10  # of one rule, as in the files of several hosts
 # In a heading or a file's name, one of these limits the rules below it.
 _LANGUAGES = word_set(
     """python typescript javascript go golang rust java kotlin swift ruby php c csharp cpp scala
@@ -25,13 +27,16 @@ _GENERIC = word_set(
 
 def disagreeing(items: list[StoredEntry]) -> Iterator[tuple[StoredEntry, StoredEntry]]:
     """Find the pairs that clearly disagree. In each, the one that prevails, if any, is first."""
-    claims = [item for item in items if _is_claim(item)]
-    texts = list(map(claim, claims))
+    saying: dict[str, list[StoredEntry]] = {}
+    for item in filter(_is_claim, items):
+        saying.setdefault(claim(item), []).append(item)
+    texts = list(saying)
     for first, second in near_twins(texts):
-        one, other = claims[first], claims[second]
-        is_copy = texts[first] == texts[second]
-        if not is_copy and share_a_case(one, other) and contradicts(texts[first], texts[second]):
-            yield by_precedence(one, other)
+        if contradicts(texts[first], texts[second]):
+            copies = (saying[texts[at]][:_MOST_COPIES] for at in (first, second))
+            for one, other in product(*copies):
+                if share_a_case(one, other):
+                    yield by_precedence(one, other)
 
 
 def claim(item: StoredEntry) -> str:
@@ -50,7 +55,7 @@ def share_a_case(one: StoredEntry, other: StoredEntry) -> bool:
     if (one.files or other.files) and set(one.files).isdisjoint(other.files):
         return False
     # An author means the lines of one document to stand together: each part has its own subject.
-    if is_one_document(one, other) and (one.heading, one.lead) != (other.heading, other.lead):
+    if _is_one_document(one, other) and (one.heading, one.lead) != (other.heading, other.lead):
         return False
     parts = _part(one), _part(other)
     if all(parts) and parts[0].isdisjoint(parts[1]):
@@ -75,18 +80,16 @@ def standing(item: StoredEntry, other: StoredEntry) -> str:
 
 def by_precedence(one: StoredEntry, other: StoredEntry) -> tuple[StoredEntry, StoredEntry]:
     """Put a project's entry before a global one, and otherwise the newer before the older."""
-    return (other, one) if standing(one, other) in ("older", "global") else (one, other)
+    return (other, one) if standing(one, other) in YIELDING else (one, other)
 
 
 def origin(item: StoredEntry) -> str | None:
     """Name the document that an entry was typed in or imported from. A save has none."""
-    for key, source in item.unknown:
-        if key == "source":
-            return source
-    return None if item.has_id else item.path
+    name = item.document or ("" if item.has_id else item.file)
+    return f"{item.store}/{name}" if name else None
 
 
-def is_one_document(one: StoredEntry, other: StoredEntry) -> bool:
+def _is_one_document(one: StoredEntry, other: StoredEntry) -> bool:
     return origin(one) is not None and origin(one) == origin(other)
 
 
@@ -104,7 +107,9 @@ def _part(item: StoredEntry) -> set[str]:
 
 
 def _languages(item: StoredEntry) -> frozenset[str]:
-    return _LANGUAGES.intersection(words(f"{item.file} {item.heading} {item.lead}"))
+    return _LANGUAGES.intersection(
+        words(f"{item.document or item.file} {item.heading} {item.lead}")
+    )
 
 
 def _last_said(item: StoredEntry) -> str:

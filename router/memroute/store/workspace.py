@@ -169,6 +169,7 @@ class Workspace:
             stale=status.is_stale(item, self.today, self.config),
             summary=item.summary or item.text,
             always=item.always,
+            disagrees_with=dict(item.disagrees_with),
         )
 
     def user_path(self, given: str) -> str:

@@ -8,6 +8,7 @@ from memroute.markdown.document import Document
 from memroute.model.entry import StoredEntry, live_file
 from memroute.model.keys import KEYS
 from memroute.model.record import to_json
+from memroute.recall.disagreements import marked
 from memroute.recall.selection import warn_of_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
@@ -18,7 +19,8 @@ VERSION = 1
 
 def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
     """List a row for each stored entry, current or ended."""
-    items = filter(workspace.is_stored, workspace.index.items(workspace.folders(scope)))
+    stored = filter(workspace.is_stored, workspace.index.items(workspace.folders(scope)))
+    items = marked(workspace, list(stored))
     warn_of_skipped(workspace)
     rows = []
     for _, group in groupby(items, lambda item: (item.store, item.file)):

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from memroute.frontends.cli.terminal import dim, short_path, strong
-from memroute.markdown.markers import hook_line
+from memroute.markdown.markers import disagreements, hook_line
 from memroute.model.entry import ENDED, GENERAL
 from memroute.model.results import (
     Compiled,
@@ -33,7 +33,8 @@ def _labels(entry: Entry) -> list[str]:
 
 
 def _marks(entry: Entry) -> list[str]:
-    return [mark for mark in ("recurring", "stale") if getattr(entry, mark)]
+    flags = [mark for mark in ("recurring", "stale") if getattr(entry, mark)]
+    return [*flags, *disagreements(entry.disagrees_with)]
 
 
 def summary_line(entry: Entry, width: int = 100) -> str:

@@ -100,9 +100,11 @@ def _render(
 
     def compute() -> str:
         from memroute.recall.brief.render import Renderer
+        from memroute.recall.disagreements import marked
 
         folders = [store.folder] if store else [each.folder for each in workspace.project.readable]
         items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
+        items = marked(workspace, items, store.folder if store else None)
         renderer = Renderer(items, audience, workspace.today, config, exists)
         return json.dumps(renderer.render(custom[0] if custom else None, budget).to_dict())
 

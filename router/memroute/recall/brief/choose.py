@@ -18,11 +18,13 @@ from memroute.recall.brief.ranking import (
     need_of,
     ranked,
 )
+from memroute.recall.disagreements import prevailing_first, prevails
 from memroute.rules import status
 from memroute.rules.handoffs import to_resume
 from memroute.text.force import REQUIRES
 
-# Entries that are shown together: one, or failed approaches and then what worked instead.
+# Entries that are shown together: one, failed approaches and then what worked instead, or an
+# entry and then those that it prevails over.
 Group = list[StoredEntry]
 
 PINS = "always"
@@ -64,6 +66,9 @@ def build_sections(
         return taken
 
     pins = take(lambda item: item.always)
+    followers = _followers(rest)
+    following = {id(item) for group in followers.values() for item in group}
+    take(lambda item: id(item) in following)
     own = take(lambda item: item.agent)
     work = take(lambda item: item.work)
     failed = take(lambda item: item.outcome == "failed")
@@ -83,6 +88,11 @@ def build_sections(
         avoid,
         *_by_category(rest, config),
     ]
+    for section in found if followers else ():
+        for group in section.groups:
+            after = followers.get(id(group[0]), [])
+            group += after
+            section.total += len(after)
     return sorted((s for s in found if s.total), key=lambda section: _TIERS.index(section.tier))
 
 
@@ -132,6 +142,20 @@ def fill_order(sections: list[Section]) -> Iterator[tuple[Section, int]]:
 def in_reading_order(groups: list[Group]) -> list[Group]:
     """Put saved entries first, by rank, and those from documents after them as they stand there."""
     return sorted(groups, key=lambda g: in_document_order(g[0]) if g[0].document else ())
+
+
+def _followers(items: list[StoredEntry]) -> dict[int, Group]:
+    """Map the `id()` of each entry that prevails in a disagreement to those that give way to it."""
+    disputed = [item for item in items if item.disagrees_with and item.weight > FILLER]
+    leaders: dict[str, StoredEntry] = {}
+    followers: dict[int, Group] = {}
+    for item in prevailing_first(disputed):
+        others = (leaders[other] for other in item.disagrees_with if other in leaders)
+        if leader := next((other for other in others if prevails(other, item)), None):
+            followers.setdefault(id(leader), []).append(item)
+        else:
+            leaders[item.id] = item
+    return followers
 
 
 def _last_handoff(items: list[StoredEntry], audience: Audience) -> Section:

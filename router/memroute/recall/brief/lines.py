@@ -1,7 +1,7 @@
 """The line that shows one memory in a model's context."""
 
 from memroute.markdown import handoff
-from memroute.markdown.markers import UNCONFIRMED, label, tagged
+from memroute.markdown.markers import UNCONFIRMED, disagreements, label, tagged
 from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import StoredEntry
@@ -34,7 +34,7 @@ def entry_line(
     """Format an entry as one line, with its id and remarks such as its age."""
     if item.handoff:
         return _handoff_lines(item, day, config)
-    notes = _remarks(item, day, config, audience)
+    notes = [*_remarks(item, day, config, audience), *disagreements(item.disagrees_with)]
     notes += [f"**file gone**: {_plain(path)}" for path in missing_files[:2]]
     scope = f"In {printable(', '.join(item.files[:5]))}: " if is_scoped(item) else ""
     return tagged(label(item.outcome) + scope + clipped_text(item, config), item.id, notes)

@@ -206,7 +206,7 @@ class Renderer:
     def _bullets(self, groups: list[Group]) -> Iterator[tuple[StoredEntry, str]]:
         """Make a bullet of each entry. What worked stands under the failures that it mended."""
         items = [item for group in groups for item in group]
-        nested = {id(group[-1]) for group in groups if len(group) > 1}
+        nested = {id(group[-1]) for group in groups if len(group) > 1 and group[0].outcome}
         lines = [self._line(item) for item in items]
         # In a committed block, a line with no id would pass for one that a person typed.
         leads = ["" if self.audience.committed else item.lead for item in items]
