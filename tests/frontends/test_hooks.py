@@ -376,3 +376,53 @@ def test_a_write_through_the_shell_counts_as_an_edit(project, hook, command, fol
 
     assert ("half to even" in context(reply)) == is_recalled
     assert log.recent() == []
+
+
+@pytest.fixture
+def crowded(project):
+    """Fill a subagent's brief, so that two older lessons are not in it."""
+    project.write("conventions.md", "".join(f"- Never break rule {n}\n" for n in range(300)))
+    project.write("notes.md", f"- {LESSON}\n- Webhook signatures expire quickly\n")
+    project.write("more.md", "".join(f"- Mirror {n} lost its lock\n" for n in range(300)))
+    assert "pagination" not in project.memory.load(agent="Explore").text
+    return project
+
+
+def delegate(hook, prompt, **fields):
+    tool_input = {"prompt": prompt, "subagent_type": "Explore", **fields}
+    assert hook("PreToolUse", tool_name="Agent", tool_input=tool_input) == {}
+
+
+def test_each_subagent_starts_with_what_bears_on_its_own_task(crowded, hook):
+    delegate(hook, "verify the webhook signatures", subagent_type="Plan")
+    delegate(hook, "add offset pagination")
+    delegate(hook, "verify the webhook signatures")
+
+    told = [context(hook("SubagentStart", agent_id=n, agent_type="Explore")) for n in "abc"]
+
+    assert [(text.count(LESSON), "Webhook" in text) for text in told] == [
+        *((1, False), (0, True), (0, False))
+    ]
+
+
+@pytest.mark.parametrize("announced", ["add offset pagination", "verify the webhook signatures"])
+def test_a_subagent_hears_of_its_real_task_once(crowded, hook, tmp_path, announced):
+    transcript = tmp_path / "session" / "subagents" / "agent-a.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.write_text(json.dumps({"message": {"content": "add offset pagination"}}) + "\n")
+    agent = {"agent_id": "a", "agent_type": "Explore"}
+    agent["transcript_path"] = str(tmp_path / "session.jsonl")
+    delegate(hook, announced)
+
+    told = [context(hook("SubagentStart", **agent))]
+    told += [read_file(hook, "a.py", **agent) for _ in range(2)]
+
+    assert "".join(told).count(LESSON) == 1
+
+
+def test_an_agents_note_on_a_file_reaches_only_that_agent(project, hook):
+    project.memory.remember("Check the rounding", file="tax.py", agent="reviewer")
+
+    assert read_file(hook, "tax.py") == ""
+    assert read_file(hook, "tax.py", agent_id="a", agent_type="planner") == ""
+    assert "rounding" in read_file(hook, "tax.py", agent_id="b", agent_type="reviewer")

@@ -61,8 +61,9 @@ def test_init_sets_up_claude_code_and_nothing_else(tool, project):
     settings, plugin = load(project.root / SETTINGS), load(ROOT / "hooks" / "hooks.json")["hooks"]
     assert list(settings) == ["hooks"]
     assert list(settings["hooks"]) == list(plugin)
-    for event, (group,) in settings["hooks"].items():
-        assert group.get("matcher") == plugin[event][0].get("matcher")
+    for event, groups in settings["hooks"].items():
+        assert [g.get("matcher") for g in groups] == [g.get("matcher") for g in plugin[event]]
+        group = groups[-1]
         assert group["hooks"] == [
             {
                 "type": "command",

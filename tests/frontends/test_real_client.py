@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from rig.client import Client, obstacle
+from rig.client import Client, obstacle, texts_in
 from rig.plugin import copy_plugin
 from support import Project
 
@@ -96,6 +96,16 @@ def test_a_prompt_brings_up_a_failed_approach_that_the_brief_left_out(client, pr
     assert LESSON not in unrelated
     (warning,) = [line for line in related.splitlines() if LESSON in line]
     assert warning.startswith(f"- Avoid: {LESSON}")
+
+
+def test_a_subagent_starts_with_what_bears_on_its_task(client, project):
+    project.write("notes.md", f"- {LESSON} <!-- on_request=true -->\n")
+    task = {"description": "Paging", "prompt": "add offset pagination"}
+
+    run = client.run("-p", "hello", cwd=project.root, script=[{"name": "Agent", "input": task}])
+
+    told = ["\n".join(texts_in(request["messages"])) for request in run.requests]
+    assert [text.count(LESSON) for text in told if "may bear on this task" in text] == [1]
 
 
 def test_the_server_saves_and_finds(client, project):

@@ -7,7 +7,7 @@ import re
 import time
 from typing import Any
 
-from memroute.hosts.events import Event, Kind, Reply, Transcript
+from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
 from memroute.project.stores import Project, claude_folder
 
 NAME = "claude"
@@ -29,6 +29,9 @@ SKIP_MINUTES = 15  # for which it won't start a server that has failed
 
 _SERVER_PREFIXES = ("mcp__memroute__", "mcp__plugin_memroute_memroute__")
 _FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
+_AGENT_TOOLS = ("Agent", "Task")
+_DEFAULT_AGENT = "general-purpose"
+_LONGEST_ROW = 1 << 20
 _NOT_TYPED = ("<task-notification", "<system-reminder", "<local-command", "<command-")
 _OWN_COMMANDS = ("/remember", "/recall", "/memroute:")
 _SLUG_LENGTH = 200
@@ -57,6 +60,8 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         from memroute.hosts.shell_edits import edited_files
 
         files = edited_files(line, folder)
+    agent_type = text("subagent_type", tool_input) or _DEFAULT_AGENT
+    task = Task(agent_type=agent_type, prompt=text("prompt", tool_input))
     return Event(
         kind=kind,
         folder=folder,
@@ -65,6 +70,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         agent_type=text("agent_type"),
         is_resumed=text("source") in ("resume", "fork"),
         text=text("command_args") if kind == "remember" else prompt,
+        task=task if tool in _AGENT_TOOLS else None,
         memroute_tool=next((tool[len(p) :] for p in _SERVER_PREFIXES if tool.startswith(p)), ""),
         tool_input=tool_input,
         files=files,
@@ -98,6 +104,19 @@ def read_transcript(path: str, seconds: float) -> Transcript:
     from memroute.hosts.claude_transcript import Reader
 
     return Reader(seconds).read(path)
+
+
+def read_task(event: Event) -> str | None:
+    """Read a running subagent's task from its transcript, or give None if that isn't there yet."""
+    folder = os.path.join(event.transcript_path.removesuffix(".jsonl"), "subagents")
+    path = os.path.join(folder, f"agent-{event.agent_id}.jsonl")
+    if not os.path.isfile(path):
+        return None
+    with contextlib.suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
+        row = _as_dict(json.loads(file.readline(_LONGEST_ROW)))
+        content = _as_dict(row.get("message")).get("content")
+        return content if isinstance(content, str) else ""
+    return ""
 
 
 def sample_session_start(folder: str) -> dict[str, str]:

@@ -10,6 +10,13 @@ Kind = Literal[
 ]
 
 
+class Task(Record):
+    """What a subagent is asked to do."""
+
+    agent_type: str
+    prompt: str
+
+
 class Event(Record):
     """Something that happened in a session. A field that does not apply to its kind is empty."""
 
@@ -20,6 +27,7 @@ class Event(Record):
     agent_type: str
     is_resumed: bool  # the model still has the earlier context
     text: str  # the prompt, or what follows /remember
+    task: Task | None  # that the tool hands to a subagent
     memroute_tool: str  # the tool's name, if it is one of the server's
     tool_input: dict[str, Any]
     files: Sequence[str]  # that the tool read or changed

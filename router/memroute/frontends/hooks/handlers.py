@@ -106,7 +106,26 @@ def _refresh_and_back_up(hook: Hook) -> None:
 
 
 def subagent_start(event: Event, hook: Hook) -> Reply:
-    return Reply(context=hook.load_brief(event.agent_type) if hook.can_use_index() else "")
+    """Give a subagent its brief, and what bears on the task that `before_tool` saw it given."""
+    task = SessionLog(event.session_id, "").take_task(event.agent_type)
+    if not hook.can_use_index():
+        return Reply()
+    brief = hook.load_brief(event.agent_type)
+    has_room = units(brief) < hook.host.CONTEXT_CHARACTERS // 2
+    return Reply(context=_joined(brief, _recall_task(task, event, hook) if has_room else ""))
+
+
+def _recall_task(task: str, event: Event, hook: Hook) -> str:
+    if not task:
+        return ""
+    entries = hook.memory.recall(
+        task, exclude=hook.session.shown(), agent=event.agent_type, host=hook.host.NAME
+    )
+    return hook.list_unseen("It may bear on this task:", entries)
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def prompt(event: Event, hook: Hook) -> Reply:
@@ -125,7 +144,12 @@ def remember(event: Event, hook: Hook) -> Reply:
 
 
 def before_tool(event: Event, _: Hook) -> Reply:
-    """Pass the agent's folder to memroute's own tools, and let the read-only ones run unasked."""
+    """Pass the agent's folder to memroute's own tools, and let the read-only ones run unasked.
+
+    Note a subagent's task too, since the event of its start does not have it.
+    """
+    if event.task:
+        SessionLog(event.session_id, "").offer_task(event.task)
     if not event.memroute_tool.startswith("memory_"):
         return Reply()
     given = event.tool_input
@@ -136,8 +160,18 @@ def before_tool(event: Event, _: Hook) -> Reply:
 
 
 def after_tool(event: Event, hook: Hook) -> Reply:
+    for_task = _catch_up_on_task(event, hook) if event.agent_id else ""
     recalled = _recall_files(event, hook) if event.files and hook.can_use_index() else ""
-    return Reply(context="\n\n".join(filter(None, [recalled, _nudge(event, hook)])))
+    return Reply(context=_joined(for_task, recalled, _nudge(event, hook)))
+
+
+def _catch_up_on_task(event: Event, hook: Hook) -> str:
+    """Recall once by a subagent's own transcript: those that start together can swap tasks."""
+    task = None if hook.session.has_read_task() else hook.host.read_task(event)
+    if task is None or not hook.can_use_index():
+        return ""
+    hook.session.add("task_read")
+    return _recall_task(task, event, hook)
 
 
 def _recall_files(event: Event, hook: Hook) -> str:
@@ -146,9 +180,11 @@ def _recall_files(event: Event, hook: Hook) -> str:
     for file in event.files:
         if sum(map(units, parts)) > hook.host.CONTEXT_CHARACTERS // 3:
             break
-        entries = hook.memory.recall_file(file, exclude=hook.session.shown())
+        entries = hook.memory.recall_file(
+            file, exclude=hook.session.shown(), agent=event.agent_type
+        )
         parts.append(hook.list_unseen(f"It is tied to {os.path.basename(file)}:", entries))
-    return "\n\n".join(filter(None, parts))
+    return _joined(*parts)
 
 
 def _nudge(event: Event, hook: Hook) -> str:
@@ -196,8 +232,9 @@ def handle(call: Call) -> None:
     event = Hook.host.read_event(call.event_name, payload)
     if not event or not (hook := Hook(call, event)).memory.enabled():
         return
-    # Installed twice, memroute gets each event twice. That does no harm before a tool.
-    installation = None if event.kind == "before_tool" else event.installation
+    # Installed twice, memroute gets each event twice. That does no harm before its own tools.
+    is_harmless = event.kind == "before_tool" and not event.task
+    installation = None if is_harmless else event.installation
     if installation is not None and hook.session.is_duplicate(json.dumps(payload), installation):
         return
     hook.send(HANDLERS[event.kind](event, hook))

@@ -4,15 +4,20 @@ It is a log that hooks only append to, because the host runs them side by side. 
 is lost, a memory is shown twice.
 """
 
+import json
 import os
 import time
 from contextlib import suppress
 from zlib import crc32
 
+from memroute.hosts.events import Task
 from memroute.project.stores import cache_folder
+from memroute.text.credentials import mask
 
 _KEPT_DAYS = 14
 _DUPLICATE_SECONDS = 10
+_TASK_SECONDS = 30  # after which a subagent that has not started is taken to be refused
+_TASK_END = 1000  # characters kept of each end
 
 
 class SessionLog:
@@ -76,6 +81,31 @@ class SessionLog:
     def needs_brief(self) -> bool:
         """Tell whether the session started with no brief, because the index was not ready."""
         return bool(self._lines_after("briefed", "brief_pending"))
+
+    def offer_task(self, task: Task) -> None:
+        """Keep a task for the subagent that is about to start."""
+        prompt = mask(task.prompt)
+        if len(prompt) > 2 * _TASK_END:
+            prompt = f"{prompt[:_TASK_END]}\n{prompt[-_TASK_END:]}"
+        self.add("task", json.dumps([time.time(), task.agent_type.casefold(), prompt]))
+
+    def take_task(self, agent_type: str) -> str:
+        """Take the oldest task that waits for this type of subagent, or give "" if none does."""
+        self.add("task", json.dumps([time.time(), agent_type.casefold(), None]))
+        waiting: list[tuple[float, str]] = []
+        for writer, *words in self._lines_after("-", "task"):
+            with suppress(ValueError):  # a line that was cut short
+                when, kind, prompt = json.loads(" ".join(words))
+                if kind != agent_type.casefold():
+                    continue
+                waiting = [task for task in waiting if when - task[0] < _TASK_SECONDS]
+                if writer == self._writer_id:
+                    return waiting[0][1] if waiting else ""
+                waiting = waiting[1:] if prompt is None else [*waiting, (when, prompt)]
+        return ""
+
+    def has_read_task(self) -> bool:
+        return bool(self._lines_after("-", "task_read"))
 
     def count_call(self) -> tuple[int, float]:
         """Log a tool call. Return how many there were since a save, and when the first was."""
