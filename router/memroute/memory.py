@@ -97,11 +97,14 @@ class Memory:
         agent: str | None = None,
         valid_from: Day = None,
         valid_until: Day = None,
+        always: bool | None = None,
         supersedes: str | None = None,
         propose: bool = False,
         ask: Callable[[Route], str] | None = None,
     ) -> Remembered:
         """Save a text, durably. `ask` chooses the category when the router is unsure.
+
+        `always` pins it to the top of every brief, or unpins it.
 
         Here and below, `propose` marks an agent's own decision, which in a critical file is only
         proposed: the result is then the proposal.
@@ -120,6 +123,7 @@ class Memory:
             tags=arguments.tags(tag),
             files=arguments.names(file),
             agent=next(iter(arguments.names(agent)), None),
+            always=None if always is None else bool(always),
             supersedes=supersedes,
             by_agent=propose,
         )
@@ -202,6 +206,7 @@ class Memory:
         agent: str | None = None,
         valid_from: Day = None,
         valid_until: Day = None,
+        always: bool | None = None,
         propose: bool = False,
     ) -> Entry:
         """Change what is given and keep the rest. An empty tag, file, agent or end clears it."""
@@ -218,6 +223,8 @@ class Memory:
             fields["files"] = arguments.names(file)
         if agent is not None:
             fields["agent"] = next(iter(arguments.names(agent)), None)
+        if always is not None:
+            fields["always"] = bool(always)
         if valid_from is not None:
             fields["valid_from"] = arguments.day("--valid-from", valid_from)
         if valid_until is not None:

@@ -22,14 +22,14 @@ from memroute.text.credentials import mask
 
 
 def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: bool) -> Entry:
-    """Change an entry. `fields` holds the new text, dates, outcome, agent, tags or files."""
+    """Change an entry. `fields` holds the new text, dates, outcome, agent, pin, tags or files."""
     if not fields:
         raise UsageError(f"nothing to change in {workspace.find(given).id}; give the new text")
     if "files" in fields:
         fields["files"] = list(map(workspace.path_or_glob, fields["files"]))
     with writing_entry(workspace, given) as (writer, old):
         _refuse_ended(workspace, old)
-        new = old.replace(**fields)
+        new = changes.pinned(old, fields.pop("always", None)).replace(**fields)
         if "valid_from" in fields:
             new = new.replace(date_is_own=True, date_in_prose=False)
         if "valid_from" in fields or "valid_until" in fields:

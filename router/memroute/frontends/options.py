@@ -15,10 +15,15 @@ class Option(NamedTuple):
     help: str
     mcp: str | None = None  # its description in the MCP tool, if the tool has it
     repeats: bool = False
+    negatable: bool = False  # a switch that `--no-NAME` turns off, and that is None if left out
 
     @property
     def flag(self) -> str:
         return "--" + self.name.rstrip("_").replace("_", "-")
+
+    @property
+    def flags(self) -> list[str]:
+        return [self.flag, f"--no-{self.flag[2:]}"] if self.negatable else [self.flag]
 
     @property
     def mcp_name(self) -> str:
@@ -30,6 +35,13 @@ SCOPE = Option("scope", "SCOPE", "One scope.", mcp="")
 GLOBAL = Option("global_", None, "Short for --scope global: mine, in every project.")
 PRIVATE = Option("private", None, "Short for --scope private: mine, in this project.")
 PROPOSE = Option("propose", None, "An agent's own decision: in a critical file it needs approval.")
+ALWAYS = Option(
+    "always",
+    None,
+    "Pin it to the top of every brief, or unpin it.",
+    mcp="Pin it to every brief",
+    negatable=True,
+)
 
 EDIT = (
     Option("success", None, "An approach that worked."),
@@ -45,6 +57,7 @@ EDIT = (
     Option("agent", "NAME", "The agent that it is for.", mcp="Only for this subagent"),
     Option("valid_from", "DATE", "The first day on which it holds.", mcp="YYYY-MM-DD"),
     Option("valid_until", "DATE", "The last day on which it holds.", mcp=""),
+    ALWAYS,
     PROPOSE,
 )
 REMEMBER = (

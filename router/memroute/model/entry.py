@@ -79,7 +79,7 @@ class StoredEntry(Record):
     agent: str | None = None
     tags: Sequence[str] = ()
     files: Sequence[str] = ()  # files, folders and globs
-    always: bool = False  # pinned to the top of every brief
+    always: bool | None = None  # pinned to the top of every brief; None leaves it to its file
     on_request: bool = False  # never briefed, but recalled when a prompt asks for it
     step: int | None = None  # its number in a list whose order matters
     source_line: int | None = None  # where it stood in the file that it was imported from

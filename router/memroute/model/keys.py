@@ -63,8 +63,8 @@ def _read_flag(text: str) -> bool:
     return _one_of(text.lower(), (*_YES, *_NO)) in _YES
 
 
-def _write_flag(_: bool) -> str:
-    return "true"
+def _write_flag(flag: bool) -> str:
+    return "true" if flag else "false"
 
 
 def _read_date(text: str) -> str | None:

@@ -20,7 +20,7 @@ def revised(item: StoredEntry, **changes: object) -> StoredEntry:
 
 
 def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
-    """Count an entry as said again on `day`, and add the tags and files of `again`."""
+    """Count an entry as said again on `day`, and add the tags, files and pin of `again`."""
     item = item.replace(
         seen=item.seen + 1,
         last_seen=max(day, item.last_seen or day),
@@ -32,7 +32,12 @@ def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
     )
     if again.valid_until and again.valid_until != item.valid_until:
         item = revised(item, valid_until=again.valid_until)
-    return item
+    return pinned(item, again.always)
+
+
+def pinned(item: StoredEntry, always: bool | None) -> StoredEntry:
+    """Pin or unpin an entry, or with None leave it as it is."""
+    return item if always in (None, bool(item.always)) else item.replace(always=always)
 
 
 def may_repeat(item: StoredEntry, again: StoredEntry) -> bool:

@@ -38,6 +38,7 @@ class Request(Record):
     agent: str | None = None
     valid_from: str | None = None
     valid_until: str | None = None
+    always: bool | None = None
     supersedes: str | None = None
     by_agent: bool = False
 
@@ -172,7 +173,10 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         agent=request.agent,
         tags=list(dict.fromkeys([*topics, *request.tags])),
         files=known.files,
+        always=request.always,
     )
+    if known.replaced and known.replaced.always and request.always is None:
+        item = item.replace(always=True)
     is_gated = needs_approval(config, request.by_agent, item, known.replaced or item)
     if item.work and without_mark(item.text.partition("\n")[0]) is not None:
         item = item.replace(status="done", ended=today)  # it would read as done in any case
@@ -232,6 +236,8 @@ def _plan_repeat(
     if replaced and old.status != "proposed" and needs_approval(config, by_agent, replaced):
         reason = reasons.replaced_by(old.id)
         return _propose(Ending(item=replaced, status="superseded", reason=reason))
+    if changes.pinned(old, new.always) != old and needs_approval(config, by_agent, old):
+        return _propose_pin(known, old, new.always, today)
     supersedes = None if new.supersedes == old.id else new.supersedes
     again = new.replace(tags=request.tags, supersedes=supersedes)
     item = changes.repeated(changes.dated(old, today) if old.work else old, again, today)
@@ -242,6 +248,15 @@ def _plan_repeat(
     if category and category.name != old.category and not is_gated:
         item = changes.revised(changes.refiled(item, category, today))
     return Plan(action="repeated", item=item, steps=[Step(old=old, new=item)])
+
+
+def _propose_pin(known: Known, old: StoredEntry, always: bool | None, today: str) -> Plan:
+    """Plan a proposal to replace `old` by a pinned or unpinned copy, unless one waits already."""
+    for item in known.same_text:
+        if (item.status, item.supersedes, bool(item.always)) == ("proposed", old.id, always):
+            return Plan(action="proposed", item=item)
+    item = changes.as_new_entry(old, known.new_id, today).replace(status="proposed", always=always)
+    return Plan(action="proposed", item=item, steps=[Step(new=item)])
 
 
 def _entry_to_supersede(known: Known, plan: Plan) -> StoredEntry | None:

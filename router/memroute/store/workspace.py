@@ -168,7 +168,7 @@ class Workspace:
             recurring=status.is_recurring(item),
             stale=status.is_stale(item, self.today, self.config),
             summary=item.summary or item.text,
-            always=item.always,
+            always=bool(item.always),
             disagrees_with=dict(item.disagrees_with),
         )
 

@@ -62,7 +62,9 @@ class TextCommand(Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         params = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
-        options = {name: option for option in params for name in option.opts}
+        options = {
+            name: option for option in params for name in (*option.opts, *option.secondary_opts)
+        }
         flags: list[str] = []
         words: list[str] = []
         unknown: list[str] = []
@@ -128,7 +130,9 @@ def with_options(*options: Option) -> Callable[[Any], Any]:
 
     def decorate(command: Any) -> Any:
         for option in reversed(options):
-            command = click.option(option.flag, option.name, **_click_settings(option))(command)
+            command = click.option("/".join(option.flags), option.name, **_click_settings(option))(
+                command
+            )
         return command
 
     return decorate
@@ -142,6 +146,8 @@ def _click_settings(option: Option) -> dict[str, Any]:
         "SCOPE": {"type": click.Choice(SCOPES, case_sensitive=False)},
     }
     settings = by_value.get(option.value, {"metavar": option.value})
+    if option.negatable:
+        settings["default"] = None
     if option.name == "category":
         settings["shell_complete"] = complete_category
     help = f"{option.help} May be repeated." if option.repeats else option.help

@@ -33,8 +33,8 @@ def _labels(entry: Entry) -> list[str]:
 
 
 def _marks(entry: Entry) -> list[str]:
-    flags = [mark for mark in ("recurring", "stale") if getattr(entry, mark)]
-    return [*flags, *disagreements(entry.disagrees_with)]
+    flags = {"pinned": entry.always, "recurring": entry.recurring, "stale": entry.stale}
+    return [*(mark for mark in flags if flags[mark]), *disagreements(entry.disagrees_with)]
 
 
 def summary_line(entry: Entry, width: int = 100) -> str:
@@ -110,6 +110,7 @@ def remembered(result: Remembered) -> Iterator[str]:
         yield from changed("Closed", entry)
     elif result.action == "repeated":
         again = f"said {counted(entry.seen, 'time')}" + ", recurring" * entry.recurring
+        again += ", pinned" * entry.always
         known = strong("Already known", "green")
         yield f"{known} at {location(entry)} as {strong(entry.id)} ({again})"
     else:

@@ -17,7 +17,7 @@ from memroute.text.display import clip, printable
 if TYPE_CHECKING:
     from memroute.frontends.hooks.handlers import Hook
 
-_OPTIONS = {option.flag: option for option in REMEMBER}
+_OPTIONS = {flag: option for option in REMEMBER for flag in option.flags}
 _CLOSERS = {'"': '"”', "'": "'’", "“": '”"', "‘": "’'", "«": "»", "「": "」"}
 # Some editors turn two hyphens into a dash.
 _FLAG = re.compile(r"\s*(?:--|—)([A-Za-z][\w-]*)(?=[\s=]|$)")
@@ -59,7 +59,7 @@ def _report(result: Remembered) -> str:
     verb = {"saved": "Saved", "repeated": "Already known"}.get(result.action, result.action.title())
     lines = [
         f'{verb}: "{clip(entry.text, 600)}"',
-        f"{entry.category}, {entry.path}:{entry.line}, id {entry.id}",
+        f"{entry.category}{', pinned' * entry.always}, {entry.path}:{entry.line}, id {entry.id}",
     ]
     if result.action == "proposed":
         lines.append(f"To confirm it: memroute approve {entry.id}")
@@ -119,7 +119,7 @@ def _take_flags(text: str, arguments: dict[str, Any]) -> str:
         if not (option := _OPTIONS.get(name)):
             raise UsageError(f"there is no flag {name}. The flags are {' '.join(_OPTIONS)}")
         if option.value is None:
-            arguments[option.name] = True
+            arguments[option.name] = name == option.flag
         elif value := _VALUE.match(text, at):
             given, at = value[value.lastindex or 0], value.end()
             earlier = arguments.get(option.name, ())

@@ -7,6 +7,7 @@ from typing import Any
 
 from memroute.frontends.options import Option
 from memroute.model.errors import UsageError
+from memroute.model.keys import split_list
 from memroute.model.store import SCOPES
 
 Schema = dict[str, Any]
@@ -75,7 +76,7 @@ def _convert(name: str, value: object, schema: Schema) -> object:
 def _to_list(name: str, value: object) -> list[str]:
     if isinstance(value, str):
         try:
-            value = json.loads(value) if value.lstrip().startswith("[") else value.split(",")
+            value = json.loads(value) if value.lstrip().startswith("[") else split_list(value)
         except ValueError:
             value = [part.strip(" '\"") for part in str(value).strip(" []").split(",")]
     if not isinstance(value, list) or not all(isinstance(e, str | int | float) for e in value):

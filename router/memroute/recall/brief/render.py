@@ -150,7 +150,7 @@ class Renderer:
             omitted=sum(section.total for section in self.sections) + len(self.waiting) - len(ids),
             waiting=len(self.waiting),
             critical_omitted=sum(i.priority == "critical" and not i.document for i in left_out),
-            pins_omitted=sum(item.always for item in left_out),
+            pins_omitted=sum(bool(item.always) for item in left_out),
             files=self._files,
         )
 
