@@ -128,7 +128,9 @@ class Memory:
             by_agent=propose,
         )
         arguments.check_span(request.valid_from, request.valid_until)
-        return self._change(remember, request, ask)
+        result = self._change(remember, request, ask)
+        self._check_pins(result.entry)
+        return result
 
     def route(self, text: str) -> Route:
         """Say where a text would go, and why. Saves nothing."""
@@ -229,7 +231,16 @@ class Memory:
             fields["valid_from"] = arguments.day("--valid-from", valid_from)
         if valid_until is not None:
             fields["valid_until"] = arguments.day("--valid-until", valid_until or None)
-        return self._change(change.edit, id, fields, propose)
+        entry = self._change(change.edit, id, fields, propose)
+        self._check_pins(entry)
+        return entry
+
+    def _check_pins(self, saved: Entry) -> None:
+        """Warn if this entry is pinned, and the brief has no room for all that are."""
+        if saved.always:
+            from memroute.recall.brief import briefs
+
+            self._run(briefs.warn_of_pins)
 
     def move(
         self,

@@ -87,3 +87,12 @@ def test_an_agents_own_change_of_a_critical_pin_is_a_proposal(project, way, alwa
     (proposal,) = memory.list(proposed=True)
     memory.approve(proposal.id)
     assert [entry.always for entry in memory.list()] == [always]
+
+
+def test_a_pinned_save_says_when_the_pins_outgrow_the_brief(project):
+    assert not project.run("remember", RULE, "--always").stderr
+    pins = (f"- {n} {'word ' * 150}<!-- always=true -->\n" for n in range(20))
+    project.write("notes.md", "".join(pins))
+
+    assert "--no-always" in project.run("remember", "Names are plain", "--always").stderr
+    assert not project.run("remember", "Lines are short").stderr

@@ -382,8 +382,8 @@ def test_a_write_through_the_shell_counts_as_an_edit(project, hook, command, fol
 def crowded(project):
     """Fill a subagent's brief, so that two older lessons are not in it."""
     project.write("conventions.md", "".join(f"- Never break rule {n}\n" for n in range(300)))
-    project.write("notes.md", f"- {LESSON}\n- Webhook signatures expire quickly\n")
-    project.write("more.md", "".join(f"- Mirror {n} lost its lock\n" for n in range(300)))
+    others = "".join(f"- Mirror {n} lost its lock\n" for n in range(300))
+    project.write("notes.md", f"{others}- {LESSON}\n- Webhook signatures expire quickly\n")
     assert "pagination" not in project.memory.load(agent="Explore").text
     return project
 

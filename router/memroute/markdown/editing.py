@@ -119,7 +119,7 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
     keys = keys_of(item)
     implied = implied_tags(item, document.config)
     keys["tags"] = [tag for tag in item.tags if tag not in implied] or None
-    if not item.always and not document.inherited.get("always"):
+    if not (item.always or document.is_note or document.inherited.get("always")):
         keys["always"] = None
     until = document.inherited.get("valid_until")
     if until and not item.valid_until and until < (item.last_seen or item.valid_from or until):

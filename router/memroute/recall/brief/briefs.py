@@ -48,9 +48,14 @@ def pins_warning(workspace: Workspace) -> str | None:
     if left_out := over_all_scopes(workspace).pins_omitted:
         return (
             f"the brief has no room for {counted(left_out, 'pinned entry', 'pinned entries')}. "
-            "Shorten or unpin some."
+            "Shorten some, or unpin them with `memroute edit ID --no-always`."
         )
     return None
+
+
+def warn_of_pins(workspace: Workspace) -> None:
+    if warning := pins_warning(workspace):
+        workspace.warn(warning)
 
 
 def template_problem(rendered: Rendered) -> Problem | None:
