@@ -19,6 +19,9 @@ def assert_as_recorded(results, record, store):
     lines = record.read_bytes().splitlines() if record.exists() else []
     for result, old in zip(results, map(json.loads, lines), strict=True):
         old["path"] = str(store / old["path"])
+        if "summary" in old:  # it is not stored, and may gain or lose the heading before it
+            shorter, longer = sorted([old.pop("summary"), result.summary], key=len)
+            assert longer.endswith(shorter)
         assert {name: result.to_dict()[name] for name in old} == old
 
 
