@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute.frontends.setup import parts
-from memroute.frontends.setup.json_text import JsonText
 from memroute.hosts.table import HOSTS
+from memroute.text.json_text import JsonText
 from rig.installed import EVERY_HOST, SETTINGS, Installed, host_environment, put, tree
 from support import ROOT, Project
 

@@ -6,11 +6,11 @@ import re
 from typing import Any
 
 from memroute.frontends.setup import toml_text
-from memroute.frontends.setup.json_text import JsonText, Path
 from memroute.hosts.table import HostConfig
 from memroute.markdown.text_file import TextFile
 from memroute.model.errors import MemrouteError
 from memroute.store import durable
+from memroute.text.json_text import JsonText, Path
 
 _EMPTY = re.compile(r"\s*(?:\{\s*\}|\[\s*\])?\s*")
 _ONLY_SCHEMA = re.compile(r'\s*\{\s*"\$schema"\s*:\s*"[^"]*"[\s,]*\}\s*')
