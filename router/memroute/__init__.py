@@ -6,6 +6,7 @@ The names in `__all__` are the public API; every submodule is internal.
 from memroute.memory import Memory
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import (
+    Adopted,
     Backup,
     Brief,
     Compiled,
@@ -21,6 +22,7 @@ from memroute.model.results import (
     Remembered,
     Restored,
     Route,
+    Source,
     Status,
     StoreStatus,
     Synced,
@@ -29,6 +31,7 @@ from memroute.model.results import (
 
 __version__ = "0.1.0"
 __all__ = [
+    "Adopted",
     "Backup",
     "Brief",
     "Compiled",
@@ -47,6 +50,7 @@ __all__ = [
     "Remembered",
     "Restored",
     "Route",
+    "Source",
     "Status",
     "StoreStatus",
     "Synced",

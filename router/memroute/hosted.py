@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memroute.hosts.events import Transcript
 from memroute.memory import Memory
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace
 from memroute.transfer.backup import daily
+
+if TYPE_CHECKING:
+    from memroute.model.adoption import Adoption
 
 _LARGE_BYTES = 150_000
 
@@ -55,6 +58,24 @@ class HostedMemory(Memory):
         from memroute.actions import sessions
 
         return self._run(sessions.record, session_id, transcript)
+
+    def adoption(self, *, dry_run: bool, private: bool) -> "Adoption":
+        """Like `adopt`, with all that its report says."""
+        from memroute.actions.adopt import adopt
+
+        return self._run(adopt, private, dry_run, with_hosts=True)
+
+    def unadopted(self) -> list[str]:
+        """List the project's rule files that are no sources."""
+        from memroute.actions.adopt import unadopted
+
+        return self._run(unadopted)
+
+    def newly_noticed(self) -> list[str]:
+        """Like `unadopted`, for a hook: only the usual files at the root, and only once."""
+        from memroute.actions.adopt_hint import newly_noticed
+
+        return self._run(newly_noticed)
 
     def backup_is_due(self) -> bool:
         return self._run(daily.is_due)

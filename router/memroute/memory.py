@@ -10,6 +10,7 @@ from memroute.actions import arguments
 from memroute.actions.arguments import Day, Names
 from memroute.model.record import T
 from memroute.model.results import (
+    Adopted,
     Backup,
     Brief,
     Compiled,
@@ -347,6 +348,15 @@ class Memory:
 
         with self._workspace() as workspace:  # the page masks its data: a mask would break its JSON
             return graph.viz_html(workspace, project_only)
+
+    def adopt(self, *, dry_run: bool = False, private: bool = False) -> Adopted:
+        """List the project's rule files in `sources`, to be read where they lie.
+
+        Personal files go into the private config, and with `private` all do.
+        """
+        from memroute.actions.adopt import adopt
+
+        return self._run(adopt, private, dry_run).result
 
     def import_(
         self,

@@ -96,7 +96,9 @@ class Document:
             "priority": self._priority,
         }
         self.is_note = self._is_note()
-        self._front_fields = scope_fields(self.front, "" if store.writable else file) | read_keys(
+        scope = scope_fields(self.front, "" if store.writable else file)
+        scope |= {} if store.writable else config.source_keys.get(file, {})
+        self._front_fields = scope | read_keys(
             self.front.values,
             self.category.carries_work,
             lambda key, cause: self._report(self.front.line_of(key), "value", cause),

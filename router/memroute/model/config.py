@@ -55,6 +55,7 @@ class Config(Record):
     categories: dict[str, Category]
     topics: dict[str, Topic]
     sources: dict[str, list[str]]  # by config file: the files and folders to read where they lie
+    source_keys: dict[str, dict[str, Any]]  # by a source's path: keys for all its entries
     enabled: bool  # whether hooks and the server work here
     strict_approval: bool
     strict_classification: bool
@@ -117,6 +118,7 @@ def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
         categories=categories,
         topics=topics,
         sources={},
+        source_keys=settings.get("source_keys", {}),
         # Any layer can switch memroute off, and none can overrule that.
         enabled=all(layer.get("enabled", True) for layer in layers),
         strict_approval=settings["gates"]["memory_update_approval"]["mode"] == "STRICT",

@@ -105,6 +105,22 @@ class Imported(Record):
     dry_run: bool
 
 
+class Source(Record):
+    """A file that is read where it lies. `path` starts from the project, if it lies in it."""
+
+    path: str
+    format: str
+    entries: int  # the current ones
+
+
+class Adopted(Record):
+    """Every source, and what is skipped, outdated or contradictory."""
+
+    sources: list[Source]
+    findings: list[Problem]
+    dry_run: bool
+
+
 class Remembered(Record):
     """What a save did. `tidied` lists the other entries of that file that it dated or archived."""
 

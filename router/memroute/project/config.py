@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from memroute.model import limits
@@ -94,6 +94,28 @@ def _own_sources(value: object) -> list[str]:
     return paths
 
 
+def can_be_source(path: object, is_own: bool = False, exactly: bool = True) -> bool:
+    """Tell whether `sources` would take a path, and if `exactly`, without respelling it."""
+    try:
+        read = (_own_sources if is_own else _sources)([path])
+    except ValueError:
+        return False
+    return not exactly or read == [path]
+
+
+def _source_keys(value: object) -> dict[str, dict[str, object]]:
+    rules: dict[str, Callable[[object], object]] = {
+        "files": _texts,
+        "always": _flag,
+        "on_request": _flag,
+    }
+    if not isinstance(value, dict) or not all(
+        isinstance(keys, dict) and keys.keys() <= rules.keys() for keys in value.values()
+    ):
+        raise ValueError(f"must give each path an object with some of {', '.join(rules)}")
+    return {path: {k: rules[k](v) for k, v in keys.items()} for path, keys in value.items()}
+
+
 def _file(value: object) -> str:
     parts = _text(value).replace("\\", "/").removeprefix("./").split("/")
     name = "/".join(parts)
@@ -117,6 +139,7 @@ _DETECTED = {"title": _text, "description": _text, "detection_patterns": _texts,
 _SCHEMA: dict[str, Any] = {
     "enabled": _flag,
     "sources": _sources,
+    "source_keys": _source_keys,
     "categories": {
         "*": {
             **_DETECTED,
@@ -218,15 +241,24 @@ class _ConfigFile:
         return kept
 
 
-def load_config(paths: Iterable[str] = ()) -> Config:
-    """Read the config files at `paths`, later ones winning, over the shipped defaults."""
+def load_config(
+    paths: Iterable[str] = (), planned: Mapping[str, dict[str, Any]] | None = None
+) -> Config:
+    """Read the config files at `paths`, later ones winning, over the shipped defaults.
+
+    `planned` has the `sources` and `source_keys` that a dry run would add to each file.
+    """
     problems: list[Problem] = []
     layers: dict[str, dict[str, Any]] = {}
     for path in paths:
         known = make_config([*layers.values()], []).categories
         layers[path] = _read_layer(path, {name: c.file for name, c in known.items()}, problems)
     sources = {path: layer.get("sources", []) for path, layer in layers.items()}
-    return make_config([*layers.values()], problems).replace(sources=sources)
+    for path, more in (planned or {}).items():
+        sources[path] = [*sources.get(path, ()), *more["sources"]]
+    return make_config([*layers.values(), *(planned or {}).values()], problems).replace(
+        sources=sources
+    )
 
 
 def _read_layer(path: str, files: dict[str, str], problems: list[Problem]) -> dict[str, Any]:

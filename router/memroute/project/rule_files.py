@@ -78,8 +78,9 @@ def _may_hold_rules(folder: str) -> bool:
 class RuleFiles:
     """The rule files under `root`, and a problem for each that is passed over.
 
-    `copies` has, for each link or identical copy, the path of the file that stands for it. With
-    `only`, just those paths are looked at, and the files that they include.
+    `copies` has, for each link or identical copy, the path of the file that stands for it, and
+    `includers` for each included file those that lead to it. With `only`, just those paths are
+    looked at, and the files that they include.
     """
 
     def __init__(self, root: str, only: list[str] | None = None) -> None:
@@ -87,6 +88,7 @@ class RuleFiles:
         self.files: list[RuleFile] = []
         self.problems: list[Problem] = []
         self.copies: dict[str, str] = {}
+        self.includers: dict[str, list[str]] = {}
         self._tree = Store(scope="project", folder=self.root, boundary=self.root)
         self._by_text: dict[str, list[RuleFile]] = {}
         self._followed: set[str] = set()
@@ -189,11 +191,13 @@ class RuleFiles:
             elif real in trail:
                 self._skip(file.path, f"includes @{written}, which leads back to it", line)
             elif kept := next((each for each in self.files if each.path == path), None):
+                self.includers.get(path, []).append(file.path)
                 self._follow(kept, [*trail, real])
             elif STORE_NAME not in path.split("/"):
                 included = file.replace(path=path, format=INCLUDED, included_by=file.path)
                 included = included.replace(personal=file.personal or self._is_ignored(path))
                 if self._add(included):
+                    self.includers[path] = [file.path]
                     self._follow(included, [*trail, real])
 
     def _is_ignored(self, path: str) -> bool:

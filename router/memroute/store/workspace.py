@@ -1,7 +1,8 @@
 """What one call works with: the stores, their configuration, today's date and the index."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from memroute.model import dates
 from memroute.model.entry import StoredEntry
@@ -26,19 +27,28 @@ class Workspace:
         warn: Callable[[str], None] | None = None,
         progress: Callable[[int, int], None] | None = None,
         timeout: float = 60,
+        planned: Mapping[str, dict[str, Any]] | None = None,
     ) -> None:
         self.start = start
         self.timeout = timeout
         self.project = locate(start)
-        self.config = load_config(self.project.config_paths())
+        self.config = load_config(self.project.config_paths(), planned)
         self.project = self.project.with_sources(self.config.sources)
         self._source_folders = {store.folder for store in self.project.sources}
         self.today = dates.today()
         self.today_is_set = bool(os.environ.get("MEMROUTE_TODAY"))
         self.index = Index(self.project, self.config, progress, timeout / 2)
         self._on_warning = warn
+        self._progress = progress
         for problem in self.config.problems:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
+
+    def reopened(self, planned: Mapping[str, dict[str, Any]]) -> "Workspace":
+        """Open a silent workspace on the settings as they are now, or as a dry run has `planned`."""
+        workspace = Workspace(self.start, None, self._progress, self.timeout, planned)
+        if planned:
+            workspace.index.keep_in_memory()
+        return workspace
 
     def close(self) -> None:
         self.index.close()

@@ -7,7 +7,16 @@ import click
 from click.shell_completion import get_completion_class
 
 from memroute import __version__
-from memroute.frontends.cli import changing, graph, handoffs, reading, setup, transfer, upkeep
+from memroute.frontends.cli import (
+    adopt,
+    changing,
+    graph,
+    handoffs,
+    reading,
+    setup,
+    transfer,
+    upkeep,
+)
 from memroute.frontends.cli.base import Command, Session, shared_options
 from memroute.frontends.cli.terminal import print_labelled
 from memroute.model.errors import MemrouteError, UsageError
@@ -29,6 +38,7 @@ def app() -> None:
     """Memory for coding agents, in Markdown files that you can read, edit and commit.
 
     \b
+      memroute adopt
       memroute remember "We use JWT tokens for auth, not session cookies"
       memroute search authentication
       memroute load
@@ -64,7 +74,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Maintain": [upkeep.tidy, upkeep.compile_],
     "Move in and out": [transfer.import_, transfer.export],
     "Keep safe": [transfer.sync, transfer.backup, transfer.restore],
-    "Set up": [setup.init, setup.uninstall, completion],
+    "Set up": [adopt.adopt, setup.init, setup.uninstall, completion],
     "Run by agent hosts": [upkeep.serve, upkeep.hook],
 }
 for section in _SECTIONS.values():

@@ -15,6 +15,7 @@ from memroute.frontends.cli.base import (
     with_options,
 )
 from memroute.frontends.options import FILTERS
+from memroute.hosts.loaded import HABITS
 
 
 @click.command(cls=QueryCommand)
@@ -55,9 +56,12 @@ def history(session: Session, id: str) -> None:
 
 
 @click.command(cls=Command)
-def load(session: Session) -> None:
+@click.option(
+    "--host", type=click.Choice(HABITS, case_sensitive=False), help="Without what it loads itself."
+)
+def load(session: Session, host: str | None) -> None:
     """Print the brief over all three scopes."""
-    session.reply(session.memory.load(), lambda brief: [brief.text.removesuffix("\n")])
+    session.reply(session.memory.load(host=host), lambda brief: [brief.text.removesuffix("\n")])
 
 
 @click.command(cls=QueryCommand)

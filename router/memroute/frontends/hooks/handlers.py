@@ -95,6 +95,9 @@ def session_start(event: Event, hook: Hook) -> Reply:
     notes = hook.warnings[:1]
     if f", {UNCONFIRMED}" in brief:
         notes.append("proposals are waiting; /recall review shows them.")
+    if files := hook.memory.newly_noticed():
+        named = ", ".join(files[:3])
+        notes.append(f"this project has {named}; /recall adopt puts those rules to use.")
     hook.refresh = _refresh_and_back_up
     return Reply(context=brief, notice=f"memroute: {' '.join(notes)[:500]}" if notes else "")
 

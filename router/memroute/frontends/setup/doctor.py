@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 
 from memroute.frontends.hooks import log
+from memroute.frontends.setup import unadopted
 from memroute.frontends.setup.host_checks import check_hosts
 from memroute.frontends.setup.report import Check
 from memroute.memory import Memory
@@ -24,6 +25,8 @@ def run_checks(folder: str) -> list[Check]:
     checks = [_check_python(), *map(_check_store, project.stores)]
     try:
         checks.extend(_check_memory(Memory(folder, timeout=10)))
+        if files := unadopted.describe(folder):
+            checks.append(Check("rule files", "note", files, unadopted.ADVICE))
     except (MemrouteError, OSError) as error:
         fix = "Fix that, and run `memroute doctor` again."
         checks.append(Check("files", "failed", str(error), fix))

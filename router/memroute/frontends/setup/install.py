@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from memroute.frontends.setup import parts, receipt
+from memroute.frontends.setup import parts, receipt, unadopted
 from memroute.frontends.setup.launch import Launch, choose, this_installation
 from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
@@ -39,6 +39,8 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Ins
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
     notes = list(_advice(project, configs, launch))
+    if files := unadopted.describe(folder):
+        notes.append(f"Rule files {files}. {unadopted.ADVICE}")
     if not dry_run and any(change.action in _WRITTEN for change in changes):
         notes.append("Start a new session to use it. `memroute doctor` checks the set-up.")
     return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
