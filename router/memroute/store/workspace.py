@@ -44,7 +44,7 @@ class Workspace:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
 
     def reopened(self, planned: Mapping[str, dict[str, Any]]) -> "Workspace":
-        """Open a silent workspace on the settings as they are now, or as a dry run has `planned`."""
+        """Open a silent workspace on the settings as they now are, with what is `planned`."""
         workspace = Workspace(self.start, None, self._progress, self.timeout, planned)
         if planned:
             workspace.index.keep_in_memory()

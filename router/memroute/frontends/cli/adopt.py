@@ -29,7 +29,7 @@ _NOTHING = (
 @click.option("--dry-run", is_flag=True, help="Give the report, and write nothing.")
 @click.option("--private", is_flag=True, help="For you alone: write nothing in the project.")
 def adopt(session: Session, dry_run: bool, private: bool) -> None:
-    """Use this repository's AGENTS.md, rule files and decision records where they lie."""
+    """Use AGENTS.md and other rule files where they lie."""
     if session.as_json:
         return session.reply(session.memory.adopt(dry_run=dry_run, private=private), lambda _: ())
     adoption = session.memory.adoption(dry_run=dry_run, private=private)
@@ -127,7 +127,8 @@ def _next_steps(adoption: Adoption, folder: str, private: bool) -> Iterator[str]
     if not adoption.result.sources:
         return
     if adoption.result.dry_run and adoption.added:
-        yield f"Nothing was written. To go ahead: {strong('memroute adopt' + ' --private' * private)}"
+        command = "memroute adopt --private" if private else "memroute adopt"
+        yield f"Nothing was written. To go ahead: {strong(command)}"
         return
     steps = [f"{strong('memroute load --host claude')} shows a brief"]
     if not _is_installed(folder):
