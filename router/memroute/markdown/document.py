@@ -406,4 +406,5 @@ def _force(chunk: Chunk, fields: dict[str, Any], summary: str) -> int:
     """Grade an entry by its own words, or as a hard rule under a heading such as "Never"."""
     is_long = chunk.shape in ("record", "fields") or (chunk.shape == "note" and "id" not in fields)
     force = force_of(summary[:_OPENING_CHARACTERS] if is_long else chunk.text)
-    return max(force, min(force_of(fields.get("lead", "").lower()), REQUIRES))
+    is_bare = not is_long and ". " not in chunk.text  # a longer one would have said so itself
+    return max(force, min(force_of(fields.get("lead", "").lower()), REQUIRES)) if is_bare else force

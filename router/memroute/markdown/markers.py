@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from memroute.model.results import Entry
-from memroute.text.display import clip, inert
+from memroute.model.results import Recalled
+from memroute.text.display import inert
 
 AVOID = "Avoid: "
 WORKED = "Worked: "
@@ -17,7 +17,6 @@ _DISAGREEMENTS = {
     "global": "overrules global {}",
     "peer": "disagrees with {}",
 }
-_HOOK_LINE_CHARACTERS = 500
 _TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
 _PREFIX = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
 OPENING = "<!-- memroute:begin"
@@ -38,11 +37,11 @@ def disagreements(standings: Mapping[str, str]) -> list[str]:
     return [_DISAGREEMENTS[side].format(other) for other, side in standings.items()][:2]
 
 
-def hook_line(entry: Entry) -> str:
-    """Format an entry that a hook brings up. With no heading above it, it names its category."""
-    text = label(entry.outcome) + inert(clip(entry.summary, _HOOK_LINE_CHARACTERS))
-    remarks = [entry.category, *[UNCONFIRMED] * (entry.status == "proposed")]
-    return tagged(text, entry.id, [*remarks, *disagreements(entry.disagrees_with)])
+def hook_line(entry: Recalled) -> str:
+    """Format an entry that a hook brings up. With no heading before it, it names its category."""
+    remarks = [entry.category] * (not entry.lead) + [UNCONFIRMED] * (entry.status == "proposed")
+    remarks += disagreements(entry.disagrees_with)
+    return tagged(label(entry.outcome) + inert(entry.summary), entry.id, remarks)
 
 
 def bullets(lines: list[str], leads: list[str]) -> list[str]:

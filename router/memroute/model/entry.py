@@ -91,6 +91,20 @@ class StoredEntry(Record):
         return os.path.join(self.store, *self.file.split("/"))
 
     @property
+    def headings(self) -> list[str]:
+        return self.heading.split(HEADING_JOINT)
+
+    @property
+    def place_in_document(self) -> tuple[int, str, int]:
+        """The sort key that puts entries as their authors did, the top folder's files first."""
+        return self.document.count("/"), self.document, self.source_line or self.line
+
+    @property
+    def sequence(self) -> tuple[str, str] | None:
+        """What the steps of one numbered list have in common, or None if it is no step."""
+        return (self.document or self.file, self.heading) if self.step else None
+
+    @property
     def archived(self) -> bool:
         return live_file(self.file) != self.file
 

@@ -60,6 +60,7 @@ class Recalled(Entry):
     """An entry that a prompt or a file calls for."""
 
     why: str
+    lead: str = ""  # the heading that `summary` opens with, if it does
 
 
 class Route(Record):

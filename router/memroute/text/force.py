@@ -24,7 +24,8 @@ _OPENING = {
 }
 _ANYWHERE = {
     ABSOLUTE: (
-        *("must", "mustn't", "mandatory", "forbidden", "prohibited", "banned", "non-negotiable"),
+        *("must", "mustn't", "forbidden", "prohibited", "banned", "non-negotiable"),
+        *("is mandatory", "are mandatory", "mandatory |"),
         *("not allowed", "not permitted", "no exceptions", "under no", "under any circumstances"),
         *("should never", "you never", "we never", "and never", "but never", "нельзя", "запрещено"),
     ),
@@ -53,7 +54,7 @@ _CLAUSE_BREAKS = str.maketrans({**dict.fromkeys(",;:.!?()—–>", " | "), "’"
 def sentences(text: str) -> list[str]:
     """Split a text after each full stop that a capital, code or emphasis follows."""
     return re.split(
-        r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z`*(])|(?<=[.!?]\*\*)\s+|(?<=。)", text
+        r"(?<=\D[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z`*(])|(?<=[.!?]\*\*)\s+|(?<=。)", text
     )
 
 
@@ -63,7 +64,7 @@ def force_of(text: str) -> int:
     force = _force_of_words(prose)
     if force == DESCRIBES:
         return force
-    if force == REQUIRES and _force_of_words(sentences(prose.partition("\n")[0])[0]) < REQUIRES:
+    if force == REQUIRES and _force_of_words(" ".join(sentences(prose)[:2])) < REQUIRES:
         force = ADVISES  # a "do not" further down is a detail of what the text is about
     is_bold = force >= REQUIRES and any(
         _force_of_words(bold) >= REQUIRES for bold in prose.split("**")[1::2]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from memroute.text.display import clip, units
-from memroute.text.force import REQUIRES, force_of, sentences
+from memroute.text.force import ABSOLUTE, REQUIRES, force_of, sentences
 
 _GAP = "…"
 _MAX_CHARACTERS = 200_000
@@ -35,7 +35,11 @@ def passage(line: str, width: int, sought: Collection[str] = ()) -> str:
     hits = [sum(word in part.lower() for word in sought) for part in parts]
     graded = [at for at in range(len(parts)) if hits[at]] or range(len(parts))
     forces = {at: force_of(parts[at]) for at in graded[:_MAX_SENTENCES]}
-    wanted = [at for at, force in forces.items() if hits[at] or force >= REQUIRES]
+    wanted = [
+        at
+        for at, force in forces.items()
+        if hits[at] or force >= (ABSOLUTE if at > 1 else REQUIRES)
+    ]
     if not wanted:
         return clip(line, width)
     best, *others = sorted(wanted, key=lambda at: (-hits[at], -forces[at]))
@@ -45,6 +49,25 @@ def passage(line: str, width: int, sought: Collection[str] = ()) -> str:
         if units(_joined(parts, more)) <= room:
             chosen = more
     return clip(_joined(parts, chosen), 2 * width)
+
+
+def best_paragraph(text: str, sought: Collection[str], unless_in: str) -> str:
+    """Give the paragraph of a long text that has most `sought` words, after its heading.
+
+    Give "" if `unless_in`, the text's summary, has as many.
+    """
+
+    def count(part: str) -> int:
+        return sum(word in part.lower() for word in sought)
+
+    heading, best, most = "", "", count(unless_in)
+    for paragraph in text[:_MAX_CHARACTERS].split("\n\n"):
+        if paragraph.startswith("#"):
+            title, _, paragraph = paragraph.partition("\n")
+            heading = f"{title.strip('# ')}: "
+        if count(paragraph) > most:
+            best, most = heading + " ".join(paragraph.split()), count(paragraph)
+    return best
 
 
 def _in_context(parts: list[str], at: int) -> set[int]:

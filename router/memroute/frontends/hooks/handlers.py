@@ -77,10 +77,11 @@ class Hook:
         new = self.session.claim([entry.id for entry in entries]) if entries else []
         if not new:
             return ""
-        from memroute.markdown.markers import hook_line
+        from memroute.markdown.markers import bullets, hook_line
 
-        lines = [hook_line(entry) for entry in entries if entry.id in new]
-        return "\n- ".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
+        unseen = [entry for entry in entries if entry.id in new]
+        lines = bullets(list(map(hook_line, unseen)), [entry.lead for entry in unseen])
+        return "\n".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
 
 
 def session_start(event: Event, hook: Hook) -> Reply:

@@ -14,7 +14,6 @@ from memroute.recall.brief.ranking import (
     ADVICE,
     BACKGROUND,
     NEEDED,
-    in_document_order,
     need_of,
     ranked,
 )
@@ -53,8 +52,6 @@ def build_sections(
     items: list[StoredEntry], audience: Audience, day: str, config: Config
 ) -> list[Section]:
     """Sort entries into sections, most urgent first. `items` carry their status as of `day`."""
-    loaded = set(audience.loaded)
-    items = [item for item in items if item.id not in loaded]
     handoff = _last_handoff(items, audience)
     items = [item for item in items if not item.handoff]
     closed = [] if audience.committed else _newly_auto_closed(items, day)
@@ -77,7 +74,9 @@ def build_sections(
     avoid.groups = pair_failures([failure for (failure,) in avoid.groups], successes, config)
     paired = {id(group[-1]) for group in avoid.groups if len(group) > 1}
     avoid.total += len(take(lambda item: id(item) in paired))
-    rules = take(lambda item: item.force >= REQUIRES and item.weight > FILLER)
+    # A numbered list stays in one section, or its steps would be out of order.
+    hard = {i.sequence or id(i) for i in rest if i.force >= REQUIRES and i.weight > FILLER}
+    rules = take(lambda item: (item.sequence or id(item)) in hard)
     found = [
         Section(PINS, "Always", _list_command(pins), PINS, pins),
         handoff,
@@ -141,7 +140,7 @@ def fill_order(sections: list[Section]) -> Iterator[tuple[Section, int]]:
 
 def in_reading_order(groups: list[Group]) -> list[Group]:
     """Put saved entries first, by rank, and those from documents after them as they stand there."""
-    return sorted(groups, key=lambda g: in_document_order(g[0]) if g[0].document else ())
+    return sorted(groups, key=lambda g: g[0].place_in_document if g[0].document else ())
 
 
 def _followers(items: list[StoredEntry]) -> dict[int, Group]:

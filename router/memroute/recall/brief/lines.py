@@ -12,6 +12,7 @@ from memroute.rules.handoffs import mark
 from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, counted, printable
 from memroute.text.passages import passage
+from memroute.text.subjects import split_lead
 
 
 def masked_summary(item: StoredEntry) -> str:
@@ -21,11 +22,10 @@ def masked_summary(item: StoredEntry) -> str:
 
 def clipped_text(item: StoredEntry, config: Config) -> str:
     """Give an entry's summary within the length limit. A pinned one is given whole."""
-    line = item.summary or item.text
-    if item.always:
-        return printable(line)
-    lead = f"{item.lead}: " if item.lead else ""
-    return printable(lead + passage(line.removeprefix(lead), config.brief_entry_characters))
+    lead, line = split_lead(item)
+    if not item.always:
+        line = passage(line, config.brief_entry_characters)
+    return printable(f"{lead}: {line}" if lead else line)
 
 
 def entry_line(

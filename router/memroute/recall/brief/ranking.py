@@ -54,16 +54,11 @@ def _firmest_first(items: list[StoredEntry]) -> list[StoredEntry]:
         turns[section] += 1
         return *grade, turns[section], -item.force
 
-    return sorted(sorted(items, key=in_document_order), key=rank)
-
-
-def in_document_order(item: StoredEntry) -> tuple[str, int]:
-    """Give the sort key that puts entries as their author did, the top folder's files first."""
-    return f"{item.document.count('/'):03}{item.document}", item.source_line or item.line
+    return sorted(sorted(items, key=lambda item: item.place_in_document), key=rank)
 
 
 def _is_general(item: StoredEntry) -> bool:
-    return not _GENERAL.isdisjoint(map(root, words(item.heading.rpartition(" > ")[2])))
+    return not _GENERAL.isdisjoint(map(root, words(item.headings[-1])))
 
 
 def is_scoped(item: StoredEntry) -> bool:

@@ -22,9 +22,10 @@ from memroute.text.credentials import mask, masked
 from memroute.text.display import clip, inert, printable, units
 from memroute.text.globs import is_glob
 from memroute.text.mentions import named_files
+from memroute.text.subjects import split_lead
 
 # The budget is a ceiling: what a brief can do without is added only up to this share of it.
-_SHARE_OF_BUDGET = {ADVICE: 0.7, BACKGROUND: 0.5}
+_SHARE_OF_BUDGET = {ADVICE: 0.7, BACKGROUND: 0.45}
 _SUBAGENT_SHARE = 0.4
 _MAX_LOOKED_FOR = 50  # each session start looks again for these entries' files
 _MAX_PATHS_NAMED = 6
@@ -48,7 +49,8 @@ class Renderer:
         self.audience = audience
         self.day = day
         self.config = config
-        items = [item for item in items if choose.is_for(item, audience)]
+        loaded = set(audience.loaded)
+        items = [item for item in items if choose.is_for(item, audience) and item.id not in loaded]
         self.waiting = [] if audience.committed else self._waiting(items)
         waiting = set(map(id, self.waiting))
         briefed = [item for item in items if id(item) not in waiting]
@@ -111,7 +113,9 @@ class Renderer:
                 fitting = len(order)
                 group = next(groups[section])
                 lines += len(group)
-                characters += sum(units(self._line(item).removeprefix(item.lead)) for item in group)
+                characters += sum(
+                    units(self._line(item).removeprefix(split_lead(item)[0])) for item in group
+                )
         return order, fitting
 
     def _fit(
@@ -209,7 +213,7 @@ class Renderer:
         nested = {id(group[-1]) for group in groups if len(group) > 1 and group[0].outcome}
         lines = [self._line(item) for item in items]
         # In a committed block, a line with no id would pass for one that a person typed.
-        leads = ["" if self.audience.committed else item.lead for item in items]
+        leads = ["" if self.audience.committed else split_lead(item)[0] for item in items]
         for item, bullet in zip(items, bullets(lines, leads), strict=True):
             yield item, f"  {bullet}" if id(item) in nested else bullet
 

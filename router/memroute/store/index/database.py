@@ -18,7 +18,7 @@ CREATE TABLE contents (
 );
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY, store TEXT, file TEXT, line INTEGER,
-    key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, repeat INTEGER,
+    key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, in_document INTEGER, repeat INTEGER,
     about TEXT,  -- its category and topics, each between line breaks
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
     supersedes TEXT,
@@ -30,6 +30,7 @@ CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT, text TEXT, heading TEXT,
 CREATE TABLE ties (key TEXT, literal TEXT, row INTEGER, tie TEXT);
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);
+CREATE INDEX in_documents ON entries (file) WHERE in_document;
 CREATE INDEX by_key ON entries (key);
 CREATE INDEX by_id ON entries (id);
 CREATE INDEX by_repeat ON entries (repeat);

@@ -162,7 +162,7 @@ class Update:
             row = next(self._new_rows)
             about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
-            state = (item.has_id, item.has_ended, item.work, not item.text)
+            state = (item.has_id, item.has_ended, item.work, bool(item.document), not item.text)
             keys = (repeat, about, upkeep_day(item, self.config), item.supersedes)
             entries.append(place + state + keys)
             heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
@@ -170,8 +170,9 @@ class Update:
             ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in ties_of(item)]
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
-            "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work, hidden,"
-            " repeat, about, due, supersedes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work,"
+            " in_document, hidden, repeat, about, due, supersedes)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)

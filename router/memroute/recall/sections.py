@@ -1,0 +1,53 @@
+"""Finding the entries of rule files and other documents by what their sections are about.
+
+A rule file seldom repeats a task's words, but its headings name the occasion: "Releasing",
+"Migrations", "Go style".
+"""
+
+import sqlite3
+from collections.abc import Collection
+from itertools import islice
+
+from memroute.model.entry import StoredEntry
+from memroute.model.record import Record
+from memroute.store.index.index import Index
+from memroute.store.index.postings import Postings
+from memroute.text.search.query_terms import needle
+from memroute.text.subjects import shared_subjects
+
+_IN_DOCUMENTS = "in_document AND NOT ended AND NOT hidden"
+_MAX_CANDIDATES = 80
+_MAX_MATCHES = 600  # a word in more entries than this singles out no section
+
+
+class Overlap(Record):
+    """The word roots that an entry of a document shares with a prompt or a path."""
+
+    item: StoredEntry
+    in_heading: Collection[str] = ()  # those that one of its headings is plainly about
+    in_text: Collection[str] = ()
+    rarity: float = 0  # of those in its text: each adds 1 if no other entry has it, else less
+
+
+def overlaps(index: Index, subjects: set[str], sought: set[str]) -> dict[str, Overlap]:
+    """Find, by id, the entries with `subjects` in a heading or `sought` roots in their text."""
+
+    def find(db: sqlite3.Connection) -> dict[str, Overlap]:
+        if not db.execute("SELECT 1 FROM entries WHERE in_document").fetchone():
+            return {}
+        postings = Postings(db, _IN_DOCUMENTS, [])
+        counts = postings.doc_counts(subjects | sought)
+        terms = sorted(term for term, count in counts.items() if 0 < count <= _MAX_MATCHES)
+        found = {}
+        for row, *_ in islice(postings.ranked([terms]), _MAX_CANDIDATES):
+            item, held = postings.entry(row)
+            in_text = [term for term in terms if term in sought and needle(term) in held.text]
+            found[item.id] = Overlap(
+                item=item,
+                in_heading=sorted(shared_subjects(item.headings, subjects)),
+                in_text=in_text,
+                rarity=sum(counts[term] ** -0.5 for term in in_text),
+            )
+        return found
+
+    return index.query(find) if subjects else {}
