@@ -8,6 +8,9 @@ RULES = """\
 ## Go style
 - Wrap errors with the name of the operation
 
+## When things go wrong
+- Read the log
+
 ## Python
 - Annotate every public function
 
@@ -69,9 +72,7 @@ def test_an_everyday_prompt_brings_no_section(ruled, prompt):
 
 
 def test_a_long_scope_gives_its_hard_rules_first_and_the_rest_later(project):
-    notes = "".join(
-        f"- Widget {n} is drawn by its own worker, after the frame\n" for n in range(60)
-    )
+    notes = "".join(f"- Widget {n} is drawn by its own worker, once\n" for n in range(60))
     project.put({"web/AGENTS.md": f"{notes}- Never inline a style\n"})
     project.write("config.json", {"sources": ["web/AGENTS.md"]})
 

@@ -109,7 +109,7 @@ def _read_files(value: Value) -> list[str]:
         waiting.append(element)
         joined = ",".join(waiting)
         if joined.count("{") <= joined.count("}") or len(joined) > limits.GLOB_CHARACTERS:
-            files.append(joined)
+            files.append(joined.replace(", ", ",") if "{" in joined else joined)
             waiting = []
     return files + waiting
 

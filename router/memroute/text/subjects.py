@@ -55,6 +55,8 @@ _EMPTY_IN_PATH = word_set(
     """app apps common core crates index init internal lib libs main md mod package packages pkg
     shared source src util utils"""
 )
+_SHORT_NAMES = {"go": "golang", "c#": "csharp", "c++": "cpp"}
+_AROUND_THE_VERB = word_set("ahead back live no on over things through to wrong")
 _LONGEST_LABEL = 40
 _SHORT_HEADING = 2  # words, of which one is enough to say what it is about
 
@@ -76,12 +78,19 @@ def path_subjects(path: str) -> dict[str, str]:
     return {root(word): word for word in " ".join(kinds).split()} | path_words(path)
 
 
+def spelt_out(heading: str) -> str:
+    """Give a heading with "Go", "C#", "C++" and "front end" each as one unmistakable word."""
+    found = heading.lower().replace("-", " ").replace("front end", "frontend").split()
+    for at, word in enumerate(found):
+        if word != "go" or _AROUND_THE_VERB.isdisjoint(found[max(0, at - 1) : at + 2]):
+            found[at] = _SHORT_NAMES.get(word.strip("*_`():,"), word)
+    return " ".join(found)
+
+
 @cache
 def heading_subjects(heading: str) -> frozenset[str]:
     """Give the roots of the words that say what one heading is about."""
-    for written, word in (("Go ", "golang "), ("C#", "csharp"), ("C++", "cpp")):
-        heading = f"{heading} ".replace(written, word)
-    found = words(heading.lower().replace("front end", "frontend").replace("front-end", "frontend"))
+    found = words(spelt_out(heading))
     return frozenset(
         root(word)
         for word in found

@@ -23,6 +23,8 @@ from memroute.text.compare.repeats import repeat_hash
 from memroute.text.credentials import find_credentials, mask
 from memroute.text.routing.topics import detect_topics
 from memroute.text.search.parsing import index_terms
+from memroute.text.subjects import spelt_out
+from memroute.text.words import words
 
 _MANY_KEYS = 500
 _INDEX = (
@@ -34,7 +36,12 @@ _UNINDEX = (
     " SELECT 'delete', row, text, heading, labels FROM facts WHERE row = ?"
 )
 
-_repeated_terms = lru_cache(maxsize=1024)(index_terms)
+
+@lru_cache(maxsize=1024)
+def _heading_terms(heading: str) -> str:
+    """Index a heading's words, and a language's full name where it has a short one such as "Go"."""
+    added = set(words(spelt_out(heading))) - set(words(heading))
+    return index_terms(" ".join([heading, *sorted(added)]))
 
 
 class Update:
@@ -165,7 +172,7 @@ class Update:
             state = (item.has_id, item.has_ended, item.work, bool(item.document), not item.text)
             keys = (repeat, about, upkeep_day(item, self.config), item.supersedes)
             entries.append(place + state + keys)
-            heading = _repeated_terms(self._masked(f"{item.heading} {item.context}"))
+            heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
             ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in ties_of(item)]
         self._keys.update([(item.store, item.key) for item in items])
