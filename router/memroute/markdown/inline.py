@@ -9,15 +9,24 @@ _BOLD = re.compile(
     r"(?<![\s/(])\*\*(?:(?<=:\*\*)|(?![A-Za-z0-9*]|/\*))"
 )
 _LINK = re.compile(rf"({_SPAN})|(?<![A-Za-z0-9_\])])!?\[([^\[\]]+)\]\((?=[^()\s]*[./#])[^()\s]+\)")
+STRUCK = r"~~(?=[^\s~])[^~]+~~|<(?:del|s|strike)>[^<]+</(?:del|s|strike)>"
+_STRUCK = re.compile(rf"({_SPAN})|{STRUCK}")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "ps1", "cmd", "bat")
 
 
 def plain_text(line: str) -> str:
-    """Remove bold marks and the targets of links."""
+    """Remove bold marks and the targets of links, and put a strike-through in words."""
     for mark, pattern in (("](", _LINK), ("**", _BOLD)):
         if mark in line:
             line = pattern.sub(lambda match: match[1] or match[2], line)
-    return line
+    return name_struck(line)
+
+
+def name_struck(line: str) -> str:
+    """Say in words which part of a line is struck through."""
+    if "~~" not in line and "</" not in line:
+        return line
+    return _STRUCK.sub(lambda m: m[1] or f"(struck out: {re.sub('~~|<[^>]*>', '', m[0])})", line)
 
 
 def code_in_one_line(lines: list[str], language: str) -> str:

@@ -106,6 +106,7 @@ _CONDITION = re.compile(
 _NOT_CURRENT = re.compile(
     r"\b(?:alternatives?|considered|rejected|declined|discarded|ruled out|not chosen|abandoned"
     r"|deprecated|obsolete|legacy|outdated|superseded|retired|removed|resolved|no longer|formerly"
+    r"|archived?|historical|dropped|not (?:selected|taken|adopted)|why not|other (?:options|approaches)"
     r"|planned|proposed|future|roadmap|ideas|wishlist|experimental)\b"
     r"|^(?:old|previous(?:ly)?|pros and cons|options?)\b|選択肢|代替案|备选|대안"
 )
@@ -116,7 +117,15 @@ _AREA = re.compile(
     r"|(?<=`)[\w.*-]+/[^`\s]*|(?<![\w/])(?:packages|apps|src|crates|services)/[\w./-]+",
     re.I,
 )
+_RETIRED = re.compile(
+    r"(?:deprecated|obsolete|superseded|retired|outdated|no longer \w+)"
+    r"(?: (?:rules?|decisions?|conventions?|guidelines?|instructions|notes?|practices?|entries))?"
+)
 _TEMPLATE = re.compile(r"\btemplate$|^template\b")
+_BLANK_FORM = re.compile(
+    r"(?:(?:new|entry|decision|adr|lesson|record|log|note|memory|session|task|bug) )*template"
+    r"(?: for .*)?"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -146,6 +155,17 @@ def says_reference(title: str) -> bool:
 
 def says_checklist(title: str) -> bool:
     return _CHECKLIST.search(title.casefold()) is not None
+
+
+@lru_cache(maxsize=1024)
+def says_retired(title: str) -> bool:
+    return _RETIRED.fullmatch(plain(title)) is not None
+
+
+@lru_cache(maxsize=1024)
+def says_blank_form(title: str) -> bool:
+    """Tell whether a heading stands over the form that a log's entries are copied from."""
+    return _BLANK_FORM.fullmatch(plain(title)) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -34,7 +34,7 @@ def lead_of(
     kept = _verdicts(trail, line)
     telling = [at for at, heading in enumerate(trail) if _is_telling(heading, title, is_named)]
     for at, heading in enumerate(trail):
-        if labels.is_verdict(heading) or (_words(heading) and _words(heading) <= said):
+        if labels.is_verdict(heading) or _is_said(heading, line):
             continue
         if (
             _qualifies(heading, said, heading == title)

@@ -30,6 +30,16 @@ _STATUS_WORDS = {
 }
 # A finished task has ended, but what a finished document says still holds.
 _FINISHED = ("complete", "completed", "closed", "resolved", "fixed", "shipped", "finished")
+_LATER_STATUS = (
+    r"(?im)(?:[\n,;.(→>—–]| -|\b(?:now|then|later))[\d\W_]{0,20}?"
+    r"((?:super[sc]eded|replaced)(?=\W{1,4}(?:by|on)\b|\W*$)"
+    r"|(?:accepted|deprecated|obsolete|rejected|withdrawn)(?=\W*$| [(\d]| (?:on|in|by|since|as)\b))"
+)
+_PARTLY_ENDED = (
+    r"(?i)\b(?:part(?:ly|ially|s?)|in part)\W{1,4}(?:super[sc]eded|replaced|deprecated|obsolete)"
+    r"|\b(?:super[sc]eded|replaced|deprecated)\b[^\n]{0,80}\b(?:in part|partly|partial(?:ly)?)\b"
+    r"|\bamended\b"
+)
 _OUTCOMES = {
     **dict.fromkeys(("success", "succeeded", "worked"), "success"),
     **dict.fromkeys(("failed", "failure", "fail"), "failed"),
@@ -37,7 +47,27 @@ _OUTCOMES = {
 
 
 def status_word(text: str, is_work: bool) -> str | None:
-    """Translate another tool's status, such as "Superseded by ADR-7", into one of ours."""
+    """Translate another tool's status, such as "Superseded by ADR-7", into one of ours.
+
+    What is struck through does not count, and a later "Deprecated" overrides "Accepted".
+    """
+    if text in _STATUS_WORDS:
+        return _STATUS_WORDS[text]
+    standing = re.sub(r"~~.*?~~", "", text[:1000]).strip()
+    if not standing:
+        return "invalid" if text.strip() else None
+    if not is_work and is_partly_ended(standing):
+        return "active"
+    later = () if is_work else re.findall(_LATER_STATUS, standing)
+    found = [_opening_status(words, is_work) for words in (standing, *later)]
+    return min(filter(None, found), key=(*ENDED, *CURRENT).index, default=None)
+
+
+def is_partly_ended(status: str) -> bool:
+    return re.search(_PARTLY_ENDED, status[:1000]) is not None
+
+
+def _opening_status(text: str, is_work: bool) -> str | None:
     words = re.findall(r"[a-z]+", text[:80].lower())
     for word in ("-".join(words[:2]), *words[:1]):
         if word in _FINISHED:
