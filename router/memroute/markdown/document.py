@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 from itertools import compress, count
 from typing import Any
 
-from memroute.markdown import partial, prose
+from memroute.markdown import labels, partial, prose, standing
 from memroute.markdown.blocks import Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
@@ -14,9 +15,10 @@ from memroute.markdown.merges import STRAY_KEYS, conflicts
 from memroute.markdown.rule_scope import SCOPE_KEYS, is_rule_file, scope_fields
 from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, TextFile
 from memroute.model import limits
-from memroute.model.config import FALLBACK, Category, Config
+from memroute.model.config import FALLBACK, WORK, Category, Config
 from memroute.model.entry import (
     DELIBERATE,
+    ENDED,
     FILLER,
     HEADING_JOINT,
     PRIORITIES,
@@ -28,12 +30,13 @@ from memroute.model.entry import (
 from memroute.model.keys import KEYS, read_keys
 from memroute.model.results import Problem
 from memroute.model.store import Store
-from memroute.text.force import REQUIRES, force_of
+from memroute.text.force import DESCRIBES, REQUIRES, force_of
 
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
 _NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date")
 _INCLUDES = re.compile(r"(?:\s*+@[\w~./\\-]++)+")  # a host's `@docs/rules.md` lines
+_OPEN_TASK = re.compile(rf"\s*\S+\s+(?:\[ ?\]|[{''.join(labels.EMPTY_BOXES)}])")
 _OPENING_CHARACTERS = 300  # of a record, whose later fields explain and give no orders
 
 
@@ -96,6 +99,7 @@ class Document:
             "priority": self._priority,
         }
         self.is_note = self._is_note()
+        self._is_form = labels.is_record_form(file)
         scope = scope_fields(self.front, "" if store.writable else file)
         scope |= {} if store.writable else config.source_keys.get(file, {})
         self._front_fields = scope | read_keys(
@@ -198,9 +202,18 @@ class Document:
         from memroute.text.routing.guess import guess_category
 
         title = self.front.text("title", "name") or self._title()
+        if self._is_short_plan(f"{name} {title}"):
+            return self.config.categories[WORK]
         lines = [line for line in self.outline.lines[self.front.body :][:400] if len(line) > 20]
         texts = [text for text in (self.front.text("description"), *lines) if text]
         return self.config.categories[guess_category(name, title, texts, self.config)]
+
+    def _is_short_plan(self, name: str) -> bool:
+        """Tell whether the file is a plan with a few boxes to tick."""
+        if not labels.says_plan(name):
+            return False
+        items = (self.outline.lines[b.start] for b in self.outline.blocks if b.kind == "item")
+        return 0 < sum(map(bool, map(_OPEN_TASK.match, items))) <= limits.OPEN_TASKS
 
     def _title(self) -> str:
         """Return the file's top heading, if it has just one and opens with it."""
@@ -233,8 +246,12 @@ class Document:
         keys = [key for key in self.front.values if key not in (*_NOT_PROSE, *SCOPE_KEYS, *KEYS)]
         return " ".join(filter(None, (self.front.text(key) for key in keys if "." not in key)))
 
-    def _front_date(self) -> str | None:
-        return prose.date_in(self.front.text("date", "created", "created_at"))
+    @cached_property
+    def _file_date(self) -> str | None:
+        """The date in the frontmatter, or else in the name of a file that memroute did not name."""
+        day = prose.date_in(self.front.text("date", "created", "created_at"))
+        is_ours = self.front.text("id", "handoff")
+        return day or (None if is_ours else prose.date_in_name(self.file))
 
     def _read_note(self) -> None:
         chunk = Chunk("note", self.front.body, len(self.source.lines), ())
@@ -252,12 +269,13 @@ class Document:
         chunk.headings = chunk.trail = tuple(title.split(HEADING_JOINT)) if title else ()
         fields = {**self._front_fields, "is_note": True, "context": self._context()}
         fields["date_is_own"] = "valid_from" in fields
-        if not fields.get("valid_from") and (day := self._front_date()):
+        if not fields.get("valid_from") and (day := self._file_date):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
         if name := self.front.text("handoff"):
             description = self._read_handoff(name, chunk.text, fields)
         if chunk.text or "id" in fields:
-            self._add(chunk, {**fields, "summary": " ".join(description.split()), "line": 1})
+            fields.update(summary=" ".join(description.split()), line=1)
+            self._add(chunk, fields, around=(standing.front_status(self.front), True))
 
     def _read_handoff(self, name: str, text: str, fields: dict[str, Any]) -> str:
         """Add to `fields` what a handoff has beyond a note, and return its summary."""
@@ -284,7 +302,9 @@ class Document:
         if self.is_list and title != self.category.title:
             context = f"{title} {context}".strip()
         has_sections = len(self._headings) > 1
-        for chunk in Splitter(self.outline, self.category.carries_work).chunks:
+        chunks = Splitter(self.outline, self.category.carries_work).chunks
+        sections = standing.Sections(chunks, self.file, self.front)
+        for chunk in chunks:
             if len(chunk.text) > limits.ENTRY_CHARACTERS:
                 self._add(chunk, {})  # only to be reported
                 continue
@@ -294,12 +314,18 @@ class Document:
                 continue
             is_preamble = chunk.shape == "paragraph" and chunk.headings in ((), (title,))
             is_the_title = chunk.shape == "record" and len(chunk.headings) == 1
+            status, is_detail = sections.status(chunk), sections.is_detail(chunk)
+            stands_for = sections.title_only(chunk)
             if self.is_list and chunk.headings[:1] == (title,) and not is_the_title:
                 chunk.headings, chunk.trail = chunk.headings[1:], chunk.trail[1:]
             fields = self._chunk_fields(chunk, is_preamble and has_sections)
+            if is_detail or (self._is_form and "id" not in fields):
+                fields["weight"] = FILLER
+            elif stands_for:
+                fields.update(weight=DELIBERATE, summary=stands_for)
             if context:
                 fields["context"] = context
-            self._add(chunk, fields, title)
+            self._add(chunk, fields, title, status)
         if not self.items and self.front.text("description", "summary"):
             self.is_note = True
             self._read_note()
@@ -325,7 +351,7 @@ class Document:
         elif day := prose.own_date(chunk, text):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
         elif day := next(filter(None, map(prose.date_in, reversed(chunk.headings))), None) or (
-            None if fields.get("valid_from") else self._front_date()
+            None if fields.get("valid_from") else self._file_date
         ):
             fields.update(valid_from=day, date_in_prose=True)
         if "id" not in own:
@@ -338,8 +364,17 @@ class Document:
                 fields["link"] = link
         return fields
 
-    def _add(self, chunk: Chunk, fields: dict[str, Any], title: str = "") -> None:
-        """Complete the fields with a status, id, tags and summary, and add the entry."""
+    def _add(
+        self,
+        chunk: Chunk,
+        fields: dict[str, Any],
+        title: str = "",
+        around: tuple[str, bool] = ("", False),
+    ) -> None:
+        """Complete the fields with a status, id, tags and summary, and add the entry.
+
+        `around` is the status of its section or file, and whether that can end it.
+        """
         if len(chunk.text) > limits.ENTRY_CHARACTERS:
             cause = f"is over the limit of {limits.ENTRY_CHARACTERS:,} characters, and is not read"
             self._report(chunk.start, "skipped", f"has an entry that {cause}")
@@ -349,8 +384,7 @@ class Document:
         fields["text"] = chunk.text
         if self.category.carries_work:
             fields.update(prose.work_state(chunk, self.is_list or self.is_note, title, fields))
-        if not stated and (status := prose.stated_status(chunk, fields.get("work", False))):
-            fields.setdefault("status", status)
+        doubt = "" if fields.get("handoff") else _read_status(chunk, fields, stated, *around)
         if "status" in fields and not has_id and not fields.get("work"):
             fields["status_in_prose"] = "status" not in chunk.comment.pairs
         if self._is_archived and fields.get("status") in (None, "active", "proposed"):
@@ -368,6 +402,10 @@ class Document:
             fields["tags"] = tags
         if not fields.get("summary"):
             fields.update(prose.summarise(chunk, fields, title, self.config))
+        if doubt:
+            chunk.trail = (doubt, *chunk.trail)
+            fields["summary"] = f"{doubt}: {fields['summary']}"
+            fields["lead"] = ": ".join(filter(None, (doubt, fields.get("lead"))))
         if (summary := fields["summary"]) == text:
             del fields["summary"]
         if self.source.garbled and REPLACEMENT in f"{heading}{text}{summary}{fields.get('files')}":
@@ -402,8 +440,29 @@ def _without_compiled_block(lines: list[str]) -> list[str]:
     return kept
 
 
+def _read_status(
+    chunk: Chunk, fields: dict[str, Any], is_keyed: bool, around: str, around_ends: bool
+) -> str:
+    """Set the status that words give an entry, unless a key does. Return any doubt that is left."""
+    is_work, own = fields.get("work", False), prose.stated_status(chunk)
+    around = "" if is_work else around
+    if not is_keyed:
+        binding = (own, around) if around_ends else (own,)
+        found = [prose.status_of(words, is_work) for words in binding if words]
+        if not is_work and chunk.shape != "note":
+            found.append("invalid" if standing.has_been_retired(chunk.trail, chunk.text) else None)
+        statuses = list(filter(None, (fields.get("status"), *found)))
+        if statuses:
+            fields["status"] = next((s for s in statuses if s in ENDED), statuses[0])
+    if is_work or fields.get("status") in ENDED or not (own or around):
+        return ""
+    return standing.caveat(f"{own}\n{around}", only_partial=is_keyed)
+
+
 def _force(chunk: Chunk, fields: dict[str, Any], summary: str) -> int:
     """Grade an entry by its own words, or as a hard rule under a heading such as "Never"."""
+    if standing.is_set_aside(chunk):
+        return DESCRIBES
     is_long = chunk.shape in ("record", "fields") or (chunk.shape == "note" and "id" not in fields)
     force = force_of(summary[:_OPENING_CHARACTERS] if is_long else chunk.text)
     is_bare = not is_long and ". " not in chunk.text  # a longer one would have said so itself

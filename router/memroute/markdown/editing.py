@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from operator import attrgetter
 
-from memroute.markdown import prose
+from memroute.markdown import prose, standing
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX, Chunk
 from memroute.markdown.comment import Comment, split_comment, unknown_values
@@ -127,8 +127,9 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
     as_paragraph = Chunk("paragraph", 0, 0, ())
     as_paragraph.text = item.text
     # Neither the file's status nor one that the text states may pass for the entry's own.
-    is_stated = prose.stated_status(as_paragraph, item.work)
+    is_stated = prose.status_of(prose.stated_status(as_paragraph), item.work)
     is_struck = item.work and prose.is_struck(item.text)
+    is_struck = is_struck or standing.has_been_retired((item.heading,), item.text)
     if is_stated or is_struck or document.inherited.get("status", "active") != "active":
         keys["status"] = item.status
     return keys

@@ -45,10 +45,26 @@ EMPTY_WORDS = EMPTY_HEADINGS | _names(
     step, procedure, do, dos, don, ts, format, usage, what, picked, chose, chosen"""
 )
 GOOD_MARKS = ("✅", "✔", "✓", "👍")
+EMPTY_BOXES = ("⬜", "☐", "🔲", "◻", "□", "⏳", "🚧")
 BAD_MARKS = ("❌", "✗", "✘", "✖", "🚫", "⛔", "👎")
 DATE_LABELS = _names(
     """date, dated, created, added, decided, started, since,
     日付, 日期, 날짜, data, fecha, datum, дата"""
+)
+STATUS_LABELS = _names(
+    """status, state, current status, decision status, adr status, statut, estado, stato, статус,
+    状态, 状態, ステータス, 상태"""
+)
+RECORD_DETAILS = (
+    DATE_LABELS
+    | STATUS_LABELS
+    | _names(
+        """deciders, decision-makers, decision makers, author, authors, owner, consulted, informed,
+        supersedes, superseded by, tags, technical story"""
+    )
+)
+DECISIONS = _names(
+    "decision, decision outcome, 決定, 决定, 决策, 결정, decisione, decisión, entscheidung, décision"
 )
 
 _LABEL = re.compile(
@@ -103,13 +119,26 @@ _CONDITION = re.compile(
     r"|ask first|(?:requires?|needs?) (?:\w+ )?(?:approval|confirmation|permission))\b"
     r"|^(?:for|in|on|once|to) |^\w{2,}ing (?:an?|the|new|to|on|with) |場合|とき|时$"
 )
-_NOT_CURRENT = re.compile(
-    r"\b(?:alternatives?|considered|rejected|declined|discarded|ruled out|not chosen|abandoned"
-    r"|deprecated|obsolete|legacy|outdated|superseded|retired|removed|resolved|no longer|formerly"
-    r"|archived?|historical|dropped|not (?:selected|taken|adopted)|why not|other (?:options|approaches)"
-    r"|planned|proposed|future|roadmap|ideas|wishlist|experimental)\b"
-    r"|^(?:old|previous(?:ly)?|pros and cons|options?)\b|選択肢|代替案|备选|대안"
+_OPTIONS = (
+    r"\b(?:alternatives|considered|rejected|declined|discarded|ruled out|abandoned|why not"
+    r"|not (?:chosen|selected|taken|adopted|pursued)|(?:other|evaluated) (?:options|approaches)"
+    r"|options (?:evaluated|explored)|decided against|(?:did ?n[o']t|not) (?:pick|choose))\b"
+    r"|^(?:pros and cons|options?$|(?:option|alternative) \w\b)|選択肢|代替案|备选|대안"
 )
+_NOT_CURRENT = re.compile(
+    rf"{_OPTIONS}|\b(?:alternative|deprecated|obsolete|legacy|outdated|super[sc]eded|retired|removed"
+    r"|resolved|solved|no longer|former(?:ly)?|archived?|historical|dropped|withdrawn|amended"
+    r"|replaced|reverted|cancell?ed|discontinued|out of date|not (?:\w+ ){1,2}any ?more|used to"
+    r"|won'?t ?fix|planned|proposed|future|roadmap|ideas|wishlist|experimental)\b"
+    r"|^(?:old|past|previous(?:ly)?|options?|history|(?:fixed|closed)(?= in\b| \w+s$))\b"
+    r"|\((?:old|fixed|closed|done)\b(?!-)"
+)
+_DECISION_LOG = re.compile(
+    r"(?:^|/)[\w.-]*(?<![a-z])(?:adrs?|decisions|decision[-_]?(?:log|records?)|rfcs)(?:/|\.md$)"
+    r"|(?:^|/)\W*(?:adr|rfc|decision)[-_ #]*\d|^\W*(?:\w+ )?(?:decisions|decision log)$",
+    re.I,
+)
+_PLAN = re.compile(r"(?<!test )(?<!test[-_])(?<![a-z])(?:plans?|roadmap|milestones?)(?![a-z])")
 _AREA = re.compile(
     r"\b(?:python|rust|golang|(?-i:Go)|java|kotlin|swift|ruby|php|scala|elixir|dart|lua|(?-i:C)"
     r"|typescript|javascript|sql|bash|shell|powershell|s?css|html|terraform|react|vue|svelte"
@@ -117,14 +146,16 @@ _AREA = re.compile(
     r"|(?<=`)[\w.*-]+/[^`\s]*|(?<![\w/])(?:packages|apps|src|crates|services)/[\w./-]+",
     re.I,
 )
+_OVER = "deprecated|obsolete|superseded|retired|outdated|withdrawn|revoked"
+_RULINGS = "rules|decisions|adrs|conventions|guidelines|instructions|notes|entries"
 _RETIRED = re.compile(
-    r"(?:deprecated|obsolete|superseded|retired|outdated|no longer \w+)"
-    r"(?: (?:rules?|decisions?|conventions?|guidelines?|instructions|notes?|practices?|entries))?"
+    rf"(?:{_OVER}) (?:{_RULINGS})"
+    rf"|(?:(?:{_RULINGS}) (?:that )?)?no longer (?:appl\w+|valid|true|relevant|in (?:force|effect))"
 )
 _TEMPLATE = re.compile(r"\btemplate$|^template\b")
 _BLANK_FORM = re.compile(
     r"(?:(?:new|entry|decision|adr|lesson|record|log|note|memory|session|task|bug) )*template"
-    r"(?: for .*)?"
+    r"(?: for (?:new|future) .*)?|yyyy-mm-dd\b.*"
 )
 
 
@@ -158,7 +189,42 @@ def says_checklist(title: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
+def says_options(title: str) -> bool:
+    """Tell whether a heading stands over options that were weighed, and may have lost."""
+    return re.search(_OPTIONS, _lowered(title)) is not None
+
+
+@lru_cache(maxsize=1024)
+def says_decisions(name: str) -> bool:
+    """Tell whether a heading or a path is that of a decision record, or of a log of them."""
+    return _DECISION_LOG.search(name[:300]) is not None
+
+
+def is_record_form(file: str) -> bool:
+    """Tell whether a file is the template of a folder of decision records."""
+    name = file.rpartition("/")[2]
+    return says_decisions(file) and bool(re.fullmatch(r"(?i)(?:adr|[\dx_.-])*template\.md", name))
+
+
+def has_decision_field(text: str) -> bool:
+    lines = text.split("\n", 200)[:200]
+    names = (plain(s) if s[:1] == "#" else (field_label(s) or ("",))[0] for s in lines)
+    return not DECISIONS.isdisjoint(names)
+
+
+def says_plan(name: str) -> bool:
+    return _PLAN.search(name.casefold()) is not None and not says_checklist(name)
+
+
+@lru_cache(maxsize=1024)
+def says_over(title: str) -> bool:
+    """Tell whether a heading says no more than that what stands under it is past."""
+    return re.fullmatch(_OVER, plain(title)) is not None or says_done(title)
+
+
+@lru_cache(maxsize=1024)
 def says_retired(title: str) -> bool:
+    """Tell whether a heading ends the rules under it, as "Deprecated APIs" does not."""
     return _RETIRED.fullmatch(plain(title)) is not None
 
 

@@ -46,6 +46,13 @@ def lead_of(
     return HEADING_JOINT.join(_without_repeats(parts))
 
 
+def _is_said(heading: str, line: str) -> bool:
+    """Tell whether a text has its heading's words. A status must open it, to be noticed."""
+    if labels.says_not_current(heading):
+        return labels.plain(line).startswith(labels.plain(heading))
+    return bool(_words(heading)) and _words(heading) <= _words(line[:2000])
+
+
 def _is_telling(heading: str, title: str, is_named: bool) -> bool:
     """Tell whether a heading names a subject, as "Guidelines" and a rule file's title do not."""
     if heading == title and not is_named and _NAMES_THE_FILE.search(heading):
@@ -130,4 +137,4 @@ def _without_repeats(parts: list[str]) -> list[str]:
 def _says_again(later: str, earlier: str) -> bool:
     if labels.is_bare_ban(earlier):
         return labels.says_ban(later)
-    return bool(_words(earlier)) and _words(earlier) <= _words(later)
+    return _is_said(earlier, later)

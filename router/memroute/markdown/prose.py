@@ -5,10 +5,11 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from memroute.markdown import labels
+from memroute.markdown import labels, standing
+from memroute.markdown.blanks import is_blank
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX, Chunk, cells
-from memroute.markdown.inline import code_in_one_line, plain_text
+from memroute.markdown.inline import code_in_one_line, name_struck, plain_text
 from memroute.markdown.lead_ins import bold_label, is_only_lead_in
 from memroute.markdown.leads import lead_of
 from memroute.model.config import Config
@@ -23,6 +24,12 @@ _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
 _OPENING_DATE = re.compile(rf"[*_]*(?:[\[(]{_DAY}[\])]|{_DAY}[*_]*(?::|\s[-–—]))")
 _CLOSING_DATE = re.compile(rf"[\[(]{_DAY}[\])][.*_]*$")
 _ANY_DATE = re.compile(_DAY)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_NAME_DATE = re.compile(
+    r"(?<!\d)(?:20\d\d(?:[-_./]\d\d?[-_./]\d\d?|[01]\d[0-3]\d|年\d\d?月\d\d?)"
+    rf"|(?:\d\d[-_.]\d\d|\d\d?[-_ ]{_MONTH}|{_MONTH}[-_ ]\d\d?),?[-_. ]20\d\d)(?!\d)",
+    re.I,
+)
 _FIELD_HEADING = re.compile(r"^#{1,6}[ \t]+(.*?):?[ \t]*\n\s*(?![\s#]|```)", re.M)
 _BOILERPLATE = re.compile(
     r"\W*(?:this (?:file|document|directory|folder|page|section|log) "
@@ -43,6 +50,16 @@ def date_in(text: str) -> str | None:
         return parse_date(match[1]) if match else None
     except ValueError:
         return None
+
+
+def date_in_name(file: str) -> str | None:
+    """Find the date in a file's name or else its folders', in any spelling with one meaning."""
+    for spelling in reversed(_NAME_DATE.findall(file)):
+        try:
+            return parse_date(re.sub("[_/]", "-", spelling))
+        except ValueError:
+            continue
+    return None
 
 
 def _cells_by_name(columns: str, row: str) -> list[tuple[str, str]]:
@@ -79,17 +96,22 @@ def own_date(chunk: Chunk, text: str) -> str | None:
     return date_in(stamp[0]) if stamp else None
 
 
-def stated_status(chunk: Chunk, is_work: bool) -> str | None:
-    """Find the status in an entry's Status field, or in a `[MARK]` in a record's title."""
+def stated_status(chunk: Chunk) -> str:
+    """Return what an entry says of its own status: in a field, a column or a record's title."""
+    if chunk.shape == "row":
+        cells = fields_of(chunk)
+        return next((v for name, v in cells if labels.plain(name) in labels.STATUS_LABELS), "")
     title = chunk.headings[-1] if chunk.shape == "record" and chunk.headings else ""
-    if mark := title and re.search(r"\[([A-Z]+)\]", title):
-        return status_word(mark[1], is_work)
-    for label, value in fields_of(chunk):
-        if labels.plain(label) in ("status", "state"):
-            finished = value.strip() in ("✅", "✔", "✓") or labels.says_done(value)
-            status = "done" if finished else status_word(value, is_work)
-            return status if is_work or status != "done" else None
-    return None
+    marked = standing.title_status(title) if title else ""
+    in_text = standing.status_text(chunk.text) if "\n" in chunk.text else ""
+    return f"{marked}\n{in_text}".strip()
+
+
+def status_of(words: str, is_work: bool) -> str | None:
+    """Translate a stated status. Only work can be done: a finished document still holds."""
+    is_finished = words in ("✅", "✔", "✓") or labels.says_done(words)
+    status = "done" if is_finished else status_word(words, is_work)
+    return status if is_work or status != "done" else None
 
 
 def inline_tags(text: str) -> list[str]:
@@ -108,7 +130,7 @@ def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
         return FILLER
     if chunk.shape != "record" and _BOILERPLATE.match(text):
         return FILLER
-    if any(labels.says_template(heading) for heading in chunk.headings):
+    if is_blank(chunk):
         return FILLER
     if text.startswith(("[", "@", "!")) and not any(
         map(str.isalnum, re.sub(r"^@\S+$", "", _LINK.sub("", text)))
@@ -133,8 +155,10 @@ def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) 
     under_done = any(map(labels.says_done, sections))
     if any(map(labels.says_checklist, headings)) and "id" not in chunk.comment.pairs:
         return {}
-    if not box and chunk.shape != "note":
-        if chunk.shape not in ("bullet", "row") or fields.get("weight") == FILLER:
+    if fields.get("weight") == FILLER and chunk.shape != "note":
+        return {}
+    if not box and chunk.shape != "note" and not chunk.text.startswith(labels.EMPTY_BOXES):
+        if chunk.shape not in ("bullet", "row"):
             return {}
         is_task = is_list or any(map(labels.says_work, sections or [title]))
         is_task = is_task and not any(map(labels.says_reference, sections[:1] + sections[-1:]))
@@ -182,8 +206,16 @@ def _in_one_line(chunk: Chunk, text: str, has_id: bool) -> tuple[str, tuple[str,
     if chunk.shape in ("record", "fields"):
         return one_line(conclusion_first(text)), headings
     if box := BOX.match(text):
-        return one_line(text[box.end() :]) + (" (ticked)" if box[1].strip() else ""), headings
-    return (text if has_id and "\n" not in text else one_line(text)), headings
+        return one_line(text[box.end() :]) + _box_in_words(box[1], headings), headings
+    return (name_struck(text) if has_id and "\n" not in text else one_line(text)), headings
+
+
+def _box_in_words(tick: str, headings: tuple[str, ...]) -> str:
+    """Say that a box is ticked, or that a plan's is not. A checklist's is always empty."""
+    if tick.strip():
+        return " (ticked)"
+    is_planned = any(labels.says_plan(h) or labels.says_work(h) for h in headings)
+    return " (not done yet)" if is_planned and not any(map(labels.says_checklist, headings)) else ""
 
 
 def _as_label(heading: re.Match[str]) -> str:

@@ -10,6 +10,7 @@ from memroute.model.results import Problem
 from memroute.model.shipped import shipped_json
 
 FALLBACK = "notes"
+WORK = "active-work"
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 # What a detection pattern weighs as a cue. A user's own outweighs any one shipped cue.
 SHIPPED_PATTERN_WEIGHT = 4.0

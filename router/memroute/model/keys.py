@@ -27,19 +27,25 @@ _STATUS_WORDS = {
     **dict.fromkeys(("draft", "proposal"), "proposed"),
     **dict.fromkeys(("superceded", "replaced"), "superseded"),
     **dict.fromkeys(("deprecated", "obsolete", "rejected", "withdrawn", "cancelled"), "invalid"),
+    **dict.fromkeys(("canceled", "declined", "abandoned", "retired", "revoked"), "invalid"),
+    **dict.fromkeys(("obsoleted", "reverted", "outdated", "no-longer", "not-accepted"), "invalid"),
 }
 # A finished task has ended, but what a finished document says still holds.
 _FINISHED = ("complete", "completed", "closed", "resolved", "fixed", "shipped", "finished")
 _LATER_STATUS = (
     r"(?im)(?:[\n,;.(→>—–]| -|\b(?:now|then|later))[\d\W_]{0,20}?"
     r"((?:super[sc]eded|replaced)(?=\W{1,4}(?:by|on)\b|\W*$)"
-    r"|(?:accepted|deprecated|obsolete|rejected|withdrawn)(?=\W*$| [(\d]| (?:on|in|by|since|as)\b))"
+    r"|(?:accepted|deprecated|obsolete|rejected|withdrawn|retired|reverted|abandoned)"
+    r"(?=\W*$|[*_]*:? [-–—(\d]|: | (?:on|in|by|since|as)\b))"
 )
 _PARTLY_ENDED = (
-    r"(?i)\b(?:part(?:ly|ially|s?)|in part)\W{1,4}(?:super[sc]eded|replaced|deprecated|obsolete)"
-    r"|\b(?:super[sc]eded|replaced|deprecated)\b[^\n]{0,80}\b(?:in part|partly|partial(?:ly)?)\b"
-    r"|\bamended\b"
+    r"(?i)\b(?:part(?:ly|ially|ial|s?)|mostly|largely|sections?|points?|items?|clauses?|some)\b"
+    r"[^\n]{0,60}\b(?:super[sc]eded|replaced|deprecated|obsolete)\b|\bamended\b"
+    r"|\b(?:super[sc]eded|replaced|deprecated)\b[^\n]{0,120}"
+    r"\b(?:in parts?|partly|partial(?:ly)?|only|except|still (?:holds?|appl\w+|stands?))\b"
 )
+# What a status says of other records, up to a sentence on this one's own successor.
+_OF_OTHERS = r"(?im)\b(?:super[sc]edes|replaces|amends)\b.*?(?=$|[.;] super[sc]eded by)"
 _OUTCOMES = {
     **dict.fromkeys(("success", "succeeded", "worked"), "success"),
     **dict.fromkeys(("failed", "failure", "fail"), "failed"),
@@ -53,18 +59,24 @@ def status_word(text: str, is_work: bool) -> str | None:
     """
     if text in _STATUS_WORDS:
         return _STATUS_WORDS[text]
-    standing = re.sub(r"~~.*?~~", "", text[:1000]).strip()
+    standing = re.sub(r"~~.*?~~|<(?:del|s|strike)>.*?</\w+>", "", text[:1000]).strip()
     if not standing:
         return "invalid" if text.strip() else None
-    if not is_work and is_partly_ended(standing):
-        return "active"
-    later = () if is_work else re.findall(_LATER_STATUS, standing)
-    found = [_opening_status(words, is_work) for words in (standing, *later)]
+    if is_work:
+        return _opening_status(standing, is_work)
+    lines = _own_words(standing).split("\n")
+    whole = "\n".join("accepted" if is_partly_ended(line) else line for line in lines)
+    found = [_opening_status(s, is_work) for s in (whole, *re.findall(_LATER_STATUS, whole))]
     return min(filter(None, found), key=(*ENDED, *CURRENT).index, default=None)
 
 
 def is_partly_ended(status: str) -> bool:
-    return re.search(_PARTLY_ENDED, status[:1000]) is not None
+    return re.search(_PARTLY_ENDED, _own_words(status[:1000])) is not None
+
+
+def _own_words(status: str) -> str:
+    """Leave out of a status the titles of the records that it links to, and what it replaces."""
+    return re.sub(_OF_OTHERS, "", re.sub(r"(?<=by )\[[^\[\]]*\]\([^()]*\)", "it", status))
 
 
 def _opening_status(text: str, is_work: bool) -> str | None:

@@ -16,3 +16,4 @@ GLOB_ALTERNATIVES = 64
 GLOB_DEEP_STARS = 3  # `**/`
 GLOB_FURTHER_STARS = 2  # each `*` after the first in a name
 GLOBS_TRIED = 300  # on one path, of those whose literal part it has; the longest parts first
+OPEN_TASKS = 12  # a file with more is a long plan or a backlog, and too much for every brief

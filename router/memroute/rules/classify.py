@@ -6,7 +6,7 @@ from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
 from memroute.text.compare.completion import announces_completion
-from memroute.text.compare.marks import without_mark
+from memroute.text.compare.marks import without_signal
 from memroute.text.routing.learning import follow_neighbours
 from memroute.text.routing.router import route
 
@@ -15,7 +15,7 @@ COIN_TOSS = 50
 
 def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
     """Route a text, following the `near` entries if they agree. What is finished is not work."""
-    is_finished = announces_completion(text) or without_mark(text.partition("\n")[0]) is not None
+    is_finished = announces_completion(text) or bool(without_signal(text.partition("\n")[0]))
     barred = [c.name for c in config.categories.values() if c.carries_work and is_finished]
     verdict = route(text, config, exclude=barred)
     if is_finished and verdict.confidence < COIN_TOSS and verdict.category != FALLBACK:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memroute.model.config import FALLBACK, Category, Config, Topic
+from memroute.model.config import FALLBACK, WORK, Category, Config, Topic
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.record import Record
@@ -20,7 +20,6 @@ from memroute.text.compare.matching import match_work
 from memroute.text.compare.repeats import is_repeat
 
 _LESSONS = "lesson"
-_WORK = "active-work"
 _LINK = r"\[\[[^\]\n]+\]\] [A-Z][A-Z\d_]* \[\[[^\]\n]+\]\]"
 _MOST_CONFLICTS = 3
 
@@ -128,7 +127,7 @@ def _named_labels(request: Request, config: Config) -> tuple[Category | None, To
     if request.active_work:
         if category and not category.carries_work:
             raise UsageError(f"choose --active-work or --category {category.name}, not both")
-        category = category or config.categories[_WORK]
+        category = category or config.categories[WORK]
     return category, next((label for label in labels if isinstance(label, Topic)), None)
 
 

@@ -105,5 +105,5 @@ class Upkeep:
         return item.has_ended and not item.status_in_prose
 
     def _needs_stamp(self, item: StoredEntry, is_list: bool) -> bool:
-        is_typed = is_list and not item.has_id and item.weight > FILLER
+        is_typed = is_list and not item.has_id and item.weight > FILLER and not item.has_ended
         return needs_dating(item) or (is_typed and not item.work)

@@ -45,6 +45,11 @@ _STATE_PRECEDES = (
 
 def without_mark(line: str) -> str | None:
     """Remove the completion marks from a work item's first line. Return None if it has none."""
+    return without_signal(line) or _without_tick(line.strip())
+
+
+def without_signal(line: str) -> str | None:
+    """Remove only the marks that are words: on what may be no task, a tick can mean "good"."""
     if not re.search(SIGNALS, line):
         return None
     rest = line.strip()
@@ -54,6 +59,13 @@ def without_mark(line: str) -> str | None:
             return rest if removed else None
         rest = shorter
     return None  # a line of nothing but signals marks nothing
+
+
+def _without_tick(line: str) -> str | None:
+    """Remove a tick that opens or ends a line, unless it is a word of it: "show a ✅"."""
+    rest = line.strip("✅✔✓☑\ufe0f ")
+    is_word = line.startswith(rest) and re.search(_IN_SENTENCE, rest[-_TAIL:])
+    return rest if rest not in ("", line) and not is_word else None
 
 
 def _without_leading(line: str) -> str | None:

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from memroute.markdown import labels, prose
+from memroute.markdown import labels, prose, standing
 from memroute.markdown.chunks import Chunk
 from memroute.model.dates import parse_date
 from memroute.model.entry import ENDED
-from memroute.model.keys import read_keys, status_word
+from memroute.model.keys import is_partly_ended, read_keys, status_word
 from memroute.transfer.importers.candidate import Candidate, ImportFile, ImportLog, draft
 from memroute.transfer.importers.markdown import decision_first
 
@@ -41,15 +41,20 @@ def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
     heading = title[1].strip() if title else front.text("title") or origin.stem
     record.text = _TITLE.sub("", body, 1).strip() or heading
     fields = {labels.plain(name): value for name, value in reversed(prose.fields_of(record))}
-    status_text = front.text("status") or fields.get("status", "")
+    in_text = standing.status_text(record.text)
+    in_front = standing.front_status(front)
+    status_text = "\n".join(filter(None, (in_front, in_text, standing.title_status(heading))))
+    if is_partly_ended(in_front) and not is_partly_ended(in_text):  # the frontmatter is not kept
+        record.text = f"Status: {in_front}\n\n{record.text}"
     status = status_word(status_text, is_work=False) or "active"
     item = draft(
         decision_first(record.text),
         heading=heading,
         category="architecture",
         status="active" if status == "done" else status,
-        reason=status_text[:200] if status in ENDED else None,
-        valid_from=_date(front.text("date") or fields.get("date", ""), origin, log),
+        reason=" ".join(status_text.split())[:200] if status in ENDED else None,
+        valid_from=_date(front.text("date") or fields.get("date", ""), origin, log)
+        or prose.date_in_name(origin.basename),
         tags=read_keys(front.values, False, lambda *_: None).get("tags", ()),
     )
     number, successor = _NUMBERED.match(origin.basename), _SUCCESSOR.search(status_text)
@@ -61,7 +66,7 @@ def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
         has_category=True,
         has_subject=True,
         label=f"{folder} {number[1].lstrip('0')}" if number else "",
-        replaced_by=f"{folder} {successor[1].lstrip('0')}" if successor else "",
+        replaced_by=f"{folder} {successor[1].lstrip('0')}" if successor and status in ENDED else "",
     )
 
 

@@ -35,7 +35,7 @@ _PLAIN_TITLE = re.compile(
     re.I,
 )
 _LONGEST_FILLER = 400  # a longer text may only open like filler
-_FILLER_CAUSE = "says nothing by itself: a template, a bare link or a note about the file"
+_FILLER_CAUSE = "says nothing by itself: a blank, a bare link or a note about the file"
 
 
 def note_type(origin: ImportFile) -> str:
@@ -93,9 +93,9 @@ def useful_entries(
     """List a document's entries, without filler and the short lines that introduce a list."""
     kept = []
     for chunk, item in document.entries():
-        if chunk.shape == "lead" and len(chunk.text) <= 80:
+        if chunk.shape == "lead" and item.weight == FILLER:
             continue  # it ends the heading of each item of its list
-        is_filler = item.weight == FILLER and chunk.shape != "lead" and not item.handoff
+        is_filler = item.weight == FILLER and not item.handoff
         is_filler = is_filler and len(item.text) <= _LONGEST_FILLER
         if (is_filler and not item.link) or not any(map(str.isalnum, item.text)):
             log.skip(origin.path, item.line, "filler", _FILLER_CAUSE)
@@ -113,7 +113,7 @@ def to_candidate(
         return candidate.replace(verbatim=True, scope="private", file=file, content=content)
     if item.has_id and not document.is_note:  # another store's entry
         return candidate.replace(has_category=True)
-    headings = list(chunk.headings[:-1] if chunk.shape == "row" else chunk.headings)
+    headings = list(chunk.trail[:-1] if chunk.shape == "row" else chunk.trail)
     category, has_category = _category(origin, document, headings, log.config)
     item = item.replace(
         id="",

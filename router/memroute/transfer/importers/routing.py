@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from memroute.markdown import prose
-from memroute.model.config import FALLBACK
+from memroute.model import limits
+from memroute.model.config import FALLBACK, WORK
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, StoredEntry
 from memroute.rules.classify import COIN_TOSS, classify
@@ -20,8 +21,6 @@ from memroute.transfer.importers.candidate import (
     with_keys,
 )
 
-_WORK = "active-work"
-_MAX_OPEN_TASKS = 12  # a file with more open tasks than this is a plan or a backlog
 _ROUTED_CHARACTERS = 2000
 
 
@@ -70,7 +69,7 @@ class CandidateRouter:
         for origin, count in self._demoted.items():
             self.workspace.warn(
                 f"{origin.name}: {counted(count, 'task')} of a long or old plan went to notes; "
-                f"`memroute move ID --category {_WORK}` makes one open work"
+                f"`memroute move ID --category {WORK}` makes one open work"
             )
 
     def _with_category(self, candidate: Candidate) -> StoredEntry:
@@ -86,7 +85,7 @@ class CandidateRouter:
         if not item.has_ended and not item.has_id and self._is_backlog(candidate):
             self._demoted[candidate.origin] += 1
             return item.replace(category=FALLBACK, work=False, text=f"[ ] {item.text}")
-        return item.replace(category=_WORK) if self._holds_no_work(item.category) else item
+        return item.replace(category=WORK) if self._holds_no_work(item.category) else item
 
     def _holds_no_work(self, category: str) -> bool:
         return not self.config.categories[category].carries_work
@@ -132,6 +131,6 @@ class CandidateRouter:
         if origin not in self._latest_date:
             days = map(prose.date_in, set(re.findall(r"\d{4}-\d\d-\d\d", origin.source.text)))
             self._latest_date[origin] = max(filter(None, days), default=today)
-        limit = self.config.categories[_WORK].auto_close_after_days
+        limit = self.config.categories[WORK].auto_close_after_days
         age = days_between(candidate.item.valid_from or self._latest_date[origin], today)
-        return self._open_tasks[origin] > _MAX_OPEN_TASKS or bool(limit and age >= limit)
+        return self._open_tasks[origin] > limits.OPEN_TASKS or bool(limit and age >= limit)
