@@ -69,7 +69,10 @@ def test_a_status_line_is_not_briefed_beside_its_decision(project):
 @pytest.mark.parametrize(
     ("content", "status", "summary"),
     [
-        ("## Obsolete\n- Ship by FTP", "invalid", "Obsolete: Ship by FTP"),
+        ("## Obsolete rules\n- Ship by FTP", "invalid", "Obsolete rules: Ship by FTP"),
+        ("## Obsolete\n- `ftp`", "active", "Obsolete: `ftp`"),
+        ("## Deprecated APIs\n- Never use `ftp`", "active", "Deprecated APIs: Never use `ftp`"),
+        ("## Fixed-width integers\n- Use `u32`", "active", "Fixed-width integers: Use `u32`"),
         ("## Deprecated\n- `ftp`: use `scp`", "active", "Deprecated: `ftp`: use `scp`"),
         ("## Deprecation policy\n- Warn first", "active", "Deprecation policy: Warn first"),
         ("## Resolved\n- Hosts fail to resolve", "active", "Resolved: Hosts fail to resolve"),

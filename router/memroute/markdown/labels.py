@@ -64,7 +64,8 @@ RECORD_DETAILS = (
     )
 )
 DECISIONS = _names(
-    "decision, decision outcome, 決定, 决定, 决策, 결정, decisione, decisión, entscheidung, décision"
+    """decision, decision outcome, 決定, 决定, 决策, 결정,
+    decisione, decisión, entscheidung, décision"""
 )
 
 _LABEL = re.compile(
