@@ -44,7 +44,8 @@ def test_frontmatter_gives_the_scope(source, front, expected):
     assert (len(document.items), document.problems) == (2, [])
     for item in document.items:
         assert list(item.files) == (expected if isinstance(expected, list) else [])
-        assert (item.always, item.on_request) == (expected == "always", expected == "on_request")
+        assert bool(item.always) == (expected == "always")
+    assert item.on_request == (expected == "on_request")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_frontmatter_gives_the_scope(source, front, expected):
 def test_a_nested_file_holds_in_its_folder(source, file, front, files):
     (item,) = source(file, f"---\nx: y\n{front}\n---\n- one\n").items
 
-    assert (list(item.files), item.always) == (files, False)
+    assert (list(item.files), item.always) == (files, None)
 
 
 def test_includes_and_the_compiled_block_are_no_entries(source):
