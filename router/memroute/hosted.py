@@ -8,7 +8,6 @@ from memroute.hosts.events import Transcript
 from memroute.memory import Memory
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace
-from memroute.transfer.backup import daily
 
 if TYPE_CHECKING:
     from memroute.model.adoption import Adoption
@@ -78,7 +77,11 @@ class HostedMemory(Memory):
         return self._run(newly_noticed)
 
     def backup_is_due(self) -> bool:
+        from memroute.transfer.backup import daily
+
         return self._run(daily.is_due)
 
     def daily_backup(self) -> None:
+        from memroute.transfer.backup import daily
+
         self._run(daily.back_up_if_due)

@@ -30,7 +30,6 @@ from memroute.model.results import (
 )
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import masked
-from memroute.transfer.backup import daily
 
 P = ParamSpec("P")
 
@@ -77,6 +76,8 @@ class Memory:
 
     def _change(self, job: Callable[Concatenate[Workspace, P], T], *a: P.args, **k: P.kwargs) -> T:
         """Like `_run`, for a job that writes: the day's backup is made first."""
+        from memroute.transfer.backup import daily
+
         with self._workspace() as workspace:
             if self._makes_backups:
                 daily.back_up_if_due(workspace)
@@ -444,7 +445,8 @@ class Memory:
         """
         from memroute.recall.brief import briefs
 
-        return self._run(briefs.load, agent, max_characters, host)
+        with self._workspace() as workspace:  # it was masked before it was cached
+            return briefs.load(workspace, agent, max_characters, host)
 
     def recall(
         self,

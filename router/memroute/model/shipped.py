@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
@@ -26,12 +27,17 @@ def shipped_json(name: str) -> Any:
 @cache
 def build_stamp() -> int:
     """Fingerprint this copy of memroute, so that none trusts an index that other code has made."""
-    paths = [shipped("config.json"), shipped("cues.json")]
-    for folder, children, names in os.walk(_PACKAGE):
-        children[:] = [child for child in children if not child.startswith("_")]
-        paths += (os.path.join(folder, name) for name in names)
-    stats = [(found.st_size, found.st_mtime_ns) for found in map(os.stat, sorted(paths))]
-    return crc32(repr((_PACKAGE, stats)).encode())
+    stats = [os.stat(shipped("config.json")), os.stat(shipped("cues.json")), *_stats(_PACKAGE)]
+    return crc32(os.fsencode(_PACKAGE) + b"%d" % sum(s.st_size + s.st_mtime_ns for s in stats))
+
+
+def _stats(folder: str) -> Iterator[os.stat_result]:
+    """Stat each file of code below a folder."""
+    for child in os.scandir(folder):
+        if not child.is_dir():
+            yield child.stat()
+        elif not child.name.startswith("_"):
+            yield from _stats(child.path)
 
 
 if TYPE_CHECKING:

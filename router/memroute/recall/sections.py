@@ -16,7 +16,7 @@ from memroute.text.search.query_terms import needle
 from memroute.text.subjects import shared_subjects
 
 _IN_DOCUMENTS = "in_document AND NOT ended AND NOT hidden"
-_MAX_CANDIDATES = 80
+_MAX_CANDIDATES = 50
 _MAX_MATCHES = 600  # a word in more entries than this singles out no section
 
 
@@ -29,8 +29,13 @@ class Overlap(Record):
     rarity: float = 0  # of those in its text: each adds 1 if no other entry has it, else less
 
 
-def overlaps(index: Index, subjects: set[str], sought: set[str]) -> dict[str, Overlap]:
-    """Find, by id, the entries with `subjects` in a heading or `sought` roots in their text."""
+def overlaps(
+    index: Index, subjects: set[str], sought: set[str], least_rarity: float = 0
+) -> dict[str, Overlap]:
+    """Find, by id, the entries with `subjects` in a heading or `sought` roots in their text.
+
+    One that has them only in its text must reach `least_rarity`.
+    """
 
     def find(db: sqlite3.Connection) -> dict[str, Overlap]:
         if not db.execute("SELECT 1 FROM entries WHERE in_document").fetchone():
@@ -40,14 +45,16 @@ def overlaps(index: Index, subjects: set[str], sought: set[str]) -> dict[str, Ov
         terms = sorted(term for term, count in counts.items() if 0 < count <= _MAX_MATCHES)
         found = {}
         for row, *_ in islice(postings.ranked([terms]), _MAX_CANDIDATES):
-            item, held = postings.entry(row)
+            held = postings.terms(row)
             in_text = [term for term in terms if term in sought and needle(term) in held.text]
-            found[item.id] = Overlap(
-                item=item,
-                in_heading=sorted(shared_subjects(item.headings, subjects)),
-                in_text=in_text,
-                rarity=sum(counts[term] ** -0.5 for term in in_text),
-            )
+            rarity = sum(counts[term] ** -0.5 for term in in_text)
+            is_in_heading = any(needle(term) in held.heading for term in subjects)
+            if is_in_heading or rarity >= least_rarity:
+                item, _ = postings.entry(row)
+                in_heading = shared_subjects(item.headings, subjects) if is_in_heading else ()
+                found[item.id] = Overlap(
+                    item=item, in_heading=sorted(in_heading), in_text=in_text, rarity=rarity
+                )
         return found
 
     return index.query(find) if subjects else {}

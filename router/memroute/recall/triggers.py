@@ -66,7 +66,9 @@ def _in_documents(workspace: Workspace, prompt: str) -> Iterator[Match]:
     by_rarity = sorted(dict.fromkeys(words(prompt)), key=rarity_of, reverse=True)[:_PROMPT_WORDS]
     said = {root(word): word for word in by_rarity if rarity_of(word) >= EVERYDAY}
     telling = {term for term, word in said.items() if rarity_of(word) >= FAMILIAR}
-    for found in overlaps(workspace.index, set(said), telling).values() if telling else ():
+    if not telling:
+        return
+    for found in overlaps(workspace.index, set(said), telling, _RARE_IN_PROMPT).values():
         score = _PER_RARE_WORD * found.rarity
         if telling.intersection(found.in_heading):
             score += _BY_FOLDER * min(len(found.in_heading), 2)

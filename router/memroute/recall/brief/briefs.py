@@ -14,6 +14,7 @@ from memroute.recall.loaded import loaded_ids
 from memroute.recall.selection import warn_of_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
+from memroute.text.credentials import mask
 from memroute.text.display import counted, encodable
 
 
@@ -111,7 +112,10 @@ def _render(
         items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
         items = marked(workspace, items, store.folder if store else None)
         renderer = Renderer(items, audience, workspace.today, config, exists)
-        return json.dumps(renderer.render(custom[0] if custom else None, budget).to_dict())
+        rendered = renderer.render(custom[0] if custom else None, budget)
+        if not audience.in_file:  # a file's checksum must hold, and its entries are masked
+            rendered = rendered.replace(text=mask(rendered.text))
+        return json.dumps(rendered.to_dict())
 
     reader = audience.replace(loaded=audience.loaded[:1])
     name = encodable(f"{store and store.folder} {reader} {budget}")

@@ -75,6 +75,10 @@ class Postings:
         ]
         return (position for _, position in sorted(scored, key=lambda pair: -pair[0]))
 
+    def terms(self, row: int) -> Terms:
+        query = "SELECT text, heading, labels FROM facts WHERE row = ?"
+        return Terms(*self.db.execute(query, (row,)).fetchone())
+
     def entry(self, row: int) -> tuple[StoredEntry, Terms]:
         found = self.db.execute(_ENTRY, (row,)).fetchone()
         return rows.decode(found), Terms(*found[3:])
