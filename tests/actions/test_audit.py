@@ -124,4 +124,38 @@ def test_a_source_is_only_faulted_for_a_path_that_git_once_tracked(project):
     (finding,) = project.memory.audit()
 
     assert (finding.kind, finding.line) == ("missing-file", 1)
-    assert "src/tax.py, which is gone. Edit AGENTS.md:1" in finding.message
+    assert finding.message == "names src/tax.py, which is gone"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "lines"),
+    [
+        ("AGENTS.md", "# Tax\n\n- Rates are kept\n  in `src/tax.py`\n", [4]),
+        ("AGENTS.md", "- Mock the reader:\n  ```\n  read('src/tax.py')\n  ```\n", []),
+        ("AGENTS.md", "- `src/tax.py` was removed, so ask the tax service\n", []),
+        ("AGENTS.md", "- Name modules by subject, e.g. `src/tax.py`\n", []),
+        ("AGENTS.md", "- The generator writes to `src/tax.py`\n", []),
+        ("AGENTS.md", "- Users configure hooks in `.tool/settings.json`\n", []),
+        ("docs/adr/0001-tax.md", "# Tax\n\n## Decision\n\nRates go in src/tax.py.\n", []),
+    ],
+)
+def test_a_sample_an_output_or_history_may_name_a_gone_file(project, file, text, lines):
+    project.put({"src/tax.py": "", ".tool/settings.json": "{}"})
+    project.commit()
+    project.git("rm", "-rq", "src", ".tool")
+    project.put({file: text})
+
+    assert [finding.line for finding in project.memory.adopt().findings] == lines
+
+
+@pytest.mark.parametrize(
+    ("rules", "kinds"),
+    [
+        ("- Use `export type` for types\n- Use `import type` for types\n", []),
+        ("- Install packages with npm\n- Install packages with pnpm\n", ["contradiction"]),
+    ],
+)
+def test_neighbours_in_a_rule_file_add_up_unless_they_are_rivals(project, rules, kinds):
+    with_sources(project, AGENTS=rules)
+
+    assert [finding.kind for finding in project.memory.audit()] == kinds

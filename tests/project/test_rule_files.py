@@ -57,6 +57,14 @@ def test_other_files_and_other_peoples_rules_are_left(root):
     assert paths(root) == ["AGENTS.md", "docs/adr/0001-queue.md"]
 
 
+def test_a_page_about_agents_and_the_files_of_a_skill_are_no_rules(root):
+    rules = ["agents.md", "docs/AGENTS.md", "web/claude.md"]
+    pages = ["docs/ja/agents.md", "site/gemini.md", "site/ollama.md", "web/readme.md"]
+    skill = [f".agents/skills/x/{name}" for name in ("SKILL.md", "AGENTS.md", "ref/gotchas.md")]
+    write(root, dict.fromkeys([*rules, *pages, *skill]))
+    assert paths(root) == rules
+
+
 def test_a_link_or_copy_counts_once_unless_it_is_for_another_folder(root):
     write(root, {"AGENTS.md": "- Same\n", ".cursorrules": "- Same\r\n"})
     write(root, {"a/AGENTS.md": "- Twin\n", "b/AGENTS.md": "- Twin\n"})

@@ -52,6 +52,8 @@ COMPATIBLE = """
     Use `Result` for errors / Use `Option` for absent values
     Use Daisy UI for styling / Use DaisyUI for styling
     We use Postgres for orders / We use PostgreSQL for orders
+    The task format is in `tasks.mdc` / The task format is in `tasks.md`
+    Reviews are written by Claude Code / Reviews are written by Codex
     I prefer small PRs / I prefer small functions
 """
 

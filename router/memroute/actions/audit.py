@@ -1,12 +1,12 @@
 """`audit`: entries that may no longer be true or useful, each with its fix. It changes nothing."""
 
-import posixpath
 import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+from memroute.actions.stale_paths import stale_paths
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
@@ -24,7 +24,6 @@ from memroute.text.mentions import named_files, named_identifiers
 _EXPIRES_WITHIN_DAYS = 14
 _COMPARED_WITH = 3  # the earlier entries that each one is compared with
 _COMMON_TERM = 60  # a term in more entries than this says little about which are alike
-_DISOWNING = r"\b(?:not|instead(?: of)?|formerly|previously|was|old|removed|deleted|replaces)"
 
 
 def audit(workspace: Workspace) -> list[Problem]:
@@ -38,7 +37,7 @@ def audit(workspace: Workspace) -> list[Problem]:
     if root := workspace.project.root:
         code = Codebase(root)
         findings += _code_findings(code, [item for item in stored if item.scope != "global"])
-        findings += _source_findings(code, [i for i in items if not workspace.is_stored(i)])
+        findings += stale_paths(code, [i for i in items if not workspace.is_stored(i)])
     return sorted(findings, key=lambda found: (found.path, found.line, found.kind))
 
 
@@ -156,27 +155,6 @@ def _ending(workspace: Workspace, item: StoredEntry, winner: StoredEntry) -> str
 def _name(workspace: Workspace, item: StoredEntry) -> str:
     """Name a stored entry by its id, and one in a source by its file and line."""
     return item.id if workspace.is_stored(item) else f"{item.file}:{item.line}"
-
-
-def _source_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
-    """Report the paths in sources that git once tracked. Others may be examples, or not ours."""
-    reported = set()
-    for item in items:
-        for named in named_files(item.text):
-            if "/" not in named or named in reported or code.matches(named):
-                continue
-            if re.search(rf"(?i){_DISOWNING}\W{{1,6}}{re.escape(named)}", item.text):
-                continue
-            fix = f"Edit {item.file}:{item.line}"
-            # A nested rule file may name paths from its own folder.
-            for path in (posixpath.join(posixpath.dirname(item.file), named), named):
-                if code.was_deleted(path) and not code.is_ignored(path):
-                    reported.add(named)
-                    new = code.renamed(path)
-                    kind = "renamed-file" if new else "missing-file"
-                    state = f"now {new}" if new else "gone"
-                    yield _finding(item, kind, f"names {named}, which is {state}", fix)
-                    break
 
 
 def _code_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:

@@ -31,6 +31,7 @@ FORMATS = {
     "lessons": r"(?:lessons(?:[-_]learn(?:ed|t))?|learnings|gotchas|pitfalls)\.md"
     r"|(?:lessons[-_]learn(?:ed|t)|\.?learnings)/.+\.md",
 }
+HISTORIES = ("adr", "lessons")  # the formats that tell of the past, and include no other file
 INCLUDED = "included"  # the format of a file that only an `@path` line leads to
 
 _PERSONAL = r"(?i)\.local\.mdc?$|(?:^|/)agent-memory-local/"
@@ -44,6 +45,8 @@ _FOREIGN_FOLDERS = {
     *("testdata", "test-data", "test_data", "examples", "templates", "template", "_templates"),
     *("worktrees", ".worktrees", ".git", ".hg", STORE_NAME),
 }
+_PAGE_FOLDERS = {"doc", "docs", "content", "wiki", "prompts", ".claude"}
+_PAGE = r"(?!readme|changelog|license|contributing)[a-z\d].*\.mdx?"
 _BUILD_FOLDERS = {"dist", "build", "target", "__pycache__", ".cache", ".next"}
 _MOST_WALKED = 200_000
 
@@ -105,8 +108,30 @@ class RuleFiles:
         for paths in (listed, ignored):
             for path in self._through_folders(paths):
                 file = recognise(path)
-                if file and _FOREIGN_FOLDERS.isdisjoint(file.folder.lower().split("/")):
+                if file and not self._is_foreign(file.folder) and not self._is_a_page(file):
                     yield file.replace(personal=file.personal or paths is ignored)
+
+    def _is_foreign(self, folder: str) -> bool:
+        """Tell whether a folder lies in another project, or in a skill, which loads on demand."""
+        names = folder.split("/") if folder else []
+        above = ("/".join(names[:depth]) for depth in range(1, len(names) + 1))
+        return not _FOREIGN_FOLDERS.isdisjoint(map(str.lower, names)) or any(
+            os.path.isfile(self._tree.path(f"{each}/SKILL.md")) for each in above
+        )
+
+    def _is_a_page(self, file: RuleFile) -> bool:
+        """Tell a page about agents, such as docs/agents.md, from instructions for them."""
+        folder, name = posixpath.split(file.path)
+        is_nested = file.format == "instructions" and folder and folder == file.folder
+        if not is_nested or name.partition(".")[0].isupper():
+            return False
+        if not _PAGE_FOLDERS.isdisjoint(folder.lower().split("/")):
+            return True
+        try:
+            beside = os.listdir(self._tree.path(folder))
+        except OSError:
+            return False
+        return any(re.fullmatch(_PAGE, other) and not recognise(other) for other in beside)
 
     def _named(self, paths: list[str]) -> Iterator[RuleFile]:
         ignored = self._list()[1]
@@ -178,7 +203,7 @@ class RuleFiles:
 
     def _follow(self, file: RuleFile, trail: list[str]) -> None:
         """Add the files that this one includes. `trail` has the real paths that led to it."""
-        if file.format in ("adr", "lessons") or trail[-1] in self._followed:
+        if file.format in HISTORIES or trail[-1] in self._followed:
             return
         self._followed.add(trail[-1])
         for line, written, target in included_paths(trail[-1], read_text(trail[-1]), self.root):

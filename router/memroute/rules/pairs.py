@@ -35,6 +35,9 @@ def disagreeing(items: list[StoredEntry]) -> Iterator[tuple[StoredEntry, StoredE
         if contradicts(texts[first], texts[second]):
             copies = (saying[texts[at]][:_MOST_COPIES] for at in (first, second))
             for one, other in product(*copies):
+                are_neighbours = _are_neighbours(one, other)
+                if are_neighbours and not contradicts(claim(one), claim(other), side_by_side=True):
+                    continue
                 if share_a_case(one, other):
                     yield by_precedence(one, other)
 
@@ -91,6 +94,12 @@ def origin(item: StoredEntry) -> str | None:
 
 def _is_one_document(one: StoredEntry, other: StoredEntry) -> bool:
     return origin(one) is not None and origin(one) == origin(other)
+
+
+def _are_neighbours(one: StoredEntry, other: StoredEntry) -> bool:
+    """Tell whether two entries stand in one rule file, where no date puts one after the other."""
+    is_rule_file = bool(one.document) and _is_one_document(one, other)
+    return is_rule_file and _last_said(one) == _last_said(other)
 
 
 def _is_claim(item: StoredEntry) -> bool:

@@ -50,7 +50,10 @@ _ADDITIVE = word_set(
     """also too support supports has have include includes call calls depend depends add added
     fixed test tested check work works available compatible integrates"""
 )
-_ERRANDS = word_set("see read run install")  # likewise, at the start of a sentence
+_ERRANDS = word_set("see read refer run install")  # likewise, at the start of a sentence
+_OF_A_HOST = (
+    r"\b(?:claude|code|codex|cli|gemini|cursor|copilot|windsurf|cline|roo|kiro|opencode)\b|\.mdc?$"
+)
 _SOLE_ROLE = r"\b(?:(?:is|are) (?:the|our)|owns|leads|maintains)\b"
 _HAS_ROLE = r"(?i)\b(?:uses?|using|prefer) .+ (?:for|as|to) \w"
 _TAIL_OPENERS = word_set("not never (not (never instead rather because over")
@@ -69,8 +72,11 @@ class _Statement(Record):
     rejected: list[str]  # the X of "instead of X"
 
 
-def contradicts(first: str, second: str) -> bool:
-    """Tell whether two texts say the same of the same thing, but for a value or a denial."""
+def contradicts(first: str, second: str, side_by_side: bool = False) -> bool:
+    """Tell whether two texts say the same of the same thing, but for a value or a denial.
+
+    Where an author put them `side_by_side`, two names are taken to add up, unless they are rivals.
+    """
     one, other = _parse(first), _parse(second)
     if one.denials != other.denials:
         same = _without_particles(one.words) == _without_particles(other.words)
@@ -95,7 +101,8 @@ def contradicts(first: str, second: str) -> bool:
         return False
     are_choices = _are_choices(ours, theirs)
     are_names = one.names.issuperset(ours) and other.names.issuperset(theirs)
-    if not (are_choices or (are_names and _ERRANDS.isdisjoint(before[:1]))):
+    may_add_up = side_by_side or _ERRANDS.intersection(before[:1])
+    if not are_choices and (may_add_up or not are_names or _are_for_hosts(ours + theirs)):
         return False
     return all(_takes_one_value(each, before, after, are_choices) for each in (one, other))
 
@@ -223,6 +230,11 @@ def _are_choices(ours: list[str], theirs: list[str]) -> bool:
     if len(first) != 1 or len(second) != 1 or first == second:
         return False
     return first[0] in _CHOICE_OF and _CHOICE_OF[first[0]] == _CHOICE_OF.get(second[0])
+
+
+def _are_for_hosts(names: list[str]) -> bool:
+    """Tell whether names are those in which the copies of a rule for several hosts differ."""
+    return all(re.search(_OF_A_HOST, name) for name in names)
 
 
 def _takes_one_value(
