@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -139,7 +140,7 @@ def test_the_report_fits_a_screen_with_many_files(shop):
 
     report = shop.run("adopt").stdout
 
-    assert len(report.splitlines()) <= 24
+    assert len(report.splitlines()) <= 25
     assert "Adopted 203 files" in report
     assert "AGENTS.md in subfolders (100 files)" in report
     assert all(words in report for words in ("3 of 100", "Claude Code", "memroute init"))
@@ -161,3 +162,63 @@ def test_init_doctor_and_one_session_start_point_to_it(shop):
     assert all("AGENTS.md" in note and "`memroute adopt`" in note for note in notes())
     shop.memory.adopt()
     assert not any("`memroute adopt`" in note for note in notes())
+
+
+def test_the_report_offers_a_file_that_a_rule_comes_with(shop):
+    shop.put({"api/order routes.py": "", "api/README.md": ""})
+
+    (command,) = re.findall(r"memroute (recall --file '.*')", shop.run("adopt").stdout)
+
+    assert "problem details" in shop.run(*shlex.split(command)).stdout
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("missing", "not there|dead link"),
+        ("huge", "over the limit"),
+        ("binary", "text|binary"),
+        ("link", "links out"),
+    ],
+)
+@pytest.mark.parametrize("is_adopted", [False, True])
+def test_a_bad_file_is_named_once_and_the_rest_work(shop, tmp_path, is_adopted, fault, cause):
+    bad = shop.root / "GEMINI.md"
+    if is_adopted:
+        bad.write_text("- Never feed the pelican\n")
+        shop.memory.adopt()
+        bad.unlink()
+    (tmp_path / "outside.md").write_text("- Never feed the pelican\n")
+    if fault in ("huge", "binary"):
+        bad.write_bytes(b"- pelican\n" * 300_000 if fault == "huge" else b"\x89PNG\0\xff" * 99)
+    else:
+        bad.symlink_to(tmp_path / "outside.md" if fault == "link" else "nowhere.md")
+
+    adopted = shop.memory.adopt()
+
+    (finding,) = adopted.findings
+    assert finding.path == str(bad)
+    assert re.search(cause, finding.message)
+    assert {source.path for source in adopted.sources} == set(FILES)
+    assert shop.found("pelican") == []
+    assert "Never round" in shop.memory.load().text
+
+
+def test_a_command_names_the_line_that_it_may_not_change_and_an_override_works(shop):
+    shop.memory.adopt()
+    (rule,) = shop.memory.search("pnpm")
+
+    for command in (
+        ["edit", rule.id, "Use yarn"],
+        ["edit", rule.id, "--tag", "tools"],
+        ["move", rule.id, "--scope", "private"],
+        ["forget", rule.id],
+        ["forget", rule.id, "--purge", "--yes"],
+        ["done", rule.id],
+    ):
+        assert "AGENTS.md:2" in shop.run(*command, status=1).stderr
+    shop.run("remember", "Use yarn for scripts", "--supersedes", rule.id)
+    shop.run("tidy")
+
+    assert shop.found("scripts") == ["Use yarn for scripts"]
+    assert shop.git("diff") == ""

@@ -108,6 +108,36 @@ def test_a_subagent_starts_with_what_bears_on_its_task(client, project):
     assert [text.count(LESSON) for text in told if "may bear on this task" in text] == [1]
 
 
+def test_an_adopted_cursor_rule_comes_with_a_matching_file_and_not_before(client, project):
+    rule = "Handlers must return problem details"
+    project.put({".cursor/rules/api.mdc": f"---\nglobs: api/**/*.py\n---\n- {rule}\n"})
+    files = ["web/cart.py", "api/orders.py", "api/refunds.py"]
+    project.put(dict.fromkeys(files, "pass\n"))
+    project.memory.adopt()
+    script = [{"name": "Read", "input": {"file_path": str(project.root / f)}} for f in files]
+
+    run = client.run("-p", "hello", cwd=project.root, script=script)
+
+    assert [context.count(rule) for context in run.contexts] == [0, 0, 1, 1]
+
+
+def test_no_line_of_an_adopted_claude_md_arrives_twice(client, project):
+    rules = {
+        "CLAUDE.md": "Never round invoice totals",
+        "docs/money.md": "Prices must be stored in cents",
+        ".claude/rules/git.md": "Never push to the release branch",
+        ".cursorrules": "Refunds must be approved by two people",
+    }
+    project.put({file: f"- {rule}\n" for file, rule in rules.items()})
+    both = f"- {rules['CLAUDE.md']}\n"
+    project.put({"CLAUDE.md": f"{both}\n@docs/money.md\n", "AGENTS.md": both})
+    project.memory.adopt()
+
+    context = client.run("-p", "How do we round invoice totals?", cwd=project.root).context
+
+    assert [context.count(rule) for rule in rules.values()] == [1, 1, 1, 1]
+
+
 def test_the_server_saves_and_finds(client, project):
     text = "Prices are stored in cents"
     script = [call("save", text=text, user_asked=True), call("search", query="prices")]

@@ -40,8 +40,13 @@ class Run:
         self.requests = requests
 
     @property
+    def contexts(self):
+        """All that the model had been told, at each request."""
+        return ["\n".join(texts_in(request["messages"])) for request in self.requests]
+
+    @property
     def context(self):
-        return "\n".join(texts_in(self.requests[-1]["messages"]))
+        return self.contexts[-1]
 
     @property
     def results(self):

@@ -14,16 +14,20 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.errors import NoProjectError
 from memroute.model.results import Adopted, Problem, Source
 from memroute.model.store import is_within
+from memroute.project.codebase import Codebase
 from memroute.project.config import can_be_source
 from memroute.project.rule_files import RuleFile, RuleFiles, recognise
 from memroute.project.stores import Project
 from memroute.recall.brief import briefs
 from memroute.recall.loaded import loaded_ids
 from memroute.rules.status import is_current
+from memroute.store.walk import is_markdown
 from memroute.store.workspace import Workspace
+from memroute.text.globs import is_glob
 
 # The problems that cost a source its entries, or that somebody must see to.
 _WORTH_REPORTING = ("skipped", "source", "private-source", "credential", "encoding", "conflict")
+_SAMPLES_TRIED = 3
 
 
 def adopt(workspace: Workspace, private: bool, dry_run: bool, with_hosts: bool = False) -> Adoption:
@@ -36,10 +40,8 @@ def adopt(workspace: Workspace, private: bool, dry_run: bool, with_hosts: bool =
         if can_be_source(file.path):
             (own if private or file.personal else team).add_rule_file(file, found)
         else:
-            path, cause = (
-                os.path.join(found.root, file.path),
-                "has a name that `sources` can't hold",
-            )
+            path = os.path.join(found.root, file.path)
+            cause = "has a name that `sources` can't hold"
             problems.append(Problem(path=path, line=1, kind="source", message=cause))
     if folder := _unlisted_host_memory(project):
         own.add_folder(folder)
@@ -125,17 +127,37 @@ def _report(
                 kind = formats.get(path) or _format(file, listing.store.trusted)
                 sources.append(Source(path=name, format=kind, entries=counts[path]))
                 private += [] if listing.store.shared else [name]
-    findings = [*problems, *unread, *(audit(workspace) if sources else ())]
-    # Finding and reading may both have met a bad file.
-    once = {(p.path, p.line, p.message): p for p in reversed(findings)}
+    audited = audit(workspace) if sources else []
+    # Of a file that is already a source, only the index can say whether it is read.
+    indexed = {p.path for p in unread} | set(counts)
+    findings = [p for p in problems if p.path not in indexed or p.message.startswith("includes")]
+    findings += unread
+    findings += [p for p in audited if p.path in counts or p.kind == "contradiction"]
+    scoped = [item for item in items if item.files and not item.always]
+    findings.sort(key=lambda finding: (finding.path, finding.line, finding.message))
     return Adoption(
-        result=Adopted(sources=sources, findings=[once[k] for k in sorted(once)], dry_run=dry_run),
+        result=Adopted(sources=sources, findings=findings, dry_run=dry_run),
         added={each.store.scope: len(each.sources) for each in changed},
         private=private,
         copies=found.copies,
-        scoped=sum(bool(item.files) and not item.always for item in items),
+        scoped=len(scoped),
+        sample_file=_sample_file(workspace, scoped) if with_hosts else None,
         hosts=[_start(workspace, name, items) for name in HOSTS] if with_hosts and items else [],
     )
+
+
+def _sample_file(workspace: Workspace, scoped: list[StoredEntry]) -> str | None:
+    """Find a typical file that many entries apply to, as a path from where the user is."""
+    code = Codebase(workspace.project.root or workspace.start)
+    paths = [
+        path
+        for named, _ in Counter(item.files[0] for item in scoped).most_common(_SAMPLES_TRIED)
+        for path in code.matches(named if is_glob(named) else f"{named.rstrip('/')}/**")
+        if not is_markdown(path) and "/." not in f"/{path}"
+    ]
+    kinds = Counter(os.path.splitext(path)[1] for path in paths)
+    best = min(paths, key=lambda path: (-kinds[os.path.splitext(path)[1]], len(path)), default=None)
+    return best and os.path.relpath(os.path.join(code.root, best), workspace.start)
 
 
 def _source_problems(workspace: Workspace) -> list[Problem]:

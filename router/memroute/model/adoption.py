@@ -19,4 +19,5 @@ class Adoption(Record):
     private: list[str]  # the paths of the sources that only the private config names
     copies: dict[str, str]  # for each link or identical copy, the file that is read for it
     scoped: int  # how many entries are for certain files
+    sample_file: str | None  # one of those files
     hosts: list[HostStart]

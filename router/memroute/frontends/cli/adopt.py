@@ -1,6 +1,7 @@
 """The `adopt` command. Its report fits one screen, however many files there are."""
 
 import posixpath
+import shlex
 from collections.abc import Iterator
 
 import click
@@ -12,15 +13,17 @@ from memroute.hosts import claude
 from memroute.hosts.table import HOSTS, HostConfig
 from memroute.model.adoption import Adoption, HostStart
 from memroute.model.results import Problem, Source
+from memroute.project.rule_files import INCLUDED, recognise
 from memroute.project.stores import locate
 from memroute.text.display import clip, counted, printable
 
 _MOST_ROWS = 7
+_NAME_CHARACTERS = 70
 _MOST_FINDINGS = 3
 _FINDING_CHARACTERS = 230
 _URGENT_KINDS = ("credential", "contradiction", "source", "skipped", "missing-file")
 _NOTHING = (
-    "Found no rule files, such as AGENTS.md, CLAUDE.md, .cursor/rules or decision records.",
+    "Found no rule files to read, such as AGENTS.md, CLAUDE.md, .cursor/rules or decision records.",
     'To read other documents where they lie, list them under "sources" in .memory/config.json.',
 )
 
@@ -47,7 +50,8 @@ def _sources(adoption: Adoption) -> Iterator[str]:
     verb = "Would adopt" if adoption.result.dry_run else "Adopted"
     is_first = new >= len([s for s in sources if not posixpath.isabs(s.path)]) and new
     news = "" if is_first else f" ({new} new)" if new else " (none new)"
-    total = counted(sum(source.entries for source in sources), "memory", "memories")
+    count = sum(source.entries for source in sources)
+    total = "1 memory" if count == 1 else f"{count:,} memories"
     yield f"{strong(verb, 'green')} {counted(len(sources), 'file')}{news} with {total}. " + (
         "They are read where they lie, and never changed."
     )
@@ -63,17 +67,21 @@ def _rows(adoption: Adoption) -> Iterator[tuple[str, list[Source]]]:
     """Group the sources by kind, and label each group. A file at the root stands alone."""
     groups: dict[tuple[str, bool], list[Source]] = {}
     for source in adoption.result.sources:
-        kind = source.format if "/" in source.path else source.path
+        known = recognise(source.path)
+        is_the_roots = known and known.format == "instructions" and not known.folder
+        kind = source.path if is_the_roots or "/" not in source.path else source.format
         groups.setdefault((kind, source.path in adoption.private), []).append(source)
     for (_, is_private), group in groups.items():
         paths = [source.path for source in group]
-        notes = [f"{len(paths)} files"] if paths[1:] else []
-        if group[0].format == "included":
+        name, notes = _name(paths), [f"{len(paths)} files"] if paths[1:] else []
+        if group[0].format == INCLUDED and paths[1:]:
+            name, notes = f"{len(paths)} files included with @", []
+        elif group[0].format == INCLUDED:
             notes.append("included with @")
         if copies := [copy for copy, kept in adoption.copies.items() if [kept] == paths]:
             notes.append(f"the same as {clip(', '.join(copies), 50)}")
         notes += ["private"] * is_private
-        yield _name(paths) + (f" ({', '.join(notes)})" if notes else ""), group
+        yield name + (f" ({', '.join(notes)})" if notes else ""), group
 
 
 def _name(paths: list[str]) -> str:
@@ -85,24 +93,26 @@ def _name(paths: list[str]) -> str:
         return f"{' and '.join(names)} in subfolders"
     if paths[1:] and (folder := posixpath.commonpath(paths)):
         return f"{folder}/"
-    return ", ".join(paths[:2] if len("".join(paths[:2])) < 60 else paths[:1]) + (
-        ", …" if paths[2:] or (paths[1:] and len("".join(paths)) >= 60) else ""
-    )
+    return clip(", ".join(paths), _NAME_CHARACTERS) if paths[1:] else paths[0]
 
 
 def _findings(findings: list[Problem]) -> Iterator[str]:
-    """List the findings most worth knowing: one of each kind, before a second of any."""
+    """List the findings most worth knowing: one for each file, before a second for any."""
     if not findings:
         return
-    by_kind: dict[str, list[Problem]] = {kind: [] for kind in _URGENT_KINDS}
-    for finding in findings:
-        by_kind.setdefault(finding.kind, []).append(finding)
-    in_turn = [same[at] for at in range(_MOST_FINDINGS) for same in by_kind.values() if same[at:]]
+    by_file: dict[str, list[Problem]] = {}
+    for finding in sorted(findings, key=_urgency):
+        by_file.setdefault(finding.path, []).append(finding)
+    in_turn = [same[at] for at in range(_MOST_FINDINGS) for same in by_file.values() if same[at:]]
     more = f" ({_MOST_FINDINGS} of {len(findings)}; --json lists them all)"
     yield strong("Worth a look", "yellow") + (more if findings[_MOST_FINDINGS:] else "")
     for finding in in_turn[:_MOST_FINDINGS]:
         message = printable(clip(finding.message, _FINDING_CHARACTERS))
         yield f"  {strong(views.location(finding))} {message}"
+
+
+def _urgency(finding: Problem) -> int:
+    return [*_URGENT_KINDS, finding.kind].index(finding.kind)
 
 
 def _hosts(adoption: Adoption) -> Iterator[str]:
@@ -112,15 +122,16 @@ def _hosts(adoption: Adoption) -> Iterator[str]:
     for start in adoption.hosts:
         alike.setdefault((start.loaded, start.characters), []).append(start)
     labels = [", ".join(HOSTS[start.host].title for start in group) for group in alike.values()]
+    labels = labels if labels[1:] else ["every agent"]
     width = max(16, *map(len, labels))
     yield strong(f"{'At session start':<{width + 2}}", "green") + "  loads itself  memroute adds"
     for label, (start, *_) in zip(labels, alike.values(), strict=True):
         added = f"{start.briefed} ({start.characters:,} characters)" if start.briefed else "nothing"
         yield f"  {label:<{width}}  {start.loaded:>12,}  {added}"
-    scoped = f"{adoption.scoped:,} are for certain files, and come with those. "
-    yield dim(
-        f"  {scoped if adoption.scoped > 1 else ''}Any other comes when it bears on the work."
-    )
+    later = "The rest come when a prompt is about them"
+    if adoption.scoped:
+        later += f", or with the files that they are for ({adoption.scoped:,})"
+    yield dim(f"  {later}.")
 
 
 def _next_steps(adoption: Adoption, folder: str, private: bool) -> Iterator[str]:
@@ -130,12 +141,17 @@ def _next_steps(adoption: Adoption, folder: str, private: bool) -> Iterator[str]
         command = "memroute adopt --private" if private else "memroute adopt"
         yield f"Nothing was written. To go ahead: {strong(command)}"
         return
-    steps = [f"{strong('memroute load --host claude')} shows a brief"]
-    if not _is_installed(folder):
-        steps.insert(0, f"{strong('memroute init')} connects your agent")
+    steps = {} if _is_installed(folder) else {"memroute init": "to connect your agent"}
+    if file := adoption.sample_file:
+        steps[f"memroute recall --file {shlex.quote(file)}"] = "to see what comes with that file"
+    elif adoption.hosts:
+        steps["memroute load"] = "to see the brief"
     if "project" in adoption.added:
-        steps.append("commit .memory/config.json to share this")
-    yield f"Next: {'; '.join(steps)}."
+        steps["commit .memory/config.json"] = "to share this with your team"
+    if steps:
+        yield strong("Next", "green")
+        width = max(map(len, steps))
+        yield from (f"  {printable(step):<{width}}  {dim(does)}" for step, does in steps.items())
 
 
 def _is_installed(folder: str) -> bool:
