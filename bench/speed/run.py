@@ -14,10 +14,10 @@ from .install import Build, Installer
 from .measure import Trial
 from .peers import PEERS
 from .sandbox import Sandbox, remove, settle
-from .store import write_project
+from .store import RULES_PER_SOURCE, SOURCES, write_monorepo, write_project
 from .systems import Memroute
 
-PARTS = ("hooks", "search", "server", "index", "size", "scale")
+PARTS = ("hooks", "sources", "search", "server", "index", "size", "scale")
 SCALE = 10
 SHARE_OF_NOTES = 5
 _SCALED = {"search", "server", "index"}
@@ -34,6 +34,7 @@ class Results:
     parts: Collection[str]
     own: Figures = field(default_factory=lambda: Figures("memroute"))
     large: Figures = field(default_factory=lambda: Figures("memroute, large"))
+    adopted: Figures = field(default_factory=lambda: Figures("memroute, adopted"))
     peers: dict[str, Figures] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
@@ -57,6 +58,8 @@ class Benchmark:
             hooks.after_change()
             notes = len(self.facts) // SHARE_OF_NOTES
             self._hooks("notes", build, own, self.facts, notes).with_notes()
+        if "sources" in parts:
+            self._adopted(build).unchanged()
         self._wheel("wheel", build, own, self.facts, parts)
         if "scale" in parts:
             large, facts = self.results.large, corpus.facts(SCALE * len(self.facts))
@@ -100,6 +103,12 @@ class Benchmark:
         sandbox = Sandbox(self.folder / name, _OWN_CAP)
         write_project(sandbox, facts, notes)
         return Hooks(sandbox, build, figures, self.facts)
+
+    def _adopted(self, build: Build) -> Hooks:
+        sandbox = Sandbox(self.folder / "adopted", _OWN_CAP)
+        facts = write_monorepo(sandbox, corpus.facts(SOURCES * RULES_PER_SOURCE))
+        sandbox.run([build.environment / "bin" / "memroute", "adopt"])
+        return Hooks(sandbox, build, self.results.adopted, facts)
 
     def _wheel(
         self, name: str, build: Build, figures: Figures, facts: Sequence[Fact], parts: set[str]

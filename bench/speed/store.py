@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -24,15 +25,23 @@ FILES = {
     "moat": "moat-definition.md",
 }
 UNTIED_FILE = "scripts/untied.py"
+REPOSITORY_FILES = 50_000
+SOURCES = 200
+RULES_PER_SOURCE = 25
+# Each kind's path and frontmatter, given a package's folder and its number.
+_RULE_FILES = (
+    ("{0}/AGENTS.md", ""),
+    (".cursor/rules/p{1}.mdc", "---\nglobs: {0}/**/*.{{py,pyi}}\n---\n"),
+    (".claude/rules/p{1}.md", '---\npaths: ["{0}/src/**"]\n---\n'),
+    (".clinerules/p{1}.md", ""),
+)
 
 
 def write_project(sandbox: Sandbox, facts: Sequence[Fact], notes: int = 0) -> None:
     """The first `notes` facts get a file each, and the rest are bullets."""
     for name in {UNTIED_FILE, *(fact.file for fact in facts if fact.file)}:
         write(sandbox.project / name, "pass\n")
-    author = ("-c", "user.name=speed", "-c", "user.email=speed@example.com")
-    for step in (("init",), ("add", "."), (*author, "commit", "-m", "Start")):
-        sandbox.run(["git", *step])
+    _commit(sandbox)
     store = sandbox.project / ".memory"
     for fact in facts[:notes]:
         start = "-".join(re.findall(r"[a-z0-9]+", fact.text.lower())[:4])
@@ -40,6 +49,30 @@ def write_project(sandbox: Sandbox, facts: Sequence[Fact], notes: int = 0) -> No
     for category, file in FILES.items():
         listed = [fact for fact in facts[notes:] if fact.category == category]
         write(store / file, _list(category, listed))
+
+
+def write_monorepo(sandbox: Sandbox, facts: Sequence[Fact]) -> list[Fact]:
+    """Deal the facts out to rule files, and give each back with a file that it is for."""
+    dealt = []
+    for number in range(SOURCES):
+        package = f"packages/p{number}"
+        for file in range(REPOSITORY_FILES // SOURCES):
+            write(sandbox.project / package / f"src/m{file // 25}/f{file}.py", "pass\n")
+        name, front = _RULE_FILES[number % len(_RULE_FILES)] if number else ("CLAUDE.md", "")
+        share = facts[number::SOURCES]
+        rules = "".join(f"- {fact.text}\n" for fact in share)
+        text = f"{front.format(package)}# Rules\n\n{rules}"
+        write(sandbox.project / name.format(package, number), text)
+        is_scoped = "{0}" in name + front
+        dealt += [replace(f, file=f"{package}/src/m0/f0.py" if is_scoped else "") for f in share]
+    _commit(sandbox)
+    return dealt
+
+
+def _commit(sandbox: Sandbox) -> None:
+    author = ("-c", "user.name=speed", "-c", "user.email=speed@example.com")
+    for step in (("init",), ("add", "."), (*author, "commit", "-m", "Start")):
+        sandbox.run(["git", *step])
 
 
 def write(path: Path, text: str) -> None:

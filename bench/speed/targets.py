@@ -10,6 +10,7 @@ from operator import truediv
 
 from .figures import Figure, Figures
 from .run import SCALE, SHARE_OF_NOTES, Results
+from .store import REPOSITORY_FILES, SOURCES
 
 MB = 1_000_000
 _PYTHON = "`python -c pass`"
@@ -47,6 +48,10 @@ def rows(results: Results) -> Iterator[Row]:
         yield _beside(notes, own, "notes", _PYTHON, 6)
         yield _beside("session-start hook after a change", own, "new brief", _PYTHON, None)
         yield _beside("`/remember` hook", own, "slash remember", _PYTHON, None)
+    if "sources" in parts:
+        among = f"{REPOSITORY_FILES:,} files, {SOURCES} sources"
+        for name, what in _HOOKS.items():
+            yield _beside(f"{among}: {what}", results.adopted, name, _PYTHON, 4)
     if "search" in parts:
         yield _beside("search from the shell", own, "shell search", _PYTHON, 8)
         yield _ahead("search from the shell", own, peers, "shell search", 5)
