@@ -175,3 +175,13 @@ def test_what_an_earlier_release_imported_is_known(project):
     result = project.memory.import_(put(project.root, "web/AGENTS.md", text))
     assert (result.saved, result.known, result.outdated) == ([], 3, [])
     assert project.snapshot() == before
+
+
+@pytest.mark.parametrize("order", [["."], ["web", "a.mdc"], ["a.mdc", "web", "a.mdc"]])
+def test_a_rule_that_is_also_on_request_always_holds(project, order):
+    put(project.root, "web/rules.md", f"- {CENTS}\n")
+    put(project.root, "AGENTS.md", "@web/rules.md\n@a.mdc\n")
+    put(project.root, "a.mdc", f"---\nalwaysApply: false\n---\n- {CENTS}\n")
+    for name in order:
+        project.memory.import_(name)
+    assert fields(project, "text", "on_request") == [(CENTS, False)]

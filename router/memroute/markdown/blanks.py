@@ -16,6 +16,7 @@ _PROMPT = re.compile(
     r"|\{\{|\[(?:date|title|(?:\w+ )?name)\]",
     re.I,
 )
+_TITLED = re.compile(r"\[[A-Z][a-z][a-zA-Z /]*\]")
 _UNMARKED = re.compile(
     r"(?:todo|tbd|tba|tbc|x{3,}|to be (?:determined|defined|decided|filled(?: in)?|added|written)"
     r"|(?:todo: )?fill (?:this |me )?(?:in|out)(?: later)?|\.{3}|…|placeholder|lorem ipsum.*)\.?",
@@ -39,14 +40,14 @@ def is_blank(chunk: Chunk) -> bool:
         return force_of(text) < (REQUIRES if _GAP.search(text) else ADVISES)
     if chunk.shape == "row":
         values = list(filter(None, cells(text)))
-        blank = list(map(_is_blank_line, values))
+        blank = list(map(is_blank_line, values))
         return all(blank) or (len(blank) > 1 and all(blank[1:]) and bool(_PROMPT.match(values[1])))
     lines = [line for line in text.split("\n") if line.strip()]
-    said = [line for line in lines if not _is_blank_line(line)]
+    said = [line for line in lines if not is_blank_line(line)]
     return len(said) < len(lines) and all(map(_is_only_label, said))
 
 
-def _is_blank_line(line: str) -> bool:
+def is_blank_line(line: str) -> bool:
     """Tell whether a line is a blank, with or without a label. A format to follow is none."""
     if len(line) > 300:
         return False
@@ -63,10 +64,13 @@ def _is_blank_line(line: str) -> bool:
         return False
     if any(map(_PROMPT.match, gaps)) and (len(gaps) == 1 or "<" not in bare):
         return True
-    if len(gaps) > 1 or not re.search(r"[^\W\d]{2}", bare):
+    if not re.search(r"[^\W\d]{2}", bare):
         return False
+    if len(gaps) > 1:
+        return all(map(_TITLED.fullmatch, gaps))
     if label:
-        return label[0] in labels.FIELDS or labels.plain(bare) == label[0]
+        is_named = label[0] in labels.FIELDS or labels.plain(bare) == label[0]
+        return is_named or (" " in bare and bool(_TITLED.fullmatch(bare)))
     return bare[0] == "[" or " " in bare
 
 

@@ -7,6 +7,7 @@ from itertools import compress, count
 from typing import Any
 
 from memroute.markdown import labels, partial, prose, standing
+from memroute.markdown.blanks import is_blank
 from memroute.markdown.blocks import Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
@@ -253,7 +254,7 @@ class Document:
         is_ours = self.front.text("id", "handoff")
         return day or (None if is_ours else prose.date_in_name(self.file))
 
-    def _read_note(self) -> None:
+    def _read_note(self, default_summary: str = "") -> None:
         chunk = Chunk("note", self.front.body, len(self.source.lines), ())
         body = self.source.exact_from(chunk.start)
         if self.front.text("verbatim") == "true":
@@ -263,7 +264,7 @@ class Document:
         else:
             body = "\n".join(self.outline.lines[chunk.start :]) if self.conflicts else body
             chunk.text = re.sub(r"\r\n?", "\n", body).strip()
-        description = self.front.text("description", "summary")
+        description = self.front.text("description", "summary") or default_summary
         chunk.text = chunk.text or description
         title = self.front.text("heading", "title", "name")
         chunk.headings = chunk.trail = tuple(title.split(HEADING_JOINT)) if title else ()
@@ -271,6 +272,8 @@ class Document:
         fields["date_is_own"] = "valid_from" in fields
         if not fields.get("valid_from") and (day := self._file_date):
             fields.update(valid_from=day, date_is_own=True, date_in_prose=True)
+        if "id" not in fields and (self._is_form or is_blank(chunk)):
+            fields["weight"] = FILLER
         if name := self.front.text("handoff"):
             description = self._read_handoff(name, chunk.text, fields)
         if chunk.text or "id" in fields:
@@ -323,12 +326,15 @@ class Document:
                 fields["weight"] = FILLER
             elif stands_for:
                 fields.update(weight=DELIBERATE, summary=stands_for)
-            if context:
-                fields["context"] = context
+            if words := f"{context} {_imported_title(chunk)}".strip():
+                fields["context"] = words
             self._add(chunk, fields, title, status)
         if not self.items and self.front.text("description", "summary"):
             self.is_note = True
             self._read_note()
+        elif not self.items and self.front.text("status") and labels.says_decisions(self.file):
+            self.is_note = True  # a decision that is only a title and a status
+            self._read_note(self.front.text("title") or title)
 
     def _chunk_fields(self, chunk: Chunk, is_preamble: bool) -> dict[str, Any]:
         """Collect an entry's fields from the frontmatter, its comment and its own words."""
@@ -427,6 +433,11 @@ class Document:
         return self._topics[headings]
 
 
+def _imported_title(chunk: Chunk) -> str:
+    """Return the title of the document that an entry was imported from, if it kept that."""
+    return str(chunk.comment.values()["title"]) if "title" in chunk.comment.pairs else ""
+
+
 def _without_compiled_block(lines: list[str]) -> list[str]:
     """Blank the block that `compile --into` wrote, so that other lines keep their numbers."""
     kept = lines.copy()
@@ -463,7 +474,9 @@ def _force(chunk: Chunk, fields: dict[str, Any], summary: str) -> int:
     """Grade an entry by its own words, or as a hard rule under a heading such as "Never"."""
     if standing.is_set_aside(chunk):
         return DESCRIBES
-    is_long = chunk.shape in ("record", "fields") or (chunk.shape == "note" and "id" not in fields)
+    is_long = chunk.shape in ("record", "fields") or (
+        chunk.shape == "note" and ("id" not in fields or labels.has_decision_field(chunk.text))
+    )
     force = force_of(summary[:_OPENING_CHARACTERS] if is_long else chunk.text)
     is_bare = not is_long and ". " not in chunk.text  # a longer one would have said so itself
     return max(force, min(force_of(fields.get("lead", "").lower()), REQUIRES)) if is_bare else force

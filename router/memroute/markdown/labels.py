@@ -45,7 +45,7 @@ EMPTY_WORDS = EMPTY_HEADINGS | _names(
     step, procedure, do, dos, don, ts, format, usage, what, picked, chose, chosen"""
 )
 GOOD_MARKS = ("✅", "✔", "✓", "👍")
-EMPTY_BOXES = ("⬜", "☐", "🔲", "◻", "□", "⏳", "🚧")
+EMPTY_BOXES = ("⬜", "☐", "🔲", "◻", "□", "⏳", "🚧", ":white_large_square:")
 BAD_MARKS = ("❌", "✗", "✘", "✖", "🚫", "⛔", "👎")
 DATE_LABELS = _names(
     """date, dated, created, added, decided, started, since,
@@ -139,7 +139,10 @@ _DECISION_LOG = re.compile(
     r"|(?:^|/)\W*(?:adr|rfc|decision)[-_ #]*\d|^\W*(?:\w+ )?(?:decisions|decision log)$",
     re.I,
 )
-_PLAN = re.compile(r"(?<!test )(?<!test[-_])(?<![a-z])(?:plans?|roadmap|milestones?)(?![a-z])")
+_PLAN = re.compile(
+    r"(?<!test )(?<!test[-_])(?<![a-z])(?:plans?|roadmap|milestones?)(?![a-z])"
+    r"|^\W*(?:phase|sprint|stage|week|iteration) \d"
+)
 _AREA = re.compile(
     r"\b(?:python|rust|golang|(?-i:Go)|java|kotlin|swift|ruby|php|scala|elixir|dart|lua|(?-i:C)"
     r"|typescript|javascript|sql|bash|shell|powershell|s?css|html|terraform|react|vue|svelte"
@@ -148,6 +151,9 @@ _AREA = re.compile(
     re.I,
 )
 _OVER = "deprecated|obsolete|superseded|retired|outdated|withdrawn|revoked"
+_PAST = re.compile(
+    rf"{_OVER}|archived?|no longer \w+|(?:old|former|previous) (?:way|approach|process|rules|setup)"
+)
 _RULINGS = "rules|decisions|adrs|conventions|guidelines|instructions|notes|entries"
 _RETIRED = re.compile(
     rf"(?:{_OVER}) (?:{_RULINGS})"
@@ -220,7 +226,7 @@ def says_plan(name: str) -> bool:
 @lru_cache(maxsize=1024)
 def says_over(title: str) -> bool:
     """Tell whether a heading says no more than that what stands under it is past."""
-    return re.fullmatch(_OVER, plain(title)) is not None or says_done(title)
+    return _PAST.fullmatch(plain(title)) is not None or says_done(title)
 
 
 @lru_cache(maxsize=1024)

@@ -5,18 +5,22 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from memroute.markdown import labels
+from memroute.text.force import DESCRIBES, force_of
 
 if TYPE_CHECKING:
     from memroute.markdown.chunks import Chunk
 
 LONGEST = 120  # characters; a longer lead-in stays an entry of its own too
-_BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*|__)((?:(?!\1).)+)\1(?: \([^()]*\))?[:：]?")
+_BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*\*?|__)((?:(?!\1).)+)\1(?: \([^()]*\))?[:：]?")
+_PLAIN_LABEL = re.compile(r"([*_])[^\W_][\w -]{1,40}(?<![ _])\1|[A-Z]{3,15}(?: [A-Z]{2,15}){0,2}")
 _SENTENCE_END = re.compile(r"(?<=[^\s.\d]{2}[.!?])(?<!\bvs\.)[*_]*\s+(?=[A-Z*`])|(?<=。)")
 _LISTED = ("bullet", "row")
 
 
 def bold_label(line: str) -> bool:
-    """Tell whether a line is all bold and serves as a heading, as opposed to stating a rule."""
+    """Tell whether a line is all emphasis and serves as a heading, as opposed to stating a rule."""
+    if _PLAIN_LABEL.fullmatch(line):  # a few words in italics or capitals
+        return len(line.split()) < 5 and force_of(line.strip("*_").lower()) == DESCRIBES
     bold = _BOLD_LINE.fullmatch(line)
     if not bold or len(line) > LONGEST:
         return False
@@ -72,6 +76,8 @@ def attach_lead_ins(run: "list[Chunk]", path: tuple[str, ...]) -> None:
 def _bare(line: str) -> str:
     if bold := _BOLD_LINE.fullmatch(line):
         line = line.replace(bold[1], "")
+    elif _PLAIN_LABEL.fullmatch(line):
+        line = line.strip("*_")
     return re.sub(r"[:：](?=[*_]*$)", "", line).strip()
 
 

@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 
 from memroute.markdown import labels
+from memroute.markdown.blanks import is_blank_line
 from memroute.markdown.chunks import Chunk
 from memroute.markdown.inline import plain_text
 from memroute.markdown.lead_ins import LONGEST
@@ -31,10 +32,11 @@ def lead_of(
     With `is_named`, the nearest heading is the name of the record or procedure in `line`.
     """
     said = _words(line[:2000])
+    opening = line[:_SHORT_TEXT] if is_named else line  # a long record is clipped
     kept = _verdicts(trail, line)
     telling = [at for at, heading in enumerate(trail) if _is_telling(heading, title, is_named)]
     for at, heading in enumerate(trail):
-        if labels.is_verdict(heading) or _is_said(heading, line):
+        if labels.is_verdict(heading) or _is_said(heading, opening):
             continue
         if (
             _qualifies(heading, said, heading == title)
@@ -57,7 +59,7 @@ def _is_telling(heading: str, title: str, is_named: bool) -> bool:
     """Tell whether a heading names a subject, as "Guidelines" and a rule file's title do not."""
     if heading == title and not is_named and _NAMES_THE_FILE.search(heading):
         return False
-    return bool(_words(heading)) and not labels.says_good(heading)
+    return bool(_words(heading)) and not labels.says_good(heading) and not is_blank_line(heading)
 
 
 def _is_needed(heading: str, line: str, config: Config, is_named: bool) -> bool:

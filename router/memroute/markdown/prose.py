@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from memroute.markdown import labels, standing
-from memroute.markdown.blanks import is_blank
+from memroute.markdown.blanks import is_blank, is_blank_line
 from memroute.markdown.blocks import MARKER
 from memroute.markdown.chunks import BOX, Chunk, cells
 from memroute.markdown.inline import code_in_one_line, name_struck, plain_text
@@ -17,6 +17,7 @@ from memroute.model.dates import parse_date
 from memroute.model.entry import ASIDE, FILLER, GENERAL, HEADING_JOINT, PLAIN
 from memroute.model.keys import status_word
 from memroute.text.compare.marks import without_mark
+from memroute.text.force import REQUIRES, force_of
 
 _MOST_SUMMARISED = 100_000  # characters
 _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
@@ -30,7 +31,7 @@ _NAME_DATE = re.compile(
     rf"|(?:\d\d[-_.]\d\d|\d\d?[-_ ]{_MONTH}|{_MONTH}[-_ ]\d\d?),?[-_. ]20\d\d)(?!\d)",
     re.I,
 )
-_FIELD_HEADING = re.compile(r"^#{1,6}[ \t]+(.*?):?[ \t]*\n\s*(?![\s#]|```)", re.M)
+_FIELD_HEADING = re.compile(r"^#{1,6}[ \t]+(.*?):?[ \t]*\n\s*(?![\s#]|```)(?:[-*+] )?", re.M)
 _BOILERPLATE = re.compile(
     r"\W*(?:this (?:file|document|directory|folder|page|section|log) "
     r"(?:provides|tracks|records|documents|contains|lists|describes|holds)\b"
@@ -132,8 +133,8 @@ def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
         return FILLER
     if is_blank(chunk):
         return FILLER
-    if text.startswith(("[", "@", "!")) and not any(
-        map(str.isalnum, re.sub(r"^@\S+$", "", _LINK.sub("", text)))
+    if text.startswith(("[", "@", "!", "<")) and not any(
+        map(str.isalnum, re.sub(r"^@\S+$|<https?://\S+>", "", _LINK.sub("", text)))
     ):
         return FILLER
     is_history = any(map(labels.says_done, chunk.headings)) or BOX.match(text) is not None
@@ -151,6 +152,8 @@ def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) 
     """Return the fields that make a chunk a work item, or none if it is plain memory."""
     headings = chunk.headings[:-1] if chunk.shape == "row" else chunk.headings
     box = BOX.match(chunk.text) if chunk.shape == "bullet" else None
+    text = chunk.text[box.end() :] if box else chunk.text
+    is_marked = without_mark(text.partition("\n")[0].strip("| ")) is not None
     sections = [heading for heading in headings if heading != title]
     under_done = any(map(labels.says_done, sections))
     if any(map(labels.says_checklist, headings)) and "id" not in chunk.comment.pairs:
@@ -161,14 +164,13 @@ def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) 
         if chunk.shape not in ("bullet", "row"):
             return {}
         is_task = is_list or any(map(labels.says_work, sections or [title]))
+        is_task = is_task or (is_marked and any(map(labels.says_plan, (title, *sections))))
         is_task = is_task and not any(map(labels.says_reference, sections[:1] + sections[-1:]))
         if not is_task and not under_done:
             return {}
 
-    text = chunk.text[box.end() :] if box else chunk.text
     state: dict[str, Any] = {"work": True, "text": text}
-    marked = without_mark(text.partition("\n")[0].strip("| ")) is not None
-    is_done = under_done or marked or (box is not None and bool(box[1].strip()))
+    is_done = under_done or is_marked or (box is not None and bool(box[1].strip()))
     # Other editors' ways to say that a task is off the list.
     is_dropped = "status" not in fields and is_struck(text)
     if (is_done or is_dropped) and fields.get("status") in (None, "active", "proposed"):
@@ -204,10 +206,29 @@ def _in_one_line(chunk: Chunk, text: str, has_id: bool) -> tuple[str, tuple[str,
     if chunk.shape == "row" or (text[:1] == "|" and headings and " | " in headings[-1]):
         return row_line(headings[-1], text), headings[:-1]
     if chunk.shape in ("record", "fields"):
-        return one_line(conclusion_first(text)), headings
+        return one_line(conclusion_first(_without_options(text))), headings
+    if chunk.shape == "note":
+        text = _without_options(text)
     if box := BOX.match(text):
         return one_line(text[box.end() :]) + _box_in_words(box[1], headings), headings
     return (name_struck(text) if has_id and "\n" not in text else one_line(text)), headings
+
+
+def _without_options(text: str) -> str:
+    """Leave out of a decision the sections on its options, so that none is quoted as the choice."""
+    if "#" not in text or not labels.has_decision_field(text):
+        return text
+    kept = []
+    skipped_level, fenced = 0, False
+    for line in text.split("\n"):
+        fenced ^= line.startswith(("```", "~~~"))
+        level = 0 if fenced else len(line) - len(line.lstrip("#"))
+        is_decision = level and labels.plain(line) in labels.DECISIONS
+        if level and (not skipped_level or level <= skipped_level or is_decision):
+            skipped_level = level if labels.says_options(line) else 0
+        if not skipped_level:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _box_in_words(tick: str, headings: tuple[str, ...]) -> str:
@@ -228,10 +249,15 @@ def one_line(text: str) -> str:
     lines = _FIELD_HEADING.sub(_as_label, text).split("\n")
     rest = map(str.strip, lines)
     after_code = False
+    is_format = len(lines) > 1 and force_of(lines[0]) >= REQUIRES  # its blanks are the rule
     for line in rest:
         label = labels.field_label(line)
         is_metadata = label and label[0] in _METADATA_LABELS and len(lines) > 1
-        if is_metadata or not line.strip("-|:= >"):
+        if (
+            is_metadata
+            or (parts and is_blank_line(line) and not is_format)
+            or not line.strip("-|:= >")
+        ):
             continue
         is_apart = after_code or bool(label) or bool(MARKER.match(line)) or line[0] in "|#"
         line = re.sub(r"^[-*+]\s+", "", line.removeprefix("> "))
@@ -246,7 +272,8 @@ def one_line(text: str) -> str:
             parts[-1] += ":" if fence else ";"
         if line:
             parts.append(line)
-    return plain_text(" ".join(" ".join(parts).split())) or " ".join(text.split())
+    flat = " ".join(parts) or _FIELD_HEADING.sub(_as_label, text)
+    return plain_text(" ".join(flat.split()))
 
 
 def _is_inside(fence: str, line: str) -> bool:

@@ -131,8 +131,11 @@ def front_status(front: Frontmatter) -> str:
 def caveat(status: str, only_partial: bool) -> str:
     """Word, for a summary, a status that casts doubt on an entry and does not end it."""
     for line in status.split("\n"):
-        if is_partly_ended(line) or (not only_partial and status_word(line, False) in ENDED):
-            return clip(plain_text(re.sub(STRUCK, "", line)).strip("-*_>|. "), 100)
+        words = clip(plain_text(re.sub(STRUCK, "", line)).strip("-*_>|. "), 100)
+        if is_partly_ended(line):
+            return words
+        if not only_partial and status_word(line, is_work=False) in ENDED:
+            return f"Status {words}"
     return ""
 
 

@@ -9,6 +9,7 @@ _DETAIL = r"(?:,? (?:(?:in|on|by|via|as of) [^()\[\]]{1,40}?|\(?[#v]?\d[\w./-]{0
 _WORD = rf"[*_]{{0,2}}(?:{SIGNALS})[*_]{{0,2}}"
 _BRACKETED = rf"[*_]{{0,2}}[(\[]{_WORD}{_DETAIL}[)\]][*_]{{0,2}}"
 _TICK = r"(?:[✅✔✓☑]\ufe0f? ?)?"
+_TICKS = r"(?:[✅✔✓☑☒🗹]\ufe0f?|:(?:white_|heavy_)check_mark:)"
 _SEPARATOR = r"(?:[:：,;.，。]| ?[—–→]| -{1,2}>?| =>| \|)"
 # A mark is short, so only this much of a line's end is searched for one.
 _TAIL = 160
@@ -63,7 +64,7 @@ def without_signal(line: str) -> str | None:
 
 def _without_tick(line: str) -> str | None:
     """Remove a tick that opens or ends a line, unless it is a word of it: "show a ✅"."""
-    rest = line.strip("✅✔✓☑\ufe0f ")
+    rest = re.sub(rf"^{_TICKS} *|{_TICKS}$", "", line).strip()
     is_word = line.startswith(rest) and re.search(_IN_SENTENCE, rest[-_TAIL:])
     return rest if rest not in ("", line) and not is_word else None
 

@@ -15,6 +15,7 @@ from memroute.transfer.importers.markdown import decision_first
 _IN_FOLDER = re.compile(r"/(?:adrs?|decisions|decision-records)/(?:[^/]+/)?[^/]+\.md$", re.I)
 _NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d+)[-_ .]", re.I)
 _TITLE = re.compile(r"^# +(.+)\n?", re.M)
+_UNDERLINED_TITLE = re.compile(r"\A\s*(.+)\n={3,}\s*$", re.M)
 _SUCCESSOR = re.compile(r"(?:super[sc]eded|replaced)\W+by\D{0,20}(\d+)", re.I)
 _TEMPLATE_OR_INDEX = re.compile(r"readme|index|(?:adr|[\d_-])*template", re.I)
 
@@ -36,7 +37,7 @@ def read(origin: ImportFile, log: ImportLog) -> Iterator[Candidate]:
         log.skip(origin.path, 1, "filler", "is the folder's template or index")
         return
     front, record = origin.front, Chunk("record", 0, 0, ())
-    body = "\n".join(origin.source.lines[front.body :])
+    body = _UNDERLINED_TITLE.sub(r"# \1", "\n".join(origin.source.lines[front.body :]))
     title = _TITLE.search(body)
     heading = title[1].strip() if title else front.text("title") or origin.stem
     record.text = _TITLE.sub("", body, 1).strip() or heading

@@ -20,8 +20,8 @@ _QUOTED_CHARACTERS = 70
 class Comparison:
     """The candidates that are `new`, and the stored entries that stand for the others.
 
-    A text that several files state belongs to the one nearest the root, and then the first by
-    name, whichever was imported first.
+    A text that several files state belongs to one that is not on request, then to the one nearest
+    the root, and then to the first by name, whichever was imported first.
     """
 
     def __init__(self, log: ImportLog, candidates: list[Candidate]) -> None:
@@ -40,7 +40,7 @@ class Comparison:
         self.known = 0
         self._new: dict[tuple[str | None, str], Candidate] = {}
         self._matches: dict[str, list[Candidate]] = {}  # by a stored or a new entry's id
-        for candidate in sorted(candidates, key=lambda each: _rank(each.source)):
+        for candidate in sorted(candidates, key=lambda each: _rank(each.item, each.source)):
             self._sort(candidate)
         places = {id(candidate): place for place, candidate in enumerate(candidates)}
         self.new = [
@@ -89,12 +89,20 @@ class Comparison:
         if not is_repeat(other.text, item.text) or other.agent != item.agent:
             return False
         is_imported = other.source_line is not None or other.id not in self._stored
-        if is_imported and _reach(other) != _reach(item):
+        if is_imported and set(other.files) != set(item.files):
+            return False
+        if other.on_request != item.on_request and not self._can_widen(other, candidate):
             return False
         has_own_heading = is_imported or other.is_note or other.unknown or other.summary
         if has_own_heading and (needs_heading(candidate) or (is_imported and other.step)):
             return other.heading.casefold() == item.heading.casefold()
         return True
+
+    def _can_widen(self, other: StoredEntry, candidate: Candidate) -> bool:
+        """Tell whether one entry can serve two files, of which one has it only on request."""
+        if source_of(other) == candidate.source:
+            return False
+        return not other.on_request or (other.rev == 1 and other.source_line is not None)
 
     def _came_in_another_shape(self, candidate: Candidate) -> bool:
         """Tell whether a release that cut the file at other places has imported these words."""
@@ -120,7 +128,7 @@ class Comparison:
         return [
             (item, candidate.with_item(always=self._is_pinned(item)))
             for item, candidate in self._imported()
-            if _rank(candidate.source) < _rank(source_of(item))
+            if _rank(candidate.item, candidate.source) < _rank(item, source_of(item))
             and (item.rev, item.scope) == (1, candidate.scope)
             and item.source_line
             and not (item.work or candidate.item.work or candidate.item.has_ended)
@@ -199,12 +207,8 @@ def source_of(item: StoredEntry) -> str:
     return str(unknown_values(item).get("source", "")) if item.unknown else ""
 
 
-def _rank(source: str) -> tuple[int, str]:
-    return source.count("/"), source
-
-
-def _reach(item: StoredEntry) -> tuple[set[str], bool]:
-    return set(item.files), item.on_request
+def _rank(item: StoredEntry, source: str) -> tuple[bool, int, str]:
+    return item.on_request, source.count("/"), source
 
 
 def _clauses(text: str) -> set[str]:

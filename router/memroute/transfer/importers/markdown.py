@@ -11,7 +11,9 @@ from memroute.markdown.blocks import MARKER
 from memroute.markdown.checksum import is_brief
 from memroute.markdown.chunks import BOX, Chunk
 from memroute.markdown.document import Document
+from memroute.markdown.inline import plain_text
 from memroute.markdown.markers import END, OPENING
+from memroute.markdown.standing import is_record_detail
 from memroute.model.config import FALLBACK, Config
 from memroute.model.entry import ASIDE, FILLER, HEADING_JOINT, StoredEntry
 from memroute.model.store import ARCHIVE, HANDOFFS, Store
@@ -122,6 +124,7 @@ def to_candidate(
         category=category,
         valid_from=item.valid_from or prose.date_in(origin.front.text("metadata.modified")),
     )
+    item = _with_title(item, origin, headings)
     if origin.includer and not (item.files or item.on_request):
         item = item.replace(**origin.includer.reach)
     description = origin.front.text("description", "summary")
@@ -148,6 +151,8 @@ def _section(origin: ImportFile, document: Document, chunk: Chunk) -> int | None
 
 def _text(chunk: Chunk, item: StoredEntry) -> str:
     """Make the text stand alone: name a row's cells, lead with a decision, join wrapped lines."""
+    if is_record_detail(chunk) and item.summary in map(plain_text, chunk.trail):
+        return item.summary  # the title of a record that has nothing else
     if chunk.shape == "row":
         cells = [(name, cell) for name, cell in prose.fields_of(chunk) if cell.strip("-— ")]
         whole = chunk.text.count("|") <= chunk.headings[-1].count("|") + 2
@@ -175,10 +180,25 @@ def _headings(
 ) -> list[str]:
     """Keep the headings that say what a text is about: a title gives way to its sections."""
     is_title = headings[:1] and f"# {headings[0]}" in map(str.strip, document.source.lines[:30])
-    if is_title and not (chunk.shape in ("record", "note") and len(headings) == 1):
+    is_name = chunk.shape in ("record", "note") and len(headings) == 1
+    if is_title and not is_name and not _limits_all(headings[0]):
         has_section = any(labels.plain(h) not in labels.EMPTY_HEADINGS for h in headings[1:])
         headings = headings[1:] if has_section or _PLAIN_TITLE.search(headings[0]) else headings
     return headings
+
+
+def _limits_all(title: str) -> bool:
+    """Tell whether a title changes the meaning of all below it, as "Don'ts" and "Python" do."""
+    return labels.says_ban(title) or (
+        len(title.split()) < 6 and bool(labels.changes_meaning(title) or labels.area(title))
+    )
+
+
+def _with_title(item: StoredEntry, origin: ImportFile, headings: list[str]) -> StoredEntry:
+    """Keep, as a key to search by, a document's title that is not in the entry's heading."""
+    top = headings[0] if headings and not origin.holds_rules else ""
+    title = origin.front.text("title") or ("" if _PLAIN_TITLE.search(top) else top)
+    return item if title in item.heading else with_keys(item, title=title)
 
 
 def _category(

@@ -164,7 +164,7 @@ def _follow(stored: StoredEntry, routed: Candidate, config: Config) -> StoredEnt
     """Give an entry the words and place that another file has for it, and keep its own keys."""
     item, implied = routed.item, editing.implied_tags(stored, config)
     tags = [*item.tags, *(tag for tag in stored.tags if tag not in implied)]
-    fields = ("text", "heading", "category", "always", "step", "source_line")
+    fields = ("text", "heading", "category", "always", "on_request", "step", "source_line")
     return stored.replace(
         **{name: getattr(item, name) for name in fields},
         tags=list(dict.fromkeys(tags)),
