@@ -99,5 +99,5 @@ def test_every_command_that_skills_and_briefs_quote_parses():
     for line in sorted(lines):
         name, *arguments = shlex.split(line)
         command = app.commands[name]
-        flags = {flag for parameter in command.params for flag in parameter.opts}
+        flags = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
         assert {word for word in arguments if word.startswith("--")} <= flags, line

@@ -100,13 +100,19 @@ class Memory:
         valid_from: Day = None,
         valid_until: Day = None,
         always: bool | None = None,
+        on: Names = None,
+        on_error: Names = None,
+        guard: str | None = None,
+        holds_while: str | None = None,
         supersedes: str | None = None,
         propose: bool = False,
         ask: Callable[[Route], str] | None = None,
     ) -> Remembered:
         """Save a text, durably. `ask` chooses the category when the router is unsure.
 
-        `always` pins it to the top of every brief, or unpins it.
+        `always` pins it to the top of every brief, or unpins it. `on` names the commands, and
+        `on_error` the failures, at which it is recalled. `guard`, "ask" or "deny", stops those
+        commands or a write to its files. `holds_while` is a PATH or PATH:TEXT that must exist.
 
         Here and below, `propose` marks an agent's own decision, which in a critical file is only
         proposed: the result is then the proposal.
@@ -125,7 +131,7 @@ class Memory:
             tags=arguments.tags(tag),
             files=arguments.names(file),
             agent=next(iter(arguments.names(agent)), None),
-            always=None if always is None else bool(always),
+            keys=arguments.moment_keys(always, on, on_error, guard, holds_while),
             supersedes=supersedes,
             by_agent=propose,
         )
@@ -211,12 +217,16 @@ class Memory:
         valid_from: Day = None,
         valid_until: Day = None,
         always: bool | None = None,
+        on: Names = None,
+        on_error: Names = None,
+        guard: str | None = None,
+        holds_while: str | None = None,
         propose: bool = False,
     ) -> Entry:
-        """Change what is given and keep the rest. An empty tag, file, agent or end clears it."""
+        """Change what is given and keep the rest. An empty value clears a key."""
         from memroute.actions import change
 
-        fields: dict[str, Any] = {}
+        fields = arguments.moment_keys(always, on, on_error, guard, holds_while)
         if text is not None:
             fields["text"] = arguments.checked_text(text)
         if outcome := arguments.outcome(success, failed):
@@ -227,8 +237,6 @@ class Memory:
             fields["files"] = arguments.names(file)
         if agent is not None:
             fields["agent"] = next(iter(arguments.names(agent)), None)
-        if always is not None:
-            fields["always"] = bool(always)
         if valid_from is not None:
             fields["valid_from"] = arguments.day("--valid-from", valid_from)
         if valid_until is not None:
@@ -460,7 +468,8 @@ class Memory:
 
         `exclude` has ids. With `agent`, that subagent's own entries take part too.
         """
-        from memroute.recall.triggers import PromptTrigger, recall_for
+        from memroute.recall.prompts import PromptTrigger
+        from memroute.recall.triggers import recall_for
 
         return self._run(recall_for, PromptTrigger(prompt=prompt, host=host), exclude, agent)
 
@@ -468,9 +477,19 @@ class Memory:
         self, path: str, *, exclude: Collection[str] = (), agent: str | None = None
     ) -> List[Recalled]:
         """Find the entries that apply to a file: failed approaches, then the most specific."""
-        from memroute.recall.triggers import FileTrigger, recall_for
+        from memroute.recall.paths import FileTrigger
+        from memroute.recall.triggers import recall_for
 
         return self._run(recall_for, FileTrigger(path=path), exclude, agent)
+
+    def recall_command(
+        self, line: str, *, exclude: Collection[str] = (), agent: str | None = None
+    ) -> List[Recalled]:
+        """Find the entries that are `on`, or warn of, a command that this shell line would run."""
+        from memroute.recall.commands import CommandTrigger
+        from memroute.recall.triggers import recall_for
+
+        return self._run(recall_for, CommandTrigger(line=line), exclude, agent)
 
     def enabled(self) -> bool:
         """Tell whether hooks and the server are switched on here."""

@@ -378,6 +378,18 @@ def test_a_write_through_the_shell_counts_as_an_edit(project, hook, command, fol
     assert log.recent() == []
 
 
+def test_a_rule_comes_at_its_command_once_in_a_context_though_the_brief_had_it(project, hook):
+    project.memory.remember("Never deploy on a Friday", on="make deploy")
+    given = {"tool_name": "Bash", "tool_input": {"command": "make deploy"}}
+
+    said = [context(hook("SessionStart", source="startup"))]
+    said += [context(hook("PreToolUse", tool_use_id=n, **given)) for n in "ab"]
+    hook("SessionStart", source="compact")
+    said.append(context(hook("PreToolUse", tool_use_id="c", **given)))
+
+    assert ["Friday" in text for text in said] == [True, True, False, True]
+
+
 @pytest.fixture
 def crowded(project):
     """Fill a subagent's brief, so that two older lessons are not in it."""

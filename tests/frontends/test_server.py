@@ -38,7 +38,7 @@ def test_the_tools_are_few_small_and_hinted(project, mode):
     tools = drive(project.root, lambda call: call.client.list_tools(), mode).tools
 
     assert len(tools) <= 8
-    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools) < 5000
+    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools) < 6000
     assert all("cwd" in tool.input_schema["properties"] for tool in tools)
     assert {t.name for t in tools if t.annotations.read_only_hint} == {
         *("memory_search", "memory_get", "memory_load", "memory_graph")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
 from memroute.model import limits
 from memroute.model.dates import argument
@@ -72,6 +73,29 @@ def names(given: Names) -> list[str]:
 
 def tags(given: Names) -> list[str]:
     return names(tag.strip().lstrip("#") for name in names(given) for tag in name.split(","))
+
+
+def moment_keys(
+    always: bool | None, on: Names, on_error: Names, guard: str | None, holds_while: str | None
+) -> dict[str, Any]:
+    """Check the keys that say when an entry is shown, and give those that are set, as fields."""
+    keys: dict[str, Any] = {}
+    if always is not None:
+        keys["always"] = bool(always)
+    if on is not None:
+        keys["on"] = names(on)
+    if on_error is not None:
+        keys["on_error"] = names(on_error)
+    if guard is not None:
+        from memroute.model.keys import KEYS
+
+        try:
+            keys["guard"] = KEYS["guard"].read(str(guard).strip())
+        except ValueError as error:
+            raise UsageError(f"--guard: {error}") from None
+    if holds_while is not None:
+        keys["holds_while"] = storable(str(holds_while).strip()) or None
+    return keys
 
 
 def outcome(success: bool, failed: bool) -> str | None:

@@ -48,8 +48,8 @@ def propose_ending(
     """Save a proposal to end `old`. Approving it ends them both."""
     why = f" ({' '.join(reason.split())})" if reason else ""
     text = f"Proposal to end {old.id}{why}: {clip(mask(old.summary or old.text), 120)}"
-    request = old.replace(
-        text=text, proposes=status, outcome=None, files=(), always=None, unknown=()
+    request = old.replace(text=text, proposes=status, outcome=None, files=(), unknown=()).replace(
+        always=None, on=(), on_error=(), guard=None, holds_while=None
     )
     return propose_change(writer, old, request, writer.workspace.store_of(old))
 

@@ -27,7 +27,7 @@ class Option(NamedTuple):
 
     @property
     def mcp_name(self) -> str:
-        return f"{self.name}s" if self.repeats else self.name
+        return f"{self.name}s" if self.repeats and self.name in ("tag", "file") else self.name
 
 
 CATEGORY = Option("category", "NAME", "A category or a topic.", mcp="")
@@ -42,22 +42,53 @@ ALWAYS = Option(
     mcp="Pin it to every brief",
     negatable=True,
 )
+FILE = Option(
+    "file",
+    "PATH",
+    "A file, folder or glob that it is about.",
+    mcp="Paths or globs it is about",
+    repeats=True,
+)
+# When an entry is recalled, and what it then does.
+MOMENTS = (
+    FILE,
+    Option(
+        "on",
+        "COMMAND",
+        "Recall it at this command.",
+        mcp="Commands it is about, e.g. npm install",
+        repeats=True,
+    ),
+    Option(
+        "on_error",
+        "WORDS",
+        "Recall it at a failure with these words.",
+        mcp="Distinctive words of the error it explains",
+        repeats=True,
+    ),
+    Option(
+        "guard",
+        "ask|deny",
+        "Stop those commands, or a write to those files.",
+        mcp="ask or deny: stop those commands, or writes to those files",
+    ),
+    Option(
+        "holds_while",
+        "PATH[:TEXT]",
+        "It is true only while that file exists, and has that text.",
+        mcp="PATH or PATH:TEXT that must exist for it to hold",
+    ),
+    ALWAYS,
+)
 
 EDIT = (
     Option("success", None, "An approach that worked."),
     Option("failed", None, "An approach that failed, to be avoided."),
     Option("tag", "TAG", "A tag.", mcp="", repeats=True),
-    Option(
-        "file",
-        "PATH",
-        "A file, folder or glob that it is about.",
-        mcp="Paths or globs it is about",
-        repeats=True,
-    ),
+    *MOMENTS,
     Option("agent", "NAME", "The agent that it is for.", mcp="Only for this subagent"),
     Option("valid_from", "DATE", "The first day on which it holds.", mcp="YYYY-MM-DD"),
     Option("valid_until", "DATE", "The last day on which it holds.", mcp=""),
-    ALWAYS,
     PROPOSE,
 )
 REMEMBER = (

@@ -14,6 +14,7 @@ GENERAL = "General"  # the heading of memories that have no topic
 HEADING_JOINT = " > "
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 PRIORITIES = ("critical", "important", "operational")
+GUARDS = ("ask", "deny")
 CURRENT = ("active", "proposed")
 ENDED = ("done", "auto-closed", "superseded", "expired", "invalid")
 # The standings in `disagrees_with`, but for "peer".
@@ -80,6 +81,10 @@ class StoredEntry(Record):
     tags: Sequence[str] = ()
     files: Sequence[str] = ()  # files, folders and globs
     always: bool | None = None  # pinned to the top of every brief; None leaves it to its file
+    on: Sequence[str] = ()  # the commands that it is about
+    on_error: Sequence[str] = ()  # words of the failures that it explains
+    guard: str | None = None  # one of GUARDS: it stops those commands, or a write to its files
+    holds_while: str | None = None  # PATH or PATH:TEXT, without which it is not true
     on_request: bool = False  # never briefed, but recalled when a prompt asks for it
     step: int | None = None  # its number in a list whose order matters
     source_line: int | None = None  # where it stood in the file that it was imported from

@@ -9,7 +9,7 @@ from typing import Any
 
 from memroute.model import limits
 from memroute.model.dates import parse_date
-from memroute.model.entry import CURRENT, ENDED, StoredEntry
+from memroute.model.entry import CURRENT, ENDED, GUARDS, StoredEntry
 from memroute.model.record import Record
 
 Value = str | list[str]
@@ -161,6 +161,15 @@ def _read_tags(value: Value) -> list[str]:
     return [tag.removeprefix("#") for tag in _read_list(value, by_spaces)]
 
 
+def _read_phrases(value: Value) -> list[str]:
+    """Read commands or error messages. A comma in one is part of it."""
+    return [phrase for phrase in ([value] if isinstance(value, str) else value) if phrase.strip()]
+
+
+def _read_guard(text: str) -> str | None:
+    return None if text.lower() in (*_NO, *_NOTHING) else _one_of(text.lower(), GUARDS)
+
+
 def _highest(*values: object) -> object:
     """Pick the highest count or the latest date, also where it is given as text."""
     return max(values, key=lambda value: (len(str(value)), str(value)))
@@ -198,6 +207,10 @@ KEYS = {
     "files": Key(read=_read_files, write=list, inherited=True, breaks_ties=True),
     "agent": Key(inherited=True, breaks_ties=True),
     "always": Key(read=_read_flag, write=_write_flag, inherited=True, breaks_ties=True),
+    "on": Key(read=_read_phrases, write=list, inherited=True, breaks_ties=True),
+    "on_error": Key(read=_read_phrases, write=list, inherited=True, breaks_ties=True),
+    "guard": Key(read=_read_guard, inherited=True, breaks_ties=True),
+    "holds_while": Key(inherited=True, breaks_ties=True),
     "on_request": Key(read=_read_flag, write=_write_flag, inherited=True),
     "step": Key(read=_read_count),
     "source_line": Key(read=_read_count, merge=_highest),

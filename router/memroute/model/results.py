@@ -3,7 +3,7 @@
 Dates are ISO strings.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from memroute.model.record import Record
@@ -44,6 +44,10 @@ class Entry(Record):
     stale: bool
     summary: str  # one line that makes sense alone
     always: bool = False  # pinned to the top of every brief
+    on: Sequence[str] = ()  # the commands that it is about
+    on_error: Sequence[str] = ()  # words of the failures that it explains
+    guard: str | None = None  # "ask" or "deny": it stops those commands, or a write to its files
+    holds_while: str | None = None  # PATH or PATH:TEXT, without which it is not true
     # The id of each entry that says otherwise, and what that one is beside this: "newer" or
     # "project", which prevail; "older" or "global", which give way; or "peer".
     disagrees_with: Mapping[str, str] = {}
@@ -57,7 +61,7 @@ class Hit(Entry):
 
 
 class Recalled(Entry):
-    """An entry that a prompt or a file calls for."""
+    """An entry that a prompt, a file, a command or an error calls for."""
 
     why: str
     lead: str = ""  # the heading that `summary` opens with, if it does

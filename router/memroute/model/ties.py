@@ -1,4 +1,4 @@
-"""A `Tie` is a file, folder or glob that an entry is about, in a form that is cheap to match."""
+"""A `Tie` is a path or a command that an entry is about, in a form that is cheap to match."""
 
 import re
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ ANY_NAME = "*"
 
 
 class Tie(Record):
-    """One way in which an entry may apply to a path. The index keeps them all."""
+    """One way in which an entry may apply to a path or a command. The index keeps them all."""
 
     name: str  # as the author wrote it
-    origin: str  # "files", "text" or "heading"
-    key: str  # is among the `keys` of every path that it matches
-    literal: str  # is part of every such path, once that is `framed`
+    origin: str  # "files", "text" or "heading" for a path; "on" for a command
+    key: str  # is among the `keys` of every path that it matches, or is a `command_key`
+    literal: str = ""  # is part of every such path, once that is `framed`
     expression: str = ""  # must be found in the path too
     unless: Sequence[str] = ()  # expressions of the negated globs, none of which may be found
     specificity: int
@@ -38,6 +38,11 @@ def keys(path: str) -> list[str]:
     """List what the ties of a path may be filed under: each name in it, and each extension."""
     names = path.split("/")
     return [ANY_NAME, *names, *(f"*.{name.rpartition('.')[2]}" for name in names if "." in name)]
+
+
+def command_key(program: str) -> str:
+    """Give what the ties of a command are filed under. No path's key has a slash."""
+    return f"command/{program}"
 
 
 def closest(matching: Sequence[Tie]) -> Tie | None:

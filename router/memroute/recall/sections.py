@@ -28,6 +28,11 @@ class Overlap(Record):
     in_text: Collection[str] = ()
     rarity: float = 0  # of those in its text: each adds 1 if no other entry has it, else less
 
+    @property
+    def score(self) -> float:
+        """What the words in its text add to the score of a `Match`."""
+        return 2 * self.rarity
+
 
 def overlaps(
     index: Index, subjects: set[str], sought: set[str], least_rarity: float = 0
@@ -58,3 +63,8 @@ def overlaps(
         return found
 
     return index.query(find) if subjects else {}
+
+
+def spelt(roots: Collection[str], by_root: dict[str, str]) -> str:
+    """Give roots as the words that they came from."""
+    return ", ".join(by_root[term] for term in roots)

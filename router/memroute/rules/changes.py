@@ -20,7 +20,7 @@ def revised(item: StoredEntry, **changes: object) -> StoredEntry:
 
 
 def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
-    """Count an entry as said again on `day`, and add the tags, files and pin of `again`."""
+    """Count an entry as said again on `day`, and add the tags, files and other keys of `again`."""
     item = item.replace(
         seen=item.seen + 1,
         last_seen=max(day, item.last_seen or day),
@@ -32,7 +32,17 @@ def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
     )
     if again.valid_until and again.valid_until != item.valid_until:
         item = revised(item, valid_until=again.valid_until)
-    return pinned(item, again.always)
+    return with_moments(item, again)
+
+
+def with_moments(item: StoredEntry, again: StoredEntry) -> StoredEntry:
+    """Add to an entry the pin, commands, errors, guard and condition that `again` gives."""
+    return pinned(item, again.always).replace(
+        on=[*dict.fromkeys([*item.on, *again.on])] or item.on,
+        on_error=[*dict.fromkeys([*item.on_error, *again.on_error])] or item.on_error,
+        guard=again.guard or item.guard,
+        holds_while=again.holds_while or item.holds_while,
+    )
 
 
 def pinned(item: StoredEntry, always: bool | None) -> StoredEntry:

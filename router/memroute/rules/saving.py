@@ -1,7 +1,8 @@
 """What a `remember` does: save a new entry, count a repeat, close open work, or only propose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from memroute.model.config import FALLBACK, WORK, Category, Config, Topic
 from memroute.model.entry import StoredEntry
@@ -37,7 +38,7 @@ class Request(Record):
     agent: str | None = None
     valid_from: str | None = None
     valid_until: str | None = None
-    always: bool | None = None
+    keys: Mapping[str, Any] = {}  # the pin, `on`, `on_error`, `guard` and `holds_while`, if given
     supersedes: str | None = None
     by_agent: bool = False
 
@@ -172,10 +173,11 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         agent=request.agent,
         tags=list(dict.fromkeys([*topics, *request.tags])),
         files=known.files,
-        always=request.always,
     )
-    if known.replaced and known.replaced.always and request.always is None:
-        item = item.replace(always=True)
+    if known.replaced:  # a new wording is for the same moments
+        old = known.replaced
+        item = item.replace(always=old.always or None, on=old.on, on_error=old.on_error)
+    item = item.replace(**request.keys)
     is_gated = needs_approval(config, request.by_agent, item, known.replaced or item)
     if item.work and without_mark(item.text.partition("\n")[0]) is not None:
         item = item.replace(status="done", ended=today)  # it would read as done in any case
@@ -235,8 +237,9 @@ def _plan_repeat(
     if replaced and old.status != "proposed" and needs_approval(config, by_agent, replaced):
         reason = reasons.replaced_by(old.id)
         return _propose(Ending(item=replaced, status="superseded", reason=reason))
-    if changes.pinned(old, new.always) != old and needs_approval(config, by_agent, old):
-        return _propose_pin(known, old, new.always, today)
+    wished = changes.with_moments(old, new)
+    if wished != old and needs_approval(config, by_agent, old, wished):
+        return _propose_moments(known, wished, today)
     supersedes = None if new.supersedes == old.id else new.supersedes
     again = new.replace(tags=request.tags, supersedes=supersedes)
     item = changes.repeated(changes.dated(old, today) if old.work else old, again, today)
@@ -249,12 +252,13 @@ def _plan_repeat(
     return Plan(action="repeated", item=item, steps=[Step(old=old, new=item)])
 
 
-def _propose_pin(known: Known, old: StoredEntry, always: bool | None, today: str) -> Plan:
-    """Plan a proposal to replace `old` by a pinned or unpinned copy, unless one waits already."""
+def _propose_moments(known: Known, wished: StoredEntry, today: str) -> Plan:
+    """Plan a proposal to give an entry other keys, such as a pin, unless one waits already."""
     for item in known.same_text:
-        if (item.status, item.supersedes, bool(item.always)) == ("proposed", old.id, always):
+        is_waiting = item.status == "proposed" and item.supersedes == wished.id
+        if is_waiting and changes.with_moments(item, wished) == item:
             return Plan(action="proposed", item=item)
-    item = changes.as_new_entry(old, known.new_id, today).replace(status="proposed", always=always)
+    item = changes.as_new_entry(wished, known.new_id, today).replace(status="proposed")
     return Plan(action="proposed", item=item, steps=[Step(new=item)])
 
 

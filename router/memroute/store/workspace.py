@@ -179,6 +179,10 @@ class Workspace:
             stale=status.is_stale(item, self.today, self.config),
             summary=item.summary or item.text,
             always=bool(item.always),
+            on=list(item.on),
+            on_error=list(item.on_error),
+            guard=item.guard,
+            holds_while=item.holds_while,
             disagrees_with=dict(item.disagrees_with),
         )
 

@@ -64,7 +64,7 @@ def _ask_category(session: Session, route: Route) -> str:
 def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None:
     """Change a memory's text or details. With neither, it opens $EDITOR.
 
-    --tag and --file replace the old ones; an empty value clears them.
+    --tag, --file, --on and --on-error replace the old ones; an empty value clears them.
     """
     given = {name: value for name, value in flags.items() if value not in (None, False, ())}
     if flags["always"] is not None:

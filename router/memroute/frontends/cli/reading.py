@@ -1,5 +1,6 @@
 """The commands that find and show memories."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -16,6 +17,7 @@ from memroute.frontends.cli.base import (
 )
 from memroute.frontends.options import FILTERS
 from memroute.hosts.loaded import HABITS
+from memroute.model.results import Recalled
 
 
 @click.command(cls=QueryCommand)
@@ -67,15 +69,21 @@ def load(session: Session, host: str | None) -> None:
 @click.command(cls=QueryCommand)
 @click.argument("prompt", nargs=-1)
 @click.option("--file", type=click.Path(), help="A file that the agent reads or edits.")
+@click.option("--command", metavar="LINE", help="A shell line that it is about to run.")
 @click.option("--agent", metavar="NAME", help="As this subagent, with its own memories too.")
-def recall(session: Session, prompt: tuple[str, ...], file: str | None, agent: str | None) -> None:
-    """Show what a hook would say at a prompt or a file, and why."""
-    if not prompt and not file:
-        raise click.UsageError("give a prompt, or --file PATH")
+def recall(session: Session, prompt: tuple[str, ...], agent: str | None, **given: str) -> None:
+    """Show what a hook would say at a prompt, a file or a command, and why."""
     memory = session.memory
-    found = memory.recall(read_text(prompt), agent=agent) if prompt else []
-    if file:
-        found += memory.recall_file(file, exclude={entry.id for entry in found}, agent=agent)
+    moments: list[tuple[str, Callable[..., list[Recalled]]]] = [
+        (read_text(prompt) if prompt else "", memory.recall),
+        (given["command"], memory.recall_command),
+        (given["file"], memory.recall_file),
+    ]
+    if not any(what for what, _ in moments):
+        raise click.UsageError("give a prompt, --file PATH or --command LINE")
+    found: list[Recalled] = []
+    for what, ask in moments:
+        found += ask(what, exclude={entry.id for entry in found}, agent=agent) if what else []
     session.reply(found, lambda _: views.recalled(found) if found else _note_silence())
 
 

@@ -79,6 +79,10 @@ def details(entry: Entry) -> Iterator[str]:
         "seen": entry.seen > 1 and f"{entry.seen} times, last on {entry.last_seen}",
         "tags": ", ".join(entry.tags),
         "files": ", ".join(entry.files),
+        "on": ", ".join(entry.on),
+        "on error": ", ".join(entry.on_error),
+        "guard": entry.guard,
+        "holds while": entry.holds_while,
         "agent": entry.agent,
     }
     yield from (f"{dim(f'{name:<12}')}{printable(str(v))}" for name, v in facts.items() if v)

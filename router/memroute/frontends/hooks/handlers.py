@@ -72,9 +72,9 @@ class Hook:
         self.session.add("briefed")
         return f"{_LABEL}\n\n{brief.text}" if brief.ids or brief.waiting else ""
 
-    def list_unseen(self, heading: str, entries: list[Recalled]) -> str:
-        """List as context the entries that the model has not seen, and mark them as shown."""
-        new = self.session.claim([entry.id for entry in entries]) if entries else []
+    def list_unseen(self, heading: str, entries: list[Recalled], kind: str = "shown") -> str:
+        """List as context the entries that the model has not had as this kind, and log them."""
+        new = self.session.claim([entry.id for entry in entries], kind) if entries else []
         if not new:
             return ""
         from memroute.markdown.markers import bullets, hook_line
@@ -147,15 +147,26 @@ def remember(event: Event, hook: Hook) -> Reply:
     return slash.remember(event.text, hook)
 
 
-def before_tool(event: Event, _: Hook) -> Reply:
-    """Pass the agent's folder to memroute's own tools, and let the read-only ones run unasked.
-
-    Note a subagent's task too, since the event of its start does not have it.
-    """
-    if event.task:
+def before_tool(event: Event, hook: Hook) -> Reply:
+    if event.memroute_tool.startswith("memory_"):
+        return _before_own_tool(event)
+    if event.task:  # the event of a subagent's start does not have it
         SessionLog(event.session_id, "").offer_task(event.task)
-    if not event.memroute_tool.startswith("memory_"):
+    if not event.shell_command or not hook.can_use_index():
         return Reply()
+    return Reply(context=_joined(_recall_command(event, hook), _recall_files(event, hook)))
+
+
+def _recall_command(event: Event, hook: Hook) -> str:
+    """Remind the model of a rule at its command, even if the brief had it."""
+    entries = hook.memory.recall_command(
+        event.shell_command, exclude=hook.session.shown("reminded"), agent=event.agent_type
+    )
+    return hook.list_unseen("It bears on this command:", entries, "reminded")
+
+
+def _before_own_tool(event: Event) -> Reply:
+    """Pass the agent's folder to memroute's own tools, and let the read-only ones run unasked."""
     given = event.tool_input
     return Reply(
         allow="It only reads memory" if event.memroute_tool in _READ_ONLY_TOOLS else "",
@@ -237,7 +248,7 @@ def handle(call: Call) -> None:
     if not event or not (hook := Hook(call, event)).memory.enabled():
         return
     # Installed twice, memroute gets each event twice. That does no harm before its own tools.
-    is_harmless = event.kind == "before_tool" and not event.task
+    is_harmless = event.kind == "before_tool" and event.memroute_tool
     installation = None if is_harmless else event.installation
     if installation is not None and hook.session.is_duplicate(json.dumps(payload), installation):
         return

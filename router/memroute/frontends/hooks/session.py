@@ -67,14 +67,16 @@ class SessionLog:
     def forget_context(self) -> None:
         self.add("context")
 
-    def shown(self) -> set[str]:
-        return {entry_id for line in self._lines_after("context", "shown") for entry_id in line[1:]}
+    def shown(self, kind: str = "shown") -> set[str]:
+        """Give the ids that the model has in its context, or only those it was "reminded" of."""
+        return {entry_id for line in self._lines_after("context", kind) for entry_id in line[1:]}
 
-    def claim(self, ids: list[str]) -> list[str]:
-        """Mark these as shown, and return those that no hook beside this one marked first."""
-        self.add("shown", *ids)
-        lines = self._lines_after("context", "shown")
-        own = next((at for at, line in enumerate(lines) if line[0] == self._writer_id), 0)
+    def claim(self, ids: list[str], kind: str = "shown") -> list[str]:
+        """Log these as shown, and return those that no hook beside this one logged first."""
+        for each in {kind, "shown"}:
+            self.add(each, *ids)
+        lines = self._lines_after("context", kind)
+        own = max((at for at, line in enumerate(lines) if line[0] == self._writer_id), default=0)
         earlier = {entry_id for line in lines[:own] for entry_id in line[1:]}
         return [entry_id for entry_id in ids if entry_id not in earlier]
 

@@ -74,6 +74,8 @@ def _convert(name: str, value: object, schema: Schema) -> object:
 
 
 def _to_list(name: str, value: object) -> list[str]:
+    if isinstance(value, str) and name.startswith("on") and not value.lstrip().startswith('["'):
+        return [value]  # a command or an error may hold commas and brackets
     if isinstance(value, str):
         try:
             value = json.loads(value) if value.lstrip().startswith("[") else split_list(value)

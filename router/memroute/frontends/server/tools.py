@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memroute.frontends.options import ALWAYS, FILTERS, REMEMBER, SCOPE
+from memroute.frontends.options import FILTERS, MOMENTS, REMEMBER, SCOPE
 from memroute.frontends.server.schema import Schema, argument, choice, from_options
 from memroute.memory import Memory
 from memroute.model.errors import UsageError
@@ -212,7 +212,7 @@ def memory_load(memory: Memory, view: str = "brief", name: str | None = None) ->
         "action": choice("edit", "move", "done", "reopen", "forget"),
         "text": argument("string", "edit: the new text. forget: why"),
         "category": argument("string", "move: to where"),
-        **from_options(SCOPE, ALWAYS._replace(mcp="edit: pin or unpin")),
+        **from_options(SCOPE, *(option._replace(mcp="") for option in MOMENTS)),
         "user_asked": _USER_ASKED,
     },
     writes=True,
@@ -223,18 +223,20 @@ def memory_change(
     id: str,
     action: str,
     text: str | None = None,
-    always: bool | None = None,
     user_asked: bool = False,
     **place: Any,
 ) -> Result:
     """Change one memory. Ask the user before you forget one."""
+    keys = {
+        option.name: place.pop(option.mcp_name) for option in MOMENTS if option.mcp_name in place
+    }
     if place and action != "move":
         raise UsageError(f"{' and '.join(place)} can only go with the action move")
-    if always is not None and action != "edit":
-        raise UsageError("always can only go with the action edit")
+    if keys and action != "edit":
+        raise UsageError(f"{' and '.join(keys)} can only go with the action edit")
     propose = not user_asked
     actions = {
-        "edit": lambda: memory.edit(id, text, always=always, propose=propose),
+        "edit": lambda: memory.edit(id, text, propose=propose, **keys),
         "move": lambda: memory.move(id, propose=propose, **place),
         "done": lambda: memory.done(id, propose=propose),
         "reopen": lambda: memory.reopen(id, propose=propose),

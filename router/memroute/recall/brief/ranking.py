@@ -61,6 +61,15 @@ def _is_general(item: StoredEntry) -> bool:
     return not _GENERAL.isdisjoint(map(root, words(item.headings[-1])))
 
 
+def waits(item: StoredEntry) -> bool:
+    """Tell whether an entry has a better moment than the brief: its path, command or error.
+
+    A hard rule about a command does not wait, since a reminder comes only with the result.
+    """
+    has_moment = (item.on or item.on_error) and item.force < REQUIRES and not item.work
+    return bool(has_moment or is_scoped(item)) and not item.always
+
+
 def is_scoped(item: StoredEntry) -> bool:
     """Tell whether an entry holds only for its `files`, and its own words don't say so."""
     is_named = all(path.rpartition("/")[2] in item.text for path in item.files)

@@ -15,7 +15,7 @@ from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.recall.brief.choose import Group, Section
 from memroute.recall.brief.lines import clipped_text, entry_line
-from memroute.recall.brief.ranking import ADVICE, BACKGROUND, NEEDED, is_scoped, ranked
+from memroute.recall.brief.ranking import ADVICE, BACKGROUND, NEEDED, ranked, waits
 from memroute.recall.brief.user_template import Render, TemplateError, untrusted_template
 from memroute.rules.status import is_current
 from memroute.text.credentials import mask, masked
@@ -58,13 +58,13 @@ class Renderer:
         self._entries: dict[int, dict[str, object]] = {}
 
     def _waiting(self, items: list[StoredEntry]) -> list[StoredEntry]:
-        """List the entries that wait for their paths. One whose files are gone never could."""
+        """List the entries that wait for their moment. One whose files are gone never could."""
         scoped = [
-            item
-            for item in items
-            if is_scoped(item) and is_current(item) and item.weight > FILLER and not item.always
+            item for item in items if waits(item) and is_current(item) and item.weight > FILLER
         ]
-        saved = ranked([item for item in scoped if not item.document])[:_MAX_LOOKED_FOR]
+        saved = ranked([item for item in scoped if item.files and not item.document])[
+            :_MAX_LOOKED_FOR
+        ]
         orphans = {id(item) for item in saved if set(item.files) <= {*self._missing_files(item)}}
         return [item for item in scoped if id(item) not in orphans]
 
@@ -187,8 +187,8 @@ class Renderer:
 
     @cached_property
     def _waiting_paths(self) -> str:
-        """The paths that most entries wait for, in one line."""
-        counts = Counter(path for item in self.waiting for path in item.files)
+        """The paths, commands and errors that most entries wait for, in one line."""
+        counts = Counter(path for i in self.waiting for path in (*i.files, *i.on, *i.on_error))
         named = [f"`{clip(mask(path), 60)}`" for path, _ in counts.most_common(_MAX_PATHS_NAMED)]
         more = len(counts) - len(named)
         return printable(", ".join(named) + f" and {more} more" * bool(more))

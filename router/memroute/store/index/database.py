@@ -26,7 +26,7 @@ CREATE TABLE entries (
 );
 -- The item and its search terms. They stand apart, so that lines are cheap to shift.
 CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT, text TEXT, heading TEXT, labels TEXT);
--- The paths that each entry applies to. See model/ties.py.
+-- The paths and commands that each entry applies to. See model/ties.py.
 CREATE TABLE ties (key TEXT, literal TEXT, row INTEGER, tie TEXT);
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);

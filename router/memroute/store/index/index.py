@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
@@ -247,8 +248,29 @@ class Index:
     def tied_to(self, path: str) -> list[tuple[StoredEntry, ties.Tie]]:
         """List the unended entries that apply to a path, each with its most specific tie."""
 
+        return self._with_entries(lambda db: _closest_ties(db, path))
+
+    def filed_under(
+        self, keys: Collection[str], matches: Callable[[ties.Tie], object]
+    ) -> list[tuple[StoredEntry, ties.Tie]]:
+        """Like `tied_to`, for the ties to commands and the like: those of `keys` that match."""
+
+        def closest(db: sqlite3.Connection) -> dict[int, ties.Tie]:
+            sql = "SELECT tie, row FROM ties WHERE key IN (SELECT value FROM json_each(?))"
+            found = [
+                (ties.Tie._of(rows.from_json(stored)), row)
+                for stored, row in db.execute(sql, (json.dumps(list(keys)),))
+            ]
+            found.sort(key=lambda pair: pair[0].specificity)
+            return {row: tie for tie, row in found if matches(tie)}
+
+        return self._with_entries(closest) if keys else []
+
+    def _with_entries(
+        self, ties_by_row: Callable[[sqlite3.Connection], dict[int, ties.Tie]]
+    ) -> list[tuple[StoredEntry, ties.Tie]]:
         def find(db: sqlite3.Connection) -> list[tuple[StoredEntry, ties.Tie]]:
-            closest = _closest_ties(db, path)
+            closest = ties_by_row(db)
             among = f"row IN ({', '.join(map(str, closest))}) AND NOT ended AND NOT hidden"
             numbers = [
                 row for (row,) in db.execute(f"SELECT row FROM entries WHERE {among} ORDER BY row")

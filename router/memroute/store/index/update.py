@@ -12,6 +12,7 @@ from memroute.markdown.document import Document
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
+from memroute.rules.command_ties import command_ties
 from memroute.rules.copies import pooled_fields, resolve
 from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
@@ -174,7 +175,8 @@ class Update:
             entries.append(place + state + keys)
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
-            ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in ties_of(item)]
+            own = [*ties_of(item), *command_ties(item)]
+            ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in own]
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work,"
