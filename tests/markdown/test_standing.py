@@ -156,7 +156,9 @@ def test_emoji_tick_tasks(project):
     assert [entry.status for entry in found] == ["done", "done", "active"]
 
 
-@pytest.mark.parametrize("tasks", ["- [x] Paint\n- [ ] Wax", "- ☑ Paint\n- ☐ Wax"])
+@pytest.mark.parametrize(
+    "tasks", ["- [x] Paint\n- [ ] Wax", "- ☑ Paint\n- ☐ Wax", "- [X] Paint\n- [\xa0] Wax"]
+)
 def test_a_short_plan_is_work(project, tasks):
     project.put({"PLAN.md": f"# The floor\n\n## Phase 1\n\n{tasks}\n"})
 

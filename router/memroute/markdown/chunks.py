@@ -10,7 +10,7 @@ from memroute.markdown.blocks import FENCE, MARKER, Block, Outline, dedent
 from memroute.markdown.comment import Comment, split_comment
 from memroute.markdown.lead_ins import attach_lead_ins, ends_with_colon, number_steps
 
-BOX = re.compile(r"\[([ xX✓✔]?)\](?:\s+|$)")
+BOX = re.compile(r"\[([ \xa0xX✓✔]?)\](?:\s+|$)")
 _NO_COMMENT = Comment("", {}, "")
 _SHORT_LIST_ITEMS = 10
 _SHORT_LIST_CHARACTERS = 600

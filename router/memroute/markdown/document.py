@@ -19,7 +19,6 @@ from memroute.model import limits
 from memroute.model.config import FALLBACK, WORK, Category, Config
 from memroute.model.entry import (
     DELIBERATE,
-    ENDED,
     FILLER,
     HEADING_JOINT,
     PRIORITIES,
@@ -37,7 +36,7 @@ from memroute.text.force import DESCRIBES, REQUIRES, force_of
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
 _NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date")
 _INCLUDES = re.compile(r"(?:\s*+@[\w~./\\-]++)+")  # a host's `@docs/rules.md` lines
-_OPEN_TASK = re.compile(rf"\s*\S+\s+(?:\[ ?\]|[{''.join(labels.EMPTY_BOXES)}])")
+_OPEN_TASK = re.compile(rf"\s*\S+\s+(?:\[\s?\]|[{''.join(labels.EMPTY_BOXES)}])")
 _OPENING_CHARACTERS = 300  # of a record, whose later fields explain and give no orders
 
 
@@ -390,7 +389,7 @@ class Document:
         fields["text"] = chunk.text
         if self.category.carries_work:
             fields.update(prose.work_state(chunk, self.is_list or self.is_note, title, fields))
-        doubt = "" if fields.get("handoff") else _read_status(chunk, fields, stated, *around)
+        doubt = "" if fields.get("handoff") else prose.read_status(chunk, fields, stated, *around)
         if "status" in fields and not has_id and not fields.get("work"):
             fields["status_in_prose"] = "status" not in chunk.comment.pairs
         if self._is_archived and fields.get("status") in (None, "active", "proposed"):
@@ -449,25 +448,6 @@ def _without_compiled_block(lines: list[str]) -> list[str]:
             kept[start : number + 1] = [""] * (number + 1 - start)
             start = None
     return kept
-
-
-def _read_status(
-    chunk: Chunk, fields: dict[str, Any], is_keyed: bool, around: str, around_ends: bool
-) -> str:
-    """Set the status that words give an entry, unless a key does. Return any doubt that is left."""
-    is_work, own = fields.get("work", False), prose.stated_status(chunk)
-    around = "" if is_work else around
-    if not is_keyed:
-        binding = (own, around) if around_ends else (own,)
-        found = [prose.status_of(words, is_work) for words in binding if words]
-        if not is_work and chunk.shape != "note":
-            found.append("invalid" if standing.has_been_retired(chunk.trail, chunk.text) else None)
-        statuses = list(filter(None, (fields.get("status"), *found)))
-        if statuses:
-            fields["status"] = next((s for s in statuses if s in ENDED), statuses[0])
-    if is_work or fields.get("status") in ENDED or not (own or around):
-        return ""
-    return standing.caveat(f"{own}\n{around}", only_partial=is_keyed)
 
 
 def _force(chunk: Chunk, fields: dict[str, Any], summary: str) -> int:

@@ -14,7 +14,7 @@ from memroute.markdown.lead_ins import bold_label, is_only_lead_in
 from memroute.markdown.leads import lead_of
 from memroute.model.config import Config
 from memroute.model.dates import parse_date
-from memroute.model.entry import ASIDE, FILLER, GENERAL, HEADING_JOINT, PLAIN
+from memroute.model.entry import ASIDE, ENDED, FILLER, GENERAL, HEADING_JOINT, PLAIN
 from memroute.model.keys import status_word
 from memroute.text.compare.marks import without_mark
 from memroute.text.force import REQUIRES, force_of
@@ -113,6 +113,25 @@ def status_of(words: str, is_work: bool) -> str | None:
     is_finished = words in ("✅", "✔", "✓") or labels.says_done(words)
     status = "done" if is_finished else status_word(words, is_work)
     return status if is_work or status != "done" else None
+
+
+def read_status(
+    chunk: Chunk, fields: dict[str, Any], is_keyed: bool, around: str, around_ends: bool
+) -> str:
+    """Set the status that words give an entry, unless a key does. Return any doubt that is left."""
+    is_work, own = fields.get("work", False), stated_status(chunk)
+    around = "" if is_work else around
+    if not is_keyed:
+        binding = (own, around) if around_ends else (own,)
+        found = [status_of(words, is_work) for words in binding if words]
+        if not is_work and chunk.shape != "note":
+            found.append("invalid" if standing.has_been_retired(chunk.trail, chunk.text) else None)
+        statuses = list(filter(None, (fields.get("status"), *found)))
+        if statuses:
+            fields["status"] = next((s for s in statuses if s in ENDED), statuses[0])
+    if is_work or fields.get("status") in ENDED or not (own or around):
+        return ""
+    return standing.caveat(f"{own}\n{around}", only_partial=is_keyed)
 
 
 def inline_tags(text: str) -> list[str]:

@@ -6,6 +6,7 @@ ended, and in doubt an entry is shown with the words that cast the doubt.
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from memroute.markdown import labels
 from memroute.markdown.chunks import Chunk, cells
@@ -141,9 +142,9 @@ def caveat(status: str, only_partial: bool) -> str:
 
 def has_been_retired(trail: Path, text: str) -> bool:
     """Tell whether a text is struck through, or stands under a heading such as Obsolete rules."""
-    parts = (part for part in (*trail, text) if "~~" in part or "</" in part)
-    if any(_STRUCK_ENTRY.fullmatch(" ".join(part.split())) for part in parts):
-        return True
+    for part in (*trail, text):
+        if ("~~" in part or "</" in part) and _STRUCK_ENTRY.fullmatch(" ".join(part.split())):
+            return True
     return any(map(labels.says_retired, trail)) and not _REPLACEMENT.search(text)
 
 
@@ -153,11 +154,13 @@ def is_set_aside(chunk: Chunk) -> bool:
     A warning under such a heading, as in "Deprecated: never use moment", still does.
     """
     trail = chunk.trail[:-1] if chunk.shape in ("record", "note", "row") else chunk.trail
-    headings = (part for heading in trail for part in heading.split(HEADING_JOINT))
-    labelled = (heading for heading in headings if len(heading.split()) < 7)
-    if not any(labels.says_options(h) or labels.says_over(h) for h in labelled):
-        return False
-    return not labels.says_ban(chunk.text[:200])
+    return any(map(_sets_aside, trail)) and not labels.says_ban(chunk.text[:200])
+
+
+@lru_cache(maxsize=1024)
+def _sets_aside(heading: str) -> bool:
+    parts = (part for part in heading.split(HEADING_JOINT) if len(part.split()) < 7)
+    return any(labels.says_options(part) or labels.says_over(part) for part in parts)
 
 
 def is_record_detail(chunk: Chunk) -> bool:
@@ -183,6 +186,7 @@ class Sections:
         self._decided: set[Path] = set()  # the sections that hold a Decision field
         self._filled: set[Path] = set()  # those that hold more than details
         self._stated: dict[Path, list[str]] = defaultdict(list)
+        self._known: dict[Path, tuple[str, bool]] = {}
         self._details: set[Chunk] = set()
         self._first: dict[Path, Chunk] = {}  # of each section's details
         for chunk in chunks:
@@ -216,6 +220,11 @@ class Sections:
         Any other may be its subject's: what is said of a deprecated API still holds.
         """
         path = _section_of(chunk)
+        if path not in self._known:
+            self._known[path] = self._nearest_status(path)
+        return self._known[path]
+
+    def _nearest_status(self, path: Path) -> tuple[str, bool]:
         for depth in reversed(range(len(path) + 1)):
             section = path[:depth]
             is_decision = self._is_decision(section)
@@ -228,14 +237,16 @@ class Sections:
 
     def is_detail(self, chunk: Chunk) -> bool:
         """Tell whether a chunk is only a detail of a record that says its point elsewhere."""
+        if chunk not in self._details:
+            return False
         path = _section_of(chunk)
-        if chunk not in self._details or not self._is_decision(path) or self.title_only(chunk):
+        if not self._is_decision(path) or self.title_only(chunk):
             return False
         return path in self._stated or not _is_under_status(chunk)
 
     def title_only(self, chunk: Chunk) -> str:
         """Return the title of a record that has nothing else to say, for its first chunk."""
-        path = _section_of(chunk)
+        path = _section_of(chunk) if chunk in self._details else ()
         is_first = self._first.get(path) is chunk and path not in self._filled
         return plain_text(path[-1]) if path and is_first and self._is_decision(path) else ""
 
