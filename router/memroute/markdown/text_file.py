@@ -8,8 +8,8 @@ from functools import cached_property
 
 from memroute.model import limits
 from memroute.model.record import Record
+from memroute.model.results import GARBLED
 
-GARBLED = "has bytes that are not valid"  # opens the problem of a file that lost letters
 REPLACEMENT = "\ufffd"  # is shown for each such byte
 CONVERT_ADVICE = "run `memroute tidy --encoding NAME --file PATH`, with a NAME such as cp1252"
 BAD_BYTE = re.compile("[\udc80-\udcff]")  # as "surrogateescape" keeps it in a string

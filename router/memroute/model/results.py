@@ -8,6 +8,8 @@ from typing import Any
 
 from memroute.model.record import Record
 
+GARBLED = "has bytes that are not valid"  # opens the problem of a file that lost letters
+
 
 class Problem(Record):
     """Something in a file that was skipped or may have been misread."""

@@ -5,7 +5,8 @@ from memroute.model.errors import UsageError
 from memroute.model.results import Entry, Hit, Route
 from memroute.recall.disagreements import marked, prevailing_first
 from memroute.recall.search import keywords
-from memroute.recall.selection import Filters, Selection, warn_of_skipped
+from memroute.recall.selection import Filters, Selection
+from memroute.recall.skipped import warn_of_skipped
 from memroute.rules.classify import classify
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace

@@ -9,7 +9,8 @@ from memroute.model.errors import UsageError
 from memroute.model.results import Entity, Graph, Hit, Relation
 from memroute.recall.disagreements import marked
 from memroute.recall.search import keywords
-from memroute.recall.selection import Selection, warn_of_skipped
+from memroute.recall.selection import Selection
+from memroute.recall.skipped import warn_of_skipped
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network

@@ -1,6 +1,5 @@
-"""Which entries an answer covers: the filters, and a warning for what could not be read."""
+"""Which entries an answer covers: the filters of a search or a list."""
 
-from memroute.markdown.text_file import GARBLED
 from memroute.model.config import Category
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
@@ -50,13 +49,3 @@ class Selection:
         """List all the entries that pass, in file order."""
         items = self.workspace.index.items(self.stores, self.label, self.ended)
         return [accepted for item in items if (accepted := self.accept(item))]
-
-
-def warn_of_skipped(workspace: Workspace) -> None:
-    """Warn of files that an answer lacks, in whole or in part."""
-    problems = workspace.index.problems()
-    skipped = [problem for problem in problems if problem.message.startswith(GARBLED)]
-    skipped += [problem for problem in problems if problem.kind in ("skipped", "source")]
-    if skipped:
-        more = f" (and {len(skipped) - 1} more; see `memroute check`)" if skipped[1:] else ""
-        workspace.warn(f"{skipped[0].path} {skipped[0].message}{more}")

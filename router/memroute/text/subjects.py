@@ -1,7 +1,7 @@
 """What a path or a heading is about, as word roots that can be compared."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 from memroute.model.entry import StoredEntry
 from memroute.text.stemming import root
@@ -71,6 +71,7 @@ def path_words(path: str) -> dict[str, str]:
     }
 
 
+@lru_cache(maxsize=64)
 def path_subjects(path: str) -> dict[str, str]:
     """Give a path's words and the names of its language and kind, by their roots."""
     found = set(words(split_identifiers(path)))

@@ -3,7 +3,8 @@
 
 def word_set(listing: str) -> frozenset[str]:
     """Split a listing at white space. In it, `_` joins the words of a phrase."""
-    return frozenset(word.replace("_", " ") for word in listing.split())
+    words = listing.split()
+    return frozenset([word.replace("_", " ") for word in words] if "_" in listing else words)
 
 
 STOP_WORDS = word_set(

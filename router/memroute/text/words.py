@@ -77,4 +77,4 @@ def file_stem(text: str) -> str:
 
 def split_identifiers(text: str) -> str:
     """Turn `getUserById` into `get User By Id`. `words` itself splits at `_`, `-`, `.` and `/`."""
-    return re.sub(_CASE_CHANGE, " ", text)
+    return text if text[1:].islower() else re.sub(_CASE_CHANGE, " ", text)

@@ -9,7 +9,7 @@ from memroute.model.entry import StoredEntry, live_file
 from memroute.model.keys import KEYS
 from memroute.model.record import to_json
 from memroute.recall.disagreements import marked
-from memroute.recall.selection import warn_of_skipped
+from memroute.recall.skipped import warn_of_skipped
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask

@@ -11,7 +11,7 @@ from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.recall.loaded import loaded_ids
-from memroute.recall.selection import warn_of_skipped
+from memroute.recall.skipped import warn_of_skipped
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
