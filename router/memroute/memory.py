@@ -491,6 +491,23 @@ class Memory:
 
         return self._run(recall_for, CommandTrigger(line=line), exclude, agent)
 
+    def recall_error(
+        self,
+        text: str,
+        *,
+        exclude: Collection[str] = (),
+        agent: str | None = None,
+        has_failed: bool = True,
+    ) -> List[Recalled]:
+        """Find the entries that explain a failure's output, by `on_error` or a lesson's words.
+
+        Where the command is not known to have failed, only `on_error` counts.
+        """
+        from memroute.recall.failures import FailureTrigger
+        from memroute.recall.triggers import recall_for
+
+        return self._run(recall_for, FailureTrigger(text, has_failed), exclude, agent)
+
     def enabled(self) -> bool:
         """Tell whether hooks and the server are switched on here."""
         off = os.environ.get("MEMROUTE_OFF", "").lower() not in ("", "0", "false", "no")

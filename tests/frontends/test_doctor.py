@@ -79,6 +79,26 @@ def test_faults_in_the_stores_the_cache_and_hooks_are_named(tool, project, tmp_p
     assert doctor(tool, status=1, XDG_CACHE_HOME=str(tmp_path / "global"))["index"]["fix"]
 
 
+@pytest.mark.parametrize("later", [[], ["^(Agent|Task)$"], ["Bash"]])
+def test_hooks_that_an_older_init_did_not_write_are_named_and_added(tool, project, later):
+    tool.run("init")
+    hooks = json.loads((project.root / SETTINGS).read_text())["hooks"]
+    own_tools, *others = hooks["PreToolUse"]
+    old = {**hooks, "PreToolUse": [own_tools, *({**others[0], "matcher": m} for m in later)]}
+    del old["PostToolUseFailure"]
+    put(project.root / SETTINGS, {"hooks": old})
+
+    assert "warning claude project hooks" in (said := " ".join(tool.run("doctor").stdout.split()))
+    assert "lacks the hooks for PreToolUse, PostToolUseFailure" in said
+    tool.run("init")
+
+    mended = json.loads((project.root / SETTINGS).read_text())["hooks"]
+    assert mended["PostToolUseFailure"] == hooks["PostToolUseFailure"]
+    for name in ("Bash", "Agent", "mcp__memroute__memory_save"):
+        assert sum(bool(re.search(g["matcher"], name)) for g in mended["PreToolUse"]) == 1
+    assert {check["status"] for check in doctor(tool).values()} == {"ok"}
+
+
 def test_a_broken_install_fails_until_the_advice_is_followed(tool, project, tmp_path):
     gone, broken = (Installed(tmp_path / name, project.root) for name in ("gone", "broken"))
     gone.run("init")

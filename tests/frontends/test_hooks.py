@@ -86,12 +86,14 @@ def test_the_brief_fits_the_hosts_limit_whatever_the_budget(project, hook):
 def test_hooks_that_find_nothing_changed_import_no_library(project, hook):
     project.write("odd.md", "---\ndescription: a: b\n---\nA paragraph about src/a.py\n")
     project.write("config.json", '{"limits": {"brief_lines": 90}, "search": {"synonyms": {}}}')
+    project.write("lessons.md", "- EADDRINUSE means that a server is still up\n")
     project.memory.remember("getUser retries in v2.1")  # and makes the day's backup
     hook("SessionStart", source="startup")
     calls = {
         "SessionStart": {},
         "UserPromptSubmit": {"prompt": "doesn't getUser retry in v2.1?"},
         "PostToolUse": {"tool_name": "Read", "tool_input": {"file_path": "src/a.py"}},
+        "PostToolUseFailure": {"tool_name": "Bash", "error": "listen EADDRINUSE"},
     }
     for event, fields in calls.items():
         given = json.dumps({"session_id": event, "cwd": str(project.root), **fields}).encode()
@@ -438,3 +440,32 @@ def test_an_agents_note_on_a_file_reaches_only_that_agent(project, hook):
     assert read_file(hook, "tax.py") == ""
     assert read_file(hook, "tax.py", agent_id="a", agent_type="planner") == ""
     assert "rounding" in read_file(hook, "tax.py", agent_id="b", agent_type="reviewer")
+
+
+def test_a_failure_brings_its_fix_once_even_after_the_brief(project, hook):
+    fix = "Always start the database first"
+    project.memory.remember(fix, on_error="ECONNREFUSED 5432")
+    call = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
+
+    def fail(**fields):
+        error = "Exit code 1\nError: connect ECONNREFUSED 127.0.0.1:5432"
+        return context(hook("PostToolUseFailure", **{**call, "error": error, **fields}))
+
+    assert fix in context(hook("SessionStart", source="startup"))
+    assert fail(is_interrupt=True) == fail(error="Exit code 1") == fail(error=None) == ""
+    assert (fix in fail(), fail()) == (True, "")
+    hook("SessionStart", source="compact")
+    assert fix in fail()
+    assert log.recent() == []
+
+
+def test_a_failure_behind_a_pipe_brings_its_fix_and_a_search_does_not(project, hook):
+    project.memory.remember("Start the database first", on_error="ECONNREFUSED 5432")
+    printed = {"tool_name": "Bash", "tool_response": {"stdout": "ECONNREFUSED ::1:5432"}}
+
+    search, tests = (
+        context(hook("PostToolUse", tool_input={"command": line}, **printed))
+        for line in ("grep -r ECONNREFUSED . | head", "npm test 2>&1 | tail")
+    )
+
+    assert (search, "Start the database first" in tests) == ("", True)

@@ -138,6 +138,18 @@ def test_no_line_of_an_adopted_claude_md_arrives_twice(client, project):
     assert [context.count(rule) for rule in rules.values()] == [1, 1, 1, 1]
 
 
+@pytest.mark.parametrize("line", ["sh check.sh", "sh check.sh 2>&1 | tail -3"])
+def test_a_failed_command_brings_its_fix(client, project, line):
+    fix = "The tests need the database from make db"
+    project.memory.remember(fix, on_error="ECONNREFUSED 5432")
+    project.put({"check.sh": "echo 'Error: connect ECONNREFUSED 127.0.0.1:5432' >&2; exit 1\n"})
+    script = [bash("cat check.sh"), bash(line), bash(line)]
+
+    run = client.run("-p", "hello", "--allowedTools=Bash", cwd=project.root, script=script)
+
+    assert [context.count(fix) for context in run.contexts] == [0, 0, 1, 1]
+
+
 def test_the_server_saves_and_finds(client, project):
     text = "Prices are stored in cents"
     script = [call("save", text=text, user_asked=True), call("search", query="prices")]

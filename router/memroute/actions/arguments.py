@@ -85,7 +85,11 @@ def moment_keys(
     if on is not None:
         keys["on"] = names(on)
     if on_error is not None:
+        from memroute.text.output import plain_words
+
         keys["on_error"] = names(on_error)
+        if not all(map(plain_words, keys["on_error"])):
+            raise UsageError("--on-error needs words of the error, such as 'ECONNREFUSED 5432'")
     if guard is not None:
         from memroute.model.keys import KEYS
 

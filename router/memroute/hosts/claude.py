@@ -19,6 +19,7 @@ EVENTS: dict[str, Kind] = {
     "UserPromptExpansion": "remember",
     "PreToolUse": "before_tool",
     "PostToolUse": "after_tool",
+    "PostToolUseFailure": "failure",
     "PreCompact": "handoff",
     "SessionEnd": "handoff",
 }
@@ -52,6 +53,10 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         return None
     if kind == "prompt" and (not prompt or prompt.startswith((*_NOT_TYPED, *_OWN_COMMANDS))):
         return None
+    if kind == "failure" and payload.get("is_interrupt"):
+        return None
+    response = _as_dict(payload.get("tool_response"))
+    printed = (text("error"), text("stdout", response), text("stderr", response))
     tool, tool_input = text("tool_name"), _as_dict(payload.get("tool_input"))
     folder, line = text("cwd") or start_folder(), text("command", tool_input)
     file = text("file_path", tool_input) or text("notebook_path", tool_input)
@@ -76,6 +81,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         files=files,
         is_edit=bool(files) and tool != "Read",
         shell_command=line,
+        output="\n".join(filter(None, printed)),
         transcript_path=text("transcript_path"),
         installation=None if is_bare else plugin,
     )

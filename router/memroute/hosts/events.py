@@ -6,7 +6,14 @@ from typing import Any, Literal
 from memroute.model.record import Record
 
 Kind = Literal[
-    "session_start", "subagent_start", "prompt", "remember", "before_tool", "after_tool", "handoff"
+    "session_start",
+    "subagent_start",
+    "prompt",
+    "remember",
+    "before_tool",
+    "after_tool",
+    "failure",
+    "handoff",
 ]
 
 
@@ -33,6 +40,7 @@ class Event(Record):
     files: Sequence[str]  # that the tool read or changed
     is_edit: bool  # it changed them
     shell_command: str
+    output: str  # what a failed tool or a shell command printed
     transcript_path: str
     # Which installation of memroute was called, where two of them would both answer.
     installation: str | None

@@ -8,6 +8,10 @@ from memroute.model.record import Record
 # A tie's `specificity`. That of a folder or a glob is lower, and grows with its depth.
 THE_FILE, NAMED_FILE = 100, 90
 ANY_NAME = "*"
+# The origins of a tie to a failure. Its key is that, a slash and a word, and its `literal` is all
+# its words. An entry is recalled where the `specificity` of those that match adds up to `ENOUGH`.
+BY_ON_ERROR, BY_CLUE = "on_error", "clue"
+ENOUGH = 100
 
 
 class Tie(Record):

@@ -1,5 +1,6 @@
 """The commands that find and show memories."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,7 @@ from memroute.frontends.cli.base import (
 )
 from memroute.frontends.options import FILTERS
 from memroute.hosts.loaded import HABITS
+from memroute.markdown.text_file import TextFile
 from memroute.model.results import Recalled
 
 
@@ -70,17 +72,19 @@ def load(session: Session, host: str | None) -> None:
 @click.argument("prompt", nargs=-1)
 @click.option("--file", type=click.Path(), help="A file that the agent reads or edits.")
 @click.option("--command", metavar="LINE", help="A shell line that it is about to run.")
+@click.option("--error", metavar="TEXT", help="What a failed tool printed; - reads standard input.")
 @click.option("--agent", metavar="NAME", help="As this subagent, with its own memories too.")
 def recall(session: Session, prompt: tuple[str, ...], agent: str | None, **given: str) -> None:
-    """Show what a hook would say at a prompt, a file or a command, and why."""
+    """Show what a hook would say at a prompt, a file, a command or a failure, and why."""
     memory = session.memory
     moments: list[tuple[str, Callable[..., list[Recalled]]]] = [
         (read_text(prompt) if prompt else "", memory.recall),
         (given["command"], memory.recall_command),
         (given["file"], memory.recall_file),
+        (_read_output(given["error"]), memory.recall_error),
     ]
-    if not any(what for what, _ in moments):
-        raise click.UsageError("give a prompt, --file PATH or --command LINE")
+    if not any(what for what, _ in moments) and given["error"] is None:
+        raise click.UsageError("give a prompt, --file PATH, --command LINE or --error TEXT")
     found: list[Recalled] = []
     for what, ask in moments:
         found += ask(what, exclude={entry.id for entry in found}, agent=agent) if what else []
@@ -92,6 +96,11 @@ def recall(session: Session, prompt: tuple[str, ...], agent: str | None, **given
 def route(session: Session, text: tuple[str, ...]) -> None:
     """Say where a text would go, and why. Saves nothing."""
     session.reply(session.memory.route(read_text(text)), views.routed)
+
+
+def _read_output(text: str) -> str:
+    """For `-`, read standard input. A tool may print any bytes, and any number of them."""
+    return TextFile(sys.stdin.buffer.read()).text if text == "-" else text
 
 
 def _note_no(what: str, filters: dict[str, Any]) -> list[str]:

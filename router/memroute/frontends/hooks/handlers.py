@@ -177,7 +177,33 @@ def _before_own_tool(event: Event) -> Reply:
 def after_tool(event: Event, hook: Hook) -> Reply:
     for_task = _catch_up_on_task(event, hook) if event.agent_id else ""
     recalled = _recall_files(event, hook) if event.files and hook.can_use_index() else ""
-    return Reply(context=_joined(for_task, recalled, _nudge(event, hook)))
+    explained = _recall_failure(event, hook) if _may_have_failed(event) else ""
+    return Reply(context=_joined(for_task, explained, recalled, _nudge(event, hook)))
+
+
+def _may_have_failed(event: Event) -> bool:
+    if not (event.shell_command and event.output):
+        return False
+    from memroute.text.hidden_failures import may_hide_failure
+
+    return may_hide_failure(event.shell_command)
+
+
+def failure(event: Event, hook: Hook) -> Reply:
+    return Reply(context="" if event.memroute_tool else _recall_failure(event, hook))
+
+
+def _recall_failure(event: Event, hook: Hook) -> str:
+    """Give the fix with its error, even if the brief or an earlier command has brought it."""
+    if not event.output or not hook.can_use_index():
+        return ""
+    entries = hook.memory.recall_error(
+        event.output,
+        exclude=hook.session.shown("explained"),
+        agent=event.agent_type,
+        has_failed=event.kind == "failure",
+    )
+    return hook.list_unseen("It may explain this error:", entries, "explained")
 
 
 def _catch_up_on_task(event: Event, hook: Hook) -> str:
@@ -234,6 +260,7 @@ HANDLERS: dict[Kind, Callable[[Event, Hook], Reply]] = {
     "remember": remember,
     "before_tool": before_tool,
     "after_tool": after_tool,
+    "failure": failure,
     "handoff": handoff,
 }
 

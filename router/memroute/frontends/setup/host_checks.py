@@ -61,8 +61,7 @@ def _check_server(project: Project, name: str, file: HostFile) -> Iterator[Check
 
 def _check_hooks(project: Project, name: str, file: HostFile) -> Iterator[Check]:
     handlers = parts.find_hooks(file)
-    present = {handler.event for handler in handlers}
-    if missing := [event for event in parts.shipped_hooks() if event not in present]:
+    if missing := dict.fromkeys(event for event, _ in parts.missing_hooks(file)):
         yield _missing(name, file, f"the hooks for {', '.join(missing)}")
     for launch in {str(handler.launch): handler.launch for handler in handlers}.values():
         yield _check_command(project, name, file, launch, probe.hook)

@@ -105,6 +105,35 @@ def find_hooks(file: HostFile) -> list[InstalledHook]:
     return found
 
 
+def missing_hooks(file: HostFile) -> list[tuple[str, dict[str, Any]]]:
+    """List the shipped groups of hooks that a file lacks, each with its event.
+
+    An event's only group may have any matcher. Where it has several, each tool must be matched.
+    """
+    present = find_hooks(file)
+    missing = []
+    for event, groups in shipped_hooks().items():
+        installed = [file.get(("hooks", event, old.group)) for old in present if old.event == event]
+        for group in groups:
+            if not installed:
+                missing.append((event, group))
+            elif len(groups) > 1 and (lacking := _unmatched(group["matcher"], installed)):
+                missing.append((event, {**group, "matcher": lacking}))
+    return missing
+
+
+def _unmatched(matcher: str, installed: list[dict[str, Any]]) -> str:
+    """Narrow a shipped matcher to the tools that no installed group has, or give "" for none."""
+    theirs = [str(group.get("matcher") or "*") for group in installed]
+    if "*" in theirs or ".*" in theirs:
+        return ""
+    if not (listed := re.fullmatch(r"\^\(([\w|]+)\)\$", matcher)):  # memroute's own tools
+        return "" if any("mcp__" in other for other in theirs) else matcher
+    named = re.findall(r"\w+", " ".join(theirs))
+    lacking = [tool for tool in listed[1].split("|") if tool not in named]
+    return f"^({'|'.join(lacking)})$" if lacking else ""
+
+
 def add_hooks(file: HostFile, choose: Chooser) -> None:
     """Add missing hooks. Of one that is there, update only the command: the rest is the user's."""
     present = find_hooks(file)
@@ -115,12 +144,11 @@ def add_hooks(file: HostFile, choose: Chooser) -> None:
             if "args" not in keys and "args" in file.get(path):
                 file.remove((*path, "args"))
             file.update(path, keys)
-    for event, groups in shipped_hooks().items():
-        if all(old.event != event for old in present):
-            for group in groups:
-                kept = {k: v for k, v in group["hooks"][0].items() if k not in ("command", "args")}
-                handler = {"type": "command", **choose(None).hook(event), **kept}
-                file.append(("hooks", event), {**group, "hooks": [handler]})
+    for event, group in missing_hooks(file):
+        kept = {k: v for k, v in group["hooks"][0].items() if k not in ("command", "args")}
+        beside = next((old.launch for old in present if old.launch), None)
+        handler = {"type": "command", **choose(beside).hook(event), **kept}
+        file.append(("hooks", event), {**group, "hooks": [handler]})
 
 
 def remove_hooks(file: HostFile) -> None:

@@ -266,6 +266,31 @@ class Index:
 
         return self._with_entries(closest) if keys else []
 
+    def filed_together(
+        self, keys: Collection[str], least: int, pick: Callable[[list[ties.Tie]], ties.Tie | None]
+    ) -> list[tuple[StoredEntry, ties.Tie]]:
+        """Like `filed_under`, where an entry's ties count together and must add up to `least`."""
+
+        def picked(db: sqlite3.Connection) -> dict[int, ties.Tie]:
+            sql = (
+                "SELECT row, group_concat(tie) FROM ties"
+                " WHERE key IN (SELECT value FROM json_each(?))"
+                " GROUP BY +row HAVING sum(json_extract(tie, '$.specificity')) >= ?"
+            )
+            return {
+                row: tie
+                for row, stored in db.execute(sql, (json.dumps(list(keys)), least))
+                if (tie := pick([ties.Tie._of(each) for each in rows.from_json(f"[{stored}]")]))
+            }
+
+        return self._with_entries(picked) if keys else []
+
+    def names_under(self, prefix: str, limit: int = -1) -> list[str]:
+        """List what follows the slash in those keys of ties that start with `prefix` and one."""
+        sql = "SELECT DISTINCT key FROM ties WHERE key > ? AND key < ? LIMIT ?"
+        values = (f"{prefix}/", f"{prefix}0", limit)  # "0" is the character after "/"
+        return self.query(lambda db: [key.partition("/")[2] for (key,) in db.execute(sql, values)])
+
     def _with_entries(
         self, ties_by_row: Callable[[sqlite3.Connection], dict[int, ties.Tie]]
     ) -> list[tuple[StoredEntry, ties.Tie]]:

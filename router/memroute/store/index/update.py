@@ -14,6 +14,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
 from memroute.rules.command_ties import command_ties
 from memroute.rules.copies import pooled_fields, resolve
+from memroute.rules.failure_ties import failure_ties
 from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
 from memroute.store.index import rows
@@ -175,7 +176,7 @@ class Update:
             entries.append(place + state + keys)
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
-            own = [*ties_of(item), *command_ties(item)]
+            own = [*ties_of(item), *command_ties(item), *failure_ties(item)]
             ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in own]
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(

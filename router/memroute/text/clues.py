@@ -1,0 +1,128 @@
+"""The clues in a lesson's text by which its failure can be known again, and what each is worth."""
+
+import builtins
+import errno
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from memroute.model.ties import ENOUGH
+from memroute.text.output import plain_words
+from memroute.text.search.rarity import DISTINCTIVE, rarity_of
+from memroute.text.wordlists import STOP_WORDS, word_set
+from memroute.text.words import CACHE_SIZE
+
+# What a clue is worth that is not `ENOUGH` by itself.
+_COMMON_ERROR, _NAME, _RARE_WORD = 65, 50, 35
+_LONGEST_TEXT = 20_000
+_OPENING = 300  # characters in which plain words count: any long text has a few of an output's
+
+_CODE = re.compile(
+    r"\b(?:ERR_[A-Z0-9_]+|[A-Z][A-Z0-9_]+_(?:ERROR|FAILED|FAILURE|EXCEEDED|DENIED|NOT_FOUND)"
+    r"|EAI_AGAIN|E[A-Z]{3,}|SIG[A-Z]{3,4}|[A-Z]{1,6}-?\d{3,5}"
+    r"|[A-Z]\w+(?:Error|Exception|Warning|Exceeded|Denied|NotFound|Violation|Killed|BackOff))\b"
+)
+_SYSTEM_CODES = word_set(
+    """ERESOLVE ENOTFOUND EINTEGRITY EBADENGINE EBADPLATFORM ETARGET EOVERRIDE ENEEDAUTH ELIFECYCLE
+    SIGSEGV SIGABRT SIGKILL SIGBUS SIGILL SIGPIPE"""
+) | set(errno.errorcode.values())
+_NO_CODE = re.compile(r"(?:SHA|AES|RSA|ISO|RFC|PEP|ADR|UTF|CVE|ES|HS|RS|PR)-?\d|[A-Z]+-(?!0)\d")
+# Errors that have too many causes for the name alone to tell which.
+_GENERIC_ERRORS = word_set(
+    """ENOENT EACCES EPERM EEXIST EINVAL ELIFECYCLE ECONNREFUSED ECONNRESET ETIMEDOUT ENOTFOUND
+    ReferenceError RangeError AggregateError NoMethodError ArgumentError StandardError
+    NullPointerException NullReferenceException RuntimeException IOException
+    IllegalArgumentException IllegalStateException InvalidOperationException ArgumentException
+    ValidationError OperationalError ProgrammingError IntegrityError HTTPError CalledProcessError
+    TS2322 TS2339 TS2345 E0308"""
+) | set(dir(builtins))
+# The words of messages that any failure may have, and the tools that print them.
+_STOCK_WORDS = STOP_WORDS | word_set(
+    """error errors err errno exception fail fails failed failing failure fatal warning panic
+    traceback cannot can t could couldn not no such file directory find found command module named
+    permission denied connection connect refused timeout timeouts timed out exit code status read
+    property properties undefined null none invalid unexpected expected unable missing unknown
+    test tests build run running assert assertion internal server function defined type object
+    attribute token syntax resolve import stack runtime stderr stdout src lib bin usr localhost
+    npm npx pnpm yarn node pip python python3 pytest jest vitest cargo rustc go docker compose git
+    make gradle mvn java tsc bash uv bundle"""
+)
+_TROUBLE = re.compile(
+    r"(?i)error|exception|fail|fatal|panic|\bno\b|not\b|n't|unable|denied|refused|invalid|missing"
+    r"|unknown|unexpected|unsupported|undefined|too (?:many|long|large)|timed? ?out|exceed|out of"
+    r"|already|locked|mismatch|expired|conflict|violat|reject"
+)
+_LEADS_TO_MESSAGE = re.compile(
+    r"(?i)\b(?:(?:fail|die|crash|exit|abort|stop|panic)\w* with|sees?|says?|gets?|prints?|throws?"
+    r"|raises?|reports?|error|message|symptom)[\s:*]*$"
+)
+_QUOTED = re.compile(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""")
+_PLACEHOLDER = re.compile(r"<[^>]*>|\{[^}]*\}|\.\.\.|…|\*|\b(?:[XYN]|[xX]{3})\b")
+_TOKEN = re.compile(r"[\w@][\w./@-]*\w")
+_FILE_NAME = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|h|cpp|swift|vue|md)$")
+_COMPOUND = re.compile(r"[^\W\d][_./]\w|[a-z][A-Z]")
+# What narrows an error that it follows in one clause: a port, a path, a name in quotes.
+_NARROWED = re.compile(
+    r"""(?:(?!means|because|\bso\b|[.;,] ).){0,30}?(?:\b\d{3,}\b| [`"'@/]\w|\w[_/]\w)"""
+)
+
+
+def clues(text: str) -> dict[str, int]:
+    """Give each error code, quoted message, name and rare word of a text, with its worth."""
+    text = text[:_LONGEST_TEXT]
+    found: dict[str, int] = {}
+    for phrase, worth in (*_plain(text[:_OPENING]), *_codes(text), *_messages(text)):
+        found[phrase] = max(worth, found.get(phrase, 0))
+    return found
+
+
+def anchor(words: list[str]) -> str:
+    """Pick the word of a phrase that the fewest outputs are likely to have."""
+    return max(words, key=lambda word: (word not in _STOCK_WORDS, rarity_of(word), len(word)))
+
+
+def _codes(text: str) -> Iterator[tuple[str, int]]:
+    for found in _CODE.finditer(text):
+        code = found[0]
+        is_word = code.isalpha() and code.isupper()
+        if _NO_CODE.match(code) or (is_word and code not in _SYSTEM_CODES):
+            continue
+        if code in _GENERIC_ERRORS:
+            yield code, _COMMON_ERROR if code.isupper() else _NAME
+        else:
+            yield code, _COMMON_ERROR if _NARROWED.match(text, found.end()) else ENOUGH
+
+
+def _messages(text: str) -> Iterator[tuple[str, int]]:
+    for found in _QUOTED.finditer(text):
+        quoted = found[found.lastindex or 0]
+        before = text[max(0, found.start() - 30) : found.start()]
+        prose = " ".join(word for word in quoted.split() if not word.startswith("-"))
+        if not (_TROUBLE.search(prose) or _LEADS_TO_MESSAGE.search(before)):
+            continue
+        for part in _PLACEHOLDER.split(quoted):
+            if len(part.split()) > 1 and len(words := plain_words(part)) > 1:
+                own = [word for word in words if word not in _STOCK_WORDS and not _is_generic(word)]
+                is_telling = own and (len(words) > 2 or rarity_of(own[0]) == DISTINCTIVE)
+                yield part.strip(), ENOUGH if is_telling else _COMMON_ERROR
+
+
+def _plain(text: str) -> Iterator[tuple[str, int]]:
+    return ((token, worth) for token in _TOKEN.findall(text) if (worth := _worth(token)))
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def _worth(token: str) -> int:
+    words = [word for word in plain_words(token) if word not in _STOCK_WORDS]
+    if not words or _FILE_NAME.search(token):
+        return 0
+    if token.isdigit():
+        return _RARE_WORD if len(token) > 2 else 0
+    if len(token) > 5 and _COMPOUND.search(token):
+        return _NAME
+    is_rare = any(len(word) > 2 and rarity_of(word) == DISTINCTIVE for word in words)
+    return _RARE_WORD if is_rare else 0
+
+
+def _is_generic(word: str) -> bool:
+    return word.endswith(("error", "exception")) or word.upper() in _GENERIC_ERRORS
