@@ -48,8 +48,11 @@ def overlaps(
         postings = Postings(db, _IN_DOCUMENTS, [])
         counts = postings.doc_counts(subjects | sought)
         terms = sorted(term for term, count in counts.items() if 0 < count <= _MAX_MATCHES)
+        # If even all the words together are not rare enough, only headings are worth ranking.
+        most_rarity = sum(counts[term] ** -0.5 for term in terms if term in sought)
+        ranked = postings.ranked([terms], in_heading=most_rarity < least_rarity)
         found = {}
-        for row, *_ in islice(postings.ranked([terms]), _MAX_CANDIDATES):
+        for row, *_ in islice(ranked, _MAX_CANDIDATES):
             held = postings.terms(row)
             in_text = [term for term in terms if term in sought and needle(term) in held.text]
             rarity = sum(counts[term] ** -0.5 for term in in_text)

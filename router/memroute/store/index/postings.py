@@ -39,17 +39,18 @@ class Postings:
         return {term: self.db.execute(query, (spelt(term),)).fetchone()[0] for term in set(terms)}
 
     def ranked(
-        self, groups: Sequence[Collection[str]], opening: bool = False
+        self, groups: Sequence[Collection[str]], opening: bool = False, in_heading: bool = False
     ) -> Iterator[Position]:
         """Find the entries that hold a term of every group, the best match first.
 
-        With `opening`, the term must be the first of the entry's text.
+        With `opening`, the term must be the first of the entry's text. With `in_heading`, FTS5
+        looks at headings only; a scan also gives the other matches.
         """
         if not (groups and all(groups)):
             return iter(())
         if not self._has_fts5:
             return self._scanned(groups, opening)
-        prefix = "text: ^" if opening else ""
+        prefix = "text: ^" if opening else "heading: " if in_heading else ""
         either = (" OR ".join(prefix + _quoted(term) for term in group) for group in groups)
         match = " AND ".join(f"({terms})" for terms in either)
         return self.db.execute(
