@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from memroute.text.shell import commands, may_write, writes
+from memroute.text.shell import commands, may_write, removals, writes
 
 
 @pytest.mark.parametrize(
@@ -50,9 +50,30 @@ def test_commands_come_without_their_prefixes():
     found = commands("CI=1 env -u X npm test | wc -l")
 
     assert [command.words for command in found] == [["npm", "test"], ["wc", "-l"]]
+    assert (found[0].variables, found[0].prefixes) == ({"CI": "1"}, ["env"])
 
 
-@pytest.mark.parametrize("piece", ["((", "$(", "<<A\n", "'", "a ", "1", "cd a;", "\n"])
+def test_a_command_has_the_variables_that_reach_it():
+    found = commands("export A=1; (export B=2); C=3 bash -c 'D=4 make'; ls")
+
+    assert [list(command.variables) for command in found[-2:]] == [["A", "C", "D"], ["A"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("rm -rf a b && cd c && unlink d", "a b c/d"),
+        ("mv a b c; git mv d e; mv -t f g; git rm -r h", "a b d g h"),
+        ("git rm --cached a; echo rm b; rm $C; docker rm d; cp e f", ""),
+    ],
+)
+def test_removals(line, expected):
+    assert [posixpath.join(x.folder, x.path) for x in removals(line)] == expected.split()
+
+
+@pytest.mark.parametrize(
+    "piece", ["((", "$(", "<<A\n", "'", "a ", "1", "cd a;", "\n", "`a;`", "eval "]
+)
 @pytest.mark.parametrize("size", [19_000, 900_000])
 def test_a_huge_line_is_quick(piece, size):
     start = time.process_time()

@@ -1,34 +1,30 @@
-"""The commands that a shell line would run, and the files that they write."""
+"""The commands that a shell line would run, and the files that they write or remove."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import takewhile
 from posixpath import basename, join
 
 from memroute.model.record import Record
 
 _LONGEST_LINE = 1_000_000
-_LONGEST_CODE = 20_000  # without its here-documents
-_MOST_DOCUMENTS = 50
 _DEEPEST = 3  # of `bash -c`
-_DOCUMENT = r"""(?<!<)<<-?[ \t]*+\\?(['"]?)([\w.-]++)\1"""
-_TOKEN = r"""(?sx)
-    (?: [ \t\r] | \\\n | \#[^\n]* )+
-  | (?P<redirect> \d*+ (?: <<< | <<- | << | >> | >\| | [<>]&? ) | &>>? )
-  | (?P<word> \(\([^()]*+\)\) | (?: [^\s;&|()<>'"\\`$]++ | \\. | '[^']*+' | "(?:[^"\\]|\\.)*+"
-                              | `[^`]*+` | \$\((?:[^()]|\([^()]*+\))*+\) | \$ )++ )
-  | (?P<joint> [;&|()\n] )
-  | (?P<stray> . )
-"""
-# What may stand before a command, each with its flags that take a value.
+_MOST_NESTED = 20
+_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "{", "!")
+# The programs that only start another, each with its flags that take a value.
 _PREFIXES = {
-    **dict.fromkeys(("if", "then", "elif", "else", "while", "until", "do", "{", "!"), ""),
-    **dict.fromkeys(("time", "command", "exec", "nohup"), ""),
-    "sudo": "ug",
-    "env": "u",
-    "nice": "n",
-    "xargs": "InP",
+    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "cross-env"), ""),
+    **dict.fromkeys(("sudo", "doas"), "-u -g -C -D -h -p --user --group --chdir"),
+    "time": "-f -o",
+    "exec": "-a",
+    "env": "-u -C --unset --chdir",
+    "nice": "-n",
+    "stdbuf": "-i -o -e",
+    "timeout": "-k -s --kill-after --signal",
+    "watch": "-n --interval",
+    "xargs": "-I -n -P -L -d -a -s -E --max-args --max-procs",
 }
-_SHELLS = ("sh", "bash", "zsh", "dash")
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 # The programs that write their arguments, each with its flags that take a value.
 _WRITERS = {
     "sed": "efl",
@@ -46,15 +42,17 @@ _HARMLESS = (">&1", ">&2", ">/dev/null", "> /dev/null")
 
 
 class Command(Record):
-    """One simple command, without quotes, variable settings, or prefixes such as `sudo`."""
+    """One simple command. Its `words` lack quotes, variables and prefixes such as `sudo`."""
 
     words: list[str]
     outputs: list[str]  # the files that it is redirected to
     folder: str  # where the line's `cd`s have led; empty if there were none
+    variables: Mapping[str, str] = {}  # that are set before it, or exported earlier in the line
+    prefixes: Sequence[str] = ()  # the programs that start it, outermost first
 
 
 class Write(Record):
-    """A file that a command writes."""
+    """A file that a command writes or removes."""
 
     folder: str  # of the command
     path: str
@@ -76,109 +74,132 @@ def may_write(line: str) -> bool:
 
 def writes(line: str) -> list[Write]:
     """Find the files that a line writes, but none whose path only the shell could work out."""
-    found = []
-    for command in commands(line) if may_write(line) else ():
-        for path, name in [*((output, "") for output in command.outputs), *_written(command.words)]:
-            whole = join(command.folder, path)
-            if path not in ("", "-", "{}") and not ("$" in whole or "`" in whole):
-                found.append(Write(folder=command.folder, path=path, name=name))
-    return [write for write in found if not write.path.startswith("/dev/") or "/shm/" in write.path]
+    return _plain_paths(
+        Write(folder=command.folder, path=path, name=name)
+        for command in (commands(line) if may_write(line) else ())
+        for path, name in [*((output, "") for output in command.outputs), *_written(command.words)]
+    )
 
 
+def removals(line: str) -> list[Write]:
+    """Like `writes`, for the files and folders that a line removes or moves away."""
+    return _plain_paths(
+        Write(folder=command.folder, path=path)
+        for command in commands(line)
+        for path in _removed(command.words)
+    )
+
+
+def _plain_paths(found: Iterator[Write]) -> list[Write]:
+    return [
+        write
+        for write in found
+        if write.path not in ("", "-", "{}")
+        and not any(sign in join(write.folder, write.path) for sign in "$`")
+        and (not write.path.startswith("/dev/") or "/shm/" in write.path)
+    ]
+
+
+@lru_cache(maxsize=1)  # a hook asks several times
 def commands(line: str) -> list[Command]:
     """List the simple commands of a line, in order. One that is huge or malformed has none."""
+    if len(line) > _LONGEST_LINE or "\0" in line:
+        return []
     try:
-        return (
-            list(_commands(line, "", 0)) if len(line) <= _LONGEST_LINE and "\0" not in line else []
-        )
+        return list(_commands(line, Command(words=[], outputs=[], folder=""), 0, []))
     except ValueError:
         return []
 
 
-def _commands(line: str, start: str, depth: int) -> Iterator[Command]:
-    folders = [start]  # one for each subshell
-    for words, outputs, joint in _split(_without_documents(line)):
-        words = _without_prefixes(words)
-        program = basename(words[0]) if words else ""
-        if (words or outputs) and program != "[[":
-            yield Command(words=words, outputs=outputs, folder=folders[-1])
-        if program in ("cd", "pushd"):
-            named = [word for word in words[1:] if word not in ("--", "-P", "-L")] or ["~"]
-            folders[-1] = start if named[0] == "-" else join(folders[-1], named[0])
-        elif program == "popd":
-            folders[-1] = start
-        elif program in _SHELLS and depth < _DEEPEST:
-            flags, _ = _arguments(words[1:], "co")
-            yield from _commands(flags.get("c", ""), folders[-1], depth + 1)
+def _commands(line: str, outer: Command, depth: int, nested: list[str]) -> Iterator[Command]:
+    """Give a line's commands. They inherit from `outer`, such as the `bash -c` that runs them."""
+    from memroute.text.shell_syntax import simple_commands
+
+    shells = [outer]  # the folder and the variables of each subshell
+    for words, outputs, joint in simple_commands(line):
+        command = _without_prefixes(shells[-1].replace(words=words, outputs=outputs))
+        if (command.words or outputs) and command.words[:1] != ["[["]:
+            yield command
+        for executed in _executed_by_find(command.words):
+            yield _without_prefixes(command.replace(words=executed, outputs=[]))
+        if (code := _code_in(command.words)) and depth < _DEEPEST and len(nested) < _MOST_NESTED:
+            nested.append(code)
+            yield from _commands(code, command, depth + 1, nested)
+        shells[-1] = _after(shells[-1], command.words, outer.folder)
         if joint == "(":
-            folders.append(folders[-1])
-        elif joint == ")" and len(folders) > 1:
-            folders.pop()
+            shells.append(shells[-1])
+        elif joint == ")":
+            shells.pop()
 
 
-def _without_documents(line: str) -> str:
-    """Cut out the text of each here-document, which is no code."""
-    at = 0
-    for _ in range(_MOST_DOCUMENTS if "<<" in line else 0):
-        opening = re.compile(_DOCUMENT).search(line, at)
-        if not opening or (body := line.find("\n", opening.end())) < 0:
-            break
-        at, rest = opening.end(), line[body + 1 :].split("\n")
-        end = next((n for n, text in enumerate(rest) if text.strip() == opening[2]), None)
-        if end is not None:
-            line = "\n".join([line[:body], *rest[end + 1 :]])
-        elif not any(line.count(quote, 0, opening.start()) % 2 for quote in "'\""):
-            line = line[:body]  # never closed, so it runs to the end
-    if len(line) > _LONGEST_CODE:
-        raise ValueError("the line is too long")
-    return line
+def _after(shell: Command, words: list[str], start: str) -> Command:
+    """Follow a command that changes the shell's folder or its variables."""
+    program, *rest = words or [""]
+    if program in ("cd", "pushd"):
+        named = next((word for word in rest if word not in ("--", "-P", "-L")), "~")
+        return shell.replace(folder=start if named == "-" else join(shell.folder, named))
+    if program == "export":
+        exported = dict(word.split("=", 1) for word in rest if _is_setting(word))
+        return shell.replace(variables={**shell.variables, **exported})
+    return shell.replace(folder=start) if program == "popd" else shell
 
 
-def _split(code: str) -> Iterator[tuple[list[str], list[str], str]]:
-    """Give each command's words, the files it is redirected to, and the sign that ends it.
-
-    `shlex` can't do this part: it would not tell a quoted `>` from a real one.
-    """
-    words: list[str] = []
-    outputs: list[str] = []
-    redirect = ""
-    for token in re.finditer(_TOKEN, f"{code}\n"):
-        if token.lastgroup == "stray":
-            raise ValueError(f"{token[0]} is never closed")
-        if token.lastgroup == "joint":
-            yield words, outputs, token[0]
-            words, outputs, redirect = [], [], ""
-        elif token.lastgroup == "redirect":
-            redirect = token[0]
-        elif token.lastgroup == "word":
-            word = _unquoted(token[0])
-            if not redirect:
-                words.append(word)
-            elif ">" in redirect and not (redirect.endswith("&") and word.isdigit()):
-                outputs.append(word)
-            redirect = ""
+def _is_setting(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].removesuffix("+").isidentifier()
 
 
-def _unquoted(word: str) -> str:
-    if not ("'" in word or '"' in word or "\\" in word):
-        return word
-    import shlex
-
-    return " ".join(shlex.split(word.replace("\\\n", "")))
-
-
-def _without_prefixes(words: list[str]) -> list[str]:
-    at, with_value = 0, None
+def _without_prefixes(command: Command) -> Command:
+    """Move what stands before the program to `variables` and `prefixes`."""
+    words, variables, prefixes = command.words, dict(command.variables), list(command.prefixes)
+    at, prefix, prefix_at = 0, "", 0
     while at < len(words):
         word = words[at]
-        if word in _PREFIXES:
-            with_value = _PREFIXES[word]
-        elif with_value is not None and word.startswith("-"):
-            at += len(word) == 2 and word[1] in with_value
-        elif not ("=" in word and word.partition("=")[0].isidentifier()):
+        if basename(word) in _PREFIXES:
+            prefix, prefix_at = basename(word), at
+            prefixes.append(prefix)
+        elif prefix == "command" and word in ("-v", "-V"):  # it only looks the program up
+            at = len(words)
+        elif prefix and word.startswith("-"):
+            at += word in _PREFIXES[prefix].split()
+        elif word == "function":
+            at += 1  # its name
+        elif _is_setting(word):
+            name, _, variables[name] = word.partition("=")
+        elif word not in _KEYWORDS and not (prefix == "timeout" and word[:1].isdigit()):
             break
         at += 1
-    return words[at:]
+    if prefix and at >= len(words):  # it starts nothing, as in `env | sort`
+        at, prefixes = prefix_at, prefixes[:-1]
+    return command.replace(words=words[at:], variables=variables, prefixes=prefixes)
+
+
+def _code_in(words: list[str]) -> str:
+    """Give the line that `eval` or `bash -c` is to run, or ""."""
+    program, *rest = words or [""]
+    if program == "eval":
+        return " ".join(rest)
+    has_code = False
+    for before, word in zip(words, rest if basename(program) in SHELLS else (), strict=False):
+        if word.startswith(("-", "+")):
+            has_code = has_code or ("c" in word and not word.startswith("--"))
+        elif not (before.startswith(("-", "+")) and before[1:2] != "-" and before[-1] in "oO"):
+            return word if has_code else ""
+    return ""
+
+
+def _executed_by_find(words: list[str]) -> Iterator[list[str]]:
+    for at, word in enumerate(words[:100] if words[:1] == ["find"] else (), 1):
+        if word in ("-exec", "-execdir"):
+            yield list(takewhile(lambda each: each not in (";", "+"), words[at:]))
+
+
+def _removed(words: list[str]) -> list[str]:
+    is_git = words[:2] in (["git", "mv"], ["git", "rm"]) and "--cached" not in words
+    program, *rest = words[is_git:] or [""]
+    if basename(program) not in ("rm", "rmdir", "unlink", "mv"):
+        return []
+    flags, paths = _arguments(rest, _WRITERS.get(basename(program), ""))
+    return paths[:-1] if basename(program) == "mv" and "t" not in flags else paths
 
 
 def _written(words: list[str]) -> list[tuple[str, str]]:
