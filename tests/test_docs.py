@@ -28,10 +28,16 @@ def without_ids(text):
 
 def test_the_readmes_transcript_is_what_happens(project):
     (transcript,) = fenced(README, "console")
+    rule = "---\nglobs: web/**/*.tsx\n---\n- Colours come from the theme\n"
+    project.put({"AGENTS.md": "- Never force-push\n- Use pnpm, not npm\n"})
+    project.put({".cursor/rules/web.mdc": rule})
     for step in transcript.split("$ memroute ")[1:]:
         command, _, expected = step.partition("\n")
 
-        assert without_ids(project.run(*shlex.split(command)).stdout) == without_ids(expected)
+        printed = without_ids(project.run(*shlex.split(command)).stdout)
+        start, is_cut, _ = without_ids(expected).partition("\n…\n")
+
+        assert printed.startswith(start) if is_cut else printed == start
 
 
 def test_the_readmes_python_runs(project):

@@ -474,13 +474,21 @@ class Memory:
         return self._run(recall_for, PromptTrigger(prompt=prompt, host=host), exclude, agent)
 
     def recall_file(
-        self, path: str, *, exclude: Collection[str] = (), agent: str | None = None
+        self,
+        path: str,
+        *,
+        exclude: Collection[str] = (),
+        agent: str | None = None,
+        host: str | None = None,
     ) -> List[Recalled]:
-        """Find the entries that apply to a file: failed approaches, then the most specific."""
+        """Find the entries that apply to a file: failed approaches, then the most specific.
+
+        With `host`, what that host has loaded by itself once it has read the file is left out.
+        """
         from memroute.recall.paths import FileTrigger
         from memroute.recall.triggers import recall_for
 
-        return self._run(recall_for, FileTrigger(path=path), exclude, agent)
+        return self._run(recall_for, FileTrigger(path=path, host=host), exclude, agent)
 
     def recall_command(
         self, line: str, *, exclude: Collection[str] = (), agent: str | None = None

@@ -97,3 +97,14 @@ def test_an_imported_copy_is_still_briefed(project, memory):
 def test_an_unknown_host_is_refused(memory):
     with pytest.raises(UsageError, match="unknown host"):
         memory.load(host="emacs")
+
+
+@pytest.mark.parametrize(
+    ("file", "comes_at_a_read"),
+    [("CLAUDE.md", False), ("src/CLAUDE.md", False), ("src/AGENTS.md", True)],
+)
+def test_a_read_brings_only_what_the_host_does_not_load_with_it(project, file, comes_at_a_read):
+    sources(project, {file: f"- {RULE} in `src/tax.py`\n"})
+
+    assert bool(project.memory.recall_file("src/tax.py", host="claude")) == comes_at_a_read
+    assert project.memory.recall_file("src/tax.py")

@@ -21,6 +21,7 @@ class Habits(Record):
     fallback: str = ""  # loaded in place of the files among `names`, if there are none
     user: tuple[str, ...] = ()
     follows_includes: bool = False
+    on_read: tuple[str, ...] = ()  # anywhere in the project: loaded when a file in scope is read
     scoped_by: str = "paths"  # the frontmatter keys with which a rule waits for its files
 
 
@@ -30,6 +31,7 @@ HABITS = {
         fallback="AGENTS.md",
         user=("~/.claude/CLAUDE.md", "~/.claude/rules/"),
         follows_includes=True,
+        on_read=("CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
     ),
     "codex": Habits(
         names=("AGENTS.override.md",), fallback="AGENTS.md", user=("~/.codex/AGENTS.md",)
@@ -47,6 +49,11 @@ HABITS = {
         scoped_by="paths|applyTo",
     ),
 }
+
+
+def loads_on_read(host: str, file: str) -> bool:
+    """Tell whether a host loads this rule file itself, at a read of a file that it is for."""
+    return any(f"/{name.rstrip('/')}/" in f"/{file}/" for name in HABITS[host].on_read)
 
 
 class LoadedFiles:

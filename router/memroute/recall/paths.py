@@ -26,6 +26,7 @@ class FileTrigger(Record):
     """A file that the agent reads or changes. It matches what is tied to it or about its kind."""
 
     path: str
+    host: str | None = None  # that only reads it, so that its own rule files are left out
 
     def matches(self, workspace: Workspace, accept: Accept) -> list[Match]:
         path = workspace.project_path(encodable(self.path))
@@ -37,7 +38,20 @@ class FileTrigger(Record):
             if _reaches(item, tie, path)
         ]
         found += filter(None, (_by_subject(overlap, subjects) for overlap in shared.values()))
-        return [match for match in found if accept(match.item)]
+        found = [match for match in found if accept(match.item)]
+        return _not_loaded(workspace, self.host, found) if self.host and found else found
+
+
+def _not_loaded(workspace: Workspace, host: str, found: list[Match]) -> list[Match]:
+    """Leave out what the host has loaded, or loads with this file. That comes at an edit."""
+    from memroute.hosts.loaded import loads_on_read
+    from memroute.recall.loaded import loaded_ids
+
+    def comes_with_the_file(item: StoredEntry) -> bool:
+        return bool(item.files) and not workspace.is_stored(item) and loads_on_read(host, item.file)
+
+    loaded = set(loaded_ids(workspace, host))
+    return [m for m in found if m.item.id not in loaded and not comes_with_the_file(m.item)]
 
 
 def _by_tie(found: Overlap, tie: Tie, path: str, subjects: dict[str, str]) -> Match:

@@ -218,11 +218,12 @@ def _catch_up_on_task(event: Event, hook: Hook) -> str:
 def _recall_files(event: Event, hook: Hook) -> str:
     """List what is tied to each file in turn. What finds no room comes at the file's next use."""
     parts: list[str] = []
+    host = None if event.is_edit else hook.host.NAME  # at an edit, its own rules are reminders
     for file in event.files:
         if sum(map(units, parts)) > hook.host.CONTEXT_CHARACTERS // 3:
             break
         entries = hook.memory.recall_file(
-            file, exclude=hook.session.shown(), agent=event.agent_type
+            file, exclude=hook.session.shown(), agent=event.agent_type, host=host
         )
         parts.append(hook.list_unseen(f"It is tied to {os.path.basename(file)}:", entries))
     return _joined(*parts)

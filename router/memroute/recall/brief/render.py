@@ -9,7 +9,7 @@ from itertools import islice
 from memroute.markdown import checksum
 from memroute.markdown.markers import bullets
 from memroute.model.config import Config
-from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.entry import StoredEntry
 from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
@@ -59,12 +59,8 @@ class Renderer:
 
     def _waiting(self, items: list[StoredEntry]) -> list[StoredEntry]:
         """List the entries that wait for their moment. One whose files are gone never could."""
-        scoped = [
-            item for item in items if waits(item) and is_current(item) and item.weight > FILLER
-        ]
-        saved = ranked([item for item in scoped if item.files and not item.document])[
-            :_MAX_LOOKED_FOR
-        ]
+        scoped = [item for item in items if waits(item) and is_current(item)]
+        saved = ranked([i for i in scoped if i.files and not i.document])[:_MAX_LOOKED_FOR]
         orphans = {id(item) for item in saved if set(item.files) <= {*self._missing_files(item)}}
         return [item for item in scoped if id(item) not in orphans]
 
