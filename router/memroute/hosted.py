@@ -19,16 +19,26 @@ class HostedMemory(Memory):
     """The memory of one command, hook or tool call, whose calls share one look at the files.
 
     Close it afterwards. A hook has no time for the daily backup, and passes `makes_backups=False`.
+    It waits `git_seconds` to hear what became of a missing file.
     """
 
-    def __init__(self, folder: str, *, makes_backups: bool = True, **options: Any) -> None:
+    def __init__(
+        self,
+        folder: str,
+        *,
+        makes_backups: bool = True,
+        git_seconds: float | None = None,
+        **options: Any,
+    ) -> None:
         super().__init__(folder, **options)
         self._makes_backups = makes_backups
+        self._git_seconds = git_seconds
         self._shared: Workspace | None = None
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
         self._shared = self._shared or self._open()
+        self._shared.git_seconds = self._git_seconds
         yield self._shared
 
     def close(self) -> None:

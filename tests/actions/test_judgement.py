@@ -148,7 +148,7 @@ def test_a_deleted_file_is_named_by_audit_and_marked_in_the_brief(project, code)
     (code / "backoff.py").unlink()
 
     assert kinds(project) == ["missing-file"] * 2
-    assert project.brief().count("**file gone**: src/backoff.py") == 2
+    assert project.brief().count("**outdated**: src/backoff.py is gone") == 2
 
 
 @pytest.mark.parametrize("committed", [True, False])

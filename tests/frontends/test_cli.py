@@ -21,6 +21,7 @@ from support import COMMAND, line_with
 ENTRY_KEYS = {
     *("id", "text", "heading", "category", "scope", "status", "path", "line", "valid_from"),
     *("valid_until", "ended", "tags", "files", "outcome", "agent", "seen", "supersedes", "always"),
+    "outdated",
     "disagrees_with",
     *("recurring", "stale", "reason", "last_seen", "summary"),
 }

@@ -99,7 +99,7 @@ def test_what_is_scoped_waits_for_its_path_and_one_line_says_so(project):
 
     assert ("legacy grid" in brief.text, brief.waiting) == (False, 1)
     assert "memroute recall --file" in line_with(brief.text, "`web`")
-    assert "file gone" in line_with(brief.text, "In tax.py: Round half")  # it would wait for ever
+    assert "is gone" in line_with(brief.text, "In tax.py: Round half")  # it would wait for ever
 
 
 def test_a_committed_block_has_no_hooks_so_it_names_the_scope(project):

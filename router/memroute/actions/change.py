@@ -27,6 +27,8 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
         raise UsageError(f"nothing to change in {workspace.find(given).id}; give the new text")
     if "files" in fields:
         fields["files"] = list(map(workspace.path_or_glob, fields["files"]))
+    if fields.get("holds_while"):
+        fields["holds_while"] = workspace.condition(fields["holds_while"])
     with writing_entry(workspace, given) as (writer, old):
         _refuse_ended(workspace, old)
         new = changes.pinned(old, fields.pop("always", None)).replace(**fields)

@@ -15,6 +15,7 @@ from memroute.store.workspace import Workspace
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     problems = [*workspace.config.problems, *workspace.index.problems()]
     problems += workspace.index.conflicting_edits()
+    problems += _untested_conditions(workspace)
     for store in workspace.project.stores:
         problems += _store_problems(store)
     if workspace.project.template_paths(TEMPLATE):
@@ -27,6 +28,17 @@ def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
         private = workspace.project.store("global").path(PRIVATE)
         problems = [p for p in problems if not is_within(p.path, private)]
     return sorted(problems, key=lambda problem: (problem.path, problem.line, problem.message))
+
+
+def _untested_conditions(workspace: Workspace) -> list[Problem]:
+    message = "holds_while is not tested, since {}"
+    return [
+        Problem(path=item.path, line=item.line, kind="holds-while", message=message.format(cause))
+        for (store, entry_id), claims in workspace.index.all_claims().items()
+        if claims.holds_while and (cause := workspace.checker.tree.refusal(claims.holds_while))
+        for item in workspace.index.with_id(entry_id)
+        if (item.store, item.id) == (store, entry_id)
+    ]
 
 
 def _store_problems(store: Store) -> list[Problem]:

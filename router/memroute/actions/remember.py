@@ -34,6 +34,8 @@ def remember(
 ) -> Remembered:
     """Save a text in `store`, or in the one that the request means. `ask` may pick the category."""
     config, today = workspace.config, workspace.today
+    if given := request.keys.get("holds_while"):
+        request = request.replace(keys={**request.keys, "holds_while": workspace.condition(given)})
     known = _gather(workspace, request, store or _target(workspace, request))
     plan = plan_save(request, known, config, today)
     if ask and plan.route and plan.is_unsure:  # before the lock: a person may think for minutes

@@ -37,10 +37,20 @@ def disagreements(standings: Mapping[str, str]) -> list[str]:
     return [_DISAGREEMENTS[side].format(other) for other, side in standings.items()][:2]
 
 
+def outdated(sentence: str | None) -> list[str]:
+    """Word an entry's `outdated` as a remark."""
+    return [f"**outdated**: {plain_remark(sentence)}"] if sentence else []
+
+
+def plain_remark(text: str) -> str:
+    """Keep a remark that quotes a file from ending its tag or its line."""
+    return inert(text).replace("[", "(").replace("]", ")").replace("\n", " ")
+
+
 def hook_line(entry: Recalled) -> str:
     """Format an entry that a hook brings up. With no heading before it, it names its category."""
     remarks = [entry.category] * (not entry.lead) + [UNCONFIRMED] * (entry.status == "proposed")
-    remarks += disagreements(entry.disagrees_with)
+    remarks += [*disagreements(entry.disagrees_with), *outdated(entry.outdated)]
     return tagged(label(entry.outcome) + inert(entry.summary), entry.id, remarks)
 
 

@@ -102,7 +102,7 @@ def _recorded(folder: str) -> Identity:
 
 def current_branch(project: str | None) -> str | None:
     """Give the branch that is checked out, or None outside git and on a detached head."""
-    head = _read(_git_folder(project), "HEAD").strip() if project else ""
+    head = _read(git_folder(project), "HEAD").strip() if project else ""
     if project and head.endswith("/.invalid"):  # the refs are in a reftable
         from memroute.project.git import git
 
@@ -114,19 +114,19 @@ def origin(project: str) -> str | None:
     return next(iter(_identity(project).remotes), None)
 
 
-def _git_folder(project: str) -> str:
+def git_folder(project: str) -> str:
     """Find the git folder. In a worktree or a submodule, .git is a file that points to it."""
     pointer = _read(project, ".git").partition("gitdir:")[2].strip()
     return os.path.realpath(os.path.join(project, pointer or ".git"))
 
 
 def _identity(project: str) -> Identity:
-    git_folder = _git_folder(project)
-    if common := _read(git_folder, "commondir").strip():
-        git_folder = os.path.realpath(os.path.join(git_folder, common))
-        project = git_folder.removesuffix(os.sep + ".git")
+    folder = git_folder(project)
+    if common := _read(folder, "commondir").strip():
+        folder = os.path.realpath(os.path.join(folder, common))
+        project = folder.removesuffix(os.sep + ".git")
     remotes = {}
-    for section in ("\n" + _read(git_folder, "config")).split("\n[")[1:]:
+    for section in ("\n" + _read(folder, "config")).split("\n[")[1:]:
         for line in section.splitlines() if section.startswith("remote ") else ():
             key, _, url = line.partition("=")
             if key.strip() == "url":

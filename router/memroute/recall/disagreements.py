@@ -20,7 +20,8 @@ def marked(
     pairs = json.loads(workspace.index.cached("disagreements", "", lambda: _find(workspace)))
 
     def stands(item: StoredEntry) -> bool:
-        return store in (None, item.store) and is_current(workspace.with_status(item))
+        is_in_view = store in (None, item.store) and workspace.holds(item)
+        return is_in_view and is_current(workspace.with_status(item))
 
     def mark(item: StoredEntry) -> StoredEntry:
         others = {

@@ -34,7 +34,8 @@ class FileTrigger(Record):
         shared = overlaps(workspace.index, set(subjects), set(path_words(path)))
         found = [
             _by_tie(shared.get(item.id) or Overlap(item=item), tie, path, subjects)
-            for item, tie in workspace.index.tied_to(path)
+            for name in (path, *workspace.checker.fates.former_paths(path))
+            for item, tie in workspace.index.tied_to(name)
             if _reaches(item, tie, path)
         ]
         found += filter(None, (_by_subject(overlap, subjects) for overlap in shared.values()))

@@ -32,7 +32,7 @@ def recall_for(
         if item.agent and item.agent.casefold() != (agent or "").casefold():
             return None
         item = workspace.with_status(item)
-        return item if is_current(item) and item.weight > FILLER else None
+        return item if is_current(item) and item.weight > FILLER and workspace.holds(item) else None
 
     # Excluded after matching, so that a weak match for a prompt never replaces a known one.
     new = [match for match in trigger.matches(workspace, accept) if match.item.id not in exclude]

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from memroute.model import dates
 from memroute.model.entry import StoredEntry
@@ -16,6 +17,9 @@ from memroute.store.index.index import Index
 from memroute.store.walk import Listing
 from memroute.text.credentials import mask
 from memroute.text.display import encodable
+
+if TYPE_CHECKING:
+    from memroute.store.checking.checker import Checker
 
 
 class Workspace:
@@ -40,6 +44,7 @@ class Workspace:
         self.index = Index(self.project, self.config, progress, timeout / 2)
         self._on_warning = warn
         self._progress = progress
+        self.git_seconds: float | None = None  # a hook has little time for git
         for problem in self.config.problems:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
 
@@ -102,6 +107,21 @@ class Workspace:
                     seen.add(item.id)
                     waiting.append(item.id)
         return None
+
+    @cached_property
+    def checker(self) -> "Checker":
+        from memroute.store.checking.checker import Checker
+
+        return Checker(self.project.root, self.index, self.today, self.git_seconds)
+
+    def holds(self, item: StoredEntry) -> bool:
+        """Tell whether an entry's `holds_while`, if it has one, is met in this work tree."""
+        return not item.holds_while or self.checker.tree.holds(item.holds_while)
+
+    def outdated(self, item: StoredEntry) -> str | None:
+        """Say what the code says against a current entry, if anything."""
+        claims = status.is_current(item) and self.index.claims(item)
+        return self.checker.sentence(claims) if claims else None
 
     def open_work(self) -> list[StoredEntry]:
         return [
@@ -183,6 +203,7 @@ class Workspace:
             on_error=list(item.on_error),
             guard=item.guard,
             holds_while=item.holds_while,
+            outdated=self.outdated(item),
             disagrees_with=dict(item.disagrees_with),
         )
 
@@ -211,3 +232,13 @@ class Workspace:
         if cause := globs.refusal(given):
             raise UsageError(cause)
         return self.project_path(given) if os.path.isabs(given) else given.removeprefix("./")
+
+    def condition(self, given: str) -> str:
+        """Spell a value of `--holds-while` as memories do, and refuse one that can't be tested."""
+        from memroute.model.claims import split_condition
+
+        path, text = split_condition(given)
+        holds_while = (path and self.project_path(path)) + f":{text}" * bool(text)
+        if cause := self.checker.tree.refusal(holds_while):
+            raise UsageError(f"--holds-while: {cause}. Give PATH or PATH:TEXT, within the project")
+        return holds_while

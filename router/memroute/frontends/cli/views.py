@@ -34,7 +34,14 @@ def _labels(entry: Entry) -> list[str]:
 
 def _marks(entry: Entry) -> list[str]:
     flags = {"pinned": entry.always, "recurring": entry.recurring, "stale": entry.stale}
-    return [*(mark for mark in flags if flags[mark]), *disagreements(entry.disagrees_with)]
+    marks = [*(mark for mark in flags if flags[mark]), *disagreements(entry.disagrees_with)]
+    return marks + [printable(f"outdated: {entry.outdated}")] * bool(entry.outdated)
+
+
+def _outdated(entry: Entry) -> list[str]:
+    """Warn, after a change, that the code says otherwise."""
+    warning = f"  {strong('outdated:', 'yellow')} {printable(entry.outdated or '')}"
+    return [warning] if entry.outdated else []
 
 
 def summary_line(entry: Entry, width: int = 100) -> str:
@@ -97,7 +104,8 @@ def history(entries: list[Entry]) -> Iterator[str]:
 
 def changed(verb: str, entry: Entry) -> list[str]:
     verb = "Waiting for approval:" if entry.status == "proposed" else verb
-    return [f"{strong(verb, 'green')} {summary_line(entry)}", f"  {location(entry)}"]
+    done = f"{strong(verb, 'green')} {summary_line(entry)}"
+    return [done, f"  {location(entry)}", *_outdated(entry)]
 
 
 def routed(route: Route) -> Iterator[str]:
@@ -119,6 +127,7 @@ def remembered(result: Remembered) -> Iterator[str]:
         yield f"{known} at {location(entry)} as {strong(entry.id)} ({again})"
     else:
         yield from _saved(result)
+    yield from _outdated(entry)
     if result.action in ("saved", "proposed") and result.relations:
         related = (f"{r.source} {r.relation} {r.target}" for r in result.relations[:6])
         yield dim(f"  recognised: {'; '.join(related)}")

@@ -43,7 +43,11 @@ class Hook:
         self.folder = event.folder
         self.warnings: list[str] = []
         self.memory = HostedMemory(
-            self.folder, on_warning=self.warnings.append, timeout=_LOCK_SECONDS, makes_backups=False
+            self.folder,
+            on_warning=self.warnings.append,
+            timeout=_LOCK_SECONDS,
+            makes_backups=False,
+            git_seconds=call.seconds / 2,
         )
         self.session = SessionLog(event.session_id, event.agent_id)
         # Run once the reply is ready, so that running out of time here does not lose it.

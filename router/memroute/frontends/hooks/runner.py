@@ -19,6 +19,7 @@ class Call:
 
     def __init__(self, event_name: str) -> None:
         self.event_name = event_name
+        self.seconds = DEADLINE
         self.output: dict[str, Any] = {}
         self.stage = "waiting for the host's input"
         self.on_timeout: Callable[[], None] | None = None
@@ -79,8 +80,8 @@ def run(arguments: list[str]) -> NoReturn:
     gc.disable()  # nothing lives long enough to be worth collecting
     call = Call(next((word for word in arguments if not word.startswith("-")), ""))
     try:
-        seconds = float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE)
-        _thread.start_new_thread(call.finish_after, (abs(seconds),))
+        call.seconds = abs(float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE))
+        _thread.start_new_thread(call.finish_after, (call.seconds,))
         from memroute.frontends.hooks.handlers import handle
 
         handle(call)

@@ -61,6 +61,8 @@ def _report(result: Remembered) -> str:
         f'{verb}: "{clip(entry.text, 600)}"',
         f"{entry.category}{', pinned' * entry.always}, {entry.path}:{entry.line}, id {entry.id}",
     ]
+    if entry.outdated:
+        lines.append(f"Outdated: {entry.outdated}")
     if result.action == "proposed":
         lines.append(f"To confirm it: memroute approve {entry.id}")
     if other := result.runner_up:

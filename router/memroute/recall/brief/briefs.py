@@ -10,6 +10,7 @@ from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.recall.brief.checks import Checked, Checks
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.skipped import warn_of_skipped
 from memroute.store.index.freshness import stamp
@@ -99,11 +100,6 @@ def _render(
         custom = [path for path in custom if store and path.startswith(store.folder)]
     templates = [*custom, shipped("templates", TEMPLATE)]
 
-    def exists(path: str) -> bool:
-        """Tell whether a file is there. One outside the project is not looked at, and counts."""
-        is_outside = os.path.isabs(path) or path.startswith("~") or ".." in path.split("/")
-        return is_outside or os.path.lexists(os.path.join(root, path))
-
     def compute() -> str:
         from memroute.recall.brief.render import Renderer
         from memroute.recall.disagreements import marked
@@ -111,7 +107,9 @@ def _render(
         folders = [store.folder] if store else [each.folder for each in workspace.project.readable]
         items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
         items = marked(workspace, items, store.folder if store else None)
-        renderer = Renderer(items, audience, workspace.today, config, exists)
+        is_shared = audience.committed or bool(store and store.scope == "global")
+        checks = Checks(workspace, for_this_tree=not is_shared)
+        renderer = Renderer(items, audience, workspace.today, config, checks)
         rendered = renderer.render(custom[0] if custom else None, budget)
         if not audience.in_file:  # a file's checksum must hold, and its entries are masked
             rendered = rendered.replace(text=mask(rendered.text))
@@ -125,9 +123,9 @@ def _render(
         with open(custom[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"
     rendered = Rendered(**json.loads(workspace.index.cached(name, key, compute)))
-    if any(exists(path) != was for path, was in rendered.files.items()):
-        new_key = os.urandom(8).hex()  # a file that an entry names has come or gone
-        rendered = Rendered(**json.loads(workspace.index.cached(name, new_key, compute)))
+    if not Checked(**rendered.checked).still_stands(workspace):
+        workspace.index.drop_cached(name)
+        rendered = Rendered(**json.loads(workspace.index.cached(name, key, compute)))
     if problem := template_problem(rendered):
         workspace.warn(f"{problem.path}:{problem.line}: {problem.message}")
     return rendered

@@ -1,6 +1,7 @@
 """The records that go into rendering a brief, and the one that comes out."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from memroute.model.record import Record
 from memroute.text.display import units
@@ -36,5 +37,5 @@ class Rendered(Record):
     waiting: int  # of those omitted, the entries that wait for their paths
     critical_omitted: int
     pins_omitted: int
-    files: dict[str, bool]  # the files that its entries name, and whether each was there
+    checked: dict[str, Any]  # the fields of a `Checked`
     template_fault: list[str] | None = None  # the template's path, the line and the cause

@@ -29,13 +29,13 @@ def clipped_text(item: StoredEntry, config: Config) -> str:
 
 
 def entry_line(
-    item: StoredEntry, day: str, config: Config, audience: Audience, missing_files: list[str]
+    item: StoredEntry, day: str, config: Config, audience: Audience, remarks: list[str]
 ) -> str:
     """Format an entry as one line, with its id and remarks such as its age."""
     if item.handoff:
         return _handoff_lines(item, day, config)
     notes = [*_remarks(item, day, config, audience), *disagreements(item.disagrees_with)]
-    notes += [f"**file gone**: {_plain(path)}" for path in missing_files[:2]]
+    notes += remarks
     scope = f"In {printable(', '.join(item.files[:5]))}: " if is_scoped(item) else ""
     return tagged(label(item.outcome) + scope + clipped_text(item, config), item.id, notes)
 

@@ -7,12 +7,13 @@ from functools import cache, cached_property
 from itertools import islice
 
 from memroute.markdown import checksum
-from memroute.markdown.markers import bullets
+from memroute.markdown.markers import bullets, outdated, plain_remark
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.recall.brief.checks import Checks
 from memroute.recall.brief.choose import Group, Section
 from memroute.recall.brief.lines import clipped_text, entry_line
 from memroute.recall.brief.ranking import ADVICE, BACKGROUND, NEEDED, ranked, waits
@@ -20,8 +21,6 @@ from memroute.recall.brief.user_template import Render, TemplateError, untrusted
 from memroute.rules.status import is_current
 from memroute.text.credentials import mask, masked
 from memroute.text.display import clip, inert, printable, units
-from memroute.text.globs import is_glob
-from memroute.text.mentions import named_files
 from memroute.text.subjects import split_lead
 
 # The budget is a ceiling: what a brief can do without is added only up to this share of it.
@@ -42,14 +41,14 @@ class Renderer:
         audience: Audience,
         day: str,
         config: Config,
-        exists: Callable[[str], bool],
+        checks: Checks,
     ) -> None:
-        self._exists = exists
-        self._files: dict[str, bool] = {}
+        self._checks = checks
         self.audience = audience
         self.day = day
         self.config = config
         loaded = set(audience.loaded)
+        items = list(filter(checks.holds, items))
         items = [item for item in items if choose.is_for(item, audience) and item.id not in loaded]
         self.waiting = [] if audience.committed else self._waiting(items)
         waiting = set(map(id, self.waiting))
@@ -61,7 +60,7 @@ class Renderer:
         """List the entries that wait for their moment. One whose files are gone never could."""
         scoped = [item for item in items if waits(item) and is_current(item)]
         saved = ranked([i for i in scoped if i.files and not i.document])[:_MAX_LOOKED_FOR]
-        orphans = {id(item) for item in saved if set(item.files) <= {*self._missing_files(item)}}
+        orphans = {id(item) for item in saved if self._checks.has_lost_its_files(item)}
         return [item for item in scoped if id(item) not in orphans]
 
     def render(self, user_template: str | None, budget: Budget) -> Rendered:
@@ -151,7 +150,7 @@ class Renderer:
             waiting=len(self.waiting),
             critical_omitted=sum(i.priority == "critical" and not i.document for i in left_out),
             pins_omitted=sum(bool(item.always) for item in left_out),
-            files=self._files,
+            checked=vars(self._checks.made),
         )
 
     def _shown(self, filled: list[Section]) -> list[list[Group]]:
@@ -189,19 +188,11 @@ class Renderer:
         more = len(counts) - len(named)
         return printable(", ".join(named) + f" and {more} more" * bool(more))
 
-    def _missing_files(self, item: StoredEntry) -> list[str]:
-        """List an entry's `files` that are gone, and mentioned paths gone from their folder."""
-        if item.scope == "global" or item.handoff or self.audience.committed:
-            return []
-        mentioned = [path for path in named_files(item.text)[:5] if "/" in path and not item.work]
-        mentioned = [path for path in mentioned if self._file_exists(path.rpartition("/")[0])]
-        named = [*(path for path in item.files[:5] if not is_glob(path)), *mentioned]
-        return [path for path in dict.fromkeys(named) if not self._file_exists(path)]
-
-    def _file_exists(self, path: str) -> bool:
-        if path not in self._files:
-            self._files[path] = self._exists(path)
-        return self._files[path]
+    def _against_the_code(self, item: StoredEntry) -> list[str]:
+        """Remark on what is outdated. Where that is not checked, give the entry's condition."""
+        if item.holds_while and not self._checks.for_this_tree:
+            return [plain_remark(f"only while {item.holds_while}")]
+        return outdated(mask(self._checks.outdated(item) or ""))
 
     def _bullets(self, groups: list[Group]) -> Iterator[tuple[StoredEntry, str]]:
         """Make a bullet of each entry. What worked stands under the failures that it mended."""
@@ -221,7 +212,8 @@ class Renderer:
         key = id(item)
         if key not in self._entries:
             item = masked(item)  # before any part of it is clipped
-            line = entry_line(item, self.day, self.config, self.audience, self._missing_files(item))
+            remarks = self._against_the_code(item)
+            line = entry_line(item, self.day, self.config, self.audience, remarks)
             if self.audience.in_file:
                 line = _IMPORT.sub(lambda found: found[1] or "\\@", line)
             self._entries[key] = {

@@ -28,6 +28,8 @@ CREATE TABLE entries (
 CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT, text TEXT, heading TEXT, labels TEXT);
 -- The paths and commands that each entry applies to. See model/ties.py.
 CREATE TABLE ties (key TEXT, literal TEXT, row INTEGER, tie TEXT);
+-- What an entry says about the code, if anything. See model/claims.py.
+CREATE TABLE claims (row INTEGER PRIMARY KEY, claims TEXT);
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);
 CREATE INDEX in_documents ON entries (file) WHERE in_document;
@@ -50,6 +52,7 @@ _TABLE_NAMES = (
     "terms",
     "facts",
     "ties",
+    "claims",
     "memos",
 )
 # The tokenizer splits what `parsing.terms` gives at its spaces only.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
 from memroute.model import limits, ties
+from memroute.model.claims import Claims
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 _MOST_KEYS = 500
+_CLAIMS_ONE_BY_ONE = 30  # after so many, those of all entries are fetched at once
 
 
 class Index:
@@ -51,6 +53,8 @@ class Index:
         self._decoded: dict[str, tuple[object, list[StoredEntry]]] = {}
         self._parsed: Document | None = None
         self._superseded: set[str] | None = None
+        self._claims: dict[tuple[str, str], Claims] | None = None
+        self._claims_asked = 0
 
     def close(self, is_sound: bool = True) -> None:
         if self._db:
@@ -65,7 +69,8 @@ class Index:
         """Look at the files again before the next query. `parsed` spares parsing one of them."""
         self._fresh = False
         self._parsed = parsed
-        self._superseded = None
+        self._superseded = self._claims = None
+        self._claims_asked = 0
 
     def refresh(self) -> None:
         """Index what was written now, so that the next hook need not load the parser."""
@@ -232,18 +237,45 @@ class Index:
         generation, kept, value = self.query(lambda db: db.execute(sql, (name,)).fetchone())
         if kept != f"{generation} {key}":
             value = compute()
-            row = (name, f"{generation} {key}", value)
-            try:
-                if self._db:
-                    self._db.execute("REPLACE INTO memos VALUES (?, ?, ?)", row)
-            except sqlite3.Error:
-                pass  # it is computed again next time
+            self.keep(name, f"{generation} {key}", value)
         return str(value)
+
+    def keep(self, name: str, key: str, value: str) -> None:
+        with suppress(sqlite3.Error):  # it is computed again next time
+            if self._db:
+                self._db.execute("REPLACE INTO memos VALUES (?, ?, ?)", (name, key, value))
+
+    def kept(self, name: str) -> tuple[str, str]:
+        """Give the key and the value that were last kept under a name, or empty ones."""
+        sql = "SELECT key, value FROM memos WHERE name = ?"
+        return self.query(lambda db: db.execute(sql, (name,)).fetchone()) or ("", "")
 
     def drop_cached(self, name: str) -> None:
         with suppress(sqlite3.Error):
             if self._db:
                 self._db.execute("DELETE FROM memos WHERE name = ?", (name,))
+
+    def claims(self, item: StoredEntry) -> Claims | None:
+        """Give what an entry says about the code, if it says anything."""
+        self._claims_asked += 1
+        is_one_of_many = self._claims is not None or self._claims_asked > _CLAIMS_ONE_BY_ONE
+        found = self.all_claims() if is_one_of_many else self._select_claims("id = ?", item.id)
+        return found.get((item.store, item.id))
+
+    def all_claims(self) -> dict[tuple[str, str], Claims]:
+        """Give the claims of all entries, by store folder and id."""
+        if self._claims is None:
+            self._claims = self._select_claims("1")
+        return self._claims
+
+    def _select_claims(self, where: str, *values: object) -> dict[tuple[str, str], Claims]:
+        sql = "SELECT store, id, claims FROM claims JOIN entries USING (row) WHERE NOT hidden"
+        return self.query(
+            lambda db: {
+                (store, entry_id): Claims._of(rows.from_json(claims))
+                for store, entry_id, claims in db.execute(f"{sql} AND {where}", values)
+            }
+        )
 
     def tied_to(self, path: str) -> list[tuple[StoredEntry, ties.Tie]]:
         """List the unended entries that apply to a path, each with its most specific tie."""

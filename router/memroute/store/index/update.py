@@ -17,6 +17,7 @@ from memroute.rules.copies import pooled_fields, resolve
 from memroute.rules.failure_ties import failure_ties
 from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
+from memroute.store.checking.claims import claims_of
 from memroute.store.index import rows
 from memroute.store.index.database import has_fts5
 from memroute.store.index.freshness import Change
@@ -156,7 +157,7 @@ class Update:
         self._insert(new)
         if self._has_fts5:
             self.db.executemany(_UNINDEX, gone)
-        for table in ("entries", "facts", "ties"):
+        for table in ("entries", "facts", "ties", "claims"):
             self.db.executemany(f"DELETE FROM {table} WHERE row = ?", gone)
         self._keys.update((folder, key) for places in old.values() for _, _, key in places)
 
@@ -166,7 +167,7 @@ class Update:
         topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
         hashes = [repeat_hash(item.text) for item in items]
         worded = [index_terms(self._masked(item.text)) for item in items]
-        entries, facts, ties = [], [], []
+        entries, facts, ties, claims = [], [], [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
             about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
@@ -178,6 +179,8 @@ class Update:
             facts.append((row, data, text, heading, labels))
             own = [*ties_of(item), *command_ties(item), *failure_ties(item)]
             ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in own]
+            if claimed := claims_of(item):
+                claims.append((row, json.dumps(vars(claimed))))
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work,"
@@ -187,6 +190,7 @@ class Update:
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
         self.db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
+        self.db.executemany("INSERT INTO claims VALUES (?, ?)", claims)
 
     def _masked(self, text: str) -> str:
         return mask(text) if self._has_credentials or "\n" in text else text

@@ -1,0 +1,41 @@
+"""Whether a text relies on a thing that it names, or gives it as an example, a ban or history."""
+
+import re
+
+from memroute.text.mentions import named_files
+
+_MAX_CHARACTERS = 5000
+_FENCED = r"(?ms)^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)"
+_IN_BACKTICKS = r"`(?:\./)?([\w.@-]+(?:/[\w.@-]+)*/|[\w.@-]+(?:/[\w.@-]+)+)`"
+_TELLS_OF_A_CHANGE = (
+    r"(?i)\b(?:formerly|previously|used to|no longer|removed|deleted|renamed|moved|replace[sd])\b"
+)
+# Right before a name, these say that it need not exist.
+_EXCUSES = (
+    r"(?i)\b(?:not|instead(?: of)?|was|old|like|such as|e\.g|example"
+    r"|(?:creates?|generates?|(?:writes?|written|saved?|outputs?)(?: to)?)(?: an?)?)\W{1,6}$"
+)
+_TOOLS_FOLDER = r"\.(?!github/)"  # whose files each person, or each project of theirs, may have
+
+
+def without_samples(text: str) -> str:
+    """Take the fenced code out of a text."""
+    text = text[:_MAX_CHARACTERS]
+    return re.sub(_FENCED, "", text) if "```" in text or "~~~" in text else text
+
+
+def relied_paths(text: str) -> list[str]:
+    """Find the paths, of two names or more, that a text speaks of as if they existed."""
+    if "/" not in text:
+        return []
+    prose = without_samples(text)
+    named = dict.fromkeys([*named_files(prose), *re.findall(_IN_BACKTICKS, prose)])
+    paths = (path for path in named if "/" in path and not re.match(_TOOLS_FOLDER, path))
+    return [path.rstrip("/") for path in paths if ".." not in path and relies_on(prose, path)]
+
+
+def relies_on(text: str, name: str) -> bool:
+    """Tell whether a text speaks of a path, a script or an identifier as if it existed."""
+    if re.search(_TELLS_OF_A_CHANGE, text):
+        return False
+    return not any(re.search(_EXCUSES, before[-40:]) for before in text.split(name)[:-1])
