@@ -18,11 +18,11 @@ class Tie(Record):
     """One way in which an entry may apply to a path or a command. The index keeps them all."""
 
     name: str  # as the author wrote it
-    origin: str  # "files", "text" or "heading" for a path; "on" for a command
-    key: str  # is among the `keys` of every path that it matches, or is a `command_key`
-    literal: str = ""  # is part of every such path, once that is `framed`
+    origin: str  # "files", "text" or "heading" for a path; see rules/command_ties.py for the others
+    key: str  # is among the `keys` of every path that it matches, or is made below
+    literal: str = ""  # is part of every such path, once that is `framed`; or opens its sentence
     expression: str = ""  # must be found in the path too
-    unless: Sequence[str] = ()  # expressions of the negated globs, none of which may be found
+    unless: Sequence[str] = ()  # the negated globs' expressions, or the advised commands
     specificity: int
     needs_scope: bool = False  # it counts only where one of the entry's `files` matches too
 
@@ -47,6 +47,20 @@ def keys(path: str) -> list[str]:
 def command_key(program: str) -> str:
     """Give what the ties of a command are filed under. No path's key has a slash."""
     return f"command/{program}"
+
+
+def word_key(word: str) -> str:
+    """Give the key of a tie to any command that has this word root or sets this variable."""
+    return f"word/{word}"
+
+
+def name_key(name: str) -> str:
+    """Give the key of a tie to a name in code, which is its last identifier."""
+    return f"name/{identifiers(name)[-1]}"
+
+
+def identifiers(code: str) -> list[str]:
+    return re.findall(r"\w+", code)
 
 
 def closest(matching: Sequence[Tie]) -> Tie | None:

@@ -1,28 +1,124 @@
 """Recall at a shell command."""
 
+import os
+from collections.abc import Iterator
+
+from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
-from memroute.model.ties import command_key
+from memroute.model.ties import Tie, command_key, word_key
 from memroute.recall.shortlist import Match
 from memroute.recall.triggers import Accept
 from memroute.store.workspace import Workspace
-from memroute.text import command_patterns
+from memroute.text.command_patterns import matches, programs
 from memroute.text.display import encodable
-from memroute.text.shell import commands
+from memroute.text.force import REQUIRES
+from memroute.text.shell import Command, commands, writes
+from memroute.text.stemming import root
+from memroute.text.wordlists import word_set
+from memroute.text.words import words
+
+_WHY = {
+    "on": "it is on `{}`",
+    "ban": "it bans `{}`",
+    "rival": "it names another tool than `{}`",
+    "caution": "it warns of `{}`",
+    "deed": "it forbids what `{}` can do",
+    "word": "it bans {}",
+    "form": "it has a rule for `{}`",
+}
+_MOST_FROM_PROSE = 4
+_MOST_PATHS = 8
+# What these are given is read, not run.
+_READERS = word_set(
+    """cat cd chmod cp diff du echo file find gh git grep head jq less ls mkdir mv printf rg rm sed
+    stat tail touch tree wc which"""
+)
 
 
 class CommandTrigger(Record):
-    """A shell line that the agent is about to run. It matches what is `on` one of its commands."""
+    """A shell line that the agent is about to run. It matches what is `on` it, or warns of it."""
 
     line: str
 
     def matches(self, workspace: Workspace, accept: Accept) -> list[Match]:
-        run = commands(encodable(self.line))
-        keys = {command_key(name) for each in run for name in command_patterns.programs(each)}
-        found = workspace.index.filed_under(
-            keys, lambda tie: any(command_patterns.matches(tie.name, each) for each in run)
-        )
-        return [
-            Match(item=item, why=f"it is on `{tie.name}`", score=tie.specificity)
-            for item, tie in found
-            if accept(item)
+        run = [command for command in commands(encodable(self.line)) if command.words]
+        keys = {key for command in run for key in _keys(command)}
+        found = [
+            self._match(item, tie)
+            for item, tie in workspace.index.filed_under(
+                keys, lambda tie: any(_is_meant(tie, command) for command in run)
+            )
+            if accept(item) and (_holds_anywhere(item, tie) or _is_in_scope(workspace, item, run))
         ]
+        found += (m for m in _rules_on_writing(workspace, self.line) if accept(m.item))
+        from_prose = sorted((m for m in found if not m.item.on), key=lambda match: -match.worth)
+        return [match for match in found if match.item.on] + from_prose[:_MOST_FROM_PROSE]
+
+    def _match(self, item: StoredEntry, tie: Tie) -> Match:
+        """Score an entry by its tie, and a little by the words that it shares with the line."""
+        name, text = tie.name.strip("* "), item.text.lower()
+        shared = {word for word in words(self.line[:300]) if len(word) > 3 and word in text}
+        return Match(
+            item=item,
+            why=_WHY[tie.origin].format(name),
+            score=tie.specificity / 10 + min(len(shared), 3) / 2,
+            sought=[tie.literal or name.lower()],
+            says_scope=True,
+        )
+
+
+def _rules_on_writing(workspace: Workspace, line: str) -> Iterator[Match]:
+    """Match the hard rules that name a file which the line writes."""
+    for write in writes(line)[:_MOST_PATHS]:
+        path = workspace.project_path(os.path.join(write.folder, write.path))
+        for item, tie in workspace.index.tied_to(path):
+            if item.force >= REQUIRES and tie.origin == "text":
+                why = f"its text names {tie.name}"
+                yield Match(item=item, why=why, score=3, sought=[tie.name.lower()])
+
+
+def _keys(command: Command) -> set[str]:
+    by_program = map(command_key, [*programs(command), "*"])
+    return {*by_program, *map(word_key, _telling_words(command))}
+
+
+def _telling_words(command: Command) -> set[str]:
+    """Give a command's variables, and the roots of the words that say what it runs."""
+    plain = [word for word in command.words if not word.startswith("-")]
+    named = [] if programs(command)[0] in _READERS else words(" ".join(plain[:3]))
+    return {*getattr(command, "variables", ()), *map(root, named)}
+
+
+def _is_meant(tie: Tie, command: Command) -> bool:
+    """Test a tie's pattern, in which a first `*` is any program, and a last one any argument."""
+    if any(matches(advised, command) for advised in tie.unless):
+        return False
+    if tie.origin in ("on", "word"):
+        return matches(tie.name, command) if tie.origin == "on" else tie.key in _keys(command)
+    pattern = tie.name.removesuffix(" *")
+    arguments = [word for word in command.words if not word.startswith("-")]
+    if pattern != tie.name and len(arguments) <= len(pattern.split()):
+        return False
+    if pattern.startswith("* ") and programs(command)[0] not in _READERS - {"git", "gh", "rm"}:
+        pattern = programs(command)[0] + pattern[1:]
+    return matches(pattern, command)
+
+
+def _holds_anywhere(item: StoredEntry, tie: Tie) -> bool:
+    """Tell whether an entry has no scope, or spells out the command so that none is needed."""
+    is_spelt_out = tie.origin in ("ban", "caution") and " " in tie.name.strip("* ")
+    return not (item.files and item.document) or tie.origin == "on" or is_spelt_out
+
+
+def _is_in_scope(workspace: Workspace, item: StoredEntry, run: list[Command]) -> bool:
+    """Tell whether a line runs in one of an entry's `files`, or names a path there."""
+    named = [
+        os.path.join(command.folder, word)
+        for command in run
+        for word in (".", *(word for word in command.words if "/" in word or "." in word))
+    ]
+    return any(
+        tied.id == item.id and tie.origin == "files"
+        for path in named[:_MOST_PATHS]
+        for tied, tie in workspace.index.tied_to(workspace.project_path(path))
+    )

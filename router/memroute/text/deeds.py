@@ -1,0 +1,99 @@
+"""The commands that a rule is about when it names only the deed: "never force-push"."""
+
+import re
+from collections.abc import Iterator
+
+from memroute.text.stemming import root
+from memroute.text.wordlists import word_set
+from memroute.text.words import words
+
+_MAX_CHARACTERS = 4000
+_COMMENTERS = "gh pr comment, gh issue comment"
+_UPDATERS = "cargo update, npm update, pnpm update, yarn upgrade, bundle update, poetry update"
+_PUBLISHERS = "npm publish, pnpm publish, cargo publish, twine upload, gh release create"
+_DEV_SERVERS = "npm run dev, npm start, pnpm dev, yarn dev, rails server, rails s"
+_ADDERS = "npm install *, pnpm add, yarn add, bun add, uv add, poetry add, cargo add, go get"
+_FEW = r"(?:\S+ ){0,3}?"
+_PR = r"(?:prs?|pull requests?)\b"
+# How each deed is worded as a verb, and the commands that do it.
+_DEEDS = {
+    r"force[- ]push|push\w* (?:with )?force": "git push --force, git push --force-with-lease",
+    r"push(?:ing)?\b": "git push",
+    r"commit(?:ting)?\b": "git commit",
+    r"amend": "git commit --amend",
+    r"rebas(?:e|ing)\b": "git rebase",
+    r"stash": "git stash",
+    rf"merging\b[,.]|merg(?:e|ing) {_FEW}(?:{_PR}|branch|main|master)": "git merge, gh pr merge",
+    rf"(?:creat|switch|mak)\w* {_FEW}branch": "git checkout -b, git switch, git branch *",
+    r"(?:creat|add)\w* (?:\S+ ){0,5}?worktree": "git worktree add",
+    rf"(?:creat|push)\w* {_FEW}tags?\b": "git tag *",
+    rf"(?:open|creat|submit|rais)\w* {_FEW}{_PR}": "gh pr create",
+    rf"(?:post\w* {_FEW}comment|comment\w* on {_FEW}(?:{_PR}|issue))": _COMMENTERS,
+    rf"(?:skip|bypass)\w* {_FEW}(?:git|commit|push) hooks?": "* --no-verify",
+    rf"(?:add|install|introduc)\w* {_FEW}(?:dependenc|librar)": _ADDERS,
+    rf"(?:updat|upgrad|bump)\w* {_FEW}(?:dependenc|lockfile)": _UPDATERS,
+    r"publish(?:ing)?\b": _PUBLISHERS,
+    rf"(?:start|run)\w* {_FEW}(?:dev(?:elopment)?|rails|local) server": _DEV_SERVERS,
+}
+# What a deed makes, and so what a rule on its form is about.
+_PRODUCTS = {
+    r"commit (?:messages?|subjects?|titles?|format)|(?:conventional|semantic) commit": "git commit",
+    r"\b(?:pr|pull.request)[ -](?:title|description|bod(?:y|ies)|template)": "gh pr create",
+    r"branch nam": "git checkout -b, git switch -c",
+    r"(?:lockfile|dependency) (?:update|upgrade)": _UPDATERS,
+}
+_SECTIONS = {rf"\b{_PR}": "gh pr create", r"(?<!pre-)\bcommit(?:s|ting)?\b": "git commit"}
+_BAN = r"(?:never|do not|don't|must not|should not|avoid|rather than|instead of|no(?= force))"
+_OCCASION = r"(?:before|prior to|when|only)(?: you| every| each| any| a)?"
+# What a project runs under a name of its own, such as `test:e2e` or `bin/deploy`.
+_JOBS = word_set(
+    """e2e integration migration migrations migrate deploy deployment deployments build builds
+    benchmark benchmarks seed seeds release dev watch coverage"""
+)
+
+
+def banned_deeds(text: str) -> Iterator[str]:
+    """Give the patterns of the commands that do what a text forbids."""
+    ban = rf"\b{_BAN}:? (?:ever |directly |manually )?"
+    yield from _deeds_after(ban, text)
+    yield from _deeds_after(rf"{ban}\w+(?:, \w+)*,? or ", text)  # "never commit or push"
+
+
+def regulated_deeds(text: str) -> Iterator[str]:
+    """Give those of the deeds for which it lays down a condition or a form."""
+    yield from _deeds_after(rf"\b{_OCCASION} ", text)
+    yield from _looked_up(_PRODUCTS, _prose(text))
+
+
+def deeds_of_heading(heading: str) -> Iterator[str]:
+    """Give those of the deeds that a whole section is about."""
+    yield from regulated_deeds(heading)
+    yield from _looked_up(_SECTIONS, _prose(heading))
+
+
+def _looked_up(table: dict[str, str], prose: str) -> Iterator[str]:
+    for wording, patterns in table.items():
+        if re.search(wording, prose):
+            yield from patterns.split(", ")
+
+
+def banned_jobs(text: str) -> Iterator[str]:
+    """Give the roots of the jobs that must not be run, such as "e2e" or "migrat"."""
+    ban = rf"\b{_BAN} (?:(?:run|execute|start)(?:ning|ing)? |(?=deploy|migrate))"
+    for found in re.finditer(rf"{ban}((?:\S+ ?){{1,4}})", " ".join(text.lower().split())):
+        named = re.split(r"`\w\S*[^`] ", found[1])[0]  # not the words of a command
+        yield from (root(word) for word in words(named) if word in _JOBS)
+
+
+def _deeds_after(opening: str, text: str) -> Iterator[str]:
+    prose = _prose(text)
+    for found in re.finditer(opening, prose):
+        for wording, patterns in _DEEDS.items():
+            if re.match(wording, prose[found.end() :]):
+                yield from patterns.split(", ")
+
+
+def _prose(text: str) -> str:
+    """Give a text in lower case on one line, with no emphasis and a mark in place of its code."""
+    outside = " ` ".join(text[:_MAX_CHARACTERS].replace("```", "`").split("`")[::2])
+    return " ".join(outside.lower().replace("*", "").replace("’", "'").split())
