@@ -1,11 +1,12 @@
 """`HostedMemory`: `Memory`, with what only the front ends need. It is no part of the public API."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from memroute.hosts.events import Transcript
 from memroute.memory import Memory
+from memroute.model.results import Recalled
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace
 
@@ -85,6 +86,16 @@ class HostedMemory(Memory):
         from memroute.actions.adopt_hint import newly_noticed
 
         return self._run(newly_noticed)
+
+    def recall_edit(
+        self, path: str, added: str, removed: str, *, exclude: Collection[str], agent: str | None
+    ) -> list[Recalled]:
+        """Find the rules that ban a name which an edit adds to a file."""
+        from memroute.recall.banned_names import EditTrigger
+        from memroute.recall.triggers import recall_for
+
+        trigger = EditTrigger(path=path, added=added, removed=removed)
+        return self._run(recall_for, trigger, exclude, agent)
 
     def backup_is_due(self) -> bool:
         from memroute.transfer.backup import daily

@@ -30,6 +30,7 @@ SKIP_MINUTES = 15  # for which it won't start a server that has failed
 
 _SERVER_PREFIXES = ("mcp__memroute__", "mcp__plugin_memroute_memroute__")
 _FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
+_ADDED_KEYS = ("new_string", "content", "new_source", "command")
 _AGENT_TOOLS = ("Agent", "Task")
 _DEFAULT_AGENT = "general-purpose"
 _LONGEST_ROW = 1 << 20
@@ -65,6 +66,8 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         from memroute.hosts.shell_edits import edited_files
 
         files = edited_files(line, folder)
+    several = tool_input.get("edits")
+    edits = [*map(_as_dict, several)] if isinstance(several, list) else [tool_input]
     agent_type = text("subagent_type", tool_input) or _DEFAULT_AGENT
     task = Task(agent_type=agent_type, prompt=text("prompt", tool_input))
     return Event(
@@ -80,6 +83,8 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         tool_input=tool_input,
         files=files,
         is_edit=bool(files) and tool != "Read",
+        added="\n".join(text(key, edit) for edit in edits for key in _ADDED_KEYS),
+        removed="\n".join(text("old_string", edit) for edit in edits),
         shell_command=line,
         output="\n".join(filter(None, printed)),
         transcript_path=text("transcript_path"),

@@ -39,6 +39,8 @@ class Event(Record):
     tool_input: dict[str, Any]
     files: Sequence[str]  # that the tool read or changed
     is_edit: bool  # it changed them
+    added: str = ""  # the text that an edit puts in, or a shell line that writes
+    removed: str = ""  # and the text that it takes out
     shell_command: str
     output: str  # what a failed tool or a shell command printed
     transcript_path: str

@@ -28,6 +28,7 @@ _WHY = {
 }
 _MOST_FROM_PROSE = 4
 _MOST_PATHS = 8
+_QUESTIONS = word_set("--version --help -h -l --list help list ls view show status info why")
 # What these are given is read, not run.
 _READERS = word_set(
     """cat cd chmod cp diff du echo file find gh git grep head jq less ls mkdir mv printf rg rm sed
@@ -86,15 +87,18 @@ def _telling_words(command: Command) -> set[str]:
     """Give a command's variables, and the roots of the words that say what it runs."""
     plain = [word for word in command.words if not word.startswith("-")]
     named = [] if programs(command)[0] in _READERS else words(" ".join(plain[:3]))
-    return {*getattr(command, "variables", ()), *map(root, named)}
+    return {*command.variables, *map(root, named)}
 
 
 def _is_meant(tie: Tie, command: Command) -> bool:
     """Test a tie's pattern, in which a first `*` is any program, and a last one any argument."""
-    if any(matches(advised, command) for advised in tie.unless):
+    if tie.origin == "on":
+        return matches(tie.name, command)
+    only_asks = _QUESTIONS.intersection(command.words[1:3]).difference(tie.name.split())
+    if only_asks or any(matches(advised, command) for advised in tie.unless):
         return False
-    if tie.origin in ("on", "word"):
-        return matches(tie.name, command) if tie.origin == "on" else tie.key in _keys(command)
+    if tie.origin == "word":
+        return tie.key in _keys(command)
     pattern = tie.name.removesuffix(" *")
     arguments = [word for word in command.words if not word.startswith("-")]
     if pattern != tie.name and len(arguments) <= len(pattern.split()):

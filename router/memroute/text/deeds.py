@@ -80,7 +80,9 @@ def _looked_up(table: dict[str, str], prose: str) -> Iterator[str]:
 def banned_jobs(text: str) -> Iterator[str]:
     """Give the roots of the jobs that must not be run, such as "e2e" or "migrat"."""
     ban = rf"\b{_BAN} (?:(?:run|execute|start)(?:ning|ing)? |(?=deploy|migrate))"
-    for found in re.finditer(rf"{ban}((?:\S+ ?){{1,4}})", " ".join(text.lower().split())):
+    for found in re.finditer(
+        rf"{ban}(?:the |an? |any )?(\S+(?: or)?(?: \S+)?)", " ".join(text.lower().split())
+    ):
         named = re.split(r"`\w\S*[^`] ", found[1])[0]  # not the words of a command
         yield from (root(word) for word in words(named) if word in _JOBS)
 

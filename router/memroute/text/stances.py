@@ -18,7 +18,7 @@ Verb = Literal["run", "use", ""]
 _MAX_CHARACTERS = 4000
 _TOKEN = r"`[^`]+`|[\w@#$-][\w'.:=@+-]*[\w+](?:\(\))?|\w|[,;:()/—–❌🚫⛔✅]|(?<= )--?(?= )"
 _NEGATIONS = word_set("never not don't dont no avoid stop mustn't shouldn't ❌ 🚫 ⛔")
-_DESCRIBING = word_set("is are was were does did has have with will can needs it that which")
+_DESCRIBING = word_set("is are was were does did has have will can it that which")
 _CONTRASTS = (("instead", "of"), ("rather", "than"), ("favor", "of"), ("favour", "of"))
 _RUNS = word_set("run running execute executing invoke invoking")
 _USES = _RUNS | word_set("use using call calling pass passing add import importing introduce write")
@@ -30,7 +30,7 @@ _LINKS = word_set(
 _AND = word_set("or and nor , /")
 _MEANS = word_set("with via using through like as e.g")
 _CLAUSE_ENDS = word_set("; — – - -- but because since unless without so")
-_OCCASIONS = word_set("before after when whenever reserve")
+_OCCASIONS = word_set("after when whenever reserve")
 # Programs that people name with no backticks: those that have subcommands, and the others.
 _SUITES = word_set(
     "npm npx yarn pnpm bun pip pip3 poetry pipenv uv cargo git gh docker kubectl helm terraform"
@@ -152,9 +152,9 @@ class _Reader:
             self.stance, self._in_ban = "banned", True
         elif self._continues_the_ban(word, before):
             self.stance = "banned"
-        elif word in _OCCASIONS or (self.stance == "cautioned" and word in (*_USES, "you")):
+        elif self._names_an_occasion(word, before):
             self.stance, self._in_ban = "cautioned", False
-        elif word in _ADVICE or word in _CLAUSE_ENDS:
+        elif word in _ADVICE or word in _CLAUSE_ENDS or (word == ":" and self.stance == "named"):
             self.stance, self._in_ban = "advised" if word in _ADVICE else "named", False
         elif word not in _LINKS and word not in _AND:
             self.stance = "named"
@@ -162,9 +162,17 @@ class _Reader:
     def _opens_a_ban(self, word: str, before: str) -> bool:
         if word == "over":
             return any(mention.stance == "advised" for mention in self.found)
-        if word in _NEGATIONS:  # but "it has no X" and "is not X" only describe
+        if word == "no":  # "it has no X" and "is not X" only describe
+            return not before.isalpha()
+        if word in _NEGATIONS:
             return before not in _DESCRIBING
         return (before, word) in _CONTRASTS
+
+    def _names_an_occasion(self, word: str, before: str) -> bool:
+        """Tell whether a word belongs to "before you run X", or an opening "after X"."""
+        if self.stance == "cautioned" and word in (*_USES, "you"):
+            return True
+        return word == "before" or (word in _OCCASIONS and not before.isalpha())
 
     def _continues_the_ban(self, word: str, before: str) -> bool:
         """Tell whether a word leads on to what is banned, as in "never skip them with `-n`"."""

@@ -124,7 +124,7 @@ def split_lead(item: StoredEntry) -> tuple[str, str]:
     An entry of a document gets its section's heading even if it could do without, since it may be
     shown far from its neighbours.
     """
-    line, nearest = item.summary or item.text, item.headings[-1].strip("*_: ")
+    line, nearest = item.summary or item.text, item.headings[-1].replace("**", "").strip("_: ")
     if item.lead:
         return item.lead, line.removeprefix(f"{item.lead}: ")
     is_label = len(nearest) <= _LONGEST_LABEL and "|" not in nearest and heading_subjects(nearest)

@@ -14,7 +14,7 @@ _AMBIGUOUS = word_set(
     sort head tail id which wait git go make diff eval exec"""
 )
 # Commands that only look. That a text explains one is no warning.
-_LOOKING = r"(?:git (?:status|diff|log|show|grep|branch)|ls|cat|cd|grep|rg|find|wc)\b"
+_LOOKING = r"(?:git (?:status|diff|log|show|grep|branch|fetch)|ls|cat|cd|grep|rg|find|wc)\b"
 _FILTERS = word_set("tail head grep")
 _PLACEHOLDER = r"""<[^<>]*>|\[[^\]]*\]|\{[^}]*\}|"[^"]*"|'[^']*'|\S*(?:\.\.\.|…)|\$\w+"""
 # A project uses one of each group, so advice to use it rules out the others.
@@ -26,6 +26,7 @@ _RIVALS = (
     ("black", "ruff"),
     ("gofmt", "gofumpt"),
 )
+_SCRIPT = r"^\./.|(?:^|/)(?:bin|scripts?|tools)/[^/]+$|\.(?:sh|ps1)$"
 _NAME = r"((?:as )?[@.]?[A-Za-z_][\w.:-]*\w!?\(?)(?:(?<=\().*)?"
 _WRAPPER = r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|mise) exec(?: --)?) ([a-z][\w-]*)"
 
@@ -38,15 +39,15 @@ def warned_commands(text: str) -> list[str]:
 
 def banned_commands(sentence: list[Mention]) -> Iterator[str]:
     """Give the banned commands as patterns. A flag belongs to the command before it, or to any."""
-    program = ANY_PROGRAM
+    command = ANY_PROGRAM
     for mention in sentence:
         pattern = _pattern(mention)
         if mention.stance != "banned":
-            program = " ".join(re.findall(r"^\S+(?: [a-z]\S*)?", pattern)) or program
-        elif mention.code.startswith("--") or (pattern.startswith("-") and program != ANY_PROGRAM):
-            yield f"{program} {pattern}"
-        elif mention.code in _FILTERS and program != ANY_PROGRAM:  # "`make check` (no tail)"
-            yield program
+            command = pattern if pattern[:1].isalpha() else command
+        elif mention.code.startswith("--") or (pattern.startswith("-") and command != ANY_PROGRAM):
+            yield f"{command.partition(' -')[0]} {pattern}"
+        elif mention.code in _FILTERS and command != ANY_PROGRAM:  # "`make check` (no tail)"
+            yield command
         elif pattern and not pattern.startswith("-"):
             yield pattern
 
@@ -89,6 +90,8 @@ def _pattern(mention: Mention) -> str:
     words = ["sudo"] if code == "sudo" else next(run, [])
     if not words or "(" in code or not re.fullmatch(r"[\w./-]+", words[0]):
         return ""
+    if re.search(r"[./]", words[0]) and not re.search(_SCRIPT, words[0]):
+        return ""  # a path or a name in code
     if len(words) == 1 and words[0] in _AMBIGUOUS and mention.verb != "run":
         return ""
     return " ".join(words)

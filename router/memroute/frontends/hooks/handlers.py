@@ -180,9 +180,10 @@ def _before_own_tool(event: Event) -> Reply:
 
 def after_tool(event: Event, hook: Hook) -> Reply:
     for_task = _catch_up_on_task(event, hook) if event.agent_id else ""
+    banned = _recall_edit(event, hook) if event.is_edit and hook.can_use_index() else ""
     recalled = _recall_files(event, hook) if event.files and hook.can_use_index() else ""
     explained = _recall_failure(event, hook) if _may_have_failed(event) else ""
-    return Reply(context=_joined(for_task, explained, recalled, _nudge(event, hook)))
+    return Reply(context=_joined(for_task, explained, banned, recalled, _nudge(event, hook)))
 
 
 def _may_have_failed(event: Event) -> bool:
@@ -208,6 +209,14 @@ def _recall_failure(event: Event, hook: Hook) -> str:
         has_failed=event.kind == "failure",
     )
     return hook.list_unseen("It may explain this error:", entries, "explained")
+
+
+def _recall_edit(event: Event, hook: Hook) -> str:
+    exclude, agent = hook.session.shown("reminded"), event.agent_type
+    entries = hook.memory.recall_edit(
+        event.files[0], event.added, event.removed, exclude=exclude, agent=agent
+    )
+    return hook.list_unseen("It bans a name that this edit adds:", entries, "reminded")
 
 
 def _catch_up_on_task(event: Event, hook: Hook) -> str:
