@@ -85,7 +85,7 @@ def test_every_command_prints_one_json_value_with_the_documented_keys(project):
     assert set(project.json("search", "api")[0]) == {*ENTRY_KEYS, "score", "via"}
     assert project.json("list") == [project.json("show", entry_id)] == [saved["entry"]]
     assert set(project.json("compile")) >= {"path", "lines", "characters", "included", "omitted"}
-    assert set(project.json("load")) == {"text", "ids"}
+    assert set(project.json("load")) == {"text", "ids", "waiting"}
     assert project.json("edit", entry_id, "Blocked on API keys")["text"] == "Blocked on API keys"
     assert project.json("move", entry_id, "--scope", "private")["scope"] == "private"
     assert project.json("done", "API", "keys")["status"] == "done"

@@ -36,7 +36,7 @@ INCLUDED = "included"  # the format of a file that only an `@path` line leads to
 
 _PERSONAL = r"(?i)\.local\.mdc?$|(?:^|/)agent-memory-local/"
 # What a folder of decision records holds beside them.
-_NO_RECORD = r"(?i)/(?:readme|_?index|toc|(?:[^/]*[-_.])?template)\.md$|/_?templates?/"
+_NO_RECORD = r"(?i)/(?:readme|_?index|toc|(?:adr|[\dx_.-])*template)\.md$|/_?templates?/"
 # These hold other people's projects, or samples, with rule files of their own.
 _FOREIGN_FOLDERS = {
     *("node_modules", "bower_components", "site-packages", "vendor", "vendored", "_vendor"),

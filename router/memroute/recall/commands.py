@@ -21,6 +21,7 @@ _WHY = {
     "on": "it is on `{}`",
     "ban": "it bans `{}`",
     "rival": "it names another tool than `{}`",
+    "variant": "it asks for more than `{}`",
     "caution": "it warns of `{}`",
     "deed": "it forbids what `{}` can do",
     "word": "it bans {}",
@@ -105,7 +106,9 @@ def _is_meant(tie: Tie, command: Command) -> bool:
         return False
     if pattern.startswith("* ") and programs(command)[0] not in _READERS - {"git", "gh", "rm"}:
         pattern = programs(command)[0] + pattern[1:]
-    return matches(pattern, command)
+    # A ban of `rails db` is one of `rails db:drop` too.
+    families = [word.partition(":")[0] for word in command.words] if tie.origin == "ban" else []
+    return matches(pattern, command) or matches(pattern, command.replace(words=families))
 
 
 def _holds_anywhere(item: StoredEntry, tie: Tie) -> bool:

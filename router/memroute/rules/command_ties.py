@@ -16,6 +16,7 @@ _SPECIFICITY = {
     "on": 100,
     "ban": 60,  # never `git stash`
     "rival": 55,  # use pnpm
+    "variant": 45,  # always run `go test -race`
     "caution": 45,  # `make reset` drops the database
     "deed": 30,  # never force-push
     "word": 30,  # never run the migrations
@@ -55,10 +56,11 @@ def _warned_of(sentence: Sentence, item: StoredEntry) -> dict[str, Iterable[str]
     return {
         "ban": warnings.banned_commands(sentence.mentions),
         "rival": warnings.replaced_commands(sentence.mentions, item.text.lower()),
+        "variant": warnings.lesser_variants(sentence),
         "caution": warnings.commands_with("cautioned", sentence.mentions),
         "deed": deeds.banned_deeds(prose),
         "word": deeds.banned_jobs(prose),
-        "form": deeds.regulated_deeds(prose) if item.force >= ADVISES else (),
+        "form": deeds.regulated_deeds(prose),
         "name": warnings.banned_names(sentence.mentions),
     }
 

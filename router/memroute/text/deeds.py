@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memroute.text.force import ADVISES, force_of
 from memroute.text.stemming import root
 from memroute.text.wordlists import word_set
 from memroute.text.words import words
@@ -12,7 +13,10 @@ _COMMENTERS = "gh pr comment, gh issue comment"
 _UPDATERS = "cargo update, npm update, pnpm update, yarn upgrade, bundle update, poetry update"
 _PUBLISHERS = "npm publish, pnpm publish, cargo publish, twine upload, gh release create"
 _DEV_SERVERS = "npm run dev, npm start, pnpm dev, yarn dev, rails server, rails s"
-_ADDERS = "npm install *, pnpm add, yarn add, bun add, uv add, poetry add, cargo add, go get"
+_ADDERS = (
+    "npm install *, pnpm add, yarn add, bun add, uv add, poetry add, cargo add, go get, "
+    "bundle add, composer require, dotnet add"
+)
 _FEW = r"(?:\S+ ){0,3}?"
 _PR = r"(?:prs?|pull requests?)\b"
 # How each deed is worded as a verb, and the commands that do it.
@@ -54,7 +58,7 @@ _JOBS = word_set(
 
 def banned_deeds(text: str) -> Iterator[str]:
     """Give the patterns of the commands that do what a text forbids."""
-    ban = rf"\b{_BAN}:? (?:ever |directly |manually )?"
+    ban = rf"\b{_BAN}:? (?:ever |\w+ly )?"
     yield from _deeds_after(ban, text)
     yield from _deeds_after(rf"{ban}\w+(?:, \w+)*,? or ", text)  # "never commit or push"
 
@@ -62,13 +66,14 @@ def banned_deeds(text: str) -> Iterator[str]:
 def regulated_deeds(text: str) -> Iterator[str]:
     """Give those of the deeds for which it lays down a condition or a form."""
     yield from _deeds_after(rf"\b{_OCCASION} ", text)
-    yield from _looked_up(_PRODUCTS, _prose(text))
+    if force_of(text) >= ADVISES:
+        yield from _looked_up(_PRODUCTS, _prose(text))
 
 
 def deeds_of_heading(heading: str) -> Iterator[str]:
     """Give those of the deeds that a whole section is about."""
-    yield from regulated_deeds(heading)
-    yield from _looked_up(_SECTIONS, _prose(heading))
+    yield from _deeds_after(rf"\b{_OCCASION} ", heading)
+    yield from _looked_up(_PRODUCTS | _SECTIONS, _prose(heading))
 
 
 def _looked_up(table: dict[str, str], prose: str) -> Iterator[str]:
@@ -79,7 +84,7 @@ def _looked_up(table: dict[str, str], prose: str) -> Iterator[str]:
 
 def banned_jobs(text: str) -> Iterator[str]:
     """Give the roots of the jobs that must not be run, such as "e2e" or "migrat"."""
-    ban = rf"\b{_BAN} (?:(?:run|execute|start)(?:ning|ing)? |(?=deploy|migrate))"
+    ban = rf"\b{_BAN} (?:ever |\w+ly )?(?:(?:run|execute|start)(?:ning|ing)? |(?=deploy|migrate))"
     for found in re.finditer(
         rf"{ban}(?:the |an? |any )?(\S+(?: or)?(?: \S+)?)", " ".join(text.lower().split())
     ):

@@ -24,9 +24,7 @@ _RUNS = word_set("run running execute executing invoke invoking")
 _USES = _RUNS | word_set("use using call calling pass passing add import importing introduce write")
 _ADVICE = word_set("use uses using prefer favor favour always run only instead via with manager ✅")
 # These may stand between a negation and what it bans.
-_LINKS = word_set(
-    "a an the any ever just try to raw bare plain direct directly manually global native : do"
-)
+_LINKS = word_set("a an the any ever just try to raw bare plain direct global native : do")
 _AND = word_set("or and nor , /")
 _MEANS = word_set("with via using through like as e.g")
 _CLAUSE_ENDS = word_set("; — – - -- but because since unless without so")
@@ -36,7 +34,7 @@ _SUITES = word_set(
     "npm npx yarn pnpm bun pip pip3 poetry pipenv uv cargo git gh docker kubectl helm terraform"
 )
 _PROGRAMS = _SUITES | word_set(
-    """chmod chown sudo rm curl wget sed tail grep psql docker-compose conda pytest jest vitest
+    """chmod chown sudo rm curl wget sed tail grep psql docker-compose conda pytest jest vitest rspec
     prettier biome oxfmt dprint eslint tsc ruff gofmt gofumpt"""
 )
 _AFTER_A_COMMAND = (QUERY_STOP_WORDS - {"add", "run", "update", "test"}) | word_set(
@@ -119,7 +117,8 @@ def _in_sentence(sentence: str, following: str, is_banned: bool) -> list[Mention
     while at < len(tokens):
         is_object = reader.stance == "banned" and at > 0 and words[at - 1] in _USES
         if length := _code_length(tokens[at:], is_object):
-            code = " ".join(tokens[at : at + length]).strip("`")
+            named = words if words[at] in _PROGRAMS else tokens
+            code = " ".join(named[at : at + length]).strip("`")
             at += length
             reader.take_code(code, [*words[at:], following.lower()])
         else:
@@ -144,6 +143,8 @@ class _Reader:
             self.stance, self._verb = "named", ""
 
     def take_word(self, word: str, before: str) -> None:
+        if word.endswith("ly") and word != "only":  # "do not ever casually run"
+            return
         if word in _USES or word in ("avoid", "no"):
             self._verb = "run" if word in _RUNS else "use"
         elif word not in _LINKS and word not in _AND:

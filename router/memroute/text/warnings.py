@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memroute.text.shell import commands
-from memroute.text.stances import Mention, read_sentences
+from memroute.text.stances import Mention, Sentence, read_sentences
 from memroute.text.wordlists import word_set
 
 ANY_PROGRAM = "*"
@@ -15,6 +15,7 @@ _AMBIGUOUS = word_set(
 )
 # Commands that only look. That a text explains one is no warning.
 _LOOKING = r"(?:git (?:status|diff|log|show|grep|branch|fetch)|ls|cat|cd|grep|rg|find|wc)\b"
+_GIT_VERBS = word_set("reset push clean checkout commit rebase stash")
 _FILTERS = word_set("tail head grep")
 _PLACEHOLDER = r"""<[^<>]*>|\[[^\]]*\]|\{[^}]*\}|"[^"]*"|'[^']*'|\S*(?:\.\.\.|…)|\$\w+"""
 # A project uses one of each group, so advice to use it rules out the others.
@@ -73,6 +74,14 @@ def replaced_commands(sentence: list[Mention], whole_text: str) -> Iterator[str]
             yield from ("python", "python3") if wrapped[1] == "python" else [wrapped[1]]
 
 
+def lesser_variants(sentence: Sentence) -> Iterator[str]:
+    """Give `go test` for "always run `go test -race`", and `make build` for `make build:check`."""
+    if re.search(r"(?i)\b(?:always|must)\b", sentence.text):
+        for pattern in commands_with("advised", sentence.mentions):
+            if (lesser := re.split(" -|:", pattern)[0]) != pattern:
+                yield lesser
+
+
 def banned_names(sentence: list[Mention]) -> Iterator[str]:
     """Give the banned names as they would stand in code: `console.log`, `unwrap(`, `@ts-ignore`."""
     for mention in sentence:
@@ -94,4 +103,5 @@ def _pattern(mention: Mention) -> str:
         return ""  # a path or a name in code
     if len(words) == 1 and words[0] in _AMBIGUOUS and mention.verb != "run":
         return ""
-    return " ".join(words)
+    lacks_git = words[0] in _GIT_VERBS and " -" in code  # "`reset --hard`"
+    return " ".join(["git"] * lacks_git + words)
