@@ -87,7 +87,7 @@ def _keys(command: Command) -> set[str]:
 def _telling_words(command: Command) -> set[str]:
     """Give a command's variables, and the roots of the words that say what it runs."""
     plain = [word for word in command.words if not word.startswith("-")]
-    named = [] if programs(command)[0] in _READERS else words(" ".join(plain[:3]))
+    named = [] if _READERS.intersection(programs(command)) else words(" ".join(plain[:3]))
     return {*command.variables, *map(root, named)}
 
 
@@ -104,8 +104,8 @@ def _is_meant(tie: Tie, command: Command) -> bool:
     arguments = [word for word in command.words if not word.startswith("-")]
     if pattern != tie.name and len(arguments) <= len(pattern.split()):
         return False
-    if pattern.startswith("* ") and programs(command)[0] not in _READERS - {"git", "gh", "rm"}:
-        pattern = programs(command)[0] + pattern[1:]
+    if pattern.startswith("* ") and not _READERS.intersection(programs(command)) - {"git", "gh"}:
+        pattern = command.words[0] + pattern[1:]
     # A ban of `rails db` is one of `rails db:drop` too.
     families = [word.partition(":")[0] for word in command.words] if tie.origin == "ban" else []
     return matches(pattern, command) or matches(pattern, command.replace(words=families))

@@ -71,7 +71,8 @@ def _tie(name: str, origin: str) -> Tie:
     if origin == "word" or re.fullmatch(r"[A-Z_]+", name):  # or a variable, such as RUST_LOG
         return Tie(name=name, origin="word", key=word_key(name), specificity=_SPECIFICITY[origin])
     specificity = _SPECIFICITY[origin] + _PER_WORD * min(name.count(" "), 3)
-    return Tie(name=name, origin=origin, key=command_key(program_of(name)), specificity=specificity)
+    program = warnings.ANY_PROGRAM if name.startswith(warnings.ANY_PROGRAM) else program_of(name)
+    return Tie(name=name, origin=origin, key=command_key(program), specificity=specificity)
 
 
 def _exceptions(warned: str, advised: list[str]) -> list[str]:

@@ -34,8 +34,8 @@ _SUITES = word_set(
     "npm npx yarn pnpm bun pip pip3 poetry pipenv uv cargo git gh docker kubectl helm terraform"
 )
 _PROGRAMS = _SUITES | word_set(
-    """chmod chown sudo rm curl wget sed tail grep psql docker-compose conda pytest jest vitest rspec
-    prettier biome oxfmt dprint eslint tsc ruff gofmt gofumpt"""
+    """chmod chown sudo rm curl wget sed tail grep psql docker-compose conda pytest jest vitest
+    rspec prettier biome oxfmt dprint eslint tsc ruff gofmt gofumpt"""
 )
 _AFTER_A_COMMAND = (QUERY_STOP_WORDS - {"add", "run", "update", "test"}) | word_set(
     "here anymore directly locally instead command commands anywhere never because workspaces"
