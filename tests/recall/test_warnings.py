@@ -32,6 +32,8 @@ RULES = [
     ("Do not casually run `rails db`", "bin/rails db:drop", "bin/rails routes"),
     ("Avoid destructive commands such as `reset --hard`", "git reset --hard", "git reset"),
     ("We write Minitest (NEVER RSpec)", "bundle exec rspec", "bundle exec rake"),
+    ("Never close a contributor's PR silently", "gh pr close 7", "tickets close 7"),
+    ("`make old` and `make older` are deprecated", "make old", "make new"),
     ("Never force-push", "git push --force", "git push"),
     ("Do not commit or push unless asked", "git push", "git log"),
     ("Commit messages must start with a verb", "git commit -m Fixed", "git add ."),

@@ -1,6 +1,7 @@
 """Recall at a shell command."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from memroute.model.entry import StoredEntry
@@ -25,10 +26,12 @@ _WHY = {
     "caution": "it warns of `{}`",
     "deed": "it forbids what `{}` can do",
     "word": "it bans {}",
+    "verb": "it has a rule on that deed",
     "form": "it has a rule for `{}`",
 }
 _MOST_FROM_PROSE = 4
 _MOST_PATHS = 8
+_ON_EDITING = r"(?i)(?:never|not|n.t)\W+(?:\w+\W+)?(?:edit|modify|touch|write|change|delete)\b"
 _QUESTIONS = word_set("--version --help -h -l --list help list ls view show status info why")
 # What these are given is read, not run.
 _READERS = word_set(
@@ -50,9 +53,10 @@ class CommandTrigger(Record):
             for item, tie in workspace.index.filed_under(
                 keys, lambda tie: any(_is_meant(tie, command) for command in run)
             )
+            if tie.origin != "verb" or any(_names_its_tool(item, tie, each) for each in run)
             if accept(item) and (_holds_anywhere(item, tie) or _is_in_scope(workspace, item, run))
         ]
-        found += (m for m in _rules_on_writing(workspace, self.line) if accept(m.item))
+        found += _rules_on_writing(workspace, self.line, accept)
         from_prose = sorted((m for m in found if not m.item.on), key=lambda match: -match.worth)
         return [match for match in found if match.item.on] + from_prose[:_MOST_FROM_PROSE]
 
@@ -69,14 +73,15 @@ class CommandTrigger(Record):
         )
 
 
-def _rules_on_writing(workspace: Workspace, line: str) -> Iterator[Match]:
-    """Match the hard rules that name a file which the line writes."""
+def _rules_on_writing(workspace: Workspace, line: str, accept: Accept) -> Iterator[Match]:
+    """Match the hard rules against editing a file that the line writes."""
     for write in writes(line)[:_MOST_PATHS]:
-        path = workspace.project_path(os.path.join(write.folder, write.path))
-        for item, tie in workspace.index.tied_to(path):
-            if item.force >= REQUIRES and tie.origin == "text":
-                why = f"its text names {tie.name}"
-                yield Match(item=item, why=why, score=3, sought=[tie.name.lower()])
+        from memroute.recall.paths import FileTrigger
+
+        trigger = FileTrigger(path=os.path.join(write.folder, write.path))
+        for match in trigger.matches(workspace, accept):
+            if match.item.force >= REQUIRES and re.search(_ON_EDITING, match.item.text):
+                yield match
 
 
 def _keys(command: Command) -> set[str]:
@@ -86,9 +91,18 @@ def _keys(command: Command) -> set[str]:
 
 def _telling_words(command: Command) -> set[str]:
     """Give a command's variables, and the roots of the words that say what it runs."""
-    plain = [word for word in command.words if not word.startswith("-")]
-    named = [] if _READERS.intersection(programs(command)) else words(" ".join(plain[:3]))
-    return {*command.variables, *map(root, named)}
+    plain = [word for word in command.words if not word.startswith("-")][:3]
+    if _READERS.intersection(programs(command)):
+        plain = {"git": plain[:2], "gh": plain}.get(plain[0], []) if plain else []
+    return {*command.variables, *map(root, words(" ".join(plain)))}
+
+
+def _names_its_tool(item: StoredEntry, tie: Tie, command: Command) -> bool:
+    """Tell whether a command has the tie's verb, and another word that the entry has too."""
+    own = _telling_words(command)
+    said = set(words(f"{item.headings[-1]} {item.text[:1000]}"))
+    is_its_verb = tie.name in own and tie.name not in programs(command)
+    return is_its_verb and any(root(word) in own - {tie.name, "run"} for word in said)
 
 
 def _is_meant(tie: Tie, command: Command) -> bool:
@@ -98,7 +112,7 @@ def _is_meant(tie: Tie, command: Command) -> bool:
     only_asks = _QUESTIONS.intersection(command.words[1:3]).difference(tie.name.split())
     if only_asks or any(matches(advised, command) for advised in tie.unless):
         return False
-    if tie.origin == "word":
+    if tie.origin in ("word", "verb"):
         return tie.key in _keys(command)
     pattern = tie.name.removesuffix(" *")
     arguments = [word for word in command.words if not word.startswith("-")]
@@ -113,7 +127,7 @@ def _is_meant(tie: Tie, command: Command) -> bool:
 
 def _holds_anywhere(item: StoredEntry, tie: Tie) -> bool:
     """Tell whether an entry has no scope, or spells out the command so that none is needed."""
-    is_spelt_out = tie.origin in ("ban", "caution") and " " in tie.name.strip("* ")
+    is_spelt_out = tie.origin == "verb" or (" " in tie.name.strip("* ") and tie.origin != "form")
     return not (item.files and item.document) or tie.origin == "on" or is_spelt_out
 
 

@@ -20,6 +20,7 @@ _SPECIFICITY = {
     "caution": 45,  # `make reset` drops the database
     "deed": 30,  # never force-push
     "word": 30,  # never run the migrations
+    "verb": 25,  # never close a PR
     "form": 20,  # commit messages start with a verb
 }
 _PER_WORD = 5
@@ -60,6 +61,7 @@ def _warned_of(sentence: Sentence, item: StoredEntry) -> dict[str, Iterable[str]
         "caution": warnings.commands_with("cautioned", sentence.mentions),
         "deed": deeds.banned_deeds(prose),
         "word": deeds.banned_jobs(prose),
+        "verb": deeds.ruled_verbs(prose),
         "form": deeds.regulated_deeds(prose),
         "name": warnings.banned_names(sentence.mentions),
     }
@@ -68,8 +70,9 @@ def _warned_of(sentence: Sentence, item: StoredEntry) -> dict[str, Iterable[str]
 def _tie(name: str, origin: str) -> Tie:
     if origin == "name":
         return Tie(name=name, origin=origin, key=name_key(name), specificity=_SPECIFICITY["ban"])
-    if origin == "word" or re.fullmatch(r"[A-Z_]+", name):  # or a variable, such as RUST_LOG
-        return Tie(name=name, origin="word", key=word_key(name), specificity=_SPECIFICITY[origin])
+    origin = "word" if re.fullmatch(r"[A-Z_]+", name) else origin  # a variable, such as RUST_LOG
+    if origin in ("word", "verb"):
+        return Tie(name=name, origin=origin, key=word_key(name), specificity=_SPECIFICITY[origin])
     specificity = _SPECIFICITY[origin] + _PER_WORD * min(name.count(" "), 3)
     program = warnings.ANY_PROGRAM if name.startswith(warnings.ANY_PROGRAM) else program_of(name)
     return Tie(name=name, origin=origin, key=command_key(program), specificity=specificity)

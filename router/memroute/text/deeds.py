@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memroute.text.force import ADVISES, force_of
 from memroute.text.stemming import root
-from memroute.text.wordlists import word_set
+from memroute.text.wordlists import QUERY_STOP_WORDS, word_set
 from memroute.text.words import words
 
 _MAX_CHARACTERS = 4000
@@ -49,6 +49,9 @@ _PRODUCTS = {
 _SECTIONS = {rf"\b{_PR}": "gh pr create", r"(?<!pre-)\bcommit(?:s|ting)?\b": "git commit"}
 _BAN = r"(?:never|do not|don't|must not|should not|avoid|rather than|instead of|no(?= force))"
 _OCCASION = r"(?:before|prior to|when|only)(?: you| every| each| any| a)?"
+_EVERYDAY_VERBS = frozenset(
+    map(root, word_set("add build change check edit fix format install lint make run set test use"))
+)
 # What a project runs under a name of its own, such as `test:e2e` or `bin/deploy`.
 _JOBS = word_set(
     """e2e integration migration migrations migrate deploy deployment deployments build builds
@@ -90,6 +93,14 @@ def banned_jobs(text: str) -> Iterator[str]:
     ):
         named = re.split(r"`\w\S*[^`] ", found[1])[0]  # not the words of a command
         yield from (root(word) for word in words(named) if word in _JOBS)
+
+
+def ruled_verbs(text: str) -> Iterator[str]:
+    """Give the roots of other verbs that a text forbids or regulates: "never close a PR"."""
+    opening = rf"\b(?:{_BAN} (?:ever |\w+ly )?(?:use )?|{_OCCASION} (?=\w+ing))"
+    for found in re.finditer(rf"{opening}(\w+(?:(?:/|,? or )\w+)*)", _prose(text)):
+        roots = (root(word) for word in words(found[1]) if word not in QUERY_STOP_WORDS)
+        yield from (verb for verb in roots if verb not in _EVERYDAY_VERBS)
 
 
 def _deeds_after(opening: str, text: str) -> Iterator[str]:

@@ -209,9 +209,9 @@ def _code_length(tokens: list[str], is_object: bool) -> int:
 
 def _with_what_follows(stance: Stance, rest: str) -> Stance:
     """Let the rest of a sentence, up to the next piece of code, turn a mention into a warning."""
-    rest = re.split(rf"(?:\b(?:not|never) (?:\w+ )?)?(?:`|\b(?:{'|'.join(_SUITES)})\b)", rest)[0]
-    if stance == "named" and re.match(_BAN_AFTER, rest):
+    if stance == "named" and re.match(rf"(?:(?:, |and |or )+`[^`]+` )*(?:{_BAN_AFTER})", rest):
         return "banned"
+    rest = re.split(rf"(?:\b(?:not|never) (?:\w+ )?)?(?:`|\b(?:{'|'.join(_SUITES)})\b)", rest)[0]
     if stance == "advised":  # "use X, never Y" is no caution about X
         rest = re.split(r"[,;—–]| - ", rest)[0]
     return "cautioned" if stance != "banned" and re.search(_CAUTION_AFTER, rest) else stance
