@@ -104,3 +104,12 @@ def test_a_note_with_code_is_not_shown_twice(project):
     (entry,) = project.memory.recall_file("src/tax.py")
 
     assert entry.summary.count("round_even") == 1
+
+
+def test_a_scoped_rule_names_its_scope_at_a_prompt(project):
+    project.put({"web/AGENTS.md": "## Releasing\n\n- No changelog is kept here\n"})
+    project.memory.adopt()
+
+    (entry,) = project.memory.recall("Get the next release out")
+
+    assert entry.summary == "In web > Releasing: No changelog is kept here"

@@ -69,7 +69,6 @@ class CommandTrigger(Record):
             why=_WHY[tie.origin].format(name),
             score=tie.specificity / 10 + min(len(shared), 3) / 2,
             sought=[tie.literal or name.lower()],
-            says_scope=True,
         )
 
 

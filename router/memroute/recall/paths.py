@@ -72,6 +72,7 @@ def _by_tie(found: Overlap, tie: Tie, path: str, subjects: dict[str, str]) -> Ma
         why=_WHY[tie.origin].format(tie.name),
         score=score + found.score,
         sought=[path.rpartition("/")[2].lower(), tie.name.lower(), *found.in_text],
+        is_at_its_file=True,
     )
 
 

@@ -27,7 +27,7 @@ class Match(Record):
     why: str
     score: float  # how strong the evidence is: about 3 for a section, 6 for a file by its name
     sought: Collection[str] = ()  # the words whose sentences to show, if the entry is long
-    says_scope: bool = False  # it is shown away from its files, so it must name them
+    is_at_its_file: bool = False  # if not, a rule for some files only must name them
 
     @property
     def worth(self) -> float:
@@ -74,7 +74,7 @@ def _shown_as(match: Match) -> tuple[str, str]:
     if is_long_note and (found := best_paragraph(item.text, match.sought, unless_in=line)):
         # A note's summary is its title or description, and what matters stands further down.
         lead, line = clip(mask(item.summary), 80), found
-    if match.says_scope and item.files and item.document:
+    if item.files and item.document and not match.is_at_its_file:
         lead = " > ".join(filter(None, [f"In {mask(', '.join(item.files[:3]))}", lead]))
     return lead, passage(mask(line), _PASSAGE_CHARACTERS, match.sought)
 
