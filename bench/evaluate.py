@@ -5,7 +5,8 @@ Usage, with memroute installed or PYTHONPATH=router:
     python bench/evaluate.py FOLDER [--semantic] [--locomo locomo10.json]
 
 The folder may hold routing.jsonl, recall-memories.jsonl with recall-queries.jsonl, pairs.jsonl
-(`old`, `new`, `relation`) and closing.jsonl (`open`, `text`, `closes`). What is missing is skipped.
+(`old`, `new`, `relation`), closing.jsonl (`open`, `text`, `closes`) and failures.jsonl (`output`,
+and the `lesson` that explains it or null). What is missing is skipped.
 """
 
 from __future__ import annotations
@@ -59,6 +60,27 @@ def closing(rows: list[dict[str, Any]]) -> Iterator[str]:
     yield from misses
 
 
+def failures(rows: list[dict[str, Any]]) -> Iterator[str]:
+    """Save every lesson as plain text, with no `on_error` or category, and show each output."""
+    lessons = [row["lesson"] for row in rows if row["lesson"]]
+    misses, answered, silent = [], 0, 0
+    with search.scratch() as store:
+        for lesson in lessons:
+            store.memory.remember(lesson)
+        for row in rows:
+            found = {entry.text: entry.why for entry in store.memory.recall_error(row["output"])}
+            answered += list(found) == [row["lesson"]]
+            silent += not (found or row["lesson"])
+            if row["lesson"] and not found.pop(row["lesson"], None):
+                misses.append(f"  missed: {row['lesson']}")
+            misses += [f"  wrong, as {why}: {text}" for text, why in found.items()]
+    yield (
+        f"failures: {_share(answered, len(lessons))} got their lesson alone, and "
+        f"{_share(silent, len(rows) - len(lessons))} of those with none got silence"
+    )
+    yield from misses
+
+
 def _share(part: int, whole: int) -> str:
     return f"{part / max(1, whole):.2f} ({part}/{whole})"
 
@@ -68,7 +90,7 @@ def report(folder: Path, semantic: bool, locomo: Path | None) -> Iterator[str]:
         yield "routing: " + routing.report(routing.evaluate(routing.read_rows(path)))
     if (folder / "recall-queries.jsonl").exists():
         yield from search.report(search.evaluate(folder, locomo, semantic=semantic), misses=True)
-    for name, score in (("pairs", pairs), ("closing", closing)):
+    for name, score in (("pairs", pairs), ("closing", closing), ("failures", failures)):
         if (path := folder / f"{name}.jsonl").exists():
             yield from score(read_jsonl(path))
 

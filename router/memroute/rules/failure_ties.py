@@ -4,7 +4,7 @@ import re
 
 from memroute.model.entry import StoredEntry
 from memroute.model.ties import BY_CLUE, BY_ON_ERROR, ENOUGH, Tie
-from memroute.text.clues import anchor, clues
+from memroute.text.clues import anchor, clues, names_error
 from memroute.text.output import plain_words, without_colours
 
 _TROUBLE_HEADING = re.compile(
@@ -14,6 +14,11 @@ _TROUBLE_HEADING = re.compile(
 _TELLS_OF_FAILURE = re.compile(
     r"(?i)\b(?:(?:if|when) you (?:see|get|hit|encounter)|(?:fail|crash|die)(?:s|d|e[sd])? with)\b"
 )
+# What was saved on purpose needs less: the router may have filed a lesson anywhere.
+_TELLS_OF_TROUBLE = re.compile(
+    r"\b(?:fails?|crash(?:es)?|dies?|hangs?|complains?|refuses|says|runs? out of|means)\b"
+)
+_RULE_FOR_ERRORS = re.compile(r"(?i)\b(?:raise|throw|return|catch|wrap|extend|subclass)\b")
 
 
 def failure_ties(item: StoredEntry) -> list[Tie]:
@@ -27,11 +32,18 @@ def failure_ties(item: StoredEntry) -> list[Tie]:
 
 
 def _is_lesson(item: StoredEntry) -> bool:
-    if item.work or item.handoff:
+    if item.handoff:
         return False
     if item.outcome or item.category == "lesson":
         return True
-    return bool(_TROUBLE_HEADING.search(item.heading) or _TELLS_OF_FAILURE.search(item.text))
+    text = item.text
+    if _TROUBLE_HEADING.search(item.heading) or _TELLS_OF_FAILURE.search(text):
+        return True
+    if item.document:
+        return False
+    return bool(_TELLS_OF_TROUBLE.search(text)) or (
+        names_error(text) and not _RULE_FOR_ERRORS.search(text)
+    )
 
 
 def _ties(origin: str, worths: dict[str, int]) -> list[Tie]:

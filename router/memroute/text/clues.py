@@ -13,7 +13,7 @@ from memroute.text.wordlists import STOP_WORDS, word_set
 from memroute.text.words import CACHE_SIZE
 
 # What a clue is worth that is not `ENOUGH` by itself.
-_COMMON_ERROR, _NAME, _RARE_WORD = 65, 50, 35
+_COMMON_ERROR, _NAME, _RARE_WORD = 65, 65, 35
 _LONGEST_TEXT = 20_000
 _OPENING = 300  # characters in which plain words count: any long text has a few of an output's
 
@@ -58,7 +58,7 @@ _LEADS_TO_MESSAGE = re.compile(
 )
 _QUOTED = re.compile(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""")
 _PLACEHOLDER = re.compile(r"<[^>]*>|\{[^}]*\}|\.\.\.|…|\*|\b(?:[XYN]|[xX]{3})\b")
-_TOKEN = re.compile(r"[\w@][\w./@-]*\w")
+_TOKEN = re.compile(r"[\w@][\w./@-]*\w(?:['’]t\b)?")
 _FILE_NAME = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|h|cpp|swift|vue|md)$")
 _COMPOUND = re.compile(r"[^\W\d][_./]\w|[a-z][A-Z]")
 # What narrows an error that it follows in one clause: a port, a path, a name in quotes.
@@ -76,6 +76,11 @@ def clues(text: str) -> dict[str, int]:
     return found
 
 
+def names_error(text: str) -> bool:
+    """Tell whether a text has an error code or the name of an exception."""
+    return any(_codes(text[:_LONGEST_TEXT]))
+
+
 def anchor(words: list[str]) -> str:
     """Pick the word of a phrase that the fewest outputs are likely to have."""
     return max(words, key=lambda word: (word not in _STOCK_WORDS, rarity_of(word), len(word)))
@@ -88,7 +93,7 @@ def _codes(text: str) -> Iterator[tuple[str, int]]:
         if _NO_CODE.match(code) or (is_word and code not in _SYSTEM_CODES):
             continue
         if code in _GENERIC_ERRORS:
-            yield code, _COMMON_ERROR if code.isupper() else _NAME
+            yield code, _COMMON_ERROR if code.isupper() else _RARE_WORD
         else:
             yield code, _COMMON_ERROR if _NARROWED.match(text, found.end()) else ENOUGH
 
@@ -114,7 +119,7 @@ def _plain(text: str) -> Iterator[tuple[str, int]]:
 @lru_cache(maxsize=CACHE_SIZE)
 def _worth(token: str) -> int:
     words = [word for word in plain_words(token) if word not in _STOCK_WORDS]
-    if not words or _FILE_NAME.search(token):
+    if not words or token.endswith(("'t", "’t")) or _FILE_NAME.search(token):
         return 0
     if token.isdigit():
         return _RARE_WORD if len(token) > 2 else 0
