@@ -14,7 +14,14 @@ from .figures import FailedError, Figures, require
 from .install import Build
 from .sandbox import Run, Sandbox, last_words, settle
 
-UNCHANGED = ("session start", "pointed prompt", "ordinary prompt", "tied file", "untied file")
+UNCHANGED = (
+    "session start",
+    "pointed prompt",
+    "ordinary prompt",
+    "tied file",
+    "untied file",
+    "failure",
+)
 _SESSIONS = 41
 _EDITS = 15
 _CHANGES = 9
@@ -37,6 +44,7 @@ class Hooks:
         self.pointed = corpus.pointed_prompts(asked, _SESSIONS)
         self.ordinary = corpus.ordinary_prompts(_SESSIONS)
         self.tied = [fact.file for fact in asked if fact.file]
+        self.lessons = [fact for fact in asked if fact.category == "lesson"]
         self.answers: Counter[str] = Counter()
         self.sessions = count()
         self.session = ""
@@ -50,6 +58,7 @@ class Hooks:
                 self._record("ordinary prompt", self._prompt(self.ordinary[n]))
                 self._record("tied file", self._read(self.tied[n % len(self.tied)]))
                 self._record("untied file", self._read(store.UNTIED_FILE))
+                self._record("failure", self._fail(self.lessons[n % len(self.lessons)]))
             self._require_answers("pointed prompt")
             self._require_answers("tied file")
 
@@ -109,6 +118,14 @@ class Hooks:
         response = {"type": "text", "file": {"filePath": path, "content": "value = 1\n" * 400}}
         tool = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_response": response}
         return self._fire("PostToolUse", **tool)
+
+    def _fail(self, lesson: Fact) -> Run:
+        """A test run of 60 lines, whose error has a lesson's names."""
+        passed = "".join(f"  ✓ {prompt} (12 ms)\n" for prompt in self.ordinary)
+        frames = "".join(f"    at run (src/steps/step{n}.ts:{n}:7)\n" for n in range(18))
+        error = f"Exit code 1\n{passed}Error: {lesson.code} failed for {lesson.subject}\n{frames}"
+        tool = {"tool_name": "Bash", "tool_input": {"command": "npm test"}, "error": error}
+        return self._fire("PostToolUseFailure", **tool)
 
     def _fire(self, event: str, **fields: object) -> Run:
         hook = self.wiring[event][0]["hooks"][0]

@@ -20,6 +20,7 @@ _HOOKS = {
     "ordinary prompt": "prompt hook, everyday prompts",
     "tied file": "file hook, a file with memories",
     "untied file": "file hook, a file without",
+    "failure": "failure hook, 60 lines of output",
 }
 
 

@@ -76,6 +76,8 @@ def test_what_has_ended_is_excluded_or_is_another_agents_does_not_come(project):
         ("TS2307 for @acme/proto: generate it", "TS2307: no '@acme/proto'", "TS2307: no './a'"),
         ("A StaleDataError means a lost race", "orm.exc.StaleDataError: UPDATE", "DataError"),
         ('"database is locked" means a shell is open', "Error: database is locked", "is locked"),
+        ('"Allowed memory size exhausted": lift it', "Allowed memory size of 9 exhausted", "size"),
+        ("ValueError: pool is drained in tests", "ValueError: pool is drained", "ValueError: pool"),
         ('"Role <name> is not permitted" needs a grant', "role bob is not permitted", "role bob"),
         (
             "The TypeError in invoice.ts came from a missing taxRegion",
@@ -102,14 +104,35 @@ def test_a_convention_that_names_an_error_is_no_lesson(project):
     assert recalled(project, "QuotaExceededError: plan is full") == []
 
 
-def test_a_sources_troubleshooting_section_takes_part(project):
-    fix = "Delete the `.turbo` folder and build again."
-    project.put(
-        {"AGENTS.md": f'# Shop\n\n## Troubleshooting\n\n### "Daemon is not running"\n\n{fix}\n'}
-    )
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        "GH013 on a push: rewrite the commit that has the token",
+        'The push fails with "repository rule violations" for a token',
+    ],
+)
+def test_a_lesson_comes_wherever_it_was_filed(project, lesson):
+    project.memory.remember(lesson, category="notes")
+
+    assert recalled(project, "remote: error: GH013: Repository rule violations found") == [lesson]
+
+
+@pytest.mark.parametrize(
+    ("section", "comes"),
+    [
+        ("### Daemon is not running\n\nDelete `.turbo`.", True),
+        ("| Symptom | Fix |\n|---|---|\n| `daemon is not running` | Delete `.turbo` |", True),
+        ("Delete `.turbo` after this:\n\n```\ndaemon is not running\n```", True),
+        ('Delete `.turbo` like so:\n\n```js\nlog("daemon is not running")\n```', False),
+    ],
+)
+def test_a_sources_troubleshooting_section_takes_part(project, section, comes):
+    project.put({"AGENTS.md": f"# Shop\n\n## Troubleshooting\n\n{section}\n"})
     project.memory.adopt()
 
-    assert recalled(project, "turbo: daemon is not running") == [fix]
+    assert [".turbo" in text for text in recalled(project, "daemon is not running")] == [
+        True
+    ] * comes
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from memroute.text.output import Output, complaints, is_near, without_colours
 
 _MANY_WORDS = 2000  # from which it is quicker to read the index's keys than to look each word up
 _MOST_BY_CLUES = 3
-_MOST_PLACES = 200  # of one clue, around which the others are sought
+_MOST_PLACES = 50  # of one clue, around which the others are sought
 
 
 class FailureTrigger:
@@ -31,10 +31,14 @@ class FailureTrigger:
 
     def matches(self, workspace: Workspace, accept: Accept) -> list[Match]:
         index = workspace.index
-        found = index.filed_together(self._keys(index, BY_ON_ERROR), ENOUGH, self._by_on_error)
-        found = [pair for pair in found if accept(pair[0])]
-        if self._has_failed:
-            lessons = index.filed_together(self._keys(index, BY_CLUE), ENOUGH, self._by_clues)
+        found = []
+        if index.names_under(BY_ON_ERROR, limit=1):
+            keys = _keys(index, BY_ON_ERROR, self._output)
+            given = index.filed_under(keys, lambda tie: self._output.has_together(tie.literal))
+            found += [pair for pair in given if accept(pair[0])]
+        if self._has_failed and index.names_under(BY_CLUE, limit=1):
+            keys = _keys(index, BY_CLUE, self._complaints)
+            lessons = index.filed_together(keys, self._by_clues)
             lessons.sort(key=lambda pair: -pair[1].specificity)
             found += [pair for pair in lessons if accept(pair[0])][:_MOST_BY_CLUES]
         return [
@@ -47,22 +51,12 @@ class FailureTrigger:
             for item, tie in found
         ]
 
-    def _keys(self, index: Index, origin: str) -> list[str]:
-        """List the keys under which the ties that may match this output are filed."""
-        if not index.names_under(origin, limit=1):
-            return []
-        words = self._output.vocabulary
-        if len(words) > _MANY_WORDS:
-            words = words.intersection(index.names_under(origin))
-        return [f"{origin}/{word}" for word in words]
-
-    def _by_on_error(self, ties: list[Tie]) -> Tie | None:
-        return next((tie for tie in ties if self._output.has_together(tie.literal.split())), None)
-
     def _by_clues(self, ties: list[Tie]) -> Tie | None:
         """Join the clues that stand close together in the output, if they are worth enough."""
         ties.sort(key=lambda tie: (-tie.specificity, -len(tie.literal)))
-        placed = [(tie, self._complaints.places_of(tie.literal.split())) for tie in ties]
+        placed = [(tie, self._complaints.places_of(tie.literal)) for tie in ties]
+        if sum(tie.specificity for tie, places in placed if places) < ENOUGH:
+            return None
         for at in (at for _, places in placed for at in places[:_MOST_PLACES]):
             near = _distinct([tie for tie, places in placed if is_near(at, places)])
             if (worth := sum(tie.specificity for tie in near)) >= ENOUGH:
@@ -72,6 +66,14 @@ class FailureTrigger:
                     specificity=worth,
                 )
         return None
+
+
+def _keys(index: Index, origin: str, output: Output) -> list[str]:
+    """List the keys under which the ties that may match an output are filed."""
+    words = output.vocabulary
+    if len(words) > _MANY_WORDS:
+        words = words.intersection(index.names_under(origin))
+    return [f"{origin}/{word}" for word in words]
 
 
 def _distinct(ties: list[Tie]) -> list[Tie]:

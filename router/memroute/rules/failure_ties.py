@@ -8,7 +8,7 @@ from memroute.text.clues import anchor, clues, names_error
 from memroute.text.output import plain_words, without_colours
 
 _TROUBLE_HEADING = re.compile(
-    r"(?i)troubleshoot|gotcha|pitfall|lesson|learning|\bfaq\b"
+    r"(?i)troubleshoot|symptom|gotcha|pitfall|lesson|learning|\bfaq\b"
     r"|(?:common|known|frequent) (?:\w+ )?(?:issue|problem|error|failure)"
 )
 _TELLS_OF_FAILURE = re.compile(
@@ -16,9 +16,15 @@ _TELLS_OF_FAILURE = re.compile(
 )
 # What was saved on purpose needs less: the router may have filed a lesson anywhere.
 _TELLS_OF_TROUBLE = re.compile(
-    r"\b(?:fails?|crash(?:es)?|dies?|hangs?|complains?|refuses|says|runs? out of|means)\b"
+    r"\b(?:fail(?:s|ed)?|crash(?:es|ed)?|die[sd]|hangs|exits|breaks|complains|refuses|denied"
+    r"|says|error \d+"
+    r"|runs? out of|means|went away|(?:came|comes) from|caused by)\b"
 )
-_RULE_FOR_ERRORS = re.compile(r"(?i)\b(?:raise|throw|return|catch|wrap|extend|subclass)\b")
+# A rule on which error to raise explains no failure.
+_RULE_FOR_ERRORS = re.compile(
+    r"(?i)\b(?:raise|throw|return|catch|wrap|extend|subclass|use) (?:an? |new |the )?`?\w+"
+    r"(?:Error|Exception)"
+)
 
 
 def failure_ties(item: StoredEntry) -> list[Tie]:
@@ -28,7 +34,7 @@ def failure_ties(item: StoredEntry) -> list[Tie]:
     if not _is_lesson(item):
         return []
     title = item.headings[-1] if item.document else ""  # which is often the message itself
-    return _ties(BY_CLUE, clues(f"{title}\n{item.text}"))
+    return _ties(BY_CLUE, clues(f"“{title}”\n{item.text}"))
 
 
 def _is_lesson(item: StoredEntry) -> bool:

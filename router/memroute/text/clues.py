@@ -18,9 +18,10 @@ _LONGEST_TEXT = 20_000
 _OPENING = 300  # characters in which plain words count: any long text has a few of an output's
 
 _CODE = re.compile(
-    r"\b(?:ERR_[A-Z0-9_]+|[A-Z][A-Z0-9_]+_(?:ERROR|FAILED|FAILURE|EXCEEDED|DENIED|NOT_FOUND)"
+    r"(?=[A-Z])\b(?:ERR_[A-Z0-9_]+|[A-Z][A-Z0-9_]+_(?:ERROR|FAILED|FAILURE|EXCEEDED|DENIED|NOT_FOUND)"
     r"|EAI_AGAIN|E[A-Z]{3,}|SIG[A-Z]{3,4}|[A-Z]{1,6}-?\d{3,5}"
-    r"|[A-Z]\w+(?:Error|Exception|Warning|Exceeded|Denied|NotFound|Violation|Killed|BackOff))\b"
+    r"|[A-Z]\w+(?:Error|Exception|Warning|Exceeded|Denied|NotFound|Violation|Killed|BackOff)"
+    r"|(?:Expired|Invalid|NoSuch|TooMany|Unauthorized|Missing|[A-Z]\w+Not)[A-Z]\w+)\b"
 )
 _SYSTEM_CODES = word_set(
     """ERESOLVE ENOTFOUND EINTEGRITY EBADENGINE EBADPLATFORM ETARGET EOVERRIDE ENEEDAUTH ELIFECYCLE
@@ -56,34 +57,52 @@ _LEADS_TO_MESSAGE = re.compile(
     r"(?i)\b(?:(?:fail|die|crash|exit|abort|stop|panic)\w* with|sees?|says?|gets?|prints?|throws?"
     r"|raises?|reports?|error|message|symptom)[\s:*]*$"
 )
+_MESSAGE_CORE = re.compile(
+    r"(?i)\b(?P<core>permission denied|access denied|connection (?:refused|reset)|timed out"
+    r"|not (?:found|allowed|permitted|supported|defined)|out of(?= (?:mem|heap|space|range|bound))"
+    r"|too many|no such|(?:unable to|failed to|cannot|could not) \w+|already (?:exists|in use))"
+    r"(?P<next> \w+)?"
+)
+_AFTER_EXCEPTION = re.compile(r"(?:Error|Exception): (\w+ \w+ \w+)")
 _QUOTED = re.compile(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""")
+_FENCED = re.compile(r"(?s)```(\w*)[^\n`]*\n(.*?)```")
 _PLACEHOLDER = re.compile(r"<[^>]*>|\{[^}]*\}|\.\.\.|…|\*|\b(?:[XYN]|[xX]{3})\b")
 _TOKEN = re.compile(r"[\w@][\w./@-]*\w(?:['’]t\b)?")
 _FILE_NAME = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|h|cpp|swift|vue|md)$")
-_COMPOUND = re.compile(r"[^\W\d][_./]\w|[a-z][A-Z]")
+_COMPOUND = re.compile(r"[^\W\d][_./]\w|^[a-z]+[A-Z]|[a-z][A-Z].*[a-z][A-Z]|-\w+-")
 # What narrows an error that it follows in one clause: a port, a path, a name in quotes.
 _NARROWED = re.compile(
-    r"""(?:(?!means|because|\bso\b|[.;,] ).){0,30}?(?:\b\d{3,}\b| [`"'@/]\w|\w[_/]\w)"""
+    r"""(?:(?!means|because|\bso\b|[.;,] |: [a-z]).){0,30}?(?:\b\d{3,}\b| [`"'@/]\w|\w[_/]\w)"""
 )
 
 
 def clues(text: str) -> dict[str, int]:
-    """Give each error code, quoted message, name and rare word of a text, with its worth."""
-    text = text[:_LONGEST_TEXT]
+    """Give each error code, message, name and rare word of a text, with its worth."""
+    text = _FENCED.sub(_as_quotes, text[:_LONGEST_TEXT])
+    opening = text[:_OPENING]
     found: dict[str, int] = {}
-    for phrase, worth in (*_plain(text[:_OPENING]), *_codes(text), *_messages(text)):
+    for phrase, worth in (*_plain(opening), *_unquoted(opening), *_codes(text), *_messages(text)):
         found[phrase] = max(worth, found.get(phrase, 0))
     return found
 
 
 def names_error(text: str) -> bool:
-    """Tell whether a text has an error code or the name of an exception."""
-    return any(_codes(text[:_LONGEST_TEXT]))
+    """Tell whether a text has an error code, the name of an exception or a quoted message."""
+    text = text[:_LONGEST_TEXT]
+    return any(_codes(text)) or any(_messages(text))
 
 
 def anchor(words: list[str]) -> str:
     """Pick the word of a phrase that the fewest outputs are likely to have."""
-    return max(words, key=lambda word: (word not in _STOCK_WORDS, rarity_of(word), len(word)))
+    if len(words) == 1:
+        return words[0]
+    return max(words, key=lambda word: (not _is_stock(word), rarity_of(word), len(word)))
+
+
+def _as_quotes(fenced: re.Match[str]) -> str:
+    """Quote each line of pasted output, and drop sample code, whose strings are no symptoms."""
+    lines = fenced[2].splitlines() if fenced[1] in ("", "text", "txt", "console", "log") else []
+    return "\n".join(f"“{line}”" for line in lines)
 
 
 def _codes(text: str) -> Iterator[tuple[str, int]]:
@@ -103,13 +122,25 @@ def _messages(text: str) -> Iterator[tuple[str, int]]:
         quoted = found[found.lastindex or 0]
         before = text[max(0, found.start() - 30) : found.start()]
         prose = " ".join(word for word in quoted.split() if not word.startswith("-"))
-        if not (_TROUBLE.search(prose) or _LEADS_TO_MESSAGE.search(before)):
+        opens_line = found[0][0] == '"' and before[-1:] in ("", "\n")
+        if not (opens_line or _TROUBLE.search(prose) or _LEADS_TO_MESSAGE.search(before)):
             continue
         for part in _PLACEHOLDER.split(quoted):
             if len(part.split()) > 1 and len(words := plain_words(part)) > 1:
-                own = [word for word in words if word not in _STOCK_WORDS and not _is_generic(word)]
-                is_telling = own and (len(words) > 2 or rarity_of(own[0]) == DISTINCTIVE)
+                own = [word for word in words if not _is_stock(word)]
+                is_telling = own and (len(words) + len(own) > 3 or rarity_of(own[0]) == DISTINCTIVE)
                 yield part.strip(), ENOUGH if is_telling else _COMMON_ERROR
+
+
+def _unquoted(text: str) -> Iterator[tuple[str, int]]:
+    """Find what may be a message that was typed without quotes, as "heap out of memory" is."""
+    for found in _MESSAGE_CORE.finditer(text):
+        yield found["core"], _RARE_WORD
+        if found["next"] and not all(map(_is_stock, plain_words(found["next"]))):
+            yield found[0], _COMMON_ERROR
+    for found in _AFTER_EXCEPTION.finditer(text):
+        if not all(map(_is_stock, plain_words(found[1]))):
+            yield found[1], _COMMON_ERROR
 
 
 def _plain(text: str) -> Iterator[tuple[str, int]]:
@@ -123,11 +154,13 @@ def _worth(token: str) -> int:
         return 0
     if token.isdigit():
         return _RARE_WORD if len(token) > 2 else 0
-    if len(token) > 5 and _COMPOUND.search(token):
-        return _NAME
     is_rare = any(len(word) > 2 and rarity_of(word) == DISTINCTIVE for word in words)
+    is_name = _COMPOUND.search(token) and ("/" not in token or len(words) > 1)
+    if len(token) > 5 and (is_name or (is_rare and token.isupper())):
+        return _NAME
     return _RARE_WORD if is_rare else 0
 
 
-def _is_generic(word: str) -> bool:
-    return word.endswith(("error", "exception")) or word.upper() in _GENERIC_ERRORS
+def _is_stock(word: str) -> bool:
+    is_error = word.endswith(("error", "exception")) or word.upper() in _GENERIC_ERRORS
+    return is_error or word in _STOCK_WORDS

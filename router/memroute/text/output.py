@@ -4,12 +4,13 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from memroute.text.words import fold, is_unspaced
 
 _NEAR = 20  # words
+_GAPS = 3  # words that a lesson may have left out of a message, such as a size or a name
 _TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*|\([AB0])"
 _ASCII = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(128))
 _PLAIN_BYTES = _ASCII + bytes(range(128, 256))
@@ -18,7 +19,10 @@ _NO_COMPLAINT = (
     *("at ", 'File "', "from /", "✓", "✔", "√", "PASS ", "ok ", "--- PASS", "=== RUN"),
     *("Compiling ", "Downloading ", "Downloaded ", "Collecting ", "Requirement already"),
 )
-_SOURCE_FILE = r"(?<![\w./@-])[\w./@-]++(?<=[a-z])(?=:\d|::|\(\d+,\d)"
+_IN_PATHS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@-"
+_EXTENSION_AND_PLACE = (
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|cpp|swift|vue)(?::[\d:]|\(\d)"
+)
 
 
 class _Letters(dict[int, str]):
@@ -55,11 +59,12 @@ def complaints(text: str) -> str:
         for line in text.split("\n")
         if not line.lstrip().startswith(_NO_COMPLAINT) and " PASSED" not in line
     )
-    return re.sub(_SOURCE_FILE, " ", "\n".join(lines))
+    *before_places, rest = re.split(_EXTENSION_AND_PLACE, "\n".join(lines))
+    return " ".join([*(part.rstrip(_IN_PATHS) for part in before_places), rest])
 
 
 class Output:
-    """The words of a text, to look for phrases in."""
+    """The words of a text, to look for phrases in. A phrase is plain words with spaces between."""
 
     def __init__(self, text: str) -> None:
         self._words = plain_words(text)
@@ -72,20 +77,27 @@ class Output:
             places[word].append(at)
         return places
 
-    def has_together(self, words: Collection[str]) -> bool:
-        """Tell whether all these words stand close together somewhere, in any order."""
-        if not self.vocabulary.issuperset(words):
+    def has_together(self, phrase: str) -> bool:
+        """Tell whether all its words stand close together somewhere, in any order."""
+        if not self.vocabulary.issuperset(words := phrase.split()):
             return False
         rarest, *others = sorted((self._places[word] for word in words), key=len)
         return any(all(is_near(at, other, len(words)) for other in others) for at in rarest)
 
-    def places_of(self, phrase: list[str]) -> list[int]:
-        """List where these words stand one after the other."""
-        if not self.vocabulary.issuperset(phrase):
+    def places_of(self, phrase: str) -> list[int]:
+        """List where its words stand in order. In a long phrase, a few others may come between."""
+        if not self.vocabulary.issuperset(words := phrase.split()):
             return []
-        rarest = min(phrase, key=lambda word: len(self._places[word]))
-        starts = (at - phrase.index(rarest) for at in self._places[rarest])
-        return [at for at in starts if self._words[at : at + len(phrase)] == phrase]
+        if len(words) == 1:
+            return self._places[phrase]
+        width = len(words) + (_GAPS if len(words) > 3 else 0)
+        starts = self._places[words[0]]
+        return [at for at in starts if _in_order(words, self._words[at : at + width])]
+
+
+def _in_order(wanted: list[str], words: list[str]) -> bool:
+    rest = iter(words)
+    return all(word in rest for word in wanted)
 
 
 def is_near(at: int, places: Sequence[int], slack: int = 0) -> bool:

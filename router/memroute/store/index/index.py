@@ -28,6 +28,7 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]
 _MOST_KEYS = 500
 _CLAIMS_ONE_BY_ONE = 30  # after so many, those of all entries are fetched at once
+_MOST_WEIGHED = 100  # entries, of those whose ties may add up
 
 
 class Index:
@@ -299,19 +300,22 @@ class Index:
         return self._with_entries(closest) if keys else []
 
     def filed_together(
-        self, keys: Collection[str], least: int, pick: Callable[[list[ties.Tie]], ties.Tie | None]
+        self, keys: Collection[str], pick: Callable[[list[ties.Tie]], ties.Tie | None]
     ) -> list[tuple[StoredEntry, ties.Tie]]:
-        """Like `filed_under`, where an entry's ties count together and must add up to `least`."""
+        """Like `filed_under`, for ties that must add up. `pick` gets each likely entry's ties."""
 
         def picked(db: sqlite3.Connection) -> dict[int, ties.Tie]:
             sql = (
-                "SELECT row, group_concat(tie) FROM ties"
-                " WHERE key IN (SELECT value FROM json_each(?))"
-                " GROUP BY +row HAVING sum(json_extract(tie, '$.specificity')) >= ?"
+                "SELECT row, group_concat(tie) FROM ("
+                " SELECT row, tie, json_extract(tie, '$.specificity') AS worth FROM ties"
+                " WHERE key IN (SELECT value FROM json_each(?)))"
+                " GROUP BY +row HAVING sum(worth) >= ? ORDER BY max(worth) DESC, sum(worth) DESC"
+                " LIMIT ?"
             )
+            values = (json.dumps(list(keys)), ties.ENOUGH, _MOST_WEIGHED)
             return {
                 row: tie
-                for row, stored in db.execute(sql, (json.dumps(list(keys)), least))
+                for row, stored in db.execute(sql, values)
                 if (tie := pick([ties.Tie._of(each) for each in rows.from_json(f"[{stored}]")]))
             }
 
