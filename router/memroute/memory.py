@@ -528,11 +528,14 @@ class Memory:
         quiet = Memory(self._start, on_progress=self._on_progress)  # warnings would say it twice
         return quiet._run(check.check, arguments.scope(scope))
 
-    def audit(self) -> List[Problem]:
-        """List entries that may be doubled, contradicted or outdated, each with its fix."""
+    def audit(self, *, since: str | None = None) -> List[Problem]:
+        """List entries that may be doubled, contradicted or outdated, each with its fix.
+
+        With `since`, a git ref, list only what the changes since then have outdated.
+        """
         from memroute.actions import audit
 
-        return self._run(audit.audit)
+        return self._run(audit.audit, since)
 
     def tidy(self, *, encoding: str | None = None, file: Names = None) -> Tidied:
         """Archive what has ended, date what was typed by hand, and mend what a merge doubled.

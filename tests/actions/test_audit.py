@@ -124,7 +124,7 @@ def test_a_source_is_only_faulted_for_a_path_that_git_once_tracked(project):
     (finding,) = project.memory.audit()
 
     assert (finding.kind, finding.line) == ("missing-file", 1)
-    assert finding.message == "names src/tax.py, which is gone"
+    assert finding.message == "src/tax.py is gone"
 
 
 @pytest.mark.parametrize(

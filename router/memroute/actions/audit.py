@@ -1,53 +1,43 @@
 """`audit`: entries that may no longer be true or useful, each with its fix. It changes nothing."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from memroute.actions.stale_paths import stale_paths
+from memroute.actions.outdated import outdated
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
-from memroute.project.codebase import Codebase, is_path_suffix
-from memroute.recall.brief.lines import masked_summary
+from memroute.recall.brief.lines import quoted
 from memroute.rules import pairs, status
 from memroute.store.workspace import Workspace
 from memroute.text.compare.conflicts import classify_pair
 from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.compare.terms import plain_words, terms
-from memroute.text.credentials import mask
-from memroute.text.display import clip, counted
-from memroute.text.mentions import named_files, named_identifiers
+from memroute.text.credentials import is_quotable
+from memroute.text.display import counted
 
 _EXPIRES_WITHIN_DAYS = 14
 _COMPARED_WITH = 3  # the earlier entries that each one is compared with
 _COMMON_TERM = 60  # a term in more entries than this says little about which are alike
 
 
-def audit(workspace: Workspace) -> list[Problem]:
+def audit(workspace: Workspace, since: str | None = None) -> list[Problem]:
+    """With `since`, report only what the code's changes since that git ref have outdated."""
     dated = map(workspace.with_status, workspace.index.items(ended=False))
     items = [item for item in dated if status.is_current(item) and item.weight > FILLER]
-    stored = list(filter(workspace.is_stored, items))
-    findings = [
-        *_pair_findings(workspace, items),
-        *(found for item in stored for found in _date_findings(workspace, item)),
-    ]
-    if root := workspace.project.root:
-        code = Codebase(root)
-        findings += _code_findings(code, [item for item in stored if item.scope != "global"])
-        findings += stale_paths(code, [i for i in items if not workspace.is_stored(i)])
+    findings = outdated(workspace, items, since)
+    if since is None:
+        findings += _pair_findings(workspace, list(filter(workspace.holds, items)))
+        for item in filter(workspace.is_stored, items):
+            findings += _date_findings(workspace, item)
     return sorted(findings, key=lambda found: (found.path, found.line, found.kind))
 
 
 def _finding(item: StoredEntry, kind: str, what: str, fix: str) -> Problem:
-    message = f"{_quoted(item)} {what}. {fix}"
+    message = f"{quoted(item)} {what}. {fix}"
     return Problem(path=item.path, line=item.line, kind=kind, message=message)
-
-
-def _quoted(item: StoredEntry) -> str:
-    return f'"{clip(masked_summary(item), 70)}"'
 
 
 def _date_findings(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]:
@@ -76,7 +66,7 @@ def _pair_findings(workspace: Workspace, items: list[StoredEntry]) -> Iterator[P
             yield from _duplicate(workspace, first, second)
         elif texts not in reported:
             reported.add(texts)
-            what = f"may contradict {_quoted(second)} ({_name(workspace, second)})"
+            what = f"may contradict {quoted(second)} ({_name(workspace, second)})"
             yield _finding(first, kind, what, _settlement(workspace, first, second))
 
 
@@ -121,7 +111,7 @@ def _duplicate(workspace: Workspace, first: StoredEntry, second: StoredEntry) ->
         return  # it serves other projects too
     if not workspace.is_stored(second) or (first.scope, second.scope) == ("private", "project"):
         first, second = second, first
-    what = f"says much the same as {_quoted(first)} ({_name(workspace, first)})"
+    what = f"says much the same as {quoted(first)} ({_name(workspace, first)})"
     yield _finding(second, "duplicate", what, f"`memroute forget {second.id}`")
 
 
@@ -148,54 +138,10 @@ def _ending(workspace: Workspace, item: StoredEntry, winner: StoredEntry) -> str
     edit = f"edit {_name(workspace, item)}"
     if not workspace.is_stored(winner):
         return edit
-    text = shlex.quote(winner.text) if _is_quotable(winner.text) else "TEXT"
+    text = shlex.quote(winner.text) if is_quotable(winner.text) else "TEXT"
     return f"{edit} or override it with `memroute remember {text} --supersedes {item.id}`"
 
 
 def _name(workspace: Workspace, item: StoredEntry) -> str:
     """Name a stored entry by its id, and one in a source by its file and line."""
     return item.id if workspace.is_stored(item) else f"{item.file}:{item.line}"
-
-
-def _code_findings(code: Codebase, items: list[StoredEntry]) -> Iterator[Problem]:
-    """Report entries that name a file or an identifier which the code no longer has."""
-    removed = code.removed(name for item in items for name in named_identifiers(item.text))
-    for item in items:
-        fix = f"`memroute edit {item.id}` or `memroute forget {item.id}`"
-        # A bare name counts as the tied file that it ends, which says more.
-        in_text = [
-            n for n in named_files(item.text) if not any(is_path_suffix(n, f) for f in item.files)
-        ]
-        for named in (*item.files, *in_text):
-            if code.matches(named) or named.startswith(("/", "~")) or code.is_ignored(named):
-                continue
-            if new := code.renamed(named):
-                what = f"names {named}, which is now {new}"
-                yield _finding(item, "renamed-file", what, _rename_command(item, named, new))
-            elif named in item.files or not item.work:  # a task may name what it has yet to make
-                yield _finding(item, "missing-file", f"names {named}, which is gone", fix)
-        for name in sorted(removed.intersection(named_identifiers(item.text))):
-            what = f"names {name}, which the code no longer has"
-            yield _finding(item, "missing-identifier", what, fix)
-
-
-def _rename_command(item: StoredEntry, old: str, new: str) -> str:
-    """Make the command that gives an entry a file's new name, in its text and its `files`."""
-    text = item.text
-    for named in named_files(text):
-        if is_path_suffix(named, old):
-            text = _with_name(text, named, new if "/" in named else new.rpartition("/")[2])
-    arguments = [text] if text != item.text and _is_quotable(text) else []
-    for file in dict.fromkeys([*(new if file == old else file for file in item.files), new]):
-        arguments += ["--file", file]
-    return f"`memroute edit {item.id} {shlex.join(arguments)}`"
-
-
-def _is_quotable(text: str) -> bool:
-    return len(text) < 300 and text.isprintable() and text == mask(text)
-
-
-def _with_name(text: str, old: str, new: str) -> str:
-    """Replace `old` where it stands whole, and is no part of a longer name or path."""
-    whole = rf"(?<![\w/.@-])(\./)?{re.escape(old)}(?!\.?[\w-])"
-    return re.sub(whole, lambda found: (found[1] or "") + new, text)

@@ -26,7 +26,6 @@ class Fate(Record):
     state: str  # "renamed", "deleted", "ignored", "untracked", or "unsure" if git took too long
     was: str = ""  # its whole path when git last tracked it
     now: str = ""  # its path after the renames
-    commit: str = ""  # that took it away, unless that is not yet committed
     alike: Sequence[str] = ()  # a few existing paths that end with it
 
 

@@ -1,40 +1,113 @@
-"""Asking git what became of paths that are not in the work tree.
+"""Asking git what became of the paths and names that the work tree no longer has.
 
-Only git's plumbing is used, whose answers don't depend on anyone's settings.
+No answer may depend on the user's git settings, so nearly all of it is git's plumbing.
 """
 
+import io
 import os
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from memroute.model.claims import Fate
+from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.store import STORE_NAME
 from memroute.project.git import SECONDS, run
+from memroute.project.work_tree import WorkTree
 
 RECENT_COMMITS = 2000
 _LONGEST_CHAIN = 12
 _PATHS_AT_ONCE = 300
 _RENAMES = ("-M", "-l3000", "--diff-filter=RD", "--name-status", "-z")
-_UNCOMMITTED = ""
-_SETTINGS = ("-c", f"core.excludesFile={os.devnull}", "-c", "protocol.allow=never")
+_STAGED, _SINCE_BASE = "staged", "since base"  # changes that are no commit
+_MOST_VERSIONS = 20_000
+_SETTINGS = (
+    *("-c", f"core.excludesFile={os.devnull}", "-c", f"core.attributesFile={os.devnull}"),
+    *("-c", "protocol.allow=never"),  # a partial clone would fetch what it lacks
+)
+_PLAIN_GREP = (
+    *("--untracked", "-IohwF", "--no-color", "--no-line-number", "--no-column"),
+    "--no-recurse-submodules",
+)
+# Memory itself, and prose, would keep every name alive.
+_CODE = ("--", ".", f":(exclude,glob)**/{STORE_NAME}/**", ":(exclude)*.md", ":(exclude)*.mdc")
 
 Moves = dict[str, str]  # each path that a change took away, and its new path or ""
 
 
 class History:
-    """The last `commits` of a repository, or all. Raises `GitError` once `seconds` have passed."""
+    """A repository's commits: all, the last `commits`, or those `since` a ref.
 
-    def __init__(self, root: str, commits: int | None = None, seconds: float = 5 * SECONDS) -> None:
+    Its methods raise `GitError` once `seconds` have passed.
+    """
+
+    def __init__(
+        self,
+        root: str,
+        commits: int | None = None,
+        seconds: float = 5 * SECONDS,
+        since: str | None = None,
+    ) -> None:
         self._root = root
-        self._limit = [f"--max-count={commits}"] if commits else []
         self._deadline = time.monotonic() + seconds
         self._moves: dict[str, Moves] = {}
+        self.base = "" if since is None else self._fork_point(since)
+        self._limit = [f"--max-count={commits}"] if commits else []
+        self._limit += [f"^{self.base}"] if self.base else []
 
-    def fates(self, paths: Collection[str]) -> dict[str, Fate]:
-        """Follow each file or folder through its renames, staged ones included."""
-        fates = {path: Fate(state="untracked", alike=self.ending_with(path)[:3]) for path in paths}
+    def is_shallow(self) -> bool:
+        return self.git("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def _fork_point(self, ref: str) -> str:
+        """Find where HEAD's history leaves that of a ref, as a pull request's diff does."""
+        if ref == "HEAD" and not self._commit(ref):  # the first commit is about to be made
+            return self.git("hash-object", "-t", "tree", "--stdin").strip()
+        commit = self._commit(ref)
+        if base := commit and self.git("merge-base", commit, "HEAD").strip():
+            return base
+        if self.is_shallow():
+            raise MemrouteError(
+                f"this clone is shallow, and its history does not reach {ref!r}. "
+                "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`"
+            )
+        if commit:
+            raise UsageError(f"--since: {ref!r} has no commit in common with HEAD")
+        raise UsageError(f"--since: git knows no commit {ref!r}. Give one such as origin/main")
+
+    def _commit(self, ref: str) -> str:
+        if not ref or not ref.isprintable() or ref.startswith(("-", "^")):
+            return ""
+        return self.git("rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}").strip()
+
+    def fates(self, paths: Collection[str], by_ending: bool = False) -> dict[str, Fate]:
+        """Follow each file or folder through its renames, staged ones included.
+
+        With `by_ending`, which is slow, a path may lack its first folders.
+        """
+        fates = self._exact_fates(paths)
+        partial = [p for p, fate in fates.items() if fate.state == "untracked" and not fate.alike]
+        whole = self._completed(partial) if by_ending and partial else {}
+        found = self._exact_fates(set(whole.values()))
+        return {**fates, **{path: found[full] for path, full in whole.items()}}
+
+    def _completed(self, endings: list[str]) -> dict[str, str]:
+        """Map each ending to the path, of those that end so, that was removed last."""
+        removed = [path for path in self._files if not self._exists(path)]
+        removed += [*self._moves_of(_STAGED), *(file for _, file in self._removals([]))]
+        by_name: dict[str, list[str]] = {}
+        for path in removed:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return {
+            ending: path
+            for ending in endings
+            for path in reversed(by_name.get(ending.rpartition("/")[2], ()))
+            if path.endswith(f"/{ending}")
+        }
+
+    def _exact_fates(self, paths: Collection[str]) -> dict[str, Fate]:
+        fates = {path: Fate(state="untracked", alike=self._ending_with(path)[:3]) for path in paths}
         # A sparse checkout leaves out files that are still part of the project.
         absent = [*self._ignored(paths), *filter(self._is_left_out, paths)]
         following = {path: path for path in paths if path not in absent}
@@ -44,62 +117,121 @@ class History:
             steps = self._last_steps(set(following.values()))
             ahead = {path: steps[at] for path, at in following.items() if at in steps}
             following = {}
-            for path, (commit, new) in ahead.items():
+            for path, new in ahead.items():
                 if fates[path].state == "untracked":
-                    fates[path] = fates[path].replace(state="deleted", was=path, commit=commit)
-                if new and os.path.lexists(os.path.join(self._root, new)):
+                    fates[path] = fates[path].replace(state="deleted", was=path)
+                if new and self._exists(new):
                     fates[path] = fates[path].replace(state="renamed", now=new)
                 elif new:
                     following[path] = new
         return fates
 
-    def ending_with(self, name: str) -> list[str]:
+    def _ending_with(self, name: str) -> list[str]:
         """List the existing files and folders whose path ends with these names."""
         alike = self._by_name.get(name.rpartition("/")[2], ())
         paths = (path for path in alike if path.endswith(f"/{name}"))
-        return [path for path in paths if os.path.lexists(os.path.join(self._root, path))]
+        return [path for path in paths if self._exists(path)]
+
+    def at_base(self, path: str) -> str | None:
+        """Give a file's text at the base, or None if there was no such path."""
+        return next(iter(self._objects([f"{self.base}:{path}"])), None)
+
+    def name_at_base(self, path: str) -> str:
+        return next((old for old, new in self._moves_of(_SINCE_BASE).items() if new == path), path)
+
+    def former_versions(self, names: Collection[str]) -> list[tuple[str, str]]:
+        """List the path and text of each earlier version of the files so named, newest first."""
+        only = ("-z", "--no-renames", "--", *(f":(glob)**/{name}" for name in names))
+        listed = self.git("diff-index", self.base or "HEAD", *only)
+        listed += self.git("diff-tree", "--stdin", "-r", *only, feed=self._commits)
+        changes = re.findall(r":\d+ \d+ (\w+) \w+ [MD]\0([^\0]+)\0", listed)
+        paths = dict(changes[:_MOST_VERSIONS])
+        return [
+            (path, text or "")
+            for path, text in zip(paths.values(), self._objects(paths), strict=False)
+        ]
+
+    def removed_names(self, identifiers: Collection[str]) -> set[str]:
+        """Find the identifiers that the code has had, in recent commits, and has no more."""
+        if not identifiers:
+            return set()
+        found = self.git("grep", *_PLAIN_GREP, "-f", "-", *_CODE, feed="\n".join(identifiers))
+        missing = set(identifiers) - set(found.split())
+        changes = ""
+        if missing:
+            only = ("-p", "-U0", "--no-renames", *_CODE)
+            changes = self.git("diff-index", self.base or "HEAD", *only)
+            recent = "".join(self._commits.splitlines(keepends=True)[:RECENT_COMMITS])
+            pickaxe = f"-G{'|'.join(sorted(missing))}"
+            changes += self.git("diff-tree", "--stdin", "-r", pickaxe, *only, feed=recent)
+        taken_out = "\n".join(re.findall(r"(?m)^-(?!-- a/).*", changes))
+        return missing.intersection(re.findall(r"\w+", taken_out))
 
     def git(self, *arguments: str, feed: str = "") -> str:
         """Give git's output, which is empty if it fails."""
-        seconds = max(self._deadline - time.monotonic(), 0.001)
-        options = ("--no-optional-locks", *_SETTINGS)
-        done = run(self._root, *options, *arguments, feed=os.fsencode(feed), seconds=seconds)
-        return done.stdout.decode(errors="replace")
+        return self._run(arguments, feed).decode(errors="replace")
 
-    def _last_steps(self, paths: set[str]) -> dict[str, tuple[str, str]]:
-        """Find the commit that last took each path away, and where to, if it renamed it."""
-        steps = {}
-        for path in paths:
-            if path in self._tracked:
-                steps[path] = (_UNCOMMITTED, "")
-            elif (new := _destination(path, self._moves_of(_UNCOMMITTED))) is not None:
-                steps[path] = (_UNCOMMITTED, new)
+    def _run(self, arguments: Iterable[str], feed: str) -> bytes:
+        seconds = max(self._deadline - time.monotonic(), 0.001)
+        command = ("--no-optional-locks", *_SETTINGS, *arguments)
+        return run(self._root, *command, feed=os.fsencode(feed), seconds=seconds).stdout
+
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self._root, path))
+
+    def _objects(self, names: Collection[str]) -> Iterator[str | None]:
+        """Read objects of git's, in order. One that is not there gives None."""
+        output = io.BytesIO(self._run(("cat-file", "--batch"), "".join(f"{n}\n" for n in names)))
+        for header in output:
+            size = header.split()[-1]
+            yield (
+                output.read(int(size) + 1).decode("utf-8-sig", "replace")
+                if size.isdigit()
+                else None
+            )
+
+    def _last_steps(self, paths: set[str]) -> Moves:
+        """Find where the change that last took each path away has put it."""
+        steps = dict.fromkeys(paths & self._tracked, "")  # deleted, but not yet in git
+        steps |= self._steps_in(_STAGED, paths - steps.keys())
         for path, commit in self._removing_commits(sorted(paths - steps.keys())).items():
-            steps[path] = (commit, _destination(path, self._moves_of(commit)) or "")
+            steps[path] = _destination(path, self._moves_of(commit)) or ""
+        if self.base:  # a merge or a shallow clone may hide the commit
+            steps |= self._steps_in(_SINCE_BASE, paths - steps.keys())
         return steps
+
+    def _steps_in(self, change: str, paths: set[str]) -> Moves:
+        steps = {path: _destination(path, self._moves_of(change)) for path in paths}
+        return {path: new for path, new in steps.items() if new is not None}
 
     def _removing_commits(self, paths: list[str]) -> dict[str, str]:
         found: dict[str, str] = {}
-        only = ("-r", "--no-renames", "--diff-filter=D", "--name-status", "-z")
         for at in range(0, len(paths), _PATHS_AT_ONCE):
-            batch = paths[at : at + _PATHS_AT_ONCE]
-            asked = ("--literal-pathspecs", "diff-tree", "--stdin", *only, "--", *batch)
-            listed, commit = self.git(*asked, feed=self._commits), ""
-            for new_commit, file in re.findall("([0-9a-f]{40,})[\0\n]|D\0([^\0]*)\0", listed):
-                commit = new_commit or commit
+            for commit, file in self._removals(paths[at : at + _PATHS_AT_ONCE]):
                 for path in _with_folders([file]):
                     found.setdefault(path, commit)
         return {path: found[path] for path in paths if path in found}
 
-    def _moves_of(self, commit: str) -> Moves:
-        if commit not in self._moves:
-            if commit == _UNCOMMITTED:
-                listed = self.git("diff-index", "--cached", *_RENAMES, "HEAD", "--")
+    def _removals(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        """Yield each commit, newest first, with each file that it took from these paths, or any."""
+        only = ("-r", "--no-renames", "--diff-filter=D", "--name-status", "-z", "--", *paths)
+        listed = self.git("--literal-pathspecs", "diff-tree", "--stdin", *only, feed=self._commits)
+        commit = ""
+        for new_commit, file in re.findall("([0-9a-f]{40,})[\0\n]|D\0([^\0]*)\0", listed):
+            commit = new_commit or commit
+            if file:
+                yield commit, file
+
+    def _moves_of(self, change: str) -> Moves:
+        if change not in self._moves:
+            if change in (_STAGED, _SINCE_BASE):
+                start = "HEAD" if change == _STAGED else self.base
+                listed = self.git("diff-index", "--cached", *_RENAMES, start, "--")
             else:
-                listed = self.git("diff-tree", "-r", "--no-commit-id", *_RENAMES, commit)
+                listed = self.git("diff-tree", "-r", "--no-commit-id", *_RENAMES, change)
             found = re.findall("R[0-9]+\0([^\0]+)\0([^\0]+)\0|D\0([^\0]+)\0", listed)
-            self._moves[commit] = {old or deleted: new for old, new, deleted in found}
-        return self._moves[commit]
+            self._moves[change] = {old or deleted: new for old, new, deleted in found}
+        return self._moves[change]
 
     def _ignored(self, paths: Collection[str]) -> list[str]:
         """List the paths that git ignores, as files or as folders. A build may yet make them."""
@@ -107,7 +239,17 @@ class History:
         plain = [path for path in paths if not self._lies_in_a_file(path)]
         feed = "".join(f"./{path}\0./{path}/\0" for path in plain)
         listed = self.git("check-ignore", "--stdin", "-z", feed=feed).split("\0")
-        return [path for path in plain if f"./{path}" in listed or f"./{path}/" in listed]
+        return [
+            path
+            for path in plain
+            if f"./{path}" in listed or f"./{path}/" in listed or self._is_ignored_below(path)
+        ]
+
+    def _is_ignored_below(self, path: str) -> bool:
+        """Tell whether a path is ignored in some package, from whose folder it may be meant."""
+        return any(
+            f"/{name}\n" in self._ignore_rules for name in _with_folders([path]) if "/" in name
+        )
 
     def _lies_in_a_file(self, path: str) -> bool:
         return any(folder in self._files for folder in _with_folders([path]) - {path})
@@ -123,6 +265,13 @@ class History:
     def _files(self) -> dict[str, str]:
         """Each file in git's index, with the letter that `git ls-files -t` gives it."""
         return {row[2:]: row[0] for row in self.git("ls-files", "-tz").split("\0") if row}
+
+    @cached_property
+    def _ignore_rules(self) -> str:
+        """The patterns of every .gitignore, each between a slash and a line break."""
+        texts = map(WorkTree(self._root).read, self._by_name.get(".gitignore", ()))
+        lines = (line.strip() for text in texts for line in (text or "").splitlines())
+        return "".join(f"/{line.rstrip('/*')}\n" for line in lines if line[:1] not in "#!")
 
     @cached_property
     def _tracked(self) -> set[str]:

@@ -56,6 +56,11 @@ def masked(result: T) -> T:
     return map_strings(result, cache(mask))  # paths, dates and categories repeat
 
 
+def is_quotable(text: str) -> bool:
+    """Tell whether a text may stand whole in a suggested command: short, plain and no secret."""
+    return len(text) < 300 and text.isprintable() and text == mask(text)
+
+
 def _matches(rule: _Rule, text: str) -> Iterator[Credential]:
     for match in re.finditer(rule.pattern, text, re.ASCII):
         start, end = match.span(match.lastindex or 0)

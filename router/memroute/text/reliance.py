@@ -7,6 +7,7 @@ from memroute.text.mentions import named_files
 _MAX_CHARACTERS = 5000
 _FENCED = r"(?ms)^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)"
 _IN_BACKTICKS = r"`(?:\./)?([\w.@-]+(?:/[\w.@-]+)*/|[\w.@-]+(?:/[\w.@-]+)+)`"
+_LINK = r"\]\((?:mdc:)?([\w.@/-]+)(?:#[^)]*)?\)"
 _TELLS_OF_A_CHANGE = (
     r"(?i)\b(?:formerly|previously|used to|no longer|removed|deleted|renamed|moved|replace[sd])\b"
 )
@@ -32,6 +33,13 @@ def relied_paths(text: str) -> list[str]:
     named = dict.fromkeys([*named_files(prose), *re.findall(_IN_BACKTICKS, prose)])
     paths = (path for path in named if "/" in path and not re.match(_TOOLS_FOLDER, path))
     return [path.rstrip("/") for path in paths if ".." not in path and relies_on(prose, path)]
+
+
+def linked_paths(text: str) -> list[str]:
+    """Find the relative targets of a text's Markdown links, and of Cursor's."""
+    prose = re.sub(r"`[^`\n]*`", "", without_samples(text)) if "](" in text else ""
+    links = re.findall(_LINK, prose) if prose else []
+    return [link for link in links if not link.startswith("/") and relies_on(prose, link)]
 
 
 def relies_on(text: str, name: str) -> bool:

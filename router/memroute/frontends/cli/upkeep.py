@@ -34,9 +34,14 @@ def check(session: Session, scope: str | None) -> None:
 
 
 @click.command(cls=Command)
-def audit(session: Session) -> None:
+@click.option(
+    "--since", metavar="REF", help="Only what the changes since REF outdated. Exits 1 if any."
+)
+def audit(session: Session, since: str | None) -> None:
     """Find faults in what memories say: doubled, opposed or outdated."""
-    session.reply(session.memory.audit(), views.problems)
+    findings = session.memory.audit(since=since)
+    session.reply(findings, views.problems)
+    sys.exit(1 if findings and since is not None else 0)
 
 
 @click.command(cls=Command)

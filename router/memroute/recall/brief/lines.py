@@ -20,6 +20,11 @@ def masked_summary(item: StoredEntry) -> str:
     return mask(item.summary or item.text)
 
 
+def quoted(item: StoredEntry) -> str:
+    """Give enough of an entry, in quotes, to know it by in a message."""
+    return f'"{clip(masked_summary(item), 70)}"'
+
+
 def clipped_text(item: StoredEntry, config: Config) -> str:
     """Give an entry's summary within the length limit. A pinned one is given whole."""
     lead, line = split_lead(item)

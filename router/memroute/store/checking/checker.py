@@ -54,7 +54,7 @@ class Checker:
         # Without git, a path whose folder is still there most likely stood in it.
         is_sure = is_tied or (not self.tree.exists(".git") and self._has_folder(name))
         is_gone = is_sure and not fates[-1].alike
-        return _lost(name, Fate(state="deleted", was=name)) if is_gone else None
+        return _lost(name, Fate(state="deleted")) if is_gone else None
 
     def _has_folder(self, path: str) -> bool:
         return "/" in path and self.tree.exists(path.rpartition("/")[0])

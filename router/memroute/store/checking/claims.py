@@ -13,7 +13,7 @@ from memroute.project.work_tree import is_relative
 from memroute.text.constants.stated import stated_constants
 from memroute.text.globs import is_glob
 from memroute.text.mentions import named_files
-from memroute.text.reliance import relied_paths, without_samples
+from memroute.text.reliance import linked_paths, relied_paths, without_samples
 
 _MOST_PATHS = 20
 _MOST_PLACES = 5
@@ -50,7 +50,7 @@ def _about_the_code(item: StoredEntry) -> Claims:
     files = [] if item.work or item.document else literal
     paths = [*(name for name in literal if name not in files), *map(_fixed_folder, tied)]
     if not tells_of_the_past(item) and not item.work:
-        paths += besides_the_tied(relied_paths(item.text))
+        paths += besides_the_tied([*relied_paths(item.text), *_links(item)])
     prose = without_samples(item.text)
     places = [*literal, *besides_the_tied([*named_files(prose), *_env_files(prose)])]
     is_a_fact = places and not item.work and item.outcome != "failed"
@@ -62,6 +62,13 @@ def _about_the_code(item: StoredEntry) -> Claims:
         constants=constants,
         places=places[:_MOST_PLACES] if constants else [],
     )
+
+
+def _links(item: StoredEntry) -> list[str]:
+    """List what an entry links to. A link that leads upwards starts from its document."""
+    folder = posixpath.dirname(item.document)
+    links = (f"{folder or '.'}/{to}" if to[:2] == ".." else to for to in linked_paths(item.text))
+    return [path for path in map(posixpath.normpath, links) if is_relative(path) and path != "."]
 
 
 def _fixed_folder(name: str) -> str:
