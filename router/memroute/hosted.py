@@ -1,6 +1,6 @@
 """`HostedMemory`: `Memory`, with what only the front ends need. It is no part of the public API."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +62,15 @@ class HostedMemory(Memory):
         """Tell whether rendering the brief takes so long that a save should not wait for it."""
         with self._workspace() as workspace:
             return sum(stat.st_size for stat in workspace.file_stats()) >= _LARGE_BYTES
+
+    def guards_against(
+        self, line: str = "", files: Sequence[str] = (), agent: str | None = None
+    ) -> list[Recalled]:
+        """Find the guards that deny a shell line or a write to these files, or else that ask."""
+        from memroute.recall.guards import GuardTrigger
+        from memroute.recall.triggers import recall_for
+
+        return self._run(recall_for, GuardTrigger(line=line, files=files), (), agent)
 
     def handoff_session(self, session_id: str, transcript: Transcript) -> str | None:
         """Write a session's automatic handoff from the host's transcript, and return its path."""

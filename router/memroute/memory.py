@@ -131,7 +131,7 @@ class Memory:
             tags=arguments.tags(tag),
             files=arguments.names(file),
             agent=next(iter(arguments.names(agent)), None),
-            keys=arguments.moment_keys(always, on, on_error, guard, holds_while),
+            keys=arguments.moment_keys(always, on or None, on_error or None, guard, holds_while),
             supersedes=supersedes,
             by_agent=propose,
         )
@@ -183,14 +183,19 @@ class Memory:
         as_of: Day = None,
         all: bool = False,
         proposed: bool = False,
+        guards: bool = False,
     ) -> List[Entry]:
-        """List the current entries in file order. The filters are those of `search`."""
+        """List the current entries in file order. The filters are those of `search`.
+
+        `proposed` keeps to what waits for approval, and `guards` to the guards that are armed, or
+        with `proposed` or `all` to those that would be or were.
+        """
         from memroute.recall import find
         from memroute.recall.selection import Filters
 
         scope, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
         only = Filters(category=category, scope=scope, agent=agent, file=file, as_of=day, all=all)
-        return self._run(find.listing, only, proposed)
+        return self._run(find.listing, only, proposed, guards)
 
     def show(self, id: str) -> Entry:
         """Get one entry. Here and elsewhere, an id may be shortened while it is unique."""

@@ -150,6 +150,32 @@ def test_a_failed_command_brings_its_fix(client, project, line):
     assert [context.count(fix) for context in run.contexts] == [0, 0, 1, 1]
 
 
+def test_a_denied_command_does_not_run_and_the_model_reads_why(client, project):
+    typed = '/remember "Markers are made by the build" --on "touch marker" --guard deny'
+    arming = client.run("-p", typed, cwd=project.root)
+    script = [bash("cd . && touch marker"), bash("touch other"), bash("touch marker")]
+
+    run = client.run("-p", "hello", "--allowedTools=Bash", cwd=project.root, script=script)
+
+    assert "Guard armed" in arming.output
+    assert [failed for failed, _ in run.results] == [True, False, True]
+    assert [(project.root / name).exists() for name in ("marker", "other")] == [False, True]
+    (entry,) = project.memory.list()
+    assert f"{entry.text} [id {entry.id}" in run.results[0][1]
+
+
+def test_a_guard_that_asks_holds_back_a_write_that_was_allowed(client, project):
+    project.memory.remember("Lock files are generated", file="*.lock", guard="ask")
+    given = {"file_path": str(project.root / "uv.lock"), "content": "x"}
+    script = [{"name": "Write", "input": given}]
+
+    run = client.run("-p", "hello", "--allowedTools=Write", cwd=project.root, script=script)
+
+    ((failed, reason),) = run.results
+    assert (failed, (project.root / "uv.lock").exists()) == (True, False)
+    assert "Lock files are generated" in reason
+
+
 def test_the_server_saves_and_finds(client, project):
     text = "Prices are stored in cents"
     script = [call("save", text=text, user_asked=True), call("search", query="prices")]

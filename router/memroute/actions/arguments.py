@@ -83,7 +83,12 @@ def moment_keys(
     if always is not None:
         keys["always"] = bool(always)
     if on is not None:
+        from memroute.text.command_patterns import refusal
+
         keys["on"] = names(on)
+        for pattern in keys["on"]:
+            if cause := refusal(pattern.removeprefix("!")):
+                raise UsageError(f"--on: {cause}")
     if on_error is not None:
         from memroute.text.output import plain_words
 

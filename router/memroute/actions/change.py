@@ -10,7 +10,7 @@ from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry, ran
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
 from memroute.recall.brief.lines import masked_summary
-from memroute.rules import changes, reasons
+from memroute.rules import changes, guards, reasons
 from memroute.rules.gates import needs_approval
 from memroute.store.upkeep import Upkeep
 from memroute.store.workspace import Workspace
@@ -36,7 +36,10 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
             new = new.replace(date_is_own=True, date_in_prose=False)
         if "valid_from" in fields or "valid_until" in fields:
             arguments.check_span(None if new.date_in_prose else new.valid_from, new.valid_until)
-        if new != old and needs_approval(workspace.config, by_agent, old):
+        new = new if "files" in fields else guards.newly_armed(old, new)
+        if fields.keys() & {"guard", "on", "files"}:
+            guards.refuse_aimless(new)
+        if new != old and needs_approval(workspace.config, by_agent, old, new):
             return _proposed(writer, propose_change(writer, old, new, workspace.store_of(old)))
         if new.text != old.text:
             if old.work and without_mark(new.text.partition("\n")[0]) is not None:
@@ -66,8 +69,8 @@ def move(
         if isinstance(named, Category):
             if named.name != old.category:
                 new = changes.refiled(old, named, workspace.today)
-            # The router was unsure, and now a person has said. Ending another needs `approve`.
-            if old.status == "proposed" and not (by_agent or old.supersedes):
+            # The router was unsure, and now a person has said. More than that needs `approve`.
+            if old.status == "proposed" and not (by_agent or old.supersedes or old.guard):
                 new = new.replace(status="active")
         elif named:
             new = _under_topic(old, named, workspace.config)

@@ -9,6 +9,7 @@ from memroute.model.results import Problem
 from memroute.model.store import PRIVATE, Store, is_within
 from memroute.recall.brief import briefs
 from memroute.recall.brief.budget import TEMPLATE
+from memroute.rules import guards
 from memroute.store.workspace import Workspace
 
 
@@ -16,6 +17,11 @@ def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     problems = [*workspace.config.problems, *workspace.index.problems()]
     problems += workspace.index.conflicting_edits()
     problems += _untested_conditions(workspace)
+    problems += [
+        Problem(path=item.path, line=item.line, kind="value", message=fault)
+        for item in workspace.index.items(ended=False)
+        for fault in guards.faults(item)
+    ]
     for store in workspace.project.stores:
         problems += _store_problems(store)
     if workspace.project.template_paths(TEMPLATE):

@@ -61,9 +61,10 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
     """Look up all that a plan needs. The slow parts, a search and git, are done only here."""
     files = list(map(workspace.path_or_glob, request.files))
     root, names = workspace.project.root, named_files(request.text)[:_MOST_NAMED_FILES]
+    named: list[str] = []
     if root and store.scope != "global":  # so that the loss of a file that it names is noticed
-        files += [paths[0] for paths in map(Codebase(root).matches, names) if len(paths) == 1]
-        files += _named_absolutely(workspace, request.text, root)
+        named += [paths[0] for paths in map(Codebase(root).matches, names) if len(paths) == 1]
+        named += _named_absolutely(workspace, request.text, root)
     if request.supersedes and not workspace.is_stored(old := workspace.find(request.supersedes)):
         files = files if request.files else [*old.files, *files]  # an override has the same scope
         workspace.warn(f"{old.path}:{old.line} stays as it is, and a host may still load it")
@@ -72,6 +73,7 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
         in_source=_said_by_source(workspace, request, store),
         new_id=random_id(),
         files=list(dict.fromkeys(files)),
+        named_files=named,
         similar=neighbours(workspace, request.text),
     )
     return _refreshed(workspace, request, known)

@@ -68,7 +68,7 @@ MOMENTS = (
     ),
     Option(
         "guard",
-        "ask|deny",
+        "ask|deny|off",
         "Stop those commands, or a write to those files.",
         mcp="ask or deny: stop those commands, or writes to those files",
     ),

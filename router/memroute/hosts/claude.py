@@ -101,8 +101,9 @@ def write_reply(name: str, reply: Reply) -> dict[str, Any]:
     if reply.block:
         output |= {"decision": "block", "reason": reply.block}
         specific["suppressOriginalPrompt"] = True
-    if reply.allow:
-        specific |= {"permissionDecision": "allow", "permissionDecisionReason": reply.allow}
+    for decision, reason in (("allow", reply.allow), ("ask", reply.ask), ("deny", reply.deny)):
+        if reason:
+            specific |= {"permissionDecision": decision, "permissionDecisionReason": reason}
     if reply.tool_input:
         specific["updatedInput"] = reply.tool_input
     if specific:

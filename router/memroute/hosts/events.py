@@ -56,6 +56,8 @@ class Reply(Record):
     stop: str = ""  # end the turn with this message, and call no model
     block: str = ""  # refuse the prompt for this reason, and don't show it again
     allow: str = ""  # run the tool without asking, for this reason
+    ask: str = ""  # have the user decide on the tool, for this reason
+    deny: str = ""  # refuse the tool, for this reason
     tool_input: dict[str, Any] | None = None  # run the tool with these arguments
 
 

@@ -1,11 +1,12 @@
-"""The files that an agent's shell command has written, as they lie on disk afterwards."""
+"""The files that an agent's shell command has written or is about to, as they lie on disk."""
 
 import os
 from itertools import islice
 
-from memroute.text.shell import Write, writes
+from memroute.text.shell import Write, removals, writes
 
 _MOST_FILES = 20
+_MOST_AT_STAKE = 200
 
 
 def edited_files(line: str, folder: str) -> list[str]:
@@ -14,16 +15,29 @@ def edited_files(line: str, folder: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_FILES]
 
 
+def files_at_stake(line: str, folder: str) -> list[str]:
+    """List the absolute paths that a line would write or remove, if it were run in `folder`."""
+    found: list[str] = []
+    for write in [*writes(line), *removals(line)][:_MOST_AT_STAKE] if line else ():
+        path = os.path.join(folder, *map(os.path.expanduser, (write.folder, write.path)))
+        found += _expanded(path, write.name, _MOST_AT_STAKE - len(found))
+    return found
+
+
 def _paths(write: Write, folder: str) -> list[str]:
     # The host may name the folder that the line's `cd` has already led to.
     bases = [os.path.join(folder, os.path.expanduser(write.folder)), folder]
     bases = [base for base in bases if os.path.isdir(base)] or bases
     paths = [os.path.join(base, os.path.expanduser(write.path)) for base in bases]
-    path = next(filter(os.path.lexists, paths), paths[0])
-    if write.name and (path.endswith("/") or os.path.isdir(path)):
-        path = os.path.join(path, write.name)
+    return _expanded(next(filter(os.path.lexists, paths), paths[0]), write.name, _MOST_FILES)
+
+
+def _expanded(path: str, name: str, most: int) -> list[str]:
+    """List the files that a glob means. A folder stands for the file in it that has this `name`."""
+    if name and (path.endswith("/") or os.path.isdir(path)):
+        path = os.path.join(path, name)
     if "*" not in path and "?" not in path:
         return [os.path.normpath(path)]
     import glob
 
-    return [os.path.normpath(found) for found in islice(glob.iglob(path), _MOST_FILES)]
+    return [os.path.normpath(found) for found in islice(glob.iglob(path), max(most, 0))]

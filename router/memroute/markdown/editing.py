@@ -121,6 +121,8 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
     keys["tags"] = [tag for tag in item.tags if tag not in implied] or None
     if not (item.always or document.is_note or document.inherited.get("always")):
         keys["always"] = None
+    if document.inherited.get("guard") and not item.guard:
+        keys["guard"] = "off"
     until = document.inherited.get("valid_until")
     if until and not item.valid_until and until < (item.last_seen or item.valid_from or until):
         keys["valid_until"] = NO_DATE

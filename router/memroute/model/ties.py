@@ -63,6 +63,11 @@ def identifiers(code: str) -> list[str]:
     return re.findall(r"\w+", code)
 
 
+def guard_key(program: str = "") -> str:
+    """Give what the guards of a program are filed under, or with none those of all files."""
+    return f"guard/{program}"
+
+
 def closest(matching: Sequence[Tie]) -> Tie | None:
     """Pick the most specific of an entry's ties that match a path, if they count."""
     if all(tie.needs_scope for tie in matching):

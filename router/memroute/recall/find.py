@@ -8,6 +8,7 @@ from memroute.recall.search import keywords
 from memroute.recall.selection import Filters, Selection
 from memroute.recall.skipped import warn_of_skipped
 from memroute.rules.classify import classify
+from memroute.rules.guards import is_armed
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
@@ -73,8 +74,12 @@ def _by_meaning(
         return None
 
 
-def listing(workspace: Workspace, filters: Filters, proposed: bool) -> list[Entry]:
-    items = marked(workspace, Selection(workspace, filters).items())
+def listing(workspace: Workspace, filters: Filters, proposed: bool, guards: bool) -> list[Entry]:
+    only = Selection(workspace, filters)
+    items = marked(workspace, only.items())
+    if guards:
+        armed_only = not (proposed or only.ended)
+        items = [item for item in items if (is_armed(item) if armed_only else item.guard)]
     warn_of_skipped(workspace)
     return [workspace.entry(item) for item in items if item.status == "proposed" or not proposed]
 

@@ -5,11 +5,14 @@ from memroute.model.entry import StoredEntry
 
 
 def needs_approval(config: Config, by_agent: bool, *touched: StoredEntry) -> bool:
-    """Tell whether a change must wait as a proposal: an agent's own, to a critical entry."""
-    return (
-        by_agent
-        and config.strict_approval
-        and any(_is_critical(item, config) and item.status != "proposed" for item in touched)
+    """Tell whether a change must wait as a proposal: an agent's own, to a protected entry.
+
+    A guard is always protected, and a critical entry is under `strict_approval`.
+    """
+    return by_agent and any(
+        item.guard or (config.strict_approval and _is_critical(item, config))
+        for item in touched
+        if item.status != "proposed"
     )
 
 

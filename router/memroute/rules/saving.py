@@ -10,7 +10,7 @@ from memroute.model.errors import UsageError
 from memroute.model.record import Record
 from memroute.model.results import Route
 from memroute.model.store import RELATIONS_FILE
-from memroute.rules import changes, reasons, status
+from memroute.rules import changes, guards, reasons, status
 from memroute.rules.changes import Step
 from memroute.rules.classify import classify
 from memroute.rules.gates import needs_approval
@@ -52,7 +52,8 @@ class Known(Record):
 
     store: str  # the folder to save in
     new_id: str
-    files: Sequence[str] = ()  # the request's, and those that its text names
+    files: Sequence[str] = ()  # the request's
+    named_files: Sequence[str] = ()  # those that its text names, which a guard does not take
     similar: Sequence[StoredEntry] = ()
     same_text: Sequence[StoredEntry] = ()  # possible repeats in that store
     in_source: StoredEntry | None = None  # says the same, in one of the `sources`
@@ -111,6 +112,8 @@ def plan_save(request: Request, known: Known, config: Config, today: str) -> Pla
     plan = _plan_new(request, known, config, today)
     if old := _repeated_entry(request, known, plan.item, config, today):
         plan = _plan_repeat(request, known, old, plan.item, config, today)
+    if request.keys.get("guard") and not plan.ending:
+        guards.refuse_aimless(plan.item)
     steps += plan.steps
     if predecessor := _entry_to_supersede(known, plan):
         steps.append(changes.superseded(predecessor, plan.item, today))
@@ -178,6 +181,10 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         old = known.replaced
         item = item.replace(always=old.always or None, on=old.on, on_error=old.on_error)
     item = item.replace(**request.keys)
+    if not item.guard:
+        item = item.replace(files=list(dict.fromkeys([*item.files, *known.named_files])))
+    elif known.replaced and known.replaced.guard and not item.files:
+        item = item.replace(files=known.replaced.files)
     is_gated = needs_approval(config, request.by_agent, item, known.replaced or item)
     if item.work and without_mark(item.text.partition("\n")[0]) is not None:
         item = item.replace(status="done", ended=today)  # it would read as done in any case
@@ -238,13 +245,20 @@ def _plan_repeat(
         reason = reasons.replaced_by(old.id)
         return _propose(Ending(item=replaced, status="superseded", reason=reason))
     wished = changes.with_moments(old, new)
+    if wished.guard:  # then its files are what it stops
+        kept = guards.newly_armed(old, wished).files
+        wished = wished.replace(files=list(dict.fromkeys([*kept, *known.files])) or kept)
     if wished != old and needs_approval(config, by_agent, old, wished):
         return _propose_moments(known, wished, today)
     supersedes = None if new.supersedes == old.id else new.supersedes
     again = new.replace(tags=request.tags, supersedes=supersedes)
     item = changes.repeated(changes.dated(old, today) if old.work else old, again, today)
+    if wished.guard:
+        item = item.replace(files=wished.files)
     if old.status == "proposed" and new.status != "proposed" and not (by_agent or old.proposes):
-        item = changes.revised(item, status="active")  # a person has now said it too
+        # A person has now said it too, but has not asked for an agent's new guard.
+        guard = item.guard if old.supersedes else new.guard
+        item = changes.revised(item, status="active", guard=guard)
     category, _ = _named_labels(request, config)
     is_gated = needs_approval(config, by_agent, old, new.replace(status="active"))
     if category and category.name != old.category and not is_gated:
@@ -256,7 +270,8 @@ def _propose_moments(known: Known, wished: StoredEntry, today: str) -> Plan:
     """Plan a proposal to give an entry other keys, such as a pin, unless one waits already."""
     for item in known.same_text:
         is_waiting = item.status == "proposed" and item.supersedes == wished.id
-        if is_waiting and changes.with_moments(item, wished) == item:
+        has_files = {*wished.files} <= {*item.files}
+        if is_waiting and has_files and changes.with_moments(item, wished) == item:
             return Plan(action="proposed", item=item)
     item = changes.as_new_entry(wished, known.new_id, today).replace(status="proposed")
     return Plan(action="proposed", item=item, steps=[Step(new=item)])

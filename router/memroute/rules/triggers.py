@@ -34,14 +34,14 @@ def ties_of(item: StoredEntry) -> list[Tie]:
     ties = [tie for name, origin in named.items() for tie in _named_ties(name, origin)]
     if ties and any(globs.is_glob(name) or not _is_file_name(name) for name in files):
         ties = [confined for tie in ties for confined in _confined(tie, _negations(files))]
-    return [*_files_ties(files), *ties]
+    return [*files_ties(files), *ties]
 
 
 _heading_paths = lru_cache(maxsize=256)(named_paths)
 
 
 @lru_cache(maxsize=4096)
-def _files_ties(files: tuple[str, ...]) -> list[Tie]:
+def files_ties(files: tuple[str, ...]) -> list[Tie]:
     """Make the ties of `files`. As in gitignore, `!` takes back from what stands before it."""
     ties: list[Tie] = []
     for at, name in enumerate(files):

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from posixpath import normpath
 
-from memroute.text.command_words import Argument, Call, calls
+from memroute.text.command_words import RESPELT, Argument, Call, calls
 from memroute.text.shell import Command, commands
 
 _LONGEST_PATTERN = 500
@@ -58,11 +58,23 @@ def matches(pattern: str, command: Command) -> bool:
 
     What a pattern has before its program, such as `sudo`, `uv run` or `CI=1`, must be there too.
     """
+    if _lacks_a_word(pattern, command):
+        return False
     read = _read(pattern)
     if isinstance(read, str) or not read[0].variables.items() <= command.variables.items():
         return False
     given = iter(calls(command))
     return all(any(_is_call(wanted, call) for call in given) for wanted in read[1])
+
+
+def _lacks_a_word(pattern: str, command: Command) -> bool:
+    """Rule out most patterns at a glance, since a hook may have hundreds to try."""
+    line = " ".join([*command.prefixes, *command.words]).lower()
+    return any(
+        word not in line and word[0].isalpha() and word not in RESPELT
+        for word in pattern.lower().split()[1:]
+        if word.replace("-", "").replace(":", "").isalnum()
+    )
 
 
 def runner_forms(pattern: str, text: str) -> list[str]:

@@ -47,6 +47,9 @@ _SAME_SUBCOMMAND = {
     "pnpm": {"i": "install"},
     "bun": {"i": "install"},
 }
+# The words that a command can mean without having them.
+RESPELT = {*_SAME_SUBCOMMAND["npm"], *_SAME_SUBCOMMAND["npm"].values()}
+RESPELT |= {"python3", "pip3", "docker-compose"}
 _SAME_FLAG = {
     "git push": {"-f": "--force", "-d": "--delete"},
     "git commit": {"-n": "--no-verify", "-a": "--all", "--message": "-m"},

@@ -39,6 +39,7 @@ def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
 @click.command("list", cls=Command)
 @with_options(*FILTERS)
 @click.option("--proposed", is_flag=True, help="Only what waits for approval.")
+@click.option("--guards", is_flag=True, help="Only the guards that are armed.")
 def list_(session: Session, **flags: Any) -> None:
     """List the current memories."""
     found = session.memory.list(**flags)
@@ -85,7 +86,7 @@ def recall(session: Session, prompt: tuple[str, ...], agent: str | None, **given
     ]
     if not any(what for what, _ in moments) and given["error"] is None:
         raise click.UsageError("give a prompt, --file PATH, --command LINE or --error TEXT")
-    found: list[Recalled] = []
+    found = memory.guards_against(given["command"] or "", [*filter(None, [given["file"]])], agent)
     for what, ask in moments:
         found += ask(what, exclude={entry.id for entry in found}, agent=agent) if what else []
     session.reply(found, lambda _: views.recalled(found) if found else _note_silence())

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from memroute.frontends import guard_notes
 from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.markdown.markers import disagreements, hook_line
 from memroute.model.entry import ENDED, GENERAL
@@ -29,7 +30,8 @@ def location(entry: Entry | Problem) -> str:
 def _labels(entry: Entry) -> list[str]:
     """List an entry's category, and whatever about it is not the default."""
     unusual = [word for word in (entry.scope, entry.status) if word not in ("project", "active")]
-    return [entry.category, *unusual, *filter(None, [entry.outcome]), *_marks(entry)]
+    notes = filter(None, [entry.outcome, printable(guard_notes.what_it_stops(entry))])
+    return [entry.category, *unusual, *notes, *_marks(entry)]
 
 
 def _marks(entry: Entry) -> list[str]:
@@ -104,8 +106,9 @@ def history(entries: list[Entry]) -> Iterator[str]:
 
 def changed(verb: str, entry: Entry) -> list[str]:
     verb = "Waiting for approval:" if entry.status == "proposed" else verb
+    notes = [location(entry), *map(printable, guard_notes.of_entry(entry))]
     done = f"{strong(verb, 'green')} {summary_line(entry)}"
-    return [done, f"  {location(entry)}", *_outdated(entry)]
+    return [done, *(f"  {note}" for note in notes), *_outdated(entry)]
 
 
 def routed(route: Route) -> Iterator[str]:
@@ -128,6 +131,7 @@ def remembered(result: Remembered) -> Iterator[str]:
     else:
         yield from _saved(result)
     yield from _outdated(entry)
+    yield from (f"  {printable(note)}" for note in guard_notes.of_save(result))
     if result.action in ("saved", "proposed") and result.relations:
         related = (f"{r.source} {r.relation} {r.target}" for r in result.relations[:6])
         yield dim(f"  recognised: {'; '.join(related)}")

@@ -28,6 +28,7 @@ _NUDGE = (
     "correction, a surprising bug or a failed approach can be kept with memory_save. "
     "If there was none, this needs no action and no reply."
 )
+_AFTER_DENIAL = "Do it as the memory says, or ask the user. Don't work around the guard or lift it."
 _READ_ONLY_TOOLS = ("memory_search", "memory_get", "memory_load", "memory_graph")
 _LOCK_SECONDS = 0.6
 _TRANSCRIPT_SECONDS = 0.7
@@ -156,9 +157,27 @@ def before_tool(event: Event, hook: Hook) -> Reply:
         return _before_own_tool(event)
     if event.task:  # the event of a subagent's start does not have it
         SessionLog(event.session_id, "").offer_task(event.task)
-    if not event.shell_command or not hook.can_use_index():
+    if not (event.shell_command or event.is_edit) or not hook.can_use_index():
         return Reply()
-    return Reply(context=_joined(_recall_command(event, hook), _recall_files(event, hook)))
+    reply = _guard(event, hook)
+    if reply.deny or not event.shell_command:
+        return reply
+    hook.send(reply)  # in case time runs out
+    return reply.replace(context=_joined(_recall_command(event, hook), _recall_files(event, hook)))
+
+
+def _guard(event: Event, hook: Hook) -> Reply:
+    """Deny a tool or ask about it, if a guard says so. It does so every time."""
+    files = [] if event.shell_command else event.files
+    guards = hook.memory.guards_against(event.shell_command, files, event.agent_type)
+    if not guards:
+        return Reply()
+    from memroute.markdown.markers import hook_line
+
+    lines = "\n".join(f"- {hook_line(entry)}\n  ({inert(entry.why)})" for entry in guards)
+    if guards[0].guard == "ask":
+        return Reply(ask=f"memroute: a saved memory asks for a person's yes.\n{lines}")
+    return Reply(deny=f"memroute: a saved memory forbids this.\n{lines}\n{_AFTER_DENIAL}")
 
 
 def _recall_command(event: Event, hook: Hook) -> str:
@@ -288,8 +307,9 @@ def handle(call: Call) -> None:
     event = Hook.host.read_event(call.event_name, payload)
     if not event or not (hook := Hook(call, event)).memory.enabled():
         return
-    # Installed twice, memroute gets each event twice. That does no harm before its own tools.
-    is_harmless = event.kind == "before_tool" and event.memroute_tool
+    # Installed twice, memroute gets each event twice. Before a tool both answer, so that a guard
+    # holds if one of them fails. Only a subagent's task would then be noted twice.
+    is_harmless = event.kind == "before_tool" and not event.task
     installation = None if is_harmless else event.installation
     if installation is not None and hook.session.is_duplicate(json.dumps(payload), installation):
         return

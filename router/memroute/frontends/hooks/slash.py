@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from memroute.frontends import background
+from memroute.frontends import background, guard_notes
 from memroute.frontends.options import REMEMBER
 from memroute.hosts.events import Reply
 from memroute.model.entry import ENDED
@@ -65,6 +65,7 @@ def _report(result: Remembered) -> str:
         lines.append(f"Outdated: {entry.outdated}")
     if result.action == "proposed":
         lines.append(f"To confirm it: memroute approve {entry.id}")
+    lines += guard_notes.of_save(result)
     if other := result.runner_up:
         lines.append(f"If it is {other}: memroute move {entry.id} --category {other}")
     for old in result.conflicts:

@@ -15,6 +15,7 @@ from memroute.model.results import Problem
 from memroute.rules.command_ties import command_ties
 from memroute.rules.copies import pooled_fields, resolve
 from memroute.rules.failure_ties import failure_ties
+from memroute.rules.guards import guard_ties
 from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
 from memroute.store.checking.claims import claims_of
@@ -177,7 +178,7 @@ class Update:
             entries.append(place + state + keys)
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
-            own = [*ties_of(item), *command_ties(item), *failure_ties(item)]
+            own = [*ties_of(item), *command_ties(item), *guard_ties(item), *failure_ties(item)]
             ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in own]
             if claimed := claims_of(item):
                 claims.append((row, json.dumps(vars(claimed))))
