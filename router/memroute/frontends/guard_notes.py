@@ -46,7 +46,7 @@ def of_save(result: Remembered) -> Iterator[str]:
     for old in lifted:
         again = _edit(entry, old.guard or "", files=old.files)
         yield f"The guard of {old.id} ends with it. To arm this one: {again}"
-    if not lifted and not entry.work and (banned := warned_commands(entry.text)):
+    if not lifted and (banned := warned_commands(entry.text)):
         arming = _edit(entry, "deny", () if entry.on else banned)
         yield f"To have it enforced: {arming}"
 

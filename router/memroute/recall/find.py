@@ -77,9 +77,10 @@ def _by_meaning(
 def listing(workspace: Workspace, filters: Filters, proposed: bool, guards: bool) -> list[Entry]:
     only = Selection(workspace, filters)
     items = marked(workspace, only.items())
-    if guards:
-        armed_only = not (proposed or only.ended)
-        items = [item for item in items if (is_armed(item) if armed_only else item.guard)]
+    if guards and (proposed or only.ended):
+        items = [item for item in items if item.guard]
+    elif guards:
+        items = [item for item in items if is_armed(item) and workspace.holds(item)]
     warn_of_skipped(workspace)
     return [workspace.entry(item) for item in items if item.status == "proposed" or not proposed]
 
