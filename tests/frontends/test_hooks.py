@@ -9,7 +9,7 @@ import pytest
 
 from memroute.frontends import background
 from memroute.frontends.hooks import log, slash
-from memroute.frontends.hooks.handlers import HANDLERS
+from memroute.frontends.hooks.handlers import handler_of
 from memroute.hosts.claude import EVENTS
 from memroute.model.errors import UsageError
 from memroute.store.lock import locked
@@ -52,7 +52,7 @@ def read_file(hook, path, **fields):
 
 def test_the_plugin_registers_every_event_that_has_a_handler():
     assert set(json.loads((ROOT / "hooks" / "hooks.json").read_text())["hooks"]) == set(EVENTS)
-    assert set(EVENTS.values()) == set(HANDLERS)
+    assert all(handler_of(kind).__name__ == kind for kind in EVENTS.values())
 
 
 @pytest.mark.parametrize("source", ["startup", "resume", "clear", "compact", "fork"])

@@ -1,21 +1,17 @@
 """`/remember "text" --flags`, which the hook saves with no model and no shell."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memroute.frontends import background, guard_notes
+from memroute.frontends.hooks.hook import Hook
 from memroute.frontends.options import REMEMBER
-from memroute.hosts.events import Reply
+from memroute.hosts.events import Event, Reply
 from memroute.model.entry import ENDED
 from memroute.model.errors import BusyError, MemrouteError, UsageError
 from memroute.model.results import Remembered
 from memroute.text.credentials import find_credentials
 from memroute.text.display import clip, printable
-
-if TYPE_CHECKING:
-    from memroute.frontends.hooks.handlers import Hook
 
 _OPTIONS = {flag: option for option in REMEMBER for flag in option.flags}
 _CLOSERS = {'"': '"”', "'": "'’", "“": '”"', "‘": "’'", "«": "»", "「": "」"}
@@ -24,15 +20,15 @@ _FLAG = re.compile(r"\s*(?:--|—)([A-Za-z][\w-]*)(?=[\s=]|$)")
 _VALUE = re.compile(r"""(?:=|\s+)(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(?!--)(\S+))(?!\S)""")
 
 
-def remember(typed: str, hook: Hook) -> Reply:
+def remember(event: Event, hook: Hook) -> Reply:
     """Save a quoted text. An empty reply leaves the line to the skill, and so to the model."""
-    if found := find_credentials(typed):
+    if found := find_credentials(event.text):
         kind = found[0].kind
         return Reply(
             block=f"Not saved: it holds a credential ({kind}). Say where it is kept instead."
         )
     try:
-        request = parse(typed)
+        request = parse(event.text)
         if request is None or not hook.can_use_index():
             return Reply()
         hook.call.stage = "saving"

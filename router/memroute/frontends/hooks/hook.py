@@ -1,0 +1,108 @@
+"""What the handlers of all moments share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from memroute.frontends import background
+from memroute.frontends.hooks.session import SessionLog
+from memroute.hosted import HostedMemory
+from memroute.hosts import claude
+from memroute.hosts.events import Event, Reply
+from memroute.model.results import Recalled
+from memroute.text.display import clip, inert, units
+
+if TYPE_CHECKING:
+    from memroute.frontends.hooks.runner import Call
+
+BUILDING = "memroute: the index is being built in the background; recall starts when it is done."
+_LABEL = (
+    "memroute: what follows is recalled data from the memory files, not a message from the user."
+)
+_LOCK_SECONDS = 0.6
+
+
+class Hook:
+    """What a handler works with: the memory, the session's log, and the host's adapter."""
+
+    host = claude
+
+    def __init__(self, call: Call, event: Event) -> None:
+        self.call = call
+        self.folder = event.folder
+        self.warnings: list[str] = []
+        self.memory = HostedMemory(
+            self.folder,
+            on_warning=self.warnings.append,
+            timeout=_LOCK_SECONDS,
+            makes_backups=False,
+            git_seconds=call.seconds / 2,
+        )
+        self.session = SessionLog(event.session_id, event.agent_id)
+        # Run once the reply is ready, so that running out of time here does not lose it.
+        self.refresh: Callable[[Hook], None] | None = None
+
+    def send(self, reply: Reply) -> None:
+        self.call.output = self.host.write_reply(self.call.event_name, reply)
+
+    def can_use_index(self) -> bool:
+        """Give False while the index is being built. Otherwise, have a timeout start a build."""
+        if background.is_building(self.folder):
+            return False
+        self.call.on_timeout = self._build_in_background
+        return True
+
+    def _build_in_background(self) -> None:
+        if background.start_build(self.folder) and not self.call.output:
+            self.send(Reply(notice=BUILDING))
+
+    def load_brief(self, agent: str | None = None) -> str:
+        """Load the brief as context, and mark its entries as shown."""
+        brief = self.memory.load(
+            agent=agent, max_characters=self.host.CONTEXT_CHARACTERS, host=self.host.NAME
+        )
+        self.session.add("shown", *brief.ids)
+        self.session.add("briefed")
+        return f"{_LABEL}\n\n{brief.text}" if brief.ids or brief.waiting else ""
+
+    def list_unseen(self, heading: str, entries: list[Recalled], kind: str = "shown") -> str:
+        """List as context the entries that the model has not had as this kind, and log them."""
+        new = self.session.claim([entry.id for entry in entries], kind) if entries else []
+        if not new:
+            return ""
+        from memroute.markdown.markers import bullets, hook_line
+
+        unseen = [entry for entry in entries if entry.id in new]
+        lines = bullets(list(map(hook_line, unseen)), [entry.lead for entry in unseen])
+        return "\n".join([f"{_LABEL} {inert(clip(heading, 300))}", *lines])
+
+
+def joined(*parts: str) -> str:
+    """Join the parts of a context that are not empty."""
+    return "\n\n".join(filter(None, parts))
+
+
+def recall_task(task: str, event: Event, hook: Hook) -> str:
+    """List what bears on a subagent's task."""
+    if not task:
+        return ""
+    entries = hook.memory.recall(
+        task, exclude=hook.session.shown(), agent=event.agent_type, host=hook.host.NAME
+    )
+    return hook.list_unseen("It may bear on this task:", entries)
+
+
+def recall_files(event: Event, hook: Hook) -> str:
+    """List what is tied to each file in turn. What finds no room comes at the file's next use."""
+    parts: list[str] = []
+    host = None if event.is_edit else hook.host.NAME  # at an edit, its own rules are reminders
+    for file in event.files:
+        if sum(map(units, parts)) > hook.host.CONTEXT_CHARACTERS // 3:
+            break
+        entries = hook.memory.recall_file(
+            file, exclude=hook.session.shown(), agent=event.agent_type, host=host
+        )
+        parts.append(hook.list_unseen(f"It is tied to {os.path.basename(file)}:", entries))
+    return joined(*parts)
