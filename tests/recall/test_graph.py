@@ -44,6 +44,53 @@ def test_tasks_and_rejected_options_state_nothing(project):
     assert project.memory.graph("Redis").relations == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Log\n\n## Rejected\n\n- [[cart]] USES [[Redis]]\n",
+        "# Log\n\n## Alternatives considered\n\n### Queues\n\n- We use Redis for queues\n",
+        "# Log\r\n\r\n## PROPOSED CHANGES\r\n\r\n- The cart uses Redis\r\n",
+        "- Proposed: use Redis for queues\n- **Rejected:** [[cart]] USES [[Redis]]\n",
+        "# ADR 1: Queue\n\n## Status\n\nProposed\n\n## Decision\n\nWe use Redis for queues.\n",
+        "# ADR 1: Queue\n\nStatus: Rejected\n\n## Decision\n\nWe use Redis for queues.\n",
+    ],
+)
+def test_what_a_file_only_proposes_or_rejects_is_no_fact(project, text):
+    project.write("log.md", text.encode())
+
+    assert project.memory.list(all=True)
+    assert project.memory.graph("Redis").relations == []
+
+
+def test_a_notes_rejected_section_states_nothing_and_the_rest_does(memory):
+    rejected = "## Rejected\n\n### First\n\nThe cart uses Redis"
+    memory.remember(f"Queues\n\n{rejected}\n\n## Chosen\n\nThe cart uses Kafka")
+
+    assert arrows(memory.graph("cart")) == ["cart USES Kafka"]
+
+
+def test_a_proposal_is_no_fact_until_it_is_approved(project):
+    def steps():
+        return {hit.via for hit in project.memory.search("Postgres", expand=True, all=True)[1:]}
+
+    project.memory.remember("The cart uses Postgres")
+    project.write(
+        "relations.md",
+        "- [[cart]] USES [[Redis]] <!-- id=a1 status=proposed -->\n"
+        "- [[cart]] USES [[Kafka]] <!-- id=b2 status=proposed -->\n",
+    )
+
+    assert arrows(project.memory.graph("cart")) == ["cart USES Postgres"]
+    assert project.warnings[-1].startswith("left out until approved: a1, b2")
+    assert "Redis" not in project.memory.viz()
+    assert steps() == {"cart USES Postgres"}
+
+    project.memory.approve("a1")
+    project.memory.reject("b2")
+    assert arrows(project.memory.graph("cart")) == ["cart USES Postgres", "cart USES Redis"]
+    assert steps() == {"cart USES Postgres", "cart USES Redis"}
+
+
 def test_link_writes_one_bullet_once(project):
     entry = project.memory.link("auth-service", "depends on", "[[Redis]]")
     before = project.snapshot()

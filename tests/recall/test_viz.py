@@ -81,6 +81,18 @@ def test_mermaid_and_its_filters(project):
         project.memory.viz(type="Gadget")
 
 
+def test_entities_with_no_relation_are_drawn(project):
+    project.memory.remember("Offset pagination caused timeouts", failed=True)
+    project.memory.remember("Batching the inserts halved the import time", success=True)
+    approaches = 'graph LR\n  n0>"offset-pagination"]\n  n1("Batching the inserts")\n'
+
+    assert project.memory.viz() == approaches
+
+    project.write("a.md", "".join(f"- See [[part {n}]]\n" for n in range(200)))
+    assert project.memory.viz().startswith(approaches)
+    assert "only 100 of the 202 entities" in project.warnings[-1]
+
+
 @pytest.mark.browser
 @needs_browser
 def test_mermaid_draws_any_name_as_it_is(project):

@@ -101,10 +101,49 @@ def test_types():
 
 
 def test_what_failed_is_an_anti_pattern_and_not_in_use():
-    (name,) = extract("Offset pagination caused timeouts", failed=True).names
+    (name,) = extract("Offset pagination caused timeouts", outcome="failed").names
 
     assert (name.text, name.type) == ("offset-pagination", "AntiPattern")
-    assert stated("Used Redis for locks, and lost writes", failed=True) == []
+    assert stated("Used Redis for locks, and lost writes", outcome="failed") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Cursor pagination on big tables stays quick", "cursor-pagination"),
+        ("Use cursor pagination instead of offsets", "cursor-pagination"),
+        ("Sticky headers lifted conversion", "sticky-headers"),
+        ("We tried optimistic locking, and the numbers moved", "optimistic-locking"),
+        ("Using prepared statements changed the load", "prepared-statements"),
+        ("Lesson: **feature flags** made a difference", "feature-flags"),
+        ("Retrying the payment gateway", "Retrying the payment gateway"),
+        ("Batching inserts changed the import time", "Batching inserts"),
+        ("Not pinning versions changed the build", "Not pinning versions"),
+        ("Used Redis for locks, and it showed", "Redis for locks"),
+        ("Redis kept its keys on restart", "Redis kept its keys on restart"),
+        ("auth-service was slow under load", "auth-service was slow under load"),
+        (
+            "Running `make -j8` on the shared runner took an hour",
+            "Running make -j8 on the shared runner",
+        ),
+        ("In CI, polling changed the bill", "polling"),
+        ("The build changed when we upgraded Node", "build changed when we upgraded Node"),
+        ("[[Outbox]] kept the order of events", "Outbox"),
+        ("キャッシュを共有した。結果が変わった", "キャッシュを共有した"),
+    ],
+)
+def test_an_outcome_names_its_approach(text, name):
+    for outcome, kind in {"success": "Pattern", "failed": "AntiPattern"}.items():
+        found = extract(text, outcome=outcome).names
+
+        assert (name, kind) in [(each.text, each.type) for each in found]
+
+
+def test_a_warning_is_the_pattern_and_what_it_warns_of_the_anti_pattern():
+    text = "Never mock the database"
+
+    assert extract(text, outcome="success").names[0].text == text
+    assert extract(text, outcome="failed").names[0].text == "mock the database"
 
 
 def test_spellings():
@@ -126,7 +165,7 @@ def test_spellings():
 def test_long_text_takes_linear_time(piece):
     started = time.process_time()
 
-    extract(f"use [[x]] {piece * (100_000 // len(piece))}x", title="Note", failed=True)
+    extract(f"use [[x]] {piece * (100_000 // len(piece))}x", title="Note", outcome="failed")
 
     assert time.process_time() - started < 3
 
@@ -136,6 +175,8 @@ WORDS = "we use uses Redis for not , . : and over [[ ]] [[A]] ` `-` user a of _ 
 
 @given(st.lists(st.sampled_from(WORDS.split(" ")) | st.text(max_size=3), max_size=12))
 def test_any_text_gives_relations_between_its_own_entities(words):
-    facts = extract(" ".join(words), title="Note", failed=len(words) % 2)
+    facts = extract(
+        " ".join(words), title="Note", outcome=[None, "failed", "success"][len(words) % 3]
+    )
 
     assert all(f.source in facts.names and f.target in facts.names for f in facts.relations)

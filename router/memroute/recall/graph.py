@@ -11,7 +11,7 @@ from memroute.recall.disagreements import marked
 from memroute.recall.search import keywords
 from memroute.recall.selection import Selection
 from memroute.recall.skipped import warn_of_skipped
-from memroute.rules.status import is_current
+from memroute.rules.status import was_accepted
 from memroute.store.workspace import Workspace
 from memroute.text.graph import network
 from memroute.text.graph.entities import SPEAKERS, TYPES, key, mentioned_keys
@@ -19,6 +19,7 @@ from memroute.text.graph.network import entry_graph
 
 # Mermaid refuses a diagram of over 500 edges, and draws none of over 50,000 characters.
 _MAX_DRAWN = 300
+_MAX_UNRELATED = 100
 # Limits on expanding a search.
 _READ_CHARACTERS = 5000  # of each entry, in search of names
 _MAX_STEPS = 30
@@ -41,22 +42,37 @@ def graph(workspace: Workspace, entity: str, depth: int) -> Graph:
         raise UsageError(f"the depth must be 1 or more, not {depth}")
     if not without_brackets(entity):
         raise UsageError("the entity is empty; `memroute viz` shows the entities")
-    whole = _current_graph(workspace, workspace.index.items(ended=False))
+    items = workspace.index.items(ended=False)
+    whole = _current_graph(workspace, items)
     names = {key(known.name): known.name for known in whole.entities}
     wanted = key(without_brackets(entity))
+    if waiting := _proposals_naming(workspace, items, wanted):
+        workspace.warn(
+            f"left out until approved: {', '.join(waiting[:5])}; see `memroute list --proposed`"
+        )
     if wanted in names:
         return network.neighbourhood(whole, names[wanted], depth)
-    workspace.warn(f"no current memory names the entity {entity!r}{_suggestion(wanted, names)}")
+    if not waiting:
+        workspace.warn(f"no current memory names the entity {entity!r}{_suggestion(wanted, names)}")
     return Graph(entities=[], relations=[])
+
+
+def _proposals_naming(workspace: Workspace, items: list[StoredEntry], wanted: str) -> list[str]:
+    """List the ids of the proposals that name the entity with this key."""
+    proposals = (item for item in items if workspace.with_status(item).status == "proposed")
+    return [i.id for i in proposals if any(key(e.name) == wanted for e in entry_graph(i).entities)]
 
 
 def _current_graph(workspace: Workspace, items: list[StoredEntry]) -> Graph:
     facts = _graphs_by_entry(workspace)
     warn_of_skipped(workspace)
     stating = (item for item in items if (item.store, item.id) in facts)
-    return network.merge(
-        facts[i.store, i.id] for i in stating if is_current(workspace.with_status(i))
-    )
+    return network.merge(facts[i.store, i.id] for i in stating if _is_fact(workspace, i))
+
+
+def _is_fact(workspace: Workspace, item: StoredEntry) -> bool:
+    """Tell whether an entry is in force today, unlike a proposal."""
+    return workspace.with_status(item).status == "active" and workspace.holds(item)
 
 
 def _suggestion(wanted: str, names: dict[str, str]) -> str:
@@ -78,17 +94,27 @@ def viz(workspace: Workspace, entity: str | None, depth: int, type: str | None) 
         drawn = graph(workspace, entity, depth)
     if type is not None:
         drawn = _of_type(drawn, type)
-    elif entity is None:
-        drawn = network.subgraph(drawn, drawn.relations)
     # Several entries may say the same, and one arrow stands for them all.
     drawn = drawn.replace(relations=list({relation_key(r): r for r in drawn.relations}.values()))
-    if len(drawn.relations) > _MAX_DRAWN:
+    return mermaid(_drawable(workspace, drawn))
+
+
+def _drawable(workspace: Workspace, whole: Graph) -> Graph:
+    """Keep to what Mermaid can draw, and warn of the rest."""
+    advice = "narrow them with --entity or --type"
+    related, alone = network.subgraph(whole, whole.relations), network.unrelated(whole)
+    if len(whole.relations) > _MAX_DRAWN:
         workspace.warn(
-            f"Mermaid can't draw all {len(drawn.relations):,} relations, so these are the "
-            f"{_MAX_DRAWN} best connected; narrow them with --entity or --type"
+            f"Mermaid can't draw all {len(whole.relations):,} relations, so these are the "
+            f"{_MAX_DRAWN} best connected; {advice}"
         )
-        drawn = network.best_connected(drawn, _MAX_DRAWN)
-    return mermaid(drawn)
+        related = network.best_connected(whole, _MAX_DRAWN)
+    if len(alone) > _MAX_UNRELATED:
+        workspace.warn(
+            f"only {_MAX_UNRELATED} of the {len(alone):,} entities with no relation are drawn; "
+            f"{advice}"
+        )
+    return related.replace(entities=[*related.entities, *alone[:_MAX_UNRELATED]])
 
 
 def _of_type(whole: Graph, given: str) -> Graph:
@@ -138,7 +164,7 @@ def expand(workspace: Workspace, hits: list[Hit], only: Selection, limit: int) -
         return []
     facts = _graphs_by_entry(workspace)
     stores, label = only.stores, only.label
-    items = workspace.index.items(stores, label)
+    items = list(filter(was_accepted, workspace.index.items(stores, label)))
     items = [item for item in items if (item.store, item.id) in facts and only.accept(item)]
     graph = network.merge(facts[item.store, item.id] for item in items)
     by_id = {item.id: item for item in items}

@@ -72,6 +72,11 @@ def is_current(item: StoredEntry) -> bool:
     return item.status in CURRENT
 
 
+def was_accepted(item: StoredEntry) -> bool:
+    """Tell whether an entry is, was or will be a memory, and not only a proposal."""
+    return item.status != "proposed" and not item.proposes and not was_rejected(item)
+
+
 def is_open(item: StoredEntry) -> bool:
     return item.work and item.status in CURRENT
 

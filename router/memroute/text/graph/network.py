@@ -11,6 +11,7 @@ from memroute.model.store import RELATIONS_FILE
 from memroute.text.credentials import mask
 from memroute.text.graph.entities import AGENT, ANTI_PATTERN, COMPONENT, PATTERN, TECHNOLOGY, key
 from memroute.text.graph.relations import extract
+from memroute.text.graph.unadopted import is_unadopted
 
 # Where entries disagree, the type that takes more evidence wins.
 _PRECEDENCE = (ANTI_PATTERN, AGENT, TECHNOLOGY, COMPONENT, PATTERN)
@@ -21,13 +22,13 @@ _UNSETTLED = r"(?i)\b(?:alternatives?|options?|rejected|ideas?|questions?|future
 def entry_graph(item: StoredEntry) -> Graph:
     """Extract the entities and relations that one entry states."""
     # A handoff retells a session, and a proposal to end an entry only quotes it.
-    if item.handoff or item.proposes:
+    if item.handoff or item.proposes or _stands_among_unadopted(item):
         return Graph(entities=[], relations=[])
     section = item.heading.rpartition(HEADING_JOINT)[2]
     facts = extract(
         mask(item.text),
         title=_title(item) if "[[" in item.text else "",
-        failed=item.outcome == "failed",
+        outcome=item.outcome,
         is_settled=not item.work
         and not item.text.startswith("[ ]")
         and not re.search(_UNSETTLED, section),
@@ -39,6 +40,12 @@ def entry_graph(item: StoredEntry) -> Graph:
             for f in facts.relations
         ],
     )
+
+
+def _stands_among_unadopted(item: StoredEntry) -> bool:
+    """Test the entry's headings. A record keeps a title such as "Proposal: …" once accepted."""
+    title, *sections = item.headings
+    return any(map(is_unadopted, sections if sections or item.is_note else [title]))
 
 
 def _title(item: StoredEntry) -> str:
@@ -103,3 +110,10 @@ def best_connected(graph: Graph, most: int) -> Graph:
     edges = relations_by_entity(graph)
     ranked = sorted(graph.relations, key=lambda r: -len(edges[r.source]) * len(edges[r.target]))
     return subgraph(graph, ranked[:most])
+
+
+def unrelated(graph: Graph) -> list[Entity]:
+    """List the entities that have no relation: what failed, what worked, and then the others."""
+    edges = relations_by_entity(graph)
+    alone = [entity for entity in graph.entities if not edges[entity.name]]
+    return sorted(alone, key=lambda entity: (entity.type != ANTI_PATTERN, entity.type != PATTERN))

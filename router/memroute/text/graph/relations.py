@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from memroute.model.record import Record
 from memroute.text.graph import entities
+from memroute.text.graph.approaches import approach
 from memroute.text.graph.clauses import CODE, LINK, Clause, clauses, without_fenced_code
 from memroute.text.graph.entities import AGENT, PATTERN, TEAM, TECHNOLOGY, Name, key, link_name
+from memroute.text.graph.unadopted import without_unadopted
 
 Triple = tuple[Name | None, str, Name | None]
 
@@ -32,10 +34,6 @@ _NO_VERB = "(?![uUrpcbSH])"  # a phrase before a verb is the next subject
 _LIST = f"N(?:(?:,N)*,?&N)?{_NO_VERB}"
 _AFFIRMED = f"{_START}(?:wb?[uUcp]|N?[ucp]|^U)"
 _PURPOSE = f"(?:[fa]N{_NO_VERB})"
-_FAILING = (
-    r"(?i)^(?:(?:we|i) )?tried |\b(?:caus(?:ed|es)|fail(?:ed|s)|broke|breaks|led|made|timed|leaked"
-    r"|lost|froze|crashed|corrupted|deadlocked)\b"
-)
 
 
 def _subject_and_verb(clause: Clause) -> Iterator[Triple]:
@@ -212,23 +210,14 @@ def _link_relations(line: str, links: list[re.Match[str]], title: str) -> Iterat
                 yield link_name(one[0][2:-2]), found[1], link_name(other[0][2:-2])
 
 
-def _failed_approach(text: str) -> Name | None:
-    """Name the approach that opens the text. A technology is not bad because one use of it was."""
-    # A leading "tried" goes, and a verb of failure becomes one that ends the approach's name.
-    plain = re.sub(_FAILING, lambda verb: "is" if verb.start() else "", text[:300])
-    opening = next(clauses(plain), None)
-    if opening is None or not (found := re.match("w?[uUc]?(N)", opening.shape)):
-        return None
-    name = opening.name(found.start(1))
-    return name.replace(type=entities.ANTI_PATTERN) if name and name.type == PATTERN else None
-
-
-def extract(text: str, *, title: str = "", failed: bool = False, is_settled: bool = True) -> Facts:
+def extract(
+    text: str, *, title: str = "", outcome: str | None = None, is_settled: bool = True
+) -> Facts:
     """Find a text's names and relations. If it is not settled, like a task, only links count.
 
-    `title` names the note that holds the text. `failed` says that the text is a failed approach.
+    `title` names the note that holds the text. With an `outcome`, the text is about an approach.
     """
-    text = without_fenced_code(text)
+    text, failed = without_unadopted(without_fenced_code(text)), outcome == "failed"
     names: list[Name] = []
     found: list[Triple] = []
     lines = text.split("\n")
@@ -239,8 +228,8 @@ def extract(text: str, *, title: str = "", failed: bool = False, is_settled: boo
             typed = [t for t in _link_relations(line, links, title) if t[1] not in _NO_RELATION]
             found += typed
             lines[at] = "" if typed else line
-    if failed and (approach := _failed_approach(text)):
-        names.insert(0, approach)
+    if outcome and (tried := approach(text, outcome)):
+        names.insert(0, tried)
     if is_settled:
         for number, clause in enumerate(c for c in clauses("\n".join(lines)) if "N" in c.shape):
             found += [
