@@ -27,6 +27,7 @@ from memroute.model.results import (
     StoreStatus,
     Synced,
     Tidied,
+    Undone,
 )
 
 __version__ = "0.1.0"
@@ -55,5 +56,6 @@ __all__ = [
     "StoreStatus",
     "Synced",
     "Tidied",
+    "Undone",
     "UsageError",
 ]

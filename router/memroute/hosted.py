@@ -82,7 +82,8 @@ class HostedMemory(Memory):
         """Like `adopt`, with all that its report says."""
         from memroute.actions.adopt import adopt
 
-        return self._run(adopt, private, dry_run, with_hosts=True)
+        run = self._run if dry_run else self._change
+        return run(adopt, private, dry_run, with_hosts=True)
 
     def unadopted(self) -> list[str]:
         """List the project's rule files that are no sources."""

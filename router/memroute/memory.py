@@ -3,7 +3,7 @@
 import os
 from builtins import list as List  # `list` is also a method here
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any, Concatenate, ParamSpec
 
 from memroute.actions import arguments
@@ -27,6 +27,7 @@ from memroute.model.results import (
     Status,
     Synced,
     Tidied,
+    Undone,
 )
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import masked
@@ -75,13 +76,20 @@ class Memory:
             return masked(job(workspace, *a, **k))
 
     def _change(self, job: Callable[Concatenate[Workspace, P], T], *a: P.args, **k: P.kwargs) -> T:
-        """Like `_run`, for a job that writes: the day's backup is made first."""
+        """Like `_run`, for a job that writes: it can be undone, and the day's backup is first."""
         from memroute.transfer.backup import daily
 
-        with self._workspace() as workspace:
+        with self._workspace() as workspace, self._undoable(workspace, job):
             if self._makes_backups:
                 daily.back_up_if_due(workspace)
             return masked(job(workspace, *a, **k))
+
+    @staticmethod
+    def _undoable(workspace: Workspace, job: Callable[..., object]) -> AbstractContextManager[None]:
+        """Put what a job writes in the journal, under the first word of its name."""
+        from memroute.store.undo import log
+
+        return log.recording(workspace, job.__name__.partition("_")[0])
 
     def remember(
         self,
@@ -305,6 +313,12 @@ class Memory:
 
         return self._change(proposals.reject, id)
 
+    def undo(self) -> Undone:
+        """Take back the last change made from this project, unless a later one would be lost."""
+        from memroute.actions.undo import undo
+
+        return self._run(undo)
+
     def handoff_save(
         self,
         name: str | None = None,
@@ -316,7 +330,8 @@ class Memory:
         """Save where the work stands. Fields come as a mapping, as keywords, or both."""
         from memroute.actions import handoff
 
-        return self._change(handoff.save, name, {**(fields or {}), **more}, arguments.scope(scope))
+        given = {**(fields or {}), **more}
+        return self._change(handoff.handoff_save, name, given, arguments.scope(scope))
 
     def handoff_show(self, name: str | None = None) -> Handoff:
         """Get the latest handoff under a name, or the one to resume on this branch."""
@@ -370,7 +385,8 @@ class Memory:
         """
         from memroute.actions.adopt import adopt
 
-        return self._run(adopt, private, dry_run).result
+        run = self._run if dry_run else self._change
+        return run(adopt, private, dry_run).result
 
     def import_(
         self,
@@ -418,7 +434,9 @@ class Memory:
         """Put a backup's files back, after saving what they replace."""
         from memroute.transfer.backup import restoring
 
-        return self._run(restoring.restore, name)
+        # With no daily backup first, which would become the latest one.
+        with self._workspace() as workspace, self._undoable(workspace, restoring.restore):
+            return masked(restoring.restore(workspace, name))
 
     def compile(
         self, *, global_: bool = False, private: bool = False, into: str | None = None

@@ -27,7 +27,7 @@ _MOST_CHARACTERS = limits.ENTRY_CHARACTERS // 2
 _JSON_ESCAPE = re.compile(r"\\(?:u....|.)")
 
 
-def save(
+def handoff_save(
     workspace: Workspace, name: str | None, given: dict[str, Any], scope: str | None
 ) -> Handoff:
     named = " ".join(str(name or given.get("project") or given.get("name") or "").split())

@@ -15,6 +15,7 @@ from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
 from memroute.store.index.database import discard
 from memroute.store.journal import read_file
+from memroute.store.undo import log
 from memroute.store.walk import is_markdown
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
@@ -45,6 +46,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     compiling.refresh_blocks(workspace)
     ids = {*tombstones, *(session.id for session in sessions)}
     scrub(workspace, lambda held, file, raw: _without(workspace, held, file, raw, ids, texts))
+    log.scrub(workspace, ids, texts)
     entry = workspace.entry(workspace.find(item.id, tombstones=True))
     _clear_indexes(workspace)
     for text in texts:

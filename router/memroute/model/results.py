@@ -204,6 +204,16 @@ class Tidied(Record):
     converted: list[str]  # the paths of the files that `--encoding` rewrote as UTF-8
 
 
+class Undone(Record):
+    """The change that was taken back: the entries that it had made, and had changed or ended."""
+
+    command: str
+    time: str
+    removed: list[Entry]
+    restored: list[Entry]  # as they stand again
+    paths: list[str]
+
+
 class Synced(Record):
     """`outcome` is synced, offline or rejected. Local changes are committed in every case."""
 

@@ -61,6 +61,15 @@ def make_folder(folder: str) -> None:
         _sync_folder(parent)
 
 
+def make_private_folder(folder: str) -> None:
+    """Make a folder that only the user can read, and that no repository around it picks up."""
+    make_folder(os.path.dirname(folder))
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    with open(os.path.join(folder, ".gitignore"), "ab") as file:
+        if not file.tell():
+            file.write(b"*\n")
+
+
 def _replace(path: str, old: bytes | None, new: bytes) -> None:
     folder = os.path.dirname(path)
     make_folder(folder)

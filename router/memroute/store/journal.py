@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from memroute.markdown.text_file import CONVERT_ADVICE, UnwritableError
 from memroute.model.errors import MemrouteError
+from memroute.model.record import Record
 from memroute.model.store import Store
 from memroute.store import durable
 
@@ -17,6 +18,18 @@ _ATTEMPTS = 8
 _SAVING_SECONDS = 0.2
 
 
+class Write(Record):
+    """A file's bytes before and after a change. None stands for no file."""
+
+    store: Store
+    file: str
+    old: bytes | None
+    new: bytes | None
+
+
+Writes = dict[tuple[str, bytes | None], Write]  # by path and outcome, the latest last
+
+
 class Journal:
     """The changes made so far, for undoing them.
 
@@ -24,7 +37,7 @@ class Journal:
     """
 
     def __init__(self) -> None:
-        self._done: list[tuple[str, bytes | None, bytes | None]] = []
+        self._done: list[Write] = []
 
     def change(self, store: Store, file: str, plan: Plan) -> None:
         """Rewrite a file as `plan` says, and start again if an editor saved it meanwhile."""
@@ -35,7 +48,7 @@ class Journal:
                 new = plan(old)
                 if new != old:
                     # Recorded first: a commit can fail, or be interrupted, after its rename.
-                    self._done.append((path, old, new))
+                    self._done.append(Write(store=store, file=file, old=old, new=new))
                     durable.commit(path, old, new)
                 return
             except durable.ChangedError:
@@ -56,11 +69,19 @@ class Journal:
             # Stop at the first step that can't be undone: the earlier ones keep its entries safe.
             with contextlib.suppress(MemrouteError, OSError, durable.ChangedError):
                 while len(self._done) > mark:
-                    path, old, new = self._done[-1]
-                    if durable.read(path) != old:
-                        durable.commit(path, new, old)
+                    last = self._done[-1]
+                    path = last.store.path(last.file)
+                    if durable.read(path) != last.old:
+                        durable.commit(path, last.new, last.old)
                     self._done.pop()
             raise
+
+    def report_to(self, writes: Writes) -> None:
+        """Add the changes that stand to `writes`. Those that follow on in one file become one."""
+        for write in self._done:
+            path = write.store.path(write.file)
+            first = writes.pop((path, write.old), write)
+            writes[path, write.new] = write.replace(old=first.old)
 
 
 def read_file(store: Store, file: str) -> bytes | None:

@@ -20,6 +20,7 @@ from memroute.text.display import encodable
 
 if TYPE_CHECKING:
     from memroute.store.checking.checker import Checker
+    from memroute.store.journal import Writes
 
 
 class Workspace:
@@ -45,6 +46,8 @@ class Workspace:
         self._on_warning = warn
         self._progress = progress
         self.git_seconds: float | None = None  # a hook has little time for git
+        self.writes: Writes = {}  # those of the running job, for the journal
+        self.change_id = os.urandom(6).hex()  # all that one workspace writes is undone as one
         for problem in self.config.problems:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
 

@@ -48,6 +48,7 @@ def writing(workspace: Workspace, *stores: Store, create: bool = False) -> Itera
                 if create and store.scope == "private":
                     _record_project(writer, store)
             yield writer
+        writer.journal.report_to(workspace.writes)
         for listing in workspace.index.listings:
             for leftover in listing.leftovers if listing.store in held else ():
                 with contextlib.suppress(OSError):
@@ -86,13 +87,13 @@ class Writer:
         self.workspace = workspace
         self.config = workspace.config
         self._locked = locked_stores
-        self._journal = Journal()
+        self.journal = Journal()
 
     @contextlib.contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Undo the block's writes if it fails."""
         try:
-            with self._journal.all_or_nothing():
+            with self.journal.all_or_nothing():
                 yield
         except BaseException:
             self.workspace.index.expire()
@@ -100,7 +101,7 @@ class Writer:
 
     def write_file(self, store: Store, file: str, plan: Plan) -> None:
         """Replace a whole file with what `plan` makes of its bytes. None stands for no file."""
-        self._journal.change(store, file, plan)
+        self.journal.change(store, file, plan)
         self.workspace.index.expire()
 
     def apply(self, step: Step) -> tuple[str, str]:

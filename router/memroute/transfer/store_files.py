@@ -80,12 +80,3 @@ class StoreFiles:
                 self.unreadable.append(encodable(file))
             elif (raw := durable.read(child.path)) is not None and not is_brief(file, raw):
                 self.files[file] = raw
-
-
-def make_private_folder(folder: str) -> None:
-    """Make a folder that only the user can read, and that no repository around it picks up."""
-    durable.make_folder(os.path.dirname(folder))
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    with open(os.path.join(folder, ".gitignore"), "ab") as file:
-        if not file.tell():
-            file.write(b"*\n")

@@ -66,7 +66,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         *(changing.done, handoffs.handoff),
     ],
     "Change a memory": [
-        *(changing.edit, changing.move, changing.forget, changing.reopen),
+        *(changing.edit, changing.move, changing.forget, changing.reopen, changing.undo),
         *(changing.approve, changing.reject),
     ],
     "Explore": [reading.recall, reading.history, reading.route, graph.link, graph.graph, graph.viz],

@@ -140,6 +140,14 @@ def _confirm_purge(entry: Entry) -> None:
 
 
 @click.command(cls=Command)
+def undo(session: Session) -> None:
+    """Take back the last change made here. Again, it takes back the one before."""
+    result = session.memory.undo()
+    session.memory.close()  # the settings may have changed too
+    session.report_change(result, views.undone)
+
+
+@click.command(cls=Command)
 @id_argument
 def approve(session: Session, id: str) -> None:
     """Confirm a proposal. `memroute list --proposed` shows them."""

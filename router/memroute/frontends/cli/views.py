@@ -17,6 +17,7 @@ from memroute.model.results import (
     Route,
     Status,
     Tidied,
+    Undone,
 )
 from memroute.text.display import clip, counted, excerpt, printable
 
@@ -209,6 +210,20 @@ def tidied(result: Tidied) -> Iterator[str]:
     if result.mended:
         lines.append(f"Removed extra copies of {counted(len(result.mended), 'entry', 'entries')}")
     yield from lines or ["Nothing to tidy"]
+
+
+def undone(result: Undone) -> Iterator[str]:
+    change = f"{result.command} of {result.time.replace('T', ' ')}"
+    if not result.paths:
+        yield f"The {change} had changed nothing. To take back the change before it, undo again."
+        return
+    yield f"{strong('Undid', 'green')} the {change}"
+    for what, entries in (("Removed:", result.removed), ("Restored:", result.restored)):
+        yield from (f"  {what} {list_line(entry)}" for entry in entries[:10])
+        if entries[10:]:
+            yield dim(f"  and {len(entries) - 10} more")
+    if not result.removed and not result.restored:
+        yield from (f"  Restored: {printable(short_path(path))}" for path in result.paths)
 
 
 def problems(found: list[Problem]) -> list[str]:

@@ -9,13 +9,14 @@ from memroute.model.errors import MemrouteError
 from memroute.model.results import Backup
 from memroute.model.store import ATTRIBUTES, Store
 from memroute.project import git
+from memroute.store.durable import make_private_folder
 from memroute.store.lock import locked
 from memroute.store.walk import TEMPORARY_SUFFIX
 from memroute.store.workspace import Workspace
 from memroute.transfer.backup import zips
 from memroute.transfer.backup.folder import DAILY, MANUAL, BackupFolder
 from memroute.transfer.backup.zips import Member, Snapshot
-from memroute.transfer.store_files import StoreFiles, make_private_folder
+from memroute.transfer.store_files import StoreFiles
 
 _DAYS_KEPT = 7
 _MAX_REREADS = 4

@@ -119,6 +119,7 @@ def _write_back(workspace: Workspace, members: list[Member]) -> tuple[Backup | N
     with journal.all_or_nothing():
         for member, old in changes:
             _replace(journal, member, old)
+    journal.report_to(workspace.writes)
     return saved, [member.store.path(member.file) for member, _ in changes]
 
 

@@ -14,8 +14,8 @@ from collections.abc import Collection, Iterable, Iterator
 from memroute.model.errors import MemrouteError
 from memroute.project import git
 from memroute.project.git import GitError, Tree
+from memroute.store.durable import make_private_folder
 from memroute.text.credentials import mask
-from memroute.transfer.store_files import make_private_folder
 
 _SEPARATE_FOLDER = ".sync"
 _BRANCH = "main"

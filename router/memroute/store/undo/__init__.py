@@ -1,0 +1,1 @@
+"""The private journal of acknowledged changes, and taking one of them back."""
