@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
 
 from memroute.hosts.events import Transcript
 from memroute.memory import Memory
+from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.results import Recalled
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace

@@ -1,14 +1,15 @@
 """`Memory`: the one API that every front end calls. It checks arguments and delegates."""
 
+from __future__ import annotations
+
 import os
 from builtins import list as List  # `list` is also a method here
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
-from typing import Any, Concatenate, ParamSpec
 
 from memroute.actions import arguments
 from memroute.actions.arguments import Day, Names
-from memroute.model.record import T
+from memroute.model.hints import TYPE_CHECKING, Any, T
 from memroute.model.results import (
     Adopted,
     Backup,
@@ -32,7 +33,10 @@ from memroute.model.results import (
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import masked
 
-P = ParamSpec("P")
+if TYPE_CHECKING:
+    from typing import Concatenate, ParamSpec
+
+    P = ParamSpec("P")
 
 
 class Memory:

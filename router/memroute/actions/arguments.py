@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable
 from datetime import date
-from typing import Any
 
 from memroute.model import limits
 from memroute.model.dates import argument
 from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.hints import Any
 from memroute.model.store import checked_scope
 
 Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None

@@ -5,9 +5,9 @@ import json
 import os
 import re
 import time
-from typing import Any
 
 from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
+from memroute.model.hints import Any
 from memroute.project.stores import Project, claude_folder
 
 NAME = "claude"

@@ -1,8 +1,8 @@
 """What an agent host tells a hook and what the hook answers, in no one host's words."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
 
+from memroute.model.hints import Any, Literal
 from memroute.model.record import Record
 
 Kind = Literal[

@@ -2,9 +2,9 @@
 
 import json
 from functools import cached_property, lru_cache
-from typing import Any
 
 from memroute.model.errors import UsageError
+from memroute.model.hints import Any
 from memroute.model.record import Record
 from memroute.model.results import Problem
 from memroute.model.shipped import shipped_json

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from memroute.model.hints import Any
 from memroute.model.record import Record
 from memroute.model.store import ARCHIVE
 

@@ -4,9 +4,8 @@ It stands in for `dataclasses`, whose import and generated code would double the
 """
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
-T = TypeVar("T")
+from memroute.model.hints import Any, ClassVar, Self, T, dataclass_transform
 
 
 @dataclass_transform(kw_only_default=True)
@@ -75,4 +74,5 @@ def map_strings(value: T, change: Callable[[str], str]) -> T:
             return {mapped(key): mapped(element) for key, element in part.items()}
         return type(part)(map(mapped, part)) if isinstance(part, list | tuple) else part
 
-    return cast(T, mapped(value))
+    copy: T = mapped(value)
+    return copy

@@ -4,8 +4,8 @@ Dates are ISO strings.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from memroute.model.hints import Any
 from memroute.model.record import Record
 
 GARBLED = "has bytes that are not valid"  # opens the problem of a file that lost letters

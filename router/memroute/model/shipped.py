@@ -6,8 +6,9 @@ import json
 import os
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
 from zlib import crc32
+
+from memroute.model.hints import TYPE_CHECKING, Any
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _IN_WHEEL = os.path.join(_PACKAGE, "_shipped")

@@ -3,11 +3,11 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
 from memroute.model import limits
 from memroute.model.config import Config, make_config, slug
 from memroute.model.entry import PRIORITIES
+from memroute.model.hints import Any
 from memroute.model.results import Problem
 from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE, is_within
 from memroute.project.stores import global_folder, is_outside

@@ -1,9 +1,9 @@
 """Recall that nobody asked for: the memories that an event in a session calls for."""
 
 from collections.abc import Callable, Collection
-from typing import Protocol
 
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.hints import Protocol
 from memroute.model.results import Recalled
 from memroute.recall.shortlist import Match, shortlist
 from memroute.rules.status import is_current

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from memroute.model import dates
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
+from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
 from memroute.project.config import load_config

@@ -102,7 +102,7 @@ def _is_call(wanted: Call, given: Call) -> bool:
     if not wanted.flags - (set() if ends_in_dashes else {"--"}) <= given.flags:
         return False
     if given.program == "yarn" and not (given.arguments or given.flags & {"-v", "--version"}):
-        given = given._replace(arguments=[Argument("install")])
+        given = given.replace(arguments=[Argument(word="install")])
     in_order = [each for each in arguments if not _is_value_in(given, each)]
     if any(each.is_value for each in in_order):
         return False

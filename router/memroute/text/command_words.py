@@ -5,8 +5,8 @@ Programs differ in how they read their words, so this knows a little of the comm
 
 from functools import lru_cache
 from posixpath import basename
-from typing import NamedTuple
 
+from memroute.model.record import Record
 from memroute.text.shell import SHELLS, Command
 
 # These start the program that is named next. Each has its flags that take a value.
@@ -64,7 +64,7 @@ _SAME_FLAG = {
 }
 
 
-class Argument(NamedTuple):
+class Argument(Record):
     """A word that is no flag."""
 
     word: str
@@ -72,7 +72,7 @@ class Argument(NamedTuple):
     is_value: bool = False  # it surely is
 
 
-class Call(NamedTuple):
+class Call(Record):
     """One program with its own words. `uv run pytest -x` is two: `uv run` and `pytest -x`."""
 
     program: str  # its name, without a folder or a version
@@ -89,10 +89,10 @@ class Call(NamedTuple):
     def subcommands(self, start: int = 0) -> list[str]:
         """List the arguments from `start` up to the first that can't be the value of a flag."""
         found = []
-        for word, flag, is_value in self.arguments[start:]:
-            if not is_value and not word.startswith("+"):  # `cargo +nightly`
-                found.append(word)
-                if not flag:
+        for argument in self.arguments[start:]:
+            if not argument.is_value and not argument.word.startswith("+"):  # `cargo +nightly`
+                found.append(argument.word)
+                if not argument.flag:
                     break
         return found
 
@@ -162,7 +162,7 @@ def _call(words: list[str]) -> Call:
     program, rest = _name(words[0]), words[1:]
     if program == "docker-compose":
         program, rest = "docker", ["compose", *rest]
-    call = Call(program, words[0], set(), [])
+    call = Call(program=program, path=words[0], flags=set(), arguments=[])
     _read_words(call, rest)
     return _without_aliases(call)
 
@@ -175,11 +175,11 @@ def _read_words(call: Call, words: list[str]) -> None:
     for at, word in enumerate(words, 1):
         if word == "--":
             call.flags.add(word)
-            call.arguments.extend(map(Argument, words[at:]))
+            call.arguments.extend(Argument(word=rest) for rest in words[at:])
             break
         is_text = " " in word.partition("=")[0] and word[:2] not in with_value
         if needs_value or word[:1] != "-" or word == "-" or is_text:
-            call.arguments.append(Argument(word, flag, needs_value))
+            call.arguments.append(Argument(word=word, flag=flag, is_value=needs_value))
             has_subcommand = has_subcommand or not needs_value
             flag, needs_value = "", False
             continue
@@ -188,7 +188,7 @@ def _read_words(call: Call, words: list[str]) -> None:
         flag = names[-1]
         is_git_option = call.program == "git" and not has_subcommand
         if value is not None:
-            call.arguments.append(Argument(value, flag, True))
+            call.arguments.append(Argument(word=value, flag=flag, is_value=True))
             flag = ""
         elif flag in (_GIT_OPTIONS if is_git_option else with_value):
             needs_value = True
@@ -221,7 +221,7 @@ def _without_aliases(call: Call) -> Call:
     words = [argument.word for argument in arguments]
     if same := _SAME_SUBCOMMAND.get(program, {}).get(subcommand):
         at = words.index(subcommand)
-        arguments[at] = arguments[at]._replace(word=same)
+        arguments[at] = arguments[at].replace(word=same)
         words[at] = subcommand = same
     if subcommand == "run" and (script := "".join(words[words.index("run") + 1 :][:1])):
         is_optional = program in _PACKAGE_MANAGERS and script not in _THEIR_OWN
@@ -231,12 +231,12 @@ def _without_aliases(call: Call) -> Call:
     flags = {same_flag.get(flag, flag) for flag in call.flags}
     if (program, subcommand) == ("git", "push"):
         arguments = _pushed(arguments, flags)
-    arguments = [each._replace(flag=same_flag.get(each.flag, each.flag)) for each in arguments]
-    return call._replace(flags=flags, arguments=arguments)
+    arguments = [each.replace(flag=same_flag.get(each.flag, each.flag)) for each in arguments]
+    return call.replace(flags=flags, arguments=arguments)
 
 
 def _pushed(arguments: list[Argument], flags: set[str]) -> list[Argument]:
     """Read `git push`'s `+HEAD:main` as `--force` and `main`."""
     if any(argument.word.startswith("+") for argument in arguments):
         flags.add("--force")
-    return [each._replace(word=each.word.lstrip("+").rpartition(":")[2]) for each in arguments]
+    return [each.replace(word=each.word.lstrip("+").rpartition(":")[2]) for each in arguments]

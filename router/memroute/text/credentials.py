@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple
 
-from memroute.model.record import Record, T, map_strings
+from memroute.model.hints import T
+from memroute.model.record import Record, map_strings
 
 
 class Credential(Record):
@@ -16,13 +16,14 @@ class Credential(Record):
     end: int
 
 
-class _Rule(NamedTuple):
+class _Rule:
     """A way to find a secret: the pattern's last group that matched, or else all of the match."""
 
-    kind: str
-    hints: str  # lower-case words; the pattern is compiled only once a text contains one
-    pattern: str
-    is_secret: Callable[[str], bool]
+    def __init__(self, kind: str, hints: str, pattern: str, is_secret: Callable[[str], bool]):
+        self.kind = kind
+        self.hints = hints  # lower-case words; the pattern is compiled only once a text has one
+        self.pattern = pattern
+        self.is_secret = is_secret
 
 
 def find_credentials(text: str) -> list[Credential]:

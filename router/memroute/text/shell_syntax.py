@@ -4,7 +4,6 @@
 """
 
 import re
-from typing import NamedTuple
 
 _MOST_PIECES = 4000  # of words; a quoted text or a here-document of any length is one
 _DEEPEST = 20
@@ -18,12 +17,8 @@ _IN_QUOTES = r"""[^"\\`$]*+"""
 _BRACKETS = {"(": ")", "{": "}"}
 
 
-class Simple(NamedTuple):
-    """A command's words without their quotes, the files it is redirected to, and what ends it."""
-
-    words: list[str]
-    outputs: list[str]
-    joint: str
+# A command's words without their quotes, the files it is redirected to, and what ends it.
+Simple = tuple[list[str], list[str], str]
 
 
 def simple_commands(code: str) -> list[Simple]:
@@ -58,14 +53,14 @@ class _Scanner:
             if joint == "(":  # with words before it, this defines a function
                 self._read_subshell(depth)
                 continue
-            self.found.append(Simple(words, outputs, joint))
+            self.found.append((words, outputs, joint))
             if joint in ("", ")"):
                 if joint != closer:
                     raise ValueError("its brackets don't pair")
                 return
 
     def _read_subshell(self, depth: int) -> None:
-        self.found.append(Simple([], [], "("))
+        self.found.append(([], [], "("))
         self.read_commands(depth + 1, ")")
 
     def _read_command(self, depth: int) -> Simple:
@@ -80,7 +75,7 @@ class _Scanner:
             if sign["joint"] is not None:
                 if sign["joint"] == "\n":
                     self._skip_documents()
-                return Simple(words, outputs, sign["joint"])
+                return words, outputs, sign["joint"]
             if sign["redirect"]:
                 redirect = sign["redirect"].lstrip("0123456789")
                 continue
@@ -134,7 +129,7 @@ class _Scanner:
         code, start = self._code, self._at
         if code[start] == "`":
             inner = simple_commands(self._read_to("`", has_escapes=True))
-            self.found += [Simple([], [], "("), *inner, Simple([], [], ")")]
+            self.found += [([], [], "("), *inner, ([], [], ")")]
             self._count_piece(len(inner))
             return code[start : self._at]
         self._at += 1

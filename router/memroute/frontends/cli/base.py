@@ -18,7 +18,8 @@ from memroute.markdown.text_file import TextFile
 from memroute.memory import Memory
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
-from memroute.model.record import T, to_json
+from memroute.model.hints import T
+from memroute.model.record import to_json
 from memroute.model.store import SCOPES
 from memroute.project.config import load_config
 from memroute.project.stores import locate

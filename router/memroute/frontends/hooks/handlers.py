@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from memroute.frontends.hooks.hook import Hook
 from memroute.hosts.events import Event, Kind, Reply
+from memroute.model.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from memroute.frontends.hooks.runner import Call

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from memroute.frontends import background
 from memroute.frontends.hooks.session import SessionLog
 from memroute.hosted import HostedMemory
 from memroute.hosts import claude
 from memroute.hosts.events import Event, Reply
+from memroute.model.hints import TYPE_CHECKING
 from memroute.model.results import Recalled
 from memroute.text.display import clip, inert, units
 

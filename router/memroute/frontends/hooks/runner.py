@@ -7,7 +7,8 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, NoReturn
+
+from memroute.model.hints import Any, NoReturn
 
 # In seconds. It leaves room for Python's start and for printing within the promised 2 s.
 DEADLINE = 1.5

@@ -1,8 +1,8 @@
 """The records that go into rendering a brief, and the one that comes out."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from memroute.model.hints import Any
 from memroute.model.record import Record
 from memroute.text.display import units
 

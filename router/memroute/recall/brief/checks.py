@@ -1,9 +1,8 @@
 """The checks against the code that went into a brief. It stays cached while they come out alike."""
 
-from typing import Any
-
 from memroute.model.claims import Claims
 from memroute.model.entry import StoredEntry
+from memroute.model.hints import Any
 from memroute.model.record import Record
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace

@@ -1,9 +1,9 @@
 """What the work tree says against an entry's claims."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memroute.model.claims import Claims, Fate, Outdated, split_condition
+from memroute.model.hints import TYPE_CHECKING
 from memroute.project.work_tree import WorkTree
 from memroute.store.checking.fates import Fates
 from memroute.store.index.index import Index

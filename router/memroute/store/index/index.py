@@ -7,13 +7,13 @@ import os
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
 from memroute.model import limits, ties
 from memroute.model.claims import Claims
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
+from memroute.model.hints import TYPE_CHECKING, T
 from memroute.model.results import Problem
 from memroute.model.shipped import build_stamp
 from memroute.project.stores import Project, cache_folder
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from memroute.markdown.document import Document
     from memroute.store.index.update import Update
 
-T = TypeVar("T")
 Progress = Callable[[int, int], None]
 _MOST_KEYS = 500
 _CLAIMS_ONE_BY_ONE = 30  # after so many, those of all entries are fetched at once

@@ -78,11 +78,11 @@ class Postings:
 
     def terms(self, row: int) -> Terms:
         query = "SELECT text, heading, labels FROM facts WHERE row = ?"
-        return Terms(*self.db.execute(query, (row,)).fetchone())
+        return _terms(*self.db.execute(query, (row,)).fetchone())
 
     def entry(self, row: int) -> tuple[StoredEntry, Terms]:
         found = self.db.execute(_ENTRY, (row,)).fetchone()
-        return rows.decode(found), Terms(*found[3:])
+        return rows.decode(found), _terms(*found[3:])
 
     def items(self) -> Iterator[StoredEntry]:
         query = f"{rows.SELECT} WHERE {self.where} ORDER BY store, file, line"
@@ -95,6 +95,10 @@ class Postings:
             return [term for (term,) in self.db.execute(query, (letter, letter + "\U0010ffff"))]
         held = self.db.execute(f"SELECT {_ALL_TERMS} FROM facts")
         return sorted({term for (terms,) in held for term in terms.split() if term[0] == letter})
+
+
+def _terms(text: str, heading: str, labels: str) -> Terms:
+    return Terms(text=text, heading=heading, labels=labels)
 
 
 def _quoted(term: str) -> str:

@@ -2,9 +2,9 @@
 
 import json
 import sqlite3
-from typing import Any
 
 from memroute.model.entry import StoredEntry
+from memroute.model.hints import Any
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
 _BATCH = 500

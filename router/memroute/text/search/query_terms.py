@@ -3,8 +3,6 @@
 A term is a root, an identifier as written, several roots in a row, or a prefix that ends in `*`.
 """
 
-from typing import NamedTuple
-
 from memroute.model.record import Record
 
 # What a term counts for there, where one in the text counts 1.
@@ -25,7 +23,7 @@ class QueryTerm(Record):
         return self.at >= 0
 
 
-class Terms(NamedTuple):
+class Terms(Record):
     """An entry's terms. Each field has a space before and after every term."""
 
     text: str
