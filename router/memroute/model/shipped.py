@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from zlib import crc32
 
@@ -13,6 +14,7 @@ from memroute.model.hints import TYPE_CHECKING, Any
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _IN_WHEEL = os.path.join(_PACKAGE, "_shipped")
 _ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(os.path.dirname(_PACKAGE))
+_ABOVE_THE_INDEX = ("frontends", "actions", "transfer")  # what fills it may not import these
 
 
 def shipped(*parts: str) -> str:
@@ -28,16 +30,31 @@ def shipped_json(name: str) -> Any:
 @cache
 def build_stamp() -> int:
     """Fingerprint this copy of memroute, so that none trusts an index that other code has made."""
+    return crc32(os.fsencode(_PACKAGE) + (_installed_record() or _sizes_and_times()))
+
+
+def _installed_record() -> bytes:
+    """Read the installer's list of a wheel's files and hashes. It spares a hook 300 `stat`s."""
+    packages, record = os.path.dirname(_PACKAGE), b""
+    with suppress(OSError):
+        for name in sorted(os.listdir(packages)) if _ROOT == _IN_WHEEL else ():
+            if name.startswith("memroute-") and name.endswith(".dist-info"):
+                with open(os.path.join(packages, name, "RECORD"), "rb") as file:
+                    record += file.read()
+    return record
+
+
+def _sizes_and_times() -> bytes:
     stats = [os.stat(shipped("config.json")), os.stat(shipped("cues.json")), *_stats(_PACKAGE)]
-    return crc32(os.fsencode(_PACKAGE) + b"%d" % sum(s.st_size + s.st_mtime_ns for s in stats))
+    return b"%d" % sum(stat.st_size + stat.st_mtime_ns for stat in stats)
 
 
 def _stats(folder: str) -> Iterator[os.stat_result]:
-    """Stat each file of code below a folder."""
+    """Stat each file of code below a folder, if it can bear on the index."""
     for child in os.scandir(folder):
         if not child.is_dir():
             yield child.stat()
-        elif not child.name.startswith("_"):
+        elif not child.name.startswith("_") and child.name not in _ABOVE_THE_INDEX:
             yield from _stats(child.path)
 
 

@@ -5,8 +5,7 @@ import re
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.ties import identifiers, name_key
-from memroute.recall.shortlist import Match
-from memroute.recall.triggers import Accept
+from memroute.recall.triggers import Accept, Match
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.ties import Tie, command_key, word_key
-from memroute.recall.shortlist import Match
-from memroute.recall.triggers import Accept
+from memroute.recall.triggers import Accept, Match
 from memroute.store.workspace import Workspace
 from memroute.text.command_patterns import matches, programs
 from memroute.text.display import encodable

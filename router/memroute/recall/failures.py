@@ -3,8 +3,7 @@
 from functools import cached_property
 
 from memroute.model.ties import BY_CLUE, BY_ON_ERROR, ENOUGH, Tie
-from memroute.recall.shortlist import Match
-from memroute.recall.triggers import Accept
+from memroute.recall.triggers import Accept, Match
 from memroute.store.index.index import Index
 from memroute.store.workspace import Workspace
 from memroute.text.output import Output, complaints, is_near, without_colours

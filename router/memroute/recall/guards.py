@@ -7,8 +7,7 @@ from memroute.hosts.shell_edits import files_at_stake
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.ties import Tie, guard_key
-from memroute.recall.shortlist import Match
-from memroute.recall.triggers import Accept
+from memroute.recall.triggers import Accept, Match
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 from memroute.text.shell import commands

@@ -6,8 +6,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.model.ties import NAMED_FILE, Tie
 from memroute.recall.sections import Overlap, overlaps, spelt
-from memroute.recall.shortlist import Match
-from memroute.recall.triggers import Accept
+from memroute.recall.triggers import Accept, Match
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 from memroute.text.force import REQUIRES

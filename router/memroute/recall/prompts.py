@@ -6,8 +6,7 @@ from memroute.model.record import Record
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.search import keywords
 from memroute.recall.sections import overlaps, spelt
-from memroute.recall.shortlist import Match
-from memroute.recall.triggers import Accept
+from memroute.recall.triggers import Accept, Match
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
 from memroute.text.search.rarity import EVERYDAY, FAMILIAR, rarity_of

@@ -1,11 +1,8 @@
 """Choosing among a trigger's matches: the best, each cut to its passage, as many as fit."""
 
-from collections.abc import Collection
-
-from memroute.model.entry import StoredEntry
-from memroute.model.record import Record
 from memroute.model.results import Entry, Recalled
 from memroute.recall.disagreements import marked, prevailing_first
+from memroute.recall.triggers import PASSAGE_CHARACTERS, Match
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
 from memroute.text.display import clip
@@ -15,25 +12,7 @@ from memroute.text.subjects import split_lead
 # What is left over comes with the next prompt or file that calls for it.
 _MAX_CHARACTERS = 1500
 _MAX_SAVED = 8  # memories that were saved on purpose, which come whatever their length
-_PASSAGE_CHARACTERS = 300
 _TAG_CHARACTERS = 20
-_WORTH_OF_FORCE = (0, 1, 1.3, 1.6, 2)
-
-
-class Match(Record):
-    """An entry that a trigger calls for."""
-
-    item: StoredEntry
-    why: str
-    score: float  # how strong the evidence is: about 3 for a section, 6 for a file by its name
-    sought: Collection[str] = ()  # the words whose sentences to show, if the entry is long
-    is_at_its_file: bool = False  # if not, a rule for some files only must name them
-
-    @property
-    def worth(self) -> float:
-        """The score, raised for a rule and lowered for a text that takes much room."""
-        length = min(len(self.item.text), _PASSAGE_CHARACTERS) / _PASSAGE_CHARACTERS
-        return self.score + _WORTH_OF_FORCE[self.item.force] - length / 2
 
 
 def shortlist(workspace: Workspace, matches: list[Match]) -> list[Recalled]:
@@ -46,7 +25,7 @@ def shortlist(workspace: Workspace, matches: list[Match]) -> list[Recalled]:
     shown = {match.item.id: _shown_as(match) for match in saved[:_MAX_SAVED]}
     room = _MAX_CHARACTERS - sum(len(line) for _, line in shown.values()) // 2
     for match in _best_first([match for match in best.values() if match.item.document]):
-        if room >= min(len(match.item.text), _PASSAGE_CHARACTERS):
+        if room >= min(len(match.item.text), PASSAGE_CHARACTERS):
             _, line = shown[match.item.id] = _shown_as(match)
             room -= len(line) + _TAG_CHARACTERS
     items = [best[entry_id].item for entry_id in shown]
@@ -70,13 +49,13 @@ def _shown_as(match: Match) -> tuple[str, str]:
     """Give the heading to show a match under, if any, and the passage of it that matters."""
     item = match.item
     lead, line = split_lead(item)
-    is_long_note = item.is_note and len(item.text) > len(line) + _PASSAGE_CHARACTERS
+    is_long_note = item.is_note and len(item.text) > len(line) + PASSAGE_CHARACTERS
     if is_long_note and (found := best_paragraph(item.text, match.sought, unless_in=line)):
         # A note's summary is its title or description, and what matters stands further down.
         lead, line = clip(mask(item.summary), 80), found
     if item.files and item.document and not match.is_at_its_file:
         lead = " > ".join(filter(None, [f"In {mask(', '.join(item.files[:3]))}", lead]))
-    return lead, passage(mask(line), _PASSAGE_CHARACTERS, match.sought)
+    return lead, passage(mask(line), PASSAGE_CHARACTERS, match.sought)
 
 
 def _recalled(entry: Entry, why: str, lead: str, line: str) -> Recalled:

@@ -4,13 +4,32 @@ from collections.abc import Callable, Collection
 
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.hints import Protocol
+from memroute.model.record import Record
 from memroute.model.results import Recalled
-from memroute.recall.shortlist import Match, shortlist
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
 
+PASSAGE_CHARACTERS = 300  # the most that is shown of one entry
+_WORTH_OF_FORCE = (0, 1, 1.3, 1.6, 2)
+
 # A filter: it returns the entry to show, or None to pass over it.
 Accept = Callable[[StoredEntry], StoredEntry | None]
+
+
+class Match(Record):
+    """An entry that a trigger calls for."""
+
+    item: StoredEntry
+    why: str
+    score: float  # how strong the evidence is: about 3 for a section, 6 for a file by its name
+    sought: Collection[str] = ()  # the words whose sentences to show, if the entry is long
+    is_at_its_file: bool = False  # if not, a rule for some files only must name them
+
+    @property
+    def worth(self) -> float:
+        """The score, raised for a rule and lowered for a text that takes much room."""
+        length = min(len(self.item.text), PASSAGE_CHARACTERS) / PASSAGE_CHARACTERS
+        return self.score + _WORTH_OF_FORCE[self.item.force] - length / 2
 
 
 class Trigger(Protocol):
@@ -36,4 +55,8 @@ def recall_for(
 
     # Excluded after matching, so that a weak match for a prompt never replaces a known one.
     new = [match for match in trigger.matches(workspace, accept) if match.item.id not in exclude]
+    if not new:  # as at most events
+        return []
+    from memroute.recall.shortlist import shortlist
+
     return shortlist(workspace, new)
