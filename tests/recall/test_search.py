@@ -165,7 +165,7 @@ def test_an_edit_in_the_tick_of_a_save_is_seen(project, monkeypatch):
 
 
 def test_an_edit_that_restores_the_old_time_is_seen(project, monkeypatch):
-    monkeypatch.setattr(freshness, "_SETTLES_AFTER_NS", 0)
+    monkeypatch.setattr("memroute.store.index.changes._SETTLES_AFTER_NS", 0)
     path = project.write("notes.md", "- alpha\n")
     found = path.stat()
     assert project.found("alpha") == ["alpha"]

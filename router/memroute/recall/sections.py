@@ -51,12 +51,14 @@ def overlaps(
         # If even all the words together are not rare enough, only headings are worth ranking.
         most_rarity = sum(counts[term] ** -0.5 for term in terms if term in sought)
         ranked = postings.ranked([terms], in_heading=most_rarity < least_rarity)
+        text_needles = {term: needle(term) for term in terms if term in sought}
+        heading_needles = list(map(needle, subjects))
         found = {}
         for row, *_ in islice(ranked, _MAX_CANDIDATES):
             held = postings.terms(row)
-            in_text = [term for term in terms if term in sought and needle(term) in held.text]
+            in_text = [term for term, spelling in text_needles.items() if spelling in held.text]
             rarity = sum(counts[term] ** -0.5 for term in in_text)
-            is_in_heading = any(needle(term) in held.heading for term in subjects)
+            is_in_heading = any(spelling in held.heading for spelling in heading_needles)
             if is_in_heading or rarity >= least_rarity:
                 item, _ = postings.entry(row)
                 in_heading = shared_subjects(item.headings, subjects) if is_in_heading else ()

@@ -130,13 +130,15 @@ class Index:
     def _reindex(
         self, db: sqlite3.Connection, suspects: list[freshness.Found], gone: list[tuple[str, str]]
     ) -> None:
+        from memroute.store.index.changes import detect_change
+
         update = None
         for folder, file in gone:
             update = update or self._update(db)
             update.forget(folder, file)
         done, total = 0, sum(found.st_size for _, _, found in suspects)
         for store, file, found in suspects:
-            if change := freshness.detect_change(db, store, file, found):
+            if change := detect_change(db, store, file, found):
                 self.report_progress(done, total)
                 update = update or self._update(db)
                 update.read(change)

@@ -20,8 +20,8 @@ from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
 from memroute.store.checking.claims import claims_of
 from memroute.store.index import rows
+from memroute.store.index.changes import Change
 from memroute.store.index.database import has_fts5
-from memroute.store.index.freshness import Change
 from memroute.text import globs
 from memroute.text.compare.repeats import repeat_hash
 from memroute.text.credentials import find_credentials, mask
