@@ -83,27 +83,82 @@ def test_the_brief_fits_the_hosts_limit_whatever_the_budget(project, hook):
     assert 9000 < units(context(hook("SessionStart", source="startup"))) <= 10_000
 
 
-def test_hooks_that_find_nothing_changed_import_no_library(project, hook):
+def used(tool, **tool_input):
+    return {"tool_name": tool, "tool_input": tool_input}
+
+
+# In place of typing and dataclasses, a hook's code has model/hints.py and model/record.py.
+SLOW_TO_IMPORT = {
+    *("click", "yaml", "jinja2", "markdown_it", "mcp", "frontmatter", "pathspec"),
+    *("typing", "dataclasses", "pathlib", "subprocess", "hashlib", "shlex"),
+    *("memroute.store.writer", "memroute.store.index.update", "memroute.recall.brief.render"),
+}
+# Each event with what a hook answers it, and those of `PARTS` that it needs for that.
+PARTS = {
+    *("hooks.starts", "hooks.prompt", "hooks.before_tool", "hooks.after_tool", "hooks.slash"),
+    *("brief.briefs", "search.keywords", "recall.paths", "recall.commands", "recall.guards"),
+    *("recall.failures", "recall.shortlist"),
+}
+MOMENTS = [
+    ("SessionStart", {}, "getUser", "hooks.starts brief.briefs"),
+    (
+        "UserPromptSubmit",
+        {"prompt": "doesn't getUser retry in v2.1?"},
+        "getUser",
+        "hooks.prompt search.keywords recall.shortlist",
+    ),
+    ("UserPromptSubmit", {"prompt": "thanks, carry on"}, "", "hooks.prompt search.keywords"),
+    (
+        "PreToolUse",
+        used("Bash", command="cd web && npm install"),
+        "Use pnpm",
+        "hooks.before_tool recall.guards recall.shortlist",
+    ),
+    (
+        "PreToolUse",
+        used("Bash", command="git status"),
+        "",
+        "hooks.before_tool recall.guards recall.commands",
+    ),
+    ("PreToolUse", used("Write", file_path="src/a.py"), "", "hooks.before_tool recall.guards"),
+    (
+        "PostToolUse",
+        used("Read", file_path="src/a.py"),
+        "A paragraph",
+        "hooks.after_tool recall.paths recall.shortlist",
+    ),
+    (
+        "PostToolUse",
+        used("Edit", file_path="src/b.py", new_string="print(total)"),
+        "",
+        "hooks.after_tool recall.paths",
+    ),
+    (
+        "PostToolUseFailure",
+        {**used("Bash"), "error": "listen EADDRINUSE"},
+        "still up",
+        "hooks.after_tool recall.failures recall.shortlist",
+    ),
+]
+
+
+def test_a_hook_that_finds_nothing_changed_imports_only_what_its_moment_needs(project, hook):
     project.write("odd.md", "---\ndescription: a: b\n---\nA paragraph about src/a.py\n")
     project.write("config.json", '{"limits": {"brief_lines": 90}, "search": {"synonyms": {}}}')
     project.write("lessons.md", "- EADDRINUSE means that a server is still up\n")
     project.memory.remember("getUser retries in v2.1")  # and makes the day's backup
+    project.memory.remember("Use pnpm", on="npm install", guard="deny")
     hook("SessionStart", source="startup")
-    calls = {
-        "SessionStart": {},
-        "UserPromptSubmit": {"prompt": "doesn't getUser retry in v2.1?"},
-        "PostToolUse": {"tool_name": "Read", "tool_input": {"file_path": "src/a.py"}},
-        "PostToolUseFailure": {"tool_name": "Bash", "error": "listen EADDRINUSE"},
-    }
-    for event, fields in calls.items():
-        given = json.dumps({"session_id": event, "cwd": str(project.root), **fields}).encode()
-        done = project.run("hook", event, stdin=given, PYTHONPROFILEIMPORTTIME="1")
-        imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    for number, (event, fields, answer, needed) in enumerate(MOMENTS):
+        given = json.dumps({"session_id": f"s{number}", "cwd": str(project.root), **fields})
+        done = project.run("hook", event, stdin=given.encode(), PYTHONPROFILEIMPORTTIME="1")
+        in_order = [line.split("|")[-1].strip() for line in done.stderr.splitlines()]
+        imported = set(in_order[in_order.index("site") :])  # a .pth file's are not memroute's
+        parts = {part for part in PARTS for name in imported if name.endswith(f".{part}")}
 
-        assert context(json.loads(done.stdout))
-        assert "memroute.memory" in imported
-        assert imported.isdisjoint({"click", "yaml", "jinja2", "markdown_it", "mcp"})
-        assert imported.isdisjoint({"dataclasses", "subprocess", "frontmatter"})
+        assert answer in done.stdout if answer else not done.stdout
+        assert (event, imported & SLOW_TO_IMPORT, parts) == (event, set(), set(needed.split()))
+    assert log.recent() == []
 
 
 def test_a_subagent_gets_a_shorter_brief_with_its_own_memories(project, hook):
