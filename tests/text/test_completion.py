@@ -39,6 +39,9 @@ DATA = ROOT / "bench" / "data"
         "Login is fixed but signup is not done",
         "The leak is fixed in v2.1",
         "数据库迁移DONE",
+        "finished the API integration",
+        "Wrapped up the audit",
+        "The parser PR got merged",
     ],
 )
 def test_finished_work_is_announced(text):
@@ -85,6 +88,13 @@ def test_finished_work_is_announced(text):
         "Always delete the branch when done",
         "Call `done()` or is_closed",
         "The importer is incomplete",
+        "I haven't finished the importer",
+        "Finished debugging the importer",
+        "The importer seems fixed",
+        "The importer is done, pending review",
+        "The import job finished in 4 minutes",
+        "Merged main into the importer branch",
+        "We landed on Postgres",
         "",
     ],
 )
@@ -212,10 +222,20 @@ WORK = [
         ("API integration tests done", None),
         ("FIXED 支付页面崩溃", None),
         ("DONE", None),
+        ("Node upgrade done on staging", None),
+        ("Shipped a workaround for the API integration", None),
+        ("API integration is done for reads, writes are next", None),
+        ("Removed rate limiting on signup, done", None),
     ],
 )
 def test_only_the_item_that_is_clearly_meant_matches(text, closes):
     assert match_work(text, WORK)[0] == closes
+
+
+@pytest.mark.parametrize("deed", ["Document", "Write tests for", "Deploy", "Remove"])
+def test_finishing_a_thing_leaves_what_is_to_be_done_to_it(deed):
+    assert match_work("Fixed the search API", [f"{deed} the search API"]) == (None, [0])
+    assert match_work("search API", [f"{deed} the search API"]) == (0, [0])
 
 
 def test_a_tie_lists_the_candidates_best_first():

@@ -6,8 +6,10 @@ from memroute.model.record import Record
 from memroute.text.compare.marks import SIGNALS
 from memroute.text.compare.terms import MAX_COMPARED
 
+# The words that mark an item in a file, and those that people only say.
+_WORDS = f"{SIGNALS}|finished|wrapped up|solved|implemented|merged|landed"
 # Not inside an identifier, a path, a compound or quotes. Chinese may touch it on either side.
-_SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{SIGNALS})(?![\w/="]|[-.(]\w|\(\))"""
+_SIGNAL = rf"""(?ai)(?<![\w/.="'-])(?:{_WORDS})(?![\w/="]|[-.(]\w|\(\))"""
 _CLAUSE_END = r"(?i)[.,;:!?]+(?=\s|$)|[\n。，；：！？—–()]|\s-+\s|\s(?=(?:but|so|because)\s)"
 
 _ADVERBS = (
@@ -110,14 +112,19 @@ def _is_negated(use: _Occurrence) -> bool:
 def _is_partial(use: _Occurrence) -> bool:
     degree = r"almost|nearly|half|halfway|partly|partially|mostly|largely|about|(?:kind|sort) of"
     remainder = (
-        r"\b(?:except|apart from|other than|but not (?:in|on|for)|(?:more|left) to (?:do|go))\b"
+        r"\b(?:except|apart from|other than|but not (?:in|on|for|yet|\w+ed)|there (?:are|is) more"
+        r"|(?:more|left) to (?:do|go)|needs? to (?:verify|confirm)|no luck"
+        r"|(?:pending|awaiting|needs?) (?:\w+ )?(?:review|approval|qa|tests?)"
+        r"|without (?:a fix|merging|fixing|solving))\b"
     )
     share = r"half|part|most|some|one|two|\d+"
     return bool(
         re.search(
             rf"(?:\b(?:{degree}|temporarily)|(?<![\d.])\d\d?(?:\.\d+)? ?%) {_ADVERBS}<"
             rf"|(?:^|> )(?:(?:{share}) of|half|(?:the )?first (?:half|part))\b"
-            r"|\b\d+(?:/| of )\d+ \S* ?<|> (?:partly|partially|only|locally|some|a bit)\b",
+            r"|\b\d+(?:/| of )\d+ \S* ?<|> (?:partly|partially|only|locally|some|a bit|another)\b"
+            r"|> .*\b(?:for (?:today|tonight|the day)|on my (?:machine|laptop|branch))\b"
+            r"|> (?:with )?(?:investigating|debugging|looking|reading)\b",
             use.phrase,
         )
         or re.search(remainder, use.later)
@@ -157,7 +164,7 @@ def _is_label(use: _Occurrence) -> bool:
 def _is_unsure(use: _Occurrence) -> bool:
     doubt = (
         r"\b(?:thought|think|hope|hopefully|maybe|perhaps|probably|possibly|supposedly|allegedly"
-        r"|claims?|claimed|assumed?|wish|doubt|unsure|not sure|unclear)\b"
+        r"|claims?|claimed|assumed?|wish|doubt|unsure|not sure|unclear|seems?|looks?|appears?)\b"
     )
     return re.search(doubt, use.before) is not None
 
@@ -167,7 +174,8 @@ def _has_regressed(use: _Occurrence) -> bool:
         r"\b(?:but|though|however|then|yet)\b[^.]*"
         r"\b(?:back|again|still|broke|broken|fails?|failing|isn't|wasn't|not really|returned)\b"
         r"|\b(?:reopened|regressed|(?:it's|is|came|rolled it|was rolled) back(?! (?:to|up|on))"
-        r"|(?:was|got|then|to|but) revert(?:ed)?|it(?:'s)? still|(?:broke|broken|failing) again)\b"
+        r"|(?:was|got|then|to|but) revert(?:ed)?|it(?:'s)? still"
+        r"|(?:broke|broken|failing) (?:again|since))\b"
     )
     return re.search(relapse, use.later) is not None
 
@@ -179,8 +187,9 @@ def _is_habitual(use: _Occurrence) -> bool:
         re.search(
             r"\b(?:always|usually|never|every time|whenever|automatically)\b.*<"
             rf"|{_BE} {_ADVERBS}<\w+> (?:{manner}|before|only)\b"
-            rf"|(?<!\bwe ){_BE} <done> (?:by|with|in|on|at(?! last)|via|through|using|as)\b"
-            r"|\b(?:are|gets?) <(?:shipped|closed|resolved|completed)> "
+            rf"|(?<!\bwe ){_BE} <(?:done|implemented)> "
+            r"(?:by|with|in|on|at(?! last)|via|through|using|as)\b"
+            r"|\b(?:are|gets?) <(?:shipped|closed|resolved|completed|merged|solved)> "
             r"(?:by|with|in|on|at|via|through|using|after|to|as|against)\b",
             use.phrase,
         )
@@ -189,7 +198,7 @@ def _is_habitual(use: _Occurrence) -> bool:
 
 
 def _has_other_meaning(use: _Occurrence) -> bool:
-    """Match a signal that means shut or constant, or is the name of a state."""
+    """Match a signal that means shut, constant or chosen, or is the name of a state."""
     return bool(
         re.search(
             r"\b(?:office|store|shop|market|building|connection|socket|port|stream|file|handle"
@@ -199,7 +208,20 @@ def _has_other_meaning(use: _Occurrence) -> bool:
             r"|\b(?:price|size|rate|width|height|length|seed|date|deadline|budget|fee)s? "
             rf"(?:is|are) <fixed|{_BE} <fixed> (?:at(?! last)|to)\b"
             r"|\b(?:as|of|stays?|remains?|fails?|considered|called|means|well) <"
+            r"|<merged> (?:\S+/)?(?:main|master|develop|trunk) into\b|<landed> on (?!main|master)"
             r"|^(?:mark|keep|leave|set) .*<|> (?:means|state|status|column)\b",
+            use.phrase,
+        )
+    )
+
+
+def _reports_a_run(use: _Occurrence) -> bool:
+    """Match "the job completed in 3 s" or "the build finished": a program ended, not some work."""
+    return bool(
+        re.search(
+            r"\b(?:job|build|run|pipeline|script|process|request|query) <(?:completed|finished)>"
+            r"|<(?:completed|finished)> (?:with (?:\S+ )?(?:error|warning|failure|exit|code)"
+            r"|in [\d.]+ ?(?:m?s|sec\w*|min\w*)\b)",
             use.phrase,
         )
     )
@@ -244,6 +266,7 @@ _NOT_FINISHED_RULES = (
     _has_regressed,
     _is_habitual,
     _has_other_meaning,
+    _reports_a_run,
     _describes_a_noun,
     _is_imperative,
 )

@@ -20,9 +20,9 @@ from memroute.text.compare.terms import (
 
 # These say what status work has, not which work it is.
 _STATUS_TERMS = term_set(
-    """done complete resolved fixed shipped closed finished merged todo pending blocked blocker
-    waiting progress wip need finally today yesterday tonight morning afternoon overnight last
-    night week fully successfully officially"""
+    """done complete resolved fixed shipped closed finished merged solved landed todo pending
+    blocked blocker waiting progress wip need finally today yesterday tonight morning afternoon
+    overnight last night week fully successfully officially"""
 )
 # Any task may be called by these, so they count for little and never set two apart.
 _GENERIC = term_set(
@@ -34,9 +34,15 @@ _GENERIC = term_set(
 _GENERIC_WEIGHT = 0.3
 # Finishing one of these for a task does not finish the task.
 _STEPS = term_set(
-    "design doc plan spec draft proposal prototype estimate research repro part phase"
+    """design doc plan spec draft proposal prototype estimate research repro part phase first
+    workaround stopgap temporary typo staging"""
 )
 _CHECKS = term_set("test review")
+# A task that opens with one of these is not finished along with the thing that it is done to.
+_FOLLOW_UPS = _CHECKS | term_set("document benchmark profile deploy")
+_REMOVALS = term_set("remove removed drop deprecate retire revert")
+_ADDITIONS = term_set("add create build implement")
+_REST_IS_OPEN = r"(?i)\b(?:remains?|remaining|still|next|left|to do|to go)\b"
 # Chinese, Japanese and Korean particles and status words, which would spoil the pairs.
 _CJK_STOP_WORDS = (
     r"[\u3041-\u309f的了]|已经|完成|修复|解决|等待|问题|完了|修正|解決|対応|완료|수정|해결"
@@ -55,6 +61,7 @@ class _Wording(Record):
     terms: list[str]
     head: set[str]  # the terms before any aside
     names: set[str]
+    says_fixed: bool
     lists: list[tuple[list[set[str]], set[str]]]  # each "a, b and c", and the terms after it
 
 
@@ -86,9 +93,12 @@ def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[i
         _parse(whole, _ASIDE) if "\n" in whole else item
         for whole, item in zip(open_items, items, strict=True)
     ]
-    parts = announcements(text) or [text]
-    matches = {_clear_match(_rank_items(_parse(part, _HOW), items)) for part in parts}
-    chosen = exact or [at for at in matches if at is not None]
+    parts = announcements(text)
+    fits = [_clear_match(_rank_items(_parse(part, _HOW), items)) for part in parts or [text]]
+    if parts:
+        rest = text.replace(parts[0], "", 1)
+        fits = [fit for fit in fits if fit and not (_leaves_a_part(fit, rest) or _other_deed(fit))]
+    chosen = exact or list({fit.index for fit in fits if fit})
     match = chosen[0] if len(chosen) == 1 else None
     plausible = [
         fit.index
@@ -101,7 +111,7 @@ def match_work(text: str, open_items: Sequence[str]) -> tuple[int | None, list[i
 
 
 def _parse(text: str, aside: str) -> _Wording:
-    text = text[:MAX_COMPARED]
+    text = re.sub(r"(?i)\bwrapped up\b", "", text[:MAX_COMPARED])
     found = _subject_terms(text)
     head = _subject_terms(re.split(aside, re.sub(r"(?i)\bdone with\b", "", text), maxsplit=1)[0])
     capitalised = " ".join(re.findall(r"\b[a-z]?[A-Z]\w*", text))
@@ -116,7 +126,9 @@ def _parse(text: str, aside: str) -> _Wording:
         for listed in re.finditer(_LIST, text)
     ]
     names = set(_subject_terms(capitalised))
-    return _Wording(terms=found, head=set(head or found), names=names, lists=lists)
+    says_fixed = "fixed" in plain_words(text)
+    head_terms = set(head or found)
+    return _Wording(terms=found, head=head_terms, names=names, says_fixed=says_fixed, lists=lists)
 
 
 def _subject_terms(text: str) -> list[str]:
@@ -156,10 +168,10 @@ def _respelled(query: _Wording, spelling: dict[str, str]) -> _Wording:
     )
 
 
-def _clear_match(fits: list[_Fit]) -> int | None:
+def _clear_match(fits: list[_Fit]) -> _Fit | None:
     best = next((fit for fit in fits if not any(rule(fit) for rule in _MISMATCH_RULES)), None)
     if best and all(_beats(best, other) for other in fits if other is not best):
-        return best.index
+        return best
     return None
 
 
@@ -216,6 +228,22 @@ def _only_a_step(fit: _Fit) -> bool:
     """Tell "the design for X" or "X tests" from the item X itself."""
     checks_it = fit.item.head <= fit.shared and (fit.query.head - fit.shared) & _CHECKS
     return bool(fit.only_query & _STEPS or checks_it)
+
+
+def _leaves_a_part(fit: _Fit, rest: str) -> bool:
+    """Tell "push is done for iOS, Android is next" from the item "push"."""
+    return bool(fit.only_query and not fit.only_item and re.search(_REST_IS_OPEN, rest))
+
+
+def _other_deed(fit: _Fit) -> bool:
+    """Tell "X is done" from the item "document X", and "fixed X" from "remove X"."""
+    deed = set(fit.item.terms[: 2 if fit.item.terms[0] in _GENERIC else 1]) - fit.shared
+    removes = not _REMOVALS.isdisjoint(fit.query.terms[:1])
+    return bool(
+        deed & _FOLLOW_UPS
+        or (deed & _REMOVALS and fit.query.says_fixed and not removes)
+        or (deed & _ADDITIONS and removes and _REMOVALS.isdisjoint(fit.item.terms))
+    )
 
 
 def _one_of_several(fit: _Fit) -> bool:
