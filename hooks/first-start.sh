@@ -86,7 +86,10 @@ answer_hook() {
             "{\"hookEventName\": \"SessionStart\", \"additionalContext\": \"$context\"}"
         ;;
     UserPromptExpansion)
-        # Blocking shows the typed line again. A queue would put unchecked credentials on disk.
+        if has_data_folder && python=$(find_python); then
+            "$python" -I -B "$root/hooks/waiting.py" keep "$data" 2>/dev/null && return
+        fi
+        # Blocking shows the typed line again.
         printf '{"decision": "block", "reason": %s}\n' \
             "$(json "Not saved: send it again when memroute is ready. $(state)")"
         ;;
@@ -101,12 +104,12 @@ answer_hook() {
 
 case $1 in
 hook)
+    if ! is_off; then
+        answer_hook "$2"
+        install_in_background # after the answer, since it also saves a line that was kept
+    fi
     # Take the input without waiting for its end, so that the host never writes to a closed pipe.
     { cat <&3 >/dev/null 2>&1 & } 3<&0
-    if ! is_off; then
-        install_in_background
-        answer_hook "$2"
-    fi
     exit 0
     ;;
 serve)

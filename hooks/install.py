@@ -169,6 +169,7 @@ def main(folder: Path) -> int:
         remove_unused(folder)
     failed.unlink(missing_ok=True)
     failed.with_suffix(".told").unlink(missing_ok=True)
+    subprocess.call([sys.executable, "-I", ROOT / "hooks" / "waiting.py", "save", folder.parent])
     return 0
 
 

@@ -97,8 +97,9 @@ class Plugin:
         assert done.returncode == status, done.stderr
         return done
 
-    def hook(self, event, cwd=None, **environment):
+    def hook(self, event, cwd=None, typed="", **environment):
         given = {"hook_event_name": event, "session_id": "s", "cwd": str(cwd or self.folder)}
+        given |= {"command_name": "memroute:remember", "command_args": typed}
         done = self.run("hook", event, stdin=json.dumps(given), **environment)
         assert done.stderr == ""
         return json.loads(done.stdout or "{}")
@@ -142,7 +143,7 @@ def test_the_manifests_name_this_version_and_the_launcher():
     assert [(market["name"], entry["name"]) for entry in market["plugins"]] == [("memroute",) * 2]
     for event, groups in EVENTS.items():
         commands = [[hook["command"], *hook["args"]] for group in groups for hook in group["hooks"]]
-        assert commands == [[LAUNCHER, "hook", event]]
+        assert commands == [[LAUNCHER, "hook", event]] * len(groups)
 
 
 def test_a_first_start_answers_every_hook_and_builds_once_behind_them(plugin, project):
@@ -153,9 +154,6 @@ def test_a_first_start_answers_every_hook_and_builds_once_behind_them(plugin, pr
         answers = {event: plugin.hook(event) for event in EVENTS}
 
     assert "installing its dependencies" in answers.pop("SessionStart")["systemMessage"]
-    refusal = answers.pop("UserPromptExpansion")
-    assert refusal["decision"] == "block"
-    assert refusal["reason"].startswith("Not saved: send it again")
     assert not any(answers.values())
 
     eventually(plugin.ready.exists)
@@ -166,6 +164,30 @@ def test_a_first_start_answers_every_hook_and_builds_once_behind_them(plugin, pr
     brief = plugin.hook("SessionStart", project.root)["hookSpecificOutput"]["additionalContext"]
     assert "We use JWT tokens for auth" in brief
     assert files_in(plugin.root) == before
+
+
+def test_a_remember_during_the_install_is_saved_after_it(plugin, project):
+    secret = "ghp_" + "a1B2" * 9
+    lines = [
+        '"Prices are in cents" --always',
+        '"VAT is 21%" --category tax',
+        f'"Use {secret}"',
+        "why",
+    ]
+
+    with plugin.held_up():
+        good, _, refused, unquoted = (
+            plugin.hook("UserPromptExpansion", project.root, line) for line in lines
+        )
+        kept = "".join(path.read_text() for path in plugin.data.glob("waiting/*"))
+    plugin.run("--install")
+
+    assert good["stopReason"].startswith("Kept")
+    assert (refused["decision"], secret in kept, unquoted) == ("block", False, {})
+    assert [(e.text, e.always) for e in project.memory.list()] == [("Prices are in cents", True)]
+    notice = plugin.hook("UserPromptSubmit", project.root)["systemMessage"]
+    assert f"/remember {lines[1]}\nNot saved: unknown category" in notice
+    assert plugin.hook("UserPromptSubmit", project.root) == {}
 
 
 def test_without_a_python_the_cause_is_said_once_and_tried_again_later(plugin):

@@ -59,6 +59,7 @@ def test_remember_saves_with_no_model_and_the_next_run_knows(client, project):
 
     assert saving.requests == []
     assert "Saved" in saving.output
+    assert "stopped by hook" not in saving.output
     assert project.texts() == [text]
     assert sorted(path.name for path in project.root.iterdir()) == [".git", ".memory"]
     assert text in client.run("-p", "hello", cwd=project.root).context
@@ -228,7 +229,7 @@ def test_the_agents_shell_has_the_command(client, project):
     assert "Prices are stored in cents" in found
 
 
-def test_before_the_install_a_session_works_and_remember_says_not_saved(tmp_path, project):
+def test_before_the_install_a_session_works_and_remember_is_kept(tmp_path, project):
     client, _ = install(tmp_path / "fresh")
     client.environment["PIP_RETRIES"] = client.environment["UV_HTTP_RETRIES"] = "0"
 
@@ -236,7 +237,6 @@ def test_before_the_install_a_session_works_and_remember_says_not_saved(tmp_path
     talking = client.run("-p", "hello", cwd=project.root)
 
     assert saving.requests == []
-    assert "Not saved" in saving.output
-    assert "Prices are stored in cents" in saving.output
+    assert "Kept" in saving.output
     assert talking.output.strip() == "ok"
     assert "no memory has been loaded" in talking.context
