@@ -23,7 +23,7 @@ def fenced(text, language):
 
 
 def without_ids(text):
-    return re.sub(r"\b[a-z]\d[a-z\d]{6}\b|\(\d+% sure.*\)", "…", text)
+    return re.sub(r"\b[a-z]\d[a-z\d]{6}\b", "…", text)
 
 
 def test_the_readmes_transcript_is_what_happens(project):

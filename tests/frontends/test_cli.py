@@ -21,8 +21,7 @@ from support import COMMAND, line_with
 ENTRY_KEYS = {
     *("id", "text", "heading", "category", "scope", "status", "path", "line", "valid_from"),
     *("valid_until", "ended", "tags", "files", "outcome", "agent", "seen", "supersedes", "always"),
-    "outdated",
-    "disagrees_with",
+    *("on", "on_error", "guard", "holds_while", "outdated", "disagrees_with"),
     *("recurring", "stale", "reason", "last_seen", "summary"),
 }
 
@@ -50,15 +49,33 @@ def on_terminal(project, *arguments, typed="", **environment):
     return screen.decode()
 
 
-def test_remember_says_where_and_why_and_refreshes_the_brief(project):
+def test_remember_says_what_and_where_in_one_line_and_refreshes_the_brief(project):
     output = project.run("remember", "Always", "use", "prisma", "singleton").stdout
 
-    assert re.fullmatch(
-        r"Saved to \.memory/conventions\.md:12 as \w{8}\n"
-        r"  convention, about database \(\d+% sure: .*always.*\)\n",
-        output,
-    )
+    where = r"Saved to \.memory/conventions\.md:12 as \w{8}"
+    assert re.fullmatch(rf"{where} \(convention\): Always use prisma singleton\n", output)
     assert "Always use prisma singleton" in project.read("MEMORY.md")
+
+
+def test_a_verbose_save_says_why(project):
+    output = project.run("remember", "Always use Prisma instead of Knex", "--verbose").stdout
+
+    assert re.search(r"about database \(\d+% sure: .+\)", output)
+    assert "recognised: Prisma" in output
+
+
+def test_a_preference_of_ones_own_comes_with_the_command_that_keeps_it_private(project):
+    saved = project.run("remember", "I prefer short answers").stdout
+
+    project.run(*saved.split("memroute ")[-1].split())
+
+    assert [entry.scope for entry in project.memory.list()] == ["private"]
+    assert "team" not in project.run("remember", "I prefer tabs", "--private").stdout
+
+
+@pytest.mark.parametrize(("guess", "meant"), [("save", "remember"), ("DELETE", "forget")])
+def test_a_guessed_command_leads_to_the_real_one(project, guess, meant):
+    assert f"Did you mean '{meant}'" in project.run(guess, "x", status=2).stderr
 
 
 def test_a_save_and_its_refresh_open_the_stores_once(project):
@@ -135,9 +152,9 @@ def test_help_lists_every_command_on_one_line_and_the_everyday_ones_first(projec
 )
 def test_the_options_table_has_each_keyword_of_the_library(method, table):
     parameters = inspect.signature(method).parameters.values()
-    keywords = {p.name for p in parameters if p.kind == p.KEYWORD_ONLY} - {"ask", "proposed"}
+    keywords = {p.name for p in parameters if p.kind == p.KEYWORD_ONLY}
 
-    assert {option.name for option in table} == keywords
+    assert {option.name for option in table} == keywords - {"ask", "proposed", "guards"}
 
 
 def test_text_may_start_with_a_dash(project):

@@ -1,6 +1,7 @@
 """Checking what callers pass in, before anything is read or written."""
 
 import os
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -15,12 +16,17 @@ Day = str | date | None
 
 # Said alone, one of these is a command that was typed in the wrong place.
 _COMMANDS = {
-    **{name: name for name in ("list", "status", "load", "compile", "check", "tidy")},
+    **{name: name for name in ("list", "status", "load", "compile", "check", "tidy", "undo")},
     **{name: f"{name} ID" for name in ("show", "edit", "move", "reopen", "forget")},
     "search": "search WORDS",
     "help": "--help",
     "ls": "list",
 }
+# So is a command's name with nothing but ids and flags after it.
+_COMMAND_LINE = (
+    rf"(?:memroute )?((?:{'|'.join(_COMMANDS)}|approve|reject|history|done|review)"
+    r"(?: [a-z]\d[a-z\d]{4,6}| --[a-z][\w-]*(?:[ =][^\s-]\S*)?)+)"
+)
 
 
 def checked_text(text: str) -> str:
@@ -34,11 +40,19 @@ def checked_text(text: str) -> str:
             f"the text has {len(text):,} characters, and the limit is {limits.ENTRY_CHARACTERS:,}. "
             "Save what it shows, and name the file with --file."
         )
-    if command := _COMMANDS.get(text.strip().lower()):
+    if command := _mistyped_command(text):
         raise MemrouteError(
             f"{text.strip()!r} is a command, not a memory. Did you mean `memroute {command}`?"
         )
     return storable(text)
+
+
+def _mistyped_command(text: str) -> str | None:
+    """Give the command that a text is, as "forget k3x9qa7m" is and "Forget the old API" is not."""
+    line = " ".join(text.split())
+    if with_arguments := re.fullmatch(_COMMAND_LINE, line[:1].lower() + line[1:]):
+        return with_arguments[1]
+    return _COMMANDS.get(line.lower().removeprefix("memroute "))
 
 
 def query(text: str) -> str:

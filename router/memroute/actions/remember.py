@@ -114,6 +114,12 @@ def _refreshed(workspace: Workspace, request: Request, known: Known) -> Known:
         predecessors=list(filter(None, map(workspace.unended, superseded))),
         quoted=quoted,
         is_echo=is_echo,
+        latest=[
+            workspace.with_status(item)
+            for category in workspace.config.categories.values()
+            if category.latest_only and (request.labels or replaced)
+            for item in workspace.index.items([known.store], f"={category.name}", ended=False)
+        ],
     )
     if not request.may_close_work:
         return known

@@ -35,6 +35,7 @@ SCOPE = Option("scope", "SCOPE", "One scope.", mcp="")
 GLOBAL = Option("global_", None, "Short for --scope global: mine, in every project.")
 PRIVATE = Option("private", None, "Short for --scope private: mine, in this project.")
 PROPOSE = Option("propose", None, "An agent's own decision: in a critical file it needs approval.")
+VERBOSE = Option("verbose", None, "Also say why it was filed there, and what was recognised.")
 ALWAYS = Option(
     "always",
     None,

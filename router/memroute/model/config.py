@@ -27,6 +27,7 @@ class Category(Record):
     aliases: list[str]
     file_names: list[str]
     carries_work: bool
+    latest_only: bool  # each save supersedes the last, so only a person may choose it
     max_age_days: int | None
     auto_close_after_days: int | None
     layers: str  # the users' settings, as JSON
@@ -205,6 +206,7 @@ def _category(name: str, own: dict[str, Any], layers: str) -> Category:
         layers=layers,
         file_names=own.get("file_names", []),
         carries_work=carry.get("enabled", bool(carry)),
+        latest_only=own.get("latest_only", False) and not own.get("detection_patterns"),
         max_age_days=own.get("max_age_days", 7),
         auto_close_after_days=carry.get("auto_close_after_days", 14),
     )

@@ -147,6 +147,7 @@ _SCHEMA: dict[str, Any] = {
             "priority": _choice(*PRIORITIES),
             "aliases": _texts,
             "file_names": _texts,
+            "latest_only": _flag,
             "max_age_days": _days,
             "carry_forward": {"enabled": _flag, "auto_close_after_days": _days},
         }

@@ -2,31 +2,43 @@
 
 from collections.abc import Sequence
 
-from memroute.model.config import FALLBACK, Config
+from memroute.model.config import FALLBACK, WORK, Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.marks import without_signal
+from memroute.text.lifetimes import is_standing_rule
 from memroute.text.routing.learning import follow_neighbours
 from memroute.text.routing.router import route
 
 COIN_TOSS = 50
+_RULES = "convention"
 
 
 def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
-    """Route a text, following the `near` entries if they agree. What is finished is not work."""
+    """Route a text, following the `near` entries if they agree.
+
+    Neither what is finished nor a standing rule is open work, which would close by itself.
+    """
     is_finished = announces_completion(text) or bool(without_signal(text.partition("\n")[0]))
-    barred = [c.name for c in config.categories.values() if c.carries_work and is_finished]
+    barred = [
+        category.name
+        for category in config.categories.values()
+        if category.latest_only or (category.carries_work and is_finished)
+    ]
     verdict = route(text, config, exclude=barred)
-    if is_finished and verdict.confidence < COIN_TOSS and verdict.category != FALLBACK:
+    if verdict.category == WORK and is_standing_rule(text):
+        barred.append(WORK)
+        verdict = verdict.replace(category=_RULES, cues=["a standing rule"], runner_up=WORK)
+    elif is_finished and verdict.confidence < COIN_TOSS and verdict.category != FALLBACK:
         verdict = verdict.replace(
             category=FALLBACK, cues=["finished work"], runner_up=verdict.category
         )
-    filed = [item for item in near if item.category not in barred and _is_filed(item, config)]
+    filed = [item for item in near if item.category not in barred and is_filed(item, config)]
     return follow_neighbours(text, verdict, filed, config)
 
 
-def _is_filed(item: StoredEntry, config: Config) -> bool:
+def is_filed(item: StoredEntry, config: Config) -> bool:
     """Tell whether a person may have chosen its category, rather than an import or a guess."""
     file = item.file.lower()
     in_own_place = file == config.categories[item.category].file.lower() or (

@@ -12,13 +12,14 @@ from memroute.model.results import Route
 from memroute.model.store import RELATIONS_FILE
 from memroute.rules import changes, guards, reasons, status
 from memroute.rules.changes import Step
-from memroute.rules.classify import classify
+from memroute.rules.classify import classify, is_filed
 from memroute.rules.gates import needs_approval
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.conflicts import conflict_score
 from memroute.text.compare.marks import without_mark
 from memroute.text.compare.matching import match_work
 from memroute.text.compare.repeats import is_repeat
+from memroute.text.lifetimes import last_day
 
 _LESSONS = "lesson"
 _LINK = r"\[\[[^\]\n]+\]\] [A-Z][A-Z\d_]* \[\[[^\]\n]+\]\]"
@@ -60,6 +61,7 @@ class Known(Record):
     replaced: StoredEntry | None = None  # the entry that the request supersedes
     predecessors: Sequence[StoredEntry] = ()  # superseded by the request or a repeat; not ended
     open_work: Sequence[StoredEntry] = ()
+    latest: Sequence[StoredEntry] = ()  # in that store's categories that keep only their latest
     closed_before: StoredEntry | None = None  # the work that these very words have closed
     quoted: StoredEntry | None = None  # the entry whose id stands in the text, as in a brief
     is_echo: bool = False  # whether the text says no more than that entry
@@ -114,6 +116,8 @@ def plan_save(request: Request, known: Known, config: Config, today: str) -> Pla
         plan = _plan_repeat(request, known, old, plan.item, config, today)
     if request.keys.get("guard") and not plan.ending:
         guards.refuse_aimless(plan.item)
+    if plan.action == "saved" and config.categories[plan.item.category].latest_only:
+        plan = _as_the_latest(plan, known, config, today)
     steps += plan.steps
     if predecessor := _entry_to_supersede(known, plan):
         steps.append(changes.superseded(predecessor, plan.item, today))
@@ -177,6 +181,8 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         tags=list(dict.fromkeys([*topics, *request.tags])),
         files=known.files,
     )
+    if not (item.work or request.valid_until or request.valid_from or request.outcome):
+        item = item.replace(valid_until=last_day(request.text, today))
     if known.replaced:  # a new wording is for the same moments
         old = known.replaced
         item = item.replace(always=old.always or None, on=old.on, on_error=old.on_error)
@@ -198,6 +204,23 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         is_unsure=is_unsure,
         conflicts=_conflicts(item, known.similar),
     )
+
+
+def _as_the_latest(plan: Plan, known: Known, config: Config, today: str) -> Plan:
+    """Make a new entry supersede those that were saved in its category: one, or two if merged."""
+    earlier = [
+        old
+        for old in known.latest
+        if old.category == plan.item.category and old.id != plan.item.supersedes
+        if old.has_id and is_filed(old, config) and not old.guard
+    ]
+    if not earlier:
+        return plan
+    newest = max(earlier, key=lambda old: (old.valid_from or "", old.line))
+    item = plan.item.replace(supersedes=plan.item.supersedes or newest.id)
+    steps = [Step(new=item), *(changes.superseded(old, item, today) for old in earlier)]
+    conflicts = [other for other in plan.conflicts if other.category != item.category]
+    return plan.replace(item=item, steps=steps, conflicts=conflicts)
 
 
 def _given_category(

@@ -21,8 +21,30 @@ from memroute.frontends.cli.base import Command, Session, shared_options
 from memroute.frontends.cli.terminal import print_labelled
 from memroute.model.errors import MemrouteError, UsageError
 
+# What people try, by the command that they mean.
+_GUESSES = {
+    "remember": ("save", "add", "new", "note", "store", "create", "write", "memorize"),
+    "search": ("find", "query", "grep", "lookup", "ask"),
+    "list": ("ls", "all"),
+    "show": ("get", "cat", "view", "read"),
+    "load": ("brief", "context"),
+    "edit": ("update", "change", "modify", "pin", "unpin", "tag", "guard"),
+    "move": ("mv",),
+    "done": ("close", "finish", "complete", "resolve"),
+    "forget": ("delete", "remove", "rm", "del", "drop", "purge", "archive"),
+    "approve": ("accept", "confirm"),
+    "init": ("install", "setup"),
+}
+
 
 class _Group(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Find a command, or name the one that a common guess such as `save` means."""
+        for meant, guesses in _GUESSES.items():
+            if cmd_name.lower() in guesses and not ctx.resilient_parsing:
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {meant!r}?")
+        return super().get_command(ctx, cmd_name)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the commands in sections, rather than by the alphabet."""
         for title, commands in _SECTIONS.items():

@@ -18,15 +18,15 @@ from memroute.frontends.cli.base import (
     read_text,
     with_options,
 )
-from memroute.frontends.options import CATEGORY, EDIT, PROPOSE, REMEMBER, SCOPE
+from memroute.frontends.options import CATEGORY, EDIT, PROPOSE, REMEMBER, SCOPE, VERBOSE
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Entry, Route
 
 
 @click.command(cls=TextCommand)
 @click.argument("text", nargs=-1)
-@with_options(*REMEMBER)
-def remember(session: Session, text: tuple[str, ...], **flags: Any) -> None:
+@with_options(*REMEMBER, VERBOSE)
+def remember(session: Session, text: tuple[str, ...], verbose: bool, **flags: Any) -> None:
     """Save a memory. With no TEXT it asks; - reads standard input."""
     if text:
         words = read_text(text)
@@ -35,7 +35,8 @@ def remember(session: Session, text: tuple[str, ...], **flags: Any) -> None:
     else:
         raise UsageError('give the text: memroute remember "…", or - to read standard input')
     ask = (lambda route: _ask_category(session, route)) if session.can_ask else None
-    session.report_change(session.memory.remember(words, ask=ask, **flags), views.remembered)
+    result = session.memory.remember(words, ask=ask, **flags)
+    session.report_change(result, partial(views.remembered, verbose=verbose))
 
 
 def _ask_category(session: Session, route: Route) -> str:

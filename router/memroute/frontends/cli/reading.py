@@ -76,7 +76,7 @@ def load(session: Session, host: str | None) -> None:
 @click.option("--error", metavar="TEXT", help="What a failed tool printed; - reads standard input.")
 @click.option("--agent", metavar="NAME", help="As this subagent, with its own memories too.")
 def recall(session: Session, prompt: tuple[str, ...], agent: str | None, **given: str) -> None:
-    """Show what a hook would say at a prompt, a file, a command or a failure, and why."""
+    """Show what a hook says at a prompt, file, command or error."""
     memory = session.memory
     moments: list[tuple[str, Callable[..., list[Recalled]]]] = [
         (read_text(prompt) if prompt else "", memory.recall),

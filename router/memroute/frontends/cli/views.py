@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Iterator
 
-from memroute.frontends import guard_notes
+from memroute.frontends import guard_notes, save_notes
 from memroute.frontends.cli.terminal import dim, short_path, strong
 from memroute.markdown.markers import disagreements, hook_line
-from memroute.model.entry import ENDED, GENERAL
+from memroute.model.entry import ENDED
 from memroute.model.results import (
     Compiled,
     Entry,
@@ -120,7 +120,7 @@ def routed(route: Route) -> Iterator[str]:
         yield f"  runner-up: {route.runner_up}"
 
 
-def remembered(result: Remembered) -> Iterator[str]:
+def remembered(result: Remembered, verbose: bool = False) -> Iterator[str]:
     entry = result.entry
     if result.action == "closed":
         yield from changed("Closed", entry)
@@ -130,12 +130,13 @@ def remembered(result: Remembered) -> Iterator[str]:
         known = strong("Already known", "green")
         yield f"{known} at {location(entry)} as {strong(entry.id)} ({again})"
     else:
-        yield from _saved(result)
+        verb = strong("Proposed in" if result.action == "proposed" else "Saved to", "green")
+        what = printable(f"({save_notes.kind(entry)}): {clip(entry.summary, 60)}")
+        yield f"{verb} {location(entry)} as {strong(entry.id)} {what}"
+    if verbose:
+        yield from (dim(f"  {printable(note)}") for note in save_notes.reasons(result))
     yield from _outdated(entry)
-    yield from (f"  {printable(note)}" for note in guard_notes.of_save(result))
-    if result.action in ("saved", "proposed") and result.relations:
-        related = (f"{r.source} {r.relation} {r.target}" for r in result.relations[:6])
-        yield dim(f"  recognised: {'; '.join(related)}")
+    yield from (f"  {printable(note)}" for note in save_notes.next_steps(result))
     for other in result.conflicts:
         yield f"{strong('May conflict with', 'yellow')} {summary_line(other)}"
         if other.category == "active-work":
@@ -147,21 +148,6 @@ def remembered(result: Remembered) -> Iterator[str]:
     for other in result.candidates:
         yield f"  memroute done {other.id}  # {printable(clip(other.summary, 80))}"
     yield from _side_effects(result.tidied)
-
-
-def _saved(result: Remembered) -> Iterator[str]:
-    entry = result.entry
-    verb = "Proposed in" if result.action == "proposed" else "Saved to"
-    yield f"{strong(verb, 'green')} {location(entry)} as {strong(entry.id)}"
-    about = f", about {entry.heading.lower()}" if entry.heading and entry.heading != GENERAL else ""
-    state = f", {entry.status}" if entry.status not in ("active", "proposed") else ""
-    why = ", ".join(result.cues) or "no cue"
-    sure = "" if result.confidence == 100 else f"{result.confidence}% sure: "
-    yield printable(f"  {entry.category}{about}{state} ({sure}{why})")
-    if result.action == "proposed":
-        yield f"  to confirm it: memroute approve {entry.id}"
-    if other := result.runner_up:
-        yield f"  if it is {other}: memroute move {entry.id} --category {other}"
 
 
 def supersede_command(new: Entry, old: Entry) -> str:

@@ -1,11 +1,12 @@
 """`/remember "text" --flags`, which the hook saves with no model and no shell."""
 
+import os
 import re
 from typing import Any
 
-from memroute.frontends import background, guard_notes
+from memroute.frontends import background, save_notes
 from memroute.frontends.hooks.hook import Hook
-from memroute.frontends.options import REMEMBER
+from memroute.frontends.options import REMEMBER, VERBOSE
 from memroute.hosts.events import Event, Reply
 from memroute.model.entry import ENDED
 from memroute.model.errors import BusyError, MemrouteError, UsageError
@@ -13,7 +14,7 @@ from memroute.model.results import Remembered
 from memroute.text.credentials import find_credentials
 from memroute.text.display import clip, printable
 
-_OPTIONS = {flag: option for option in REMEMBER for flag in option.flags}
+_OPTIONS = {flag: option for option in (*REMEMBER, VERBOSE) for flag in option.flags}
 _CLOSERS = {'"': '"”', "'": "'’", "“": '”"', "‘": "’'", "«": "»", "「": "」"}
 # Some editors turn two hyphens into a dash.
 _FLAG = re.compile(r"\s*(?:--|—)([A-Za-z][\w-]*)(?=[\s=]|$)")
@@ -22,17 +23,16 @@ _VALUE = re.compile(r"""(?:=|\s+)(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(?!--)(\
 
 def remember(event: Event, hook: Hook) -> Reply:
     """Save a quoted text. An empty reply leaves the line to the skill, and so to the model."""
-    if found := find_credentials(event.text):
-        kind = found[0].kind
-        return Reply(
-            block=f"Not saved: it holds a credential ({kind}). Say where it is kept instead."
-        )
+    if refusal := refuse_credential(event.text):
+        return refusal
     try:
         request = parse(event.text)
         if request is None or not hook.can_use_index():
             return Reply()
         hook.call.stage = "saving"
-        result = hook.memory.remember(request[0], **request[1])
+        text, flags = request
+        verbose = flags.pop("verbose", False)
+        result = hook.memory.remember(text, **flags)
     except BusyError:
         raise  # the model then saves it through the server, which can wait longer
     except MemrouteError as error:
@@ -40,7 +40,15 @@ def remember(event: Event, hook: Hook) -> Reply:
     hook.session.add("saved")
     hook.session.add("shown", result.entry.id)
     hook.refresh = _refresh
-    return Reply(stop=printable(_report(result)))
+    return Reply(stop=printable(_report(result, hook.folder, verbose)))
+
+
+def refuse_credential(typed: str) -> Reply | None:
+    """Block a line that holds a credential, so that the model does not get it either."""
+    if not (found := find_credentials(typed)):
+        return None
+    cause = f"it holds a credential ({found[0].kind})"
+    return Reply(block=f"Not saved: {cause}. Say where it is kept instead.")
 
 
 def _refresh(hook: Hook) -> None:
@@ -50,20 +58,16 @@ def _refresh(hook: Hook) -> None:
         hook.memory.refresh()
 
 
-def _report(result: Remembered) -> str:
+def _report(result: Remembered, folder: str, verbose: bool) -> str:
     entry = result.entry
     verb = {"saved": "Saved", "repeated": "Already known"}.get(result.action, result.action.title())
-    lines = [
-        f'{verb}: "{clip(entry.text, 600)}"',
-        f"{entry.category}{', pinned' * entry.always}, {entry.path}:{entry.line}, id {entry.id}",
-    ]
+    where = f"{entry.path.removeprefix(os.path.join(folder, ''))}:{entry.line}, id {entry.id}"
+    lines = [f'{verb}: "{clip(entry.text, 600)}" ({save_notes.kind(entry)}, {where})']
+    if verbose:
+        lines += save_notes.reasons(result)
     if entry.outdated:
         lines.append(f"Outdated: {entry.outdated}")
-    if result.action == "proposed":
-        lines.append(f"To confirm it: memroute approve {entry.id}")
-    lines += guard_notes.of_save(result)
-    if other := result.runner_up:
-        lines.append(f"If it is {other}: memroute move {entry.id} --category {other}")
+    lines += save_notes.next_steps(result)
     for old in result.conflicts:
         lines.append(f'May conflict with "{clip(old.summary, 120)}".')
         lines.append(f"To replace that, send the same /remember with --supersedes {old.id}")

@@ -67,6 +67,8 @@ def build_sections(
     following = {id(item) for group in followers.values() for item in group}
     take(lambda item: id(item) in following)
     own = take(lambda item: item.agent)
+    notes = take(lambda item: item.has_id and config.categories[item.category].latest_only)
+    notes = notes if audience.agent is None else []
     work = take(lambda item: item.work)
     failed = take(lambda item: item.outcome == "failed")
     avoid = Section("avoid", "Failed approaches", _list_command(failed), "avoid", failed)
@@ -80,6 +82,7 @@ def build_sections(
     found = [
         Section(PINS, "Always", _list_command(pins), PINS, pins),
         handoff,
+        Section("latest", "Where things stand", _list_command(notes), "work", notes),
         Section("own", "For this agent", "memroute list --agent NAME", "work", own),
         Section("open", "Open work", _list_command(work), "work", work),
         Section("auto-closed", _AUTO_CLOSED_TITLE, "memroute list --all", "work", closed),

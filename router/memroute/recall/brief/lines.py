@@ -11,6 +11,7 @@ from memroute.rules import status
 from memroute.rules.handoffs import mark
 from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, counted, printable
+from memroute.text.lifetimes import speaks_of_its_day
 from memroute.text.passages import passage
 from memroute.text.subjects import split_lead
 
@@ -85,6 +86,8 @@ def _remarks(item: StoredEntry, day: str, config: Config, audience: Audience) ->
         notes.append(f"auto-closed {item.ended}")
     elif item.valid_until:
         notes.append(f"until {item.valid_until}")
+    elif item.valid_from and not item.work and _needs_its_date(item, config):
+        notes.append(f"said {item.valid_from}")
     if status.is_open(item) and audience.committed:
         notes += [f"since {item.valid_from}"] * item.date_is_own
     elif status.is_open(item):
@@ -96,3 +99,7 @@ def _remarks(item: StoredEntry, day: str, config: Config, audience: Audience) ->
         if status.is_stale(item, day, config):
             notes.append("**stale**")
     return notes
+
+
+def _needs_its_date(item: StoredEntry, config: Config) -> bool:
+    return config.categories[item.category].latest_only or speaks_of_its_day(item.text)

@@ -113,7 +113,8 @@ def _is_partial(use: _Occurrence) -> bool:
     degree = r"almost|nearly|half|halfway|partly|partially|mostly|largely|about|(?:kind|sort) of"
     remainder = (
         r"\b(?:except|apart from|other than|but not (?:in|on|for|yet|\w+ed)|there (?:are|is) more"
-        r"|(?:more|left) to (?:do|go)|needs? to (?:verify|confirm)|no luck"
+        r"|(?:more|left) to (?:do|go)|no luck"
+        r"|needs? to (?:verify|confirm|merge|release|upgrade)(?: it| that)?\W*$"
         r"|(?:pending|awaiting|needs?) (?:\w+ )?(?:review|approval|qa|tests?)"
         r"|without (?:a fix|merging|fixing|solving))\b"
     )

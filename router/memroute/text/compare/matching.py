@@ -242,6 +242,7 @@ def _other_deed(fit: _Fit) -> bool:
     return bool(
         deed & _FOLLOW_UPS
         or (deed & _REMOVALS and fit.query.says_fixed and not removes)
+        or (deed & _ADDITIONS and fit.query.says_fixed and fit.only_item)
         or (deed & _ADDITIONS and removes and _REMOVALS.isdisjoint(fit.item.terms))
     )
 

@@ -63,7 +63,7 @@ def _category_names(config: Config) -> _Names:
         table: _Names = {}
         for category in config.categories.values():
             for name in map(_name_stems, (category.name, *category.aliases, *category.file_names)):
-                if name:
+                if name and not category.latest_only:
                     table.setdefault(name[0], []).append((name, category))
         _tables[config.signature] = table
     return _tables[config.signature]

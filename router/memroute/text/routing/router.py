@@ -56,7 +56,7 @@ def _weigh(text: str, config: Config, exclude: Collection[str]) -> tuple[_Eviden
     scores = {
         name: _score(cues, dilution) + (HEAD_START if name == FALLBACK else 0)
         for name, cues in evidence.items()
-        if name not in exclude
+        if name not in exclude and not config.categories[name].latest_only
     }
     return evidence, scores or {FALLBACK: 0.0}
 
