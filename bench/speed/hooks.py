@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import random
 import time
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
+from pathlib import Path
 
 from . import corpus, store
 from .corpus import Fact
@@ -20,8 +22,10 @@ UNCHANGED = (
     "ordinary prompt",
     "tied file",
     "untied file",
+    "command",
     "failure",
 )
+_COMMANDS = Path(__file__).parents[1] / "data" / "everyday-commands.txt"
 _SESSIONS = 41
 _EDITS = 15
 _CHANGES = 9
@@ -43,6 +47,7 @@ class Hooks:
         self.failures = sandbox.cache / "memroute" / "hook-failures.jsonl"
         self.pointed = corpus.pointed_prompts(asked, _SESSIONS)
         self.ordinary = corpus.ordinary_prompts(_SESSIONS)
+        self.commands = random.Random(0).sample(_COMMANDS.read_text().splitlines(), _SESSIONS)
         self.tied = [fact.file for fact in asked if fact.file]
         self.lessons = [fact for fact in asked if fact.category == "lesson"]
         self.answers: Counter[str] = Counter()
@@ -58,6 +63,7 @@ class Hooks:
                 self._record("ordinary prompt", self._prompt(self.ordinary[n]))
                 self._record("tied file", self._read(self.tied[n % len(self.tied)]))
                 self._record("untied file", self._read(store.UNTIED_FILE))
+                self._record("command", self._command(self.commands[n]))
                 self._record("failure", self._fail(self.lessons[n % len(self.lessons)]))
             self._require_answers("pointed prompt")
             self._require_answers("tied file")
@@ -95,6 +101,17 @@ class Hooks:
                 self._record("notes", self._prompt(prompt))
             self._require_answers("notes")
 
+    def with_guards(self) -> None:
+        denied = store.write_guards(self.sandbox)
+        with self.figures.measuring("command let through", "command denied"):
+            self._prepare()
+            for everyday, guarded in zip(self.commands, denied, strict=False):
+                self._record("command let through", self._command(everyday))
+                run = self._command(f"cd src && {guarded}")
+                require('"deny"' in run.output, f"{guarded} was not denied")
+                self._record("command denied", run)
+                self.figures["command denied"].note = ""
+
     def _prepare(self) -> None:
         """Build the index as a first session does in the background, and let the files age."""
         launch = self.build.plugin / "hooks" / "launch"
@@ -118,6 +135,9 @@ class Hooks:
         response = {"type": "text", "file": {"filePath": path, "content": "value = 1\n" * 400}}
         tool = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_response": response}
         return self._fire("PostToolUse", **tool)
+
+    def _command(self, line: str) -> Run:
+        return self._fire("PreToolUse", tool_name="Bash", tool_input={"command": line})
 
     def _fail(self, lesson: Fact) -> Run:
         """A test run of 60 lines, whose error has a lesson's names."""

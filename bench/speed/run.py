@@ -14,10 +14,10 @@ from .install import Build, Installer
 from .measure import Trial
 from .peers import PEERS
 from .sandbox import Sandbox, remove, settle
-from .store import RULES_PER_SOURCE, SOURCES, write_monorepo, write_project
+from .store import GUARDS, RULES_PER_SOURCE, SOURCES, write_monorepo, write_project
 from .systems import Memroute
 
-PARTS = ("hooks", "sources", "search", "server", "index", "size", "scale")
+PARTS = ("hooks", "guards", "sources", "search", "server", "index", "size", "scale")
 SCALE = 10
 SHARE_OF_NOTES = 5
 _SCALED = {"search", "server", "index"}
@@ -58,6 +58,8 @@ class Benchmark:
             hooks.after_change()
             notes = len(self.facts) // SHARE_OF_NOTES
             self._hooks("notes", build, own, self.facts, notes).with_notes()
+        if "guards" in parts:
+            self._hooks("guards", build, own, self.facts[:-GUARDS] or self.facts).with_guards()
         if "sources" in parts:
             self._adopted(build).unchanged()
         self._wheel("wheel", build, own, self.facts, parts)

@@ -28,6 +28,9 @@ UNTIED_FILE = "scripts/untied.py"
 REPOSITORY_FILES = 50_000
 SOURCES = 200
 RULES_PER_SOURCE = 25
+GUARDS = 200
+# A project's guards crowd on the few programs that it runs most.
+_GUARDED = ("npm run {}", "git push origin {}", "make {}", "kubectl delete namespace {}")
 # Each kind's path and frontmatter, given a package's folder and its number.
 _RULE_FILES = (
     ("{0}/AGENTS.md", ""),
@@ -67,6 +70,21 @@ def write_monorepo(sandbox: Sandbox, facts: Sequence[Fact]) -> list[Fact]:
         dealt += [replace(f, file=f"{package}/src/m0/f0.py" if is_scoped else "") for f in share]
     _commit(sandbox)
     return dealt
+
+
+def write_guards(sandbox: Sandbox) -> list[str]:
+    """Add the guards, one in five of them on files, and give the commands that they deny."""
+    lines, denied = [], []
+    for number in range(GUARDS):
+        name = f"legacy{number}"
+        if number % 5:
+            denied.append(_GUARDED[number % len(_GUARDED)].format(name))
+            key = f'on="{denied[-1]}"'
+        else:
+            key = f"files=vendor/{name}/**"
+        lines.append(f"- Leave {name} alone <!-- id=g{number:07} {key} guard=deny -->\n")
+    write(sandbox.project / ".memory" / "guards.md", "".join(lines))
+    return denied
 
 
 def _commit(sandbox: Sandbox) -> None:

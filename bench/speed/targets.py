@@ -10,7 +10,7 @@ from operator import truediv
 
 from .figures import Figure, Figures
 from .run import SCALE, SHARE_OF_NOTES, Results
-from .store import REPOSITORY_FILES, SOURCES
+from .store import GUARDS, REPOSITORY_FILES, SOURCES
 
 MB = 1_000_000
 _PYTHON = "`python -c pass`"
@@ -20,6 +20,7 @@ _HOOKS = {
     "ordinary prompt": "prompt hook, everyday prompts",
     "tied file": "file hook, a file with memories",
     "untied file": "file hook, a file without",
+    "command": "hook before a command, everyday commands",
     "failure": "failure hook, 60 lines of output",
 }
 
@@ -49,6 +50,10 @@ def rows(results: Results) -> Iterator[Row]:
         yield _beside(notes, own, "notes", _PYTHON, 6)
         yield _beside("session-start hook after a change", own, "new brief", _PYTHON, None)
         yield _beside("`/remember` hook", own, "slash remember", _PYTHON, None)
+    if "guards" in parts:
+        before = f"{GUARDS} of the memories are guards: hook before"
+        yield _beside(f"{before} an everyday command", own, "command let through", _PYTHON, 4)
+        yield _beside(f"{before} a command that is denied", own, "command denied", _PYTHON, 4)
     if "sources" in parts:
         among = f"{REPOSITORY_FILES:,} files, {SOURCES} sources"
         for name, what in _HOOKS.items():
