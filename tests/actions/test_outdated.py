@@ -100,6 +100,30 @@ def test_the_ways_in_which_a_rule_file_names_a_path(project, rule, message):
     assert found(project) == [(3, message)] * bool(message)
 
 
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("Keep `guides/` current", "guides is gone"),
+        ("Rates are in `rates.py`", "rates.py is gone"),
+        ("File naming: `rates.py`, never `Rates.py`", None),
+        ("Keep modules small, e.g. `tax/vat.py` or `tax/rates.py`", None),
+        ("Rebase on `origin/main`", None),
+    ],
+)
+@pytest.mark.parametrize("stood_beside_it", [True, False])
+def test_a_bare_name_counts_if_the_rule_knew_the_thing(project, rule, message, stood_beside_it):
+    project.put({"guides/a.md": "a", "tax/rates.py": "b", "fixture/refs/origin/main": "c"})
+    adopt(project, f"- {rule}\n" if stood_beside_it else "- Be brief\n")
+    project.commit()
+    project.git("rm", "-rq", "guides", "tax", "fixture")
+    adopt(project, f"- {rule}\n")
+
+    for _ in ("uncommitted", "committed"):
+        assert found(project) == [(1, message)] * bool(message and stood_beside_it)
+        project.commit()
+    assert stood_beside_it or [entry.outdated for entry in project.memory.list()] == [None]
+
+
 RULES = """\
 - Rates are in src/{0}_tax.py
 - {0}_LIMIT is 3 in conf.py

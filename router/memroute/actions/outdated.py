@@ -17,12 +17,12 @@ from memroute.project.codebase import Codebase, is_path_suffix
 from memroute.project.history import History
 from memroute.project.work_tree import contains
 from memroute.recall.brief.lines import quoted
-from memroute.store.checking.claims import tells_of_the_past
+from memroute.store.checking.claims import start_folders, tells_of_the_past
 from memroute.store.workspace import Workspace
 from memroute.text.constants.defined import definitions
 from memroute.text.credentials import is_quotable
 from memroute.text.mentions import named_files, named_identifiers
-from memroute.text.reliance import relies_on, without_samples
+from memroute.text.reliance import relied_names, relies_on, without_samples
 from memroute.text.scripts import Runner, defines, may_define, named_scripts
 
 Found = tuple[StoredEntry, Outdated]
@@ -81,22 +81,37 @@ def _as_when_shown(
             if not checker.tree.exists(path)
         }
         checker.fates.settle(history.fates(missing, by_ending=True))
-    return ((item, each) for item, claims in claimed for each in checker.findings(claims))
+    for item, claims in claimed:
+        for found in checker.findings(claims):
+            if not _is_a_namesake(workspace, item, found, history):
+                yield item, found
+
+
+def _is_a_namesake(
+    workspace: Workspace, item: StoredEntry, found: Outdated, history: History | None
+) -> bool:
+    """Tell whether a rule file's bare name may only happen to be that of something removed.
+
+    It meant that thing if it had the name already while the thing was there.
+    """
+    if not item.document or found.subject not in _bare_names(workspace, item):
+        return False
+    return not history or found.subject not in history.beside(found.path, item.document)
 
 
 def _claims(workspace: Workspace, item: StoredEntry) -> Claims:
-    """Give an entry's claims, with the files that it calls by their bare names."""
+    claims = workspace.index.claims(item) or Claims(folders=start_folders(item))
+    return claims.replace(paths=[*claims.paths, *_bare_names(workspace, item)])
+
+
+def _bare_names(workspace: Workspace, item: StoredEntry) -> list[str]:
+    """List the files and folders that an entry calls by one name, and its claims leave out."""
     claims = workspace.index.claims(item) or Claims()
-    if item.document or not _speaks_of_today(item):
-        return claims
-    prose = without_samples(item.text)
-    bare = [
+    return [
         name
-        for name in named_files(prose)
-        if "/" not in name and relies_on(prose, name)
-        if not any(is_path_suffix(name, file) for file in item.files)
+        for name in (relied_names(item.text) if _speaks_of_today(item) else ())
+        if not any(is_path_suffix(name, path) for path in (*item.files, *claims.paths))
     ]
-    return claims.replace(paths=[*claims.paths, *bare])
 
 
 def _lost_scripts(

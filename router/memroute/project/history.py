@@ -84,10 +84,11 @@ class History:
     def fates(self, paths: Collection[str], by_ending: bool = False) -> dict[str, Fate]:
         """Follow each file or folder through its renames, staged ones included.
 
-        With `by_ending`, which is slow, a path may lack its first folders.
+        With `by_ending`, which is slow, a file's path may lack its first folders.
         """
         fates = self._exact_fates(paths)
-        partial = [p for p, fate in fates.items() if fate.state == "untracked" and not fate.alike]
+        unknown = [p for p, fate in fates.items() if fate.state == "untracked" and not fate.alike]
+        partial = [p for p in unknown if os.path.splitext(p)[1]]  # `origin/main` is no file
         whole = self._completed(partial) if by_ending and partial else {}
         found = self._exact_fates(set(whole.values()))
         return {**fates, **{path: found[full] for path, full in whole.items()}}
@@ -135,6 +136,14 @@ class History:
     def at_base(self, path: str) -> str | None:
         """Give a file's text at the base, or None if there was no such path."""
         return next(iter(self._objects([f"{self.base}:{path}"])), None)
+
+    def beside(self, path: str, file: str) -> str:
+        """Give a file's text in the last commit that had `path`, which has been removed since."""
+        commit = "HEAD"
+        if not self.git("rev-parse", "--quiet", "--verify", f"HEAD:{path}"):
+            removal = self._removing_commits([path]).get(path)
+            commit = f"{removal}^" if removal else self.base or commit
+        return next(iter(self._objects([f"{commit}:{file}"])), None) or ""
 
     def name_at_base(self, path: str) -> str:
         return next((old for old, new in self._moves_of(_SINCE_BASE).items() if new == path), path)

@@ -11,11 +11,13 @@ _LINK = r"\]\((?:mdc:)?([\w.@/-]+)(?:#[^)]*)?\)"
 _TELLS_OF_A_CHANGE = (
     r"(?i)\b(?:formerly|previously|used to|no longer|removed|deleted|renamed|moved|replace[sd])\b"
 )
-# Right before a name, these say that it need not exist.
+# Right before a name, or a list that has it, these say that it need not exist.
 _EXCUSES = (
     r"(?i)\b(?:not|instead(?: of)?|was|old|like|such as|e\.g|example"
-    r"|(?:creates?|generates?|(?:writes?|written|saved?|outputs?)(?: to)?)(?: an?)?)\W{1,6}$"
+    r"|(?:creates?|generates?|(?:writes?|written|saved?|outputs?)(?: to)?)(?: an?)?)\W{1,6}"
+    r"(?:(?<=`)[^`\s]+`(?:,|,? or|,? and) `)*$"
 )
+_TELLS_HOW_TO_NAME = r"(?i)\b(?:nam(?:ing|ed)|conventions?|patterns?|examples?)\b"
 _TOOLS_FOLDER = r"\.(?!github/)"  # whose files each person, or each project of theirs, may have
 
 
@@ -26,13 +28,22 @@ def without_samples(text: str) -> str:
 
 
 def relied_paths(text: str) -> list[str]:
-    """Find the paths, of two names or more, that a text speaks of as if they existed."""
+    """Find the paths with a slash in or after them that a text speaks of as if they existed."""
     if "/" not in text:
         return []
     prose = without_samples(text)
     named = dict.fromkeys([*named_files(prose), *re.findall(_IN_BACKTICKS, prose)])
     paths = (path for path in named if "/" in path and not re.match(_TOOLS_FOLDER, path))
     return [path.rstrip("/") for path in paths if ".." not in path and relies_on(prose, path)]
+
+
+def relied_names(text: str) -> list[str]:
+    """Find the files and folders that a text speaks of by one bare name, as if they existed."""
+    prose = without_samples(text)
+    if re.search(_TELLS_HOW_TO_NAME, prose):
+        return []
+    bare_files = [name for name in named_files(prose) if "/" not in name and relies_on(prose, name)]
+    return [*bare_files, *(path for path in relied_paths(text) if "/" not in path)]
 
 
 def linked_paths(text: str) -> list[str]:
@@ -46,4 +57,4 @@ def relies_on(text: str, name: str) -> bool:
     """Tell whether a text speaks of a path, a script or an identifier as if it existed."""
     if re.search(_TELLS_OF_A_CHANGE, text):
         return False
-    return not any(re.search(_EXCUSES, before[-40:]) for before in text.split(name)[:-1])
+    return not any(re.search(_EXCUSES, before[-200:]) for before in text.split(name)[:-1])

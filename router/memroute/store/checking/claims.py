@@ -36,6 +36,11 @@ def tells_of_the_past(item: StoredEntry) -> bool:
     return bool(item.document) and _rule_file(item.document)[0]
 
 
+def start_folders(item: StoredEntry) -> list[str]:
+    """List the folders, apart from the root, from which an entry's paths may start."""
+    return _rule_file(item.document)[1] if item.document else []
+
+
 def _about_the_code(item: StoredEntry) -> Claims:
     tied = [name.removeprefix("./").rstrip("/") for name in item.files if name[0] != "!"]
     tied = [name.lstrip("/") if is_glob(name) else name for name in tied]
@@ -50,7 +55,9 @@ def _about_the_code(item: StoredEntry) -> Claims:
     files = [] if item.work or item.document else literal
     paths = [*(name for name in literal if name not in files), *map(_fixed_folder, tied)]
     if not tells_of_the_past(item) and not item.work:
-        paths += besides_the_tied([*relied_paths(item.text), *_links(item)])
+        # A rule file's bare `notes/` may be anybody's folder. Only `audit` can tell.
+        named = [path for path in relied_paths(item.text) if "/" in path or not item.document]
+        paths += besides_the_tied([*named, *_links(item)])
     prose = without_samples(item.text)
     places = [*literal, *besides_the_tied([*named_files(prose), *_env_files(prose)])]
     is_a_fact = places and not item.work and item.outcome != "failed"
@@ -58,7 +65,7 @@ def _about_the_code(item: StoredEntry) -> Claims:
     return Claims(
         files=files,
         paths=[path for path in dict.fromkeys(paths) if path and path not in files][:_MOST_PATHS],
-        folders=_rule_file(item.document)[1] if item.document else [],
+        folders=start_folders(item),
         constants=constants,
         places=places[:_MOST_PLACES] if constants else [],
     )
