@@ -189,6 +189,25 @@ def test_the_users_git_settings_change_nothing(changed, tmp_path):
     assert (found(changed), found(changed, since="base")) == expected
 
 
+@pytest.mark.parametrize(
+    ("code", "is_gone"),
+    [
+        ("export async function openLink() {}", True),
+        ("func (p *Pool) openLink() {}", True),
+        ("openLink: int = 3", True),
+        ("await socket.openLink()", False),
+        ("import { openLink } from 'sockets'", False),
+    ],
+)
+def test_a_librarys_name_outlives_its_last_use(project, code, is_gone):
+    adopt(project, "- Connect with `openLink`\n")
+    project.put({"app.src": f"{code}\n"})
+    project.commit()
+    project.put({"app.src": ""})
+
+    assert len(found(project, since="HEAD")) == is_gone
+
+
 def test_since_starts_where_the_branch_left(project):
     adopt(project, "- LIMIT is 3 in conf.py\n")
     project.put({"conf.py": "LIMIT = 9\n"})

@@ -21,7 +21,7 @@ from memroute.store.checking.claims import start_folders, tells_of_the_past
 from memroute.store.workspace import Workspace
 from memroute.text.constants.defined import definitions
 from memroute.text.credentials import is_quotable
-from memroute.text.mentions import named_files, named_identifiers
+from memroute.text.mentions import declares, named_files, named_identifiers
 from memroute.text.reliance import relied_names, relies_on, without_samples
 from memroute.text.scripts import Runner, defines, may_define, named_scripts
 
@@ -146,7 +146,10 @@ def _lost_scripts(
 def _lost_identifiers(
     workspace: Workspace, items: list[StoredEntry], history: History
 ) -> Iterator[Found]:
-    """Find the names that the code once had. A rule file's count only against a given commit."""
+    """Find the names that the code once had.
+
+    A rule file also teaches libraries, so its names count only if the code defined them at a base.
+    """
     named = [
         (item, name)
         for item in items
@@ -156,7 +159,7 @@ def _lost_identifiers(
     ]
     removed = history.removed_names({name for _, name in named})
     for item, name in named:
-        if name in removed:
+        if any(not item.document or declares(line, name) for line in removed.get(name, ())):
             sentence = f"it names {name}, which the code no longer has"
             yield item, Outdated(kind="missing-identifier", subject=name, sentence=sentence)
 

@@ -160,21 +160,24 @@ class History:
             for path, text in zip(paths.values(), self._objects(paths), strict=False)
         ]
 
-    def removed_names(self, identifiers: Collection[str]) -> set[str]:
-        """Find the identifiers that the code has had, in recent commits, and has no more."""
+    def removed_names(self, identifiers: set[str]) -> dict[str, list[str]]:
+        """Map each identifier that the code had lately, and has no more, to the lines it was in."""
         if not identifiers:
-            return set()
-        found = self.git("grep", *_PLAIN_GREP, "-f", "-", *_CODE, feed="\n".join(identifiers))
-        missing = set(identifiers) - set(found.split())
-        changes = ""
-        if missing:
-            only = ("-p", "-U0", "--no-renames", *_CODE)
-            changes = self.git("diff-index", self.base or "HEAD", *only)
+            return {}
+        only = ("-p", "-U0", "--no-renames", *_CODE)
+        changes = self.git("diff-index", self.base or "HEAD", *only)
+        if self.base:  # a search takes long for each name, so keep to those that were touched
+            return _lines_taken_out(changes, self._absent(_lines_taken_out(changes, identifiers)))
+        if missing := self._absent(identifiers):
             recent = "".join(self._commits.splitlines(keepends=True)[:RECENT_COMMITS])
             pickaxe = f"-G{'|'.join(sorted(missing))}"
             changes += self.git("diff-tree", "--stdin", "-r", pickaxe, *only, feed=recent)
-        taken_out = "\n".join(re.findall(r"(?m)^-(?!-- a/).*", changes))
-        return missing.intersection(re.findall(r"\w+", taken_out))
+        return _lines_taken_out(changes, missing)
+
+    def _absent(self, identifiers: Collection[str]) -> set[str]:
+        feed = "\n".join(identifiers)
+        found = feed and self.git("grep", *_PLAIN_GREP, "-f", "-", *_CODE, feed=feed)
+        return set(identifiers) - set(found.split())
 
     def git(self, *arguments: str, feed: str = "") -> str:
         """Give git's output, which is empty if it fails."""
@@ -306,6 +309,15 @@ def _with_folders(files: Iterable[str]) -> set[str]:
             found.add(path)
             path = path.rpartition("/")[0]
     return found
+
+
+def _lines_taken_out(diff: str, names: set[str]) -> dict[str, list[str]]:
+    """List the lines that a diff removes, for each of these names that stands in one."""
+    lines: dict[str, list[str]] = {}
+    for line in re.findall(r"(?m)^-(?!-- a/)(.*)", diff):
+        for name in names.intersection(re.findall(r"\w+", line)):
+            lines.setdefault(name, []).append(line)
+    return lines
 
 
 def _destination(path: str, moves: Moves) -> str | None:

@@ -16,6 +16,10 @@ _PRODUCTS = word_set(
 )
 _PATH = r"(?<![\w/\\.~$*{}<>@:-])(?:\./)?((?:[\w.@-]++/)*+\.?\w[\w.-]*\w)(?![\w/*{<(-]|\.[\w*])"
 _IDENTIFIER = r"(?<![\w/.-])[A-Za-z_]\w{3,}+(?![/-]|\.\w{1,4}\b(?!\())"
+_DECLARES = (
+    r"\b(?:class|const|def|enum|fn|fun|func(?: \([^)]*\))?|function|interface|let|struct|trait"
+    r"|type|var)"
+)
 _CODE_SHAPED = r"[a-z][a-z0-9]+[A-Z]|[A-Za-z0-9]_[A-Za-z]"
 _URL = r"www\.|[\w.-]+\.(?:com|org|io|dev|net)/"
 _PATH_OR_GLOB = r"(?:[\w./@*~$+-]|\{[\w.,/*-]++\}|(?<=/)<[\w-]++>|\[[\w.]++\](?=[/.]))++"
@@ -90,6 +94,12 @@ def _is_code(word: re.Match[str]) -> bool:
     text, (start, end) = word.string, word.span()
     in_backticks = text.endswith("`", 0, start) and text.startswith("`", end)
     return in_backticks or text.startswith("()", end) or bool(re.search(_CODE_SHAPED, word[0]))
+
+
+def declares(line: str, identifier: str) -> bool:
+    """Tell whether a line of code plainly defines an identifier, and does not only use it."""
+    name = re.escape(identifier)
+    return bool(re.search(rf"{_DECLARES} +{name}\b|^\s*{name} *(?:: *\S+ *)?=(?![=>])", line))
 
 
 def absolute_paths(text: str, root: str) -> list[str]:
