@@ -28,7 +28,7 @@ _SETTINGS = (
     *("-c", "protocol.allow=never"),  # a partial clone would fetch what it lacks
 )
 _PLAIN_GREP = (
-    *("--untracked", "-IohwF", "--no-color", "--no-line-number", "--no-column"),
+    *("--untracked", "-IohwE", "--no-color", "--no-line-number", "--no-column"),
     "--no-recurse-submodules",
 )
 # Memory itself, and prose, would keep every name alive.
@@ -166,7 +166,7 @@ class History:
             return {}
         only = ("-p", "-U0", "--no-renames", *_CODE)
         changes = self.git("diff-index", self.base or "HEAD", *only)
-        if self.base:  # a search takes long for each name, so keep to those that were touched
+        if self.base:  # one diff then has all that was taken out
             return _lines_taken_out(changes, self._absent(_lines_taken_out(changes, identifiers)))
         if missing := self._absent(identifiers):
             recent = "".join(self._commits.splitlines(keepends=True)[:RECENT_COMMITS])
@@ -175,7 +175,7 @@ class History:
         return _lines_taken_out(changes, missing)
 
     def _absent(self, identifiers: Collection[str]) -> set[str]:
-        feed = "\n".join(identifiers)
+        feed = "|".join(sorted(identifiers))  # git takes 50 times as long over separate patterns
         found = feed and self.git("grep", *_PLAIN_GREP, "-f", "-", *_CODE, feed=feed)
         return set(identifiers) - set(found.split())
 
