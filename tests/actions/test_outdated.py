@@ -235,6 +235,19 @@ def test_since_says_why_it_cannot_answer(project, tmp_path):
         plain.memory.audit(since="HEAD")
 
 
+def test_with_git_not_installed_only_since_fails(project, monkeypatch, tmp_path):
+    adopt(project, "- LIMIT is 3 in conf.py\n")
+    project.put({"conf.py": "LIMIT = 9\n"})
+    project.commit()
+    monkeypatch.setenv("PATH", str(tmp_path / "empty"))
+
+    done = project.run("audit")
+
+    assert "LIMIT is 9" in done.stdout
+    assert "history is not checked" in done.stderr
+    assert "can't run git" in project.run("audit", "--since", "HEAD", status=1).stderr
+
+
 def test_the_pre_commit_hook_stops_only_the_commit_that_outdates(project):
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     (hook,) = [hook for hook in hooks if hook["id"] == "memroute-audit"]

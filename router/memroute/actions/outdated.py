@@ -14,6 +14,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
 from memroute.project.codebase import Codebase, is_path_suffix
+from memroute.project.git import GitError
 from memroute.project.history import History
 from memroute.project.work_tree import contains
 from memroute.recall.brief.lines import quoted
@@ -30,15 +31,15 @@ Found = tuple[StoredEntry, Outdated]
 
 def outdated(workspace: Workspace, items: list[StoredEntry], since: str | None) -> list[Problem]:
     """Report what the code says against these entries, or only what it has said `since` a ref."""
-    history = _history(workspace, since)
     # A global entry serves other projects too, so this one can't outdate it.
     items = [item for item in items if item.scope != "global"]
-    found = list(_as_when_shown(workspace, items, history))
-    if history:
-        current = [item for item in items if _speaks_of_today(item) and workspace.holds(item)]
-        found += _lost_scripts(workspace, current, history)
-        found += _lost_identifiers(workspace, current, history)
-        found = [(item, each) for item, each in found if _is_new(workspace, each, history)]
+    try:
+        found = _findings(workspace, items, _history(workspace, since))
+    except GitError as error:
+        if since is not None:
+            raise
+        workspace.warn(f"the code's history is not checked: {error}")
+        found = _findings(workspace, items, None)
     problems: dict[tuple[object, ...], Problem] = {}
     for item, each in found:
         if workspace.is_stored(item):
@@ -46,6 +47,18 @@ def outdated(workspace: Workspace, items: list[StoredEntry], since: str | None) 
         elif (item.path, each.sentence) not in problems:  # once for a file, at its first line
             problems[item.path, each.sentence] = _in_a_source(workspace, item, each)
     return list(problems.values())
+
+
+def _findings(
+    workspace: Workspace, items: list[StoredEntry], history: History | None
+) -> list[Found]:
+    found = list(_as_when_shown(workspace, items, history))
+    if not history:
+        return found
+    current = [item for item in items if _speaks_of_today(item) and workspace.holds(item)]
+    found += _lost_scripts(workspace, current, history)
+    found += _lost_identifiers(workspace, current, history)
+    return [(item, each) for item, each in found if _is_new(workspace, each, history)]
 
 
 def _history(workspace: Workspace, since: str | None) -> History | None:
