@@ -47,6 +47,16 @@ def test_the_text_is_gone_from_files_index_briefs_and_backups(
     assert memory.forget(entry.id, purge=True).text == ""
 
 
+def test_it_says_when_git_refuses_to_show_the_history(project):
+    entry = project.memory.remember(SECRET).entry
+    project.commit()
+    project.git("config", "core.repositoryformatversion", "99")
+
+    project.memory.forget(entry.id, purge=True)
+
+    assert any("history couldn't be checked" in warning for warning in project.warnings)
+
+
 def test_it_asks_first_and_says_if_git_still_has_the_text(project):
     entry = project.memory.remember(SECRET).entry
     project.commit()

@@ -223,6 +223,25 @@ def test_basic_memory(project, tmp_path):
     assert "- [[Search]] DEPENDS_ON [[Index Design]] <!--" in project.read("relations.md")
 
 
+@pytest.mark.parametrize(
+    ("line", "relation"),
+    [
+        ("depends_on [[Index]] (for ranking)", "DEPENDS_ON [[Index]] (for ranking)"),
+        ("depends_on [[Index]] #core", "DEPENDS_ON [[Index]]"),
+        ('"is part of" [[Index]]', "IS_PART_OF [[Index]]"),
+    ],
+)
+def test_a_basic_memory_note_keeps_its_type_and_any_relation(project, tmp_path, line, relation):
+    front = "---\ntitle: Search\npermalink: search\ntype: decision\n---\n"
+    note = f"{front}- [fact] The index is rebuilt nightly\n- [bug] Accents are lost\n- {line}\n"
+
+    fact, bug, link = project.memory.import_(put(tmp_path, "search.md", note)).saved
+
+    assert (fact.category, bug.category, bug.tags) == ("architecture", "lesson", ["decision"])
+    assert link.text == f"[[Search]] {relation}"
+    assert [found.target for found in project.memory.graph("Search").relations] == ["Index"]
+
+
 def test_decision_records_keep_status_date_and_chain(project):
     record = "# {}\n\nDate: {}\n\n## Status\n\n{}\n\n## Context\n\nLoad.\n\n## Decision\n\n{}\n"
     folder = project.root / "docs" / "adr"

@@ -9,7 +9,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
-from memroute.project.git import git
+from memroute.project.git import git, git_or_none
 from memroute.project.stores import cache_folder
 from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
@@ -126,7 +126,14 @@ def _clear_indexes(workspace: Workspace) -> None:
 def _warn_of_history(workspace: Workspace, store: Store, text: str) -> None:
     longest = max(text.splitlines(), key=len).strip()[:200]
     search = ("log", "--all", "--format=%h", f"-S{longest}")
-    commits = git(store.folder, *search, "--", ".").split()
+    found = git_or_none(store.folder, *search, "--", ".")
+    root = workspace.project.root
+    if found is None and store.shared and root and os.path.lexists(os.path.join(root, ".git")):
+        workspace.warn(
+            "git history couldn't be checked, so it may still have the text. "
+            f"`git -C {store.folder} log` says why."
+        )
+    commits = (found or "").split()
     if not store.shared and not commits:
         synced = Repository(workspace.project.store("global").folder).git_folder
         commits = git(store.folder, f"--git-dir={synced}", *search).split()

@@ -79,7 +79,7 @@ def _replace(path: str, old: bytes | None, new: bytes) -> None:
             _copy_permissions(path, temporary)
             file.write(new)
             file.flush()
-            os.fsync(file.fileno())
+            _sync(file.fileno())
         for pause in (*_RETRY_PAUSES, None):
             _expect(path, old)
             try:
@@ -115,12 +115,22 @@ def _copy_permissions(path: str, temporary: str) -> None:
     os.chmod(temporary, stat.S_IMODE(found.st_mode))
 
 
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
+        import fcntl
+
+        with contextlib.suppress(OSError):  # not every file system can
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def _sync_folder(folder: str) -> None:
     if os.name == "nt":  # Windows can't open a folder, and journals the rename itself
         return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network file systems
             raise

@@ -1,9 +1,23 @@
 """Making a memory fit for a terminal or a model's context: clipped, and with nothing hidden."""
 
 import re
+from collections.abc import Callable
 
-# Control characters, which can drive a terminal, and the marks that reverse the order of text.
-_UNSAFE = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+_CONTROLS = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]"  # they can drive a terminal
+_REVERSING = "[\u202a-\u202e\u2066-\u2069]"
+_ZERO_WIDTH = "[\u180e\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]"
+_TAGS = "[\U000e0000-\U000e007f]"
+# The flags of England, Scotland and Wales are spelt in tags.
+_FLAGS = "|".join(
+    "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in f"{code}\x7f")
+    for code in ("gbeng", "gbsct", "gbwls")
+)
+# Emoji and many scripts need a zero-width character or two beside their own letters.
+_NEEDED = (
+    rf"{_FLAGS}|(?<=[^\0-\x7f])(?<!{_ZERO_WIDTH}){_ZERO_WIDTH}{{1,2}}(?!{_ZERO_WIDTH})"
+    "|\ufe0f(?=\u20e3)"
+)
+_HIDDEN = f"{_NEEDED}|({_REVERSING}|(?:{_ZERO_WIDTH}|{_TAGS})+)"
 _HOST_TAG = (
     r"(?i)<(?=\s*/?\s*(?:system|human|assistant|function_|tool_(?:result|use)|antml|memroute"
     r"|task-notification|local-command)|!-- *memroute|\|im_)"
@@ -16,17 +30,31 @@ def encodable(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Replace control characters and direction marks with U+FFFD. Tabs and newlines stay."""
-    if text.replace("\n", "").isprintable():
+    """Replace control characters with U+FFFD, and drop hidden ones. Tabs and newlines stay."""
+    shown = text.replace("\n", "")
+    if shown.isprintable() and (shown.isascii() or max(shown) < "\ufe00"):
         return text
-    return re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
+    text = re.sub(_CONTROLS, "\ufffd", text.replace("\r\n", "\n"))
+    return replace_hidden(text, lambda run: "\ufffd" if re.match(_REVERSING, run) else "")
+
+
+def replace_hidden(text: str, replacement: Callable[[str], str]) -> str:
+    """Replace each run of characters that a model would read, and a person would not see."""
+    if text.isascii():
+        return text
+    return re.sub(_HIDDEN, lambda found: replacement(found[1]) if found[1] else found[0], text)
+
+
+def first_hidden(text: str) -> str | None:
+    """Find the first character that `replace_hidden` would replace."""
+    runs = () if text.isascii() else re.findall(_HIDDEN, text)
+    return next((run[0] for run in runs if run), None)
 
 
 def inert(text: str) -> str:
     """Make a text printable, and disarm tags like `<system>` that imitate the host or memroute."""
-    if "<" in text:
-        text = re.sub(_HOST_TAG, "‹", text)
-    return printable(text)
+    text = printable(text)
+    return re.sub(_HOST_TAG, "‹", text) if "<" in text else text
 
 
 def units(text: str) -> int:

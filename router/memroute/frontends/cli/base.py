@@ -23,6 +23,7 @@ from memroute.model.record import to_json
 from memroute.model.store import SCOPES
 from memroute.project.config import load_config
 from memroute.project.stores import locate
+from memroute.text.display import replace_hidden
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]", re.S)
 
@@ -171,7 +172,8 @@ class Session:
     def reply(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
         """Print a result as JSON, or as the lines that `view` makes of it."""
         if self.as_json:
-            print_lines([json.dumps(to_json(result), ensure_ascii=False, indent=2)])
+            text = json.dumps(to_json(result), ensure_ascii=False, indent=2)
+            print_lines([replace_hidden(text, lambda run: json.dumps(run)[1:-1])])
         else:
             print_lines(view(result))
 

@@ -2,9 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress, count
+from itertools import count
 
 from memroute.markdown import partial
 from memroute.markdown.checksum import is_brief
@@ -22,9 +21,9 @@ from memroute.store.checking.claims import claims_of
 from memroute.store.index import rows
 from memroute.store.index.changes import Change
 from memroute.store.index.database import has_fts5
-from memroute.text import globs
+from memroute.store.index.hazards import hazards
 from memroute.text.compare.repeats import repeat_hash
-from memroute.text.credentials import find_credentials, mask
+from memroute.text.credentials import mask
 from memroute.text.routing.topics import detect_topics
 from memroute.text.search.parsing import index_terms
 from memroute.text.subjects import spelt_out
@@ -87,11 +86,7 @@ class Update:
                 document = self._parse_in_part(change) or Document(
                     change.raw, store, file, self.config
                 )
-                return document, [
-                    *document.problems,
-                    *_credentials(document),
-                    *_refused_globs(document),
-                ]
+                return document, [*document.problems, *hazards(document)]
             except sqlite3.Error:
                 raise
             except Exception as error:  # one bad file may cost that file, and no more
@@ -254,25 +249,3 @@ def _is_of(document: Document, change: Change) -> bool:
 
 def _covers(document: Document, stretch: partial.ChangedRange) -> bool:
     return stretch.filled.issubset(document.lines_read())
-
-
-def _credentials(document: Document) -> Iterator[Problem]:
-    """Report each line that holds a credential."""
-    path = document.store.path(document.file)
-    lines = document.outline.lines if document.is_partial else document.source.lines
-    # Line by line, so that the cheap test that clears most text can do so.
-    for number, line in compress(enumerate(lines), lines if document.items else ()):
-        text = "\n".join(lines[number : number + 6]) if "PRIVATE KEY" in line else line
-        # The key and its date would be one long word, which calls for a closer look.
-        for credential in find_credentials(text.replace(" valid_from=", " ")):
-            cause = f"holds a credential ({credential.kind}); remove it and revoke it"
-            at = document.source.number(number) + 1
-            yield Problem(path=path, line=at, kind="credential", message=cause)
-
-
-def _refused_globs(document: Document) -> Iterator[Problem]:
-    """Report each glob that can't be used, at the first entry that has it."""
-    first = {name: item for item in reversed(document.items) for name in item.files}
-    for name, item in first.items():
-        if cause := globs.refusal(name):
-            yield Problem(path=item.path, line=item.line, kind="glob", message=cause)

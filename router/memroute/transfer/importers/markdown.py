@@ -208,7 +208,7 @@ def _category(
     category = document.category
     is_typed = config.category(note_type(origin)) or note_type(origin) in PERSONAL_KINDS
     is_named = category.priority != "critical" and config.category(origin.stem) == category
-    is_plain = category.carries_work or not may_hold(origin, category.name)
+    is_plain = category.carries_work or category.latest_only or not may_hold(origin, category.name)
     if not is_plain and (document.is_list or is_typed or is_named):
         return category.name, True
     if _DECISIONS.search(origin.stem) and not category.carries_work:

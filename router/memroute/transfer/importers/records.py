@@ -30,6 +30,7 @@ def with_kind(candidate: Candidate, kind: str, log: ImportLog) -> Candidate:
     """Set the category that the source's `kind` means. A kind that means none becomes a tag."""
     kind, config = kind.lower(), log.config
     category = config.category(_KINDS.get(kind, kind)) if kind else None
+    category = None if category and category.latest_only else category
     if category is None or category.name == FALLBACK:
         tags = [*candidate.item.tags, *(["-".join(kind.split())] if kind and not category else [])]
         return candidate.with_item(category=FALLBACK, tags=tags)
