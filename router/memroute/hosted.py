@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from memroute.hosts.events import Transcript
 from memroute.memory import Memory
 from memroute.model.hints import TYPE_CHECKING, Any
-from memroute.model.results import Recalled
+from memroute.model.results import Conflict, Entry, Recalled
 from memroute.store.index.database import keep_connections
 from memroute.store.workspace import Workspace
 
@@ -106,6 +106,40 @@ class HostedMemory(Memory):
 
         trigger = EditTrigger(path=path, added=added, removed=removed)
         return self._run(recall_for, trigger, exclude, agent)
+
+    def approve_all(self, ids: Sequence[str], scope: str | None) -> list[Entry]:
+        """Like `approve`, for all of these or none."""
+        from memroute.actions import proposals
+
+        return self._change(proposals.approve, ids, scope)
+
+    def reject_all(self, ids: Sequence[str]) -> list[Entry]:
+        from memroute.actions import proposals
+
+        return self._change(proposals.reject, ids)
+
+    def to_purge(self, given: str) -> Entry:
+        """Get the entry that `forget` would purge, to ask about it."""
+        from memroute.actions import purge
+
+        return self._run(lambda workspace: workspace.entry(purge.target(workspace, given)))
+
+    def conflicts(self) -> list[Conflict]:
+        """List the pairs of entries that may contradict each other, and that can be settled."""
+        from memroute.actions import conflicts
+
+        return self._run(conflicts.conflicts)
+
+    def conflict(self, first: str, second: str) -> Conflict | None:
+        from memroute.actions import conflicts
+
+        return self._run(conflicts.conflict, first, second)
+
+    def supersede(self, new: str, old: str) -> Entry:
+        """Settle a conflict in favour of `new`, and give the entry that has ended."""
+        from memroute.actions import conflicts
+
+        return self._change(conflicts.supersede, new, old)
 
     def backup_is_due(self) -> bool:
         from memroute.transfer.backup import daily

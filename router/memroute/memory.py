@@ -297,7 +297,10 @@ class Memory:
     def forget(
         self, id: str, *, reason: str | None = None, purge: bool = False, propose: bool = False
     ) -> Entry:
-        """End an entry as invalid. It moves to the archive, or with `purge` its text is deleted."""
+        """End an entry as invalid. It moves to the archive, or with `purge` its text is deleted.
+
+        Except for a purge, `id` may be words that clearly mean one entry.
+        """
         from memroute.actions import change
         from memroute.actions import purge as purging
 
@@ -305,17 +308,17 @@ class Memory:
             return self._change(purging.purge, id, propose)
         return self._change(change.forget, id, reason and arguments.storable(reason), propose)
 
-    def approve(self, id: str) -> Entry:
-        """Confirm a proposal, and end the entry that it replaces."""
+    def approve(self, id: str, *, scope: str | None = None) -> Entry:
+        """Confirm a proposal, and end the entry that it replaces. With `scope`, it moves there."""
         from memroute.actions import proposals
 
-        return self._change(proposals.approve, id)
+        return self._change(proposals.approve, [id], arguments.scope(scope))[0]
 
     def reject(self, id: str) -> Entry:
         """End a proposal as invalid."""
         from memroute.actions import proposals
 
-        return self._change(proposals.reject, id)
+        return self._change(proposals.reject, [id])[0]
 
     def undo(self) -> Undone:
         """Take back the last change made from this project, unless a later one would be lost."""

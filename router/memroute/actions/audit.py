@@ -25,14 +25,18 @@ _COMMON_TERM = 60  # a term in more entries than this says little about which ar
 
 def audit(workspace: Workspace, since: str | None = None) -> list[Problem]:
     """With `since`, report only what the code's changes since that git ref have outdated."""
-    dated = map(workspace.with_status, workspace.index.items(ended=False))
-    items = [item for item in dated if status.is_current(item) and item.weight > FILLER]
+    items = current_entries(workspace)
     findings = outdated(workspace, items, since)
     if since is None:
-        findings += _pair_findings(workspace, list(filter(workspace.holds, items)))
+        findings += _pair_findings(workspace, items)
         for item in filter(workspace.is_stored, items):
             findings += _date_findings(workspace, item)
     return sorted(findings, key=lambda found: (found.path, found.line, found.kind))
+
+
+def current_entries(workspace: Workspace) -> list[StoredEntry]:
+    dated = map(workspace.with_status, workspace.index.items(ended=False))
+    return [item for item in dated if status.is_current(item) and item.weight > FILLER]
 
 
 def _finding(item: StoredEntry, kind: str, what: str, fix: str) -> Problem:
@@ -57,17 +61,28 @@ def _date_findings(workspace: Workspace, item: StoredEntry) -> Iterator[Problem]
 
 def _pair_findings(workspace: Workspace, items: list[StoredEntry]) -> Iterator[Problem]:
     """Report the clear disagreements, and what a save may repeat or contradict."""
+    for first, second, kind in paired(workspace, items):
+        if kind == "duplicate":
+            yield from _duplicate(workspace, first, second)
+        else:
+            what = f"may contradict {quoted(second)} ({_name(workspace, second)})"
+            yield _finding(first, kind, what, _settlement(workspace, first, second))
+
+
+def paired(
+    workspace: Workspace, items: list[StoredEntry]
+) -> Iterator[tuple[StoredEntry, StoredEntry, str]]:
+    """Find each "duplicate" and "contradiction" among the entries that hold in this work tree."""
+    items = list(filter(workspace.holds, items))
     reported: set[frozenset[str]] = set()
     clear = ((first, second, "contradiction") for first, second in pairs.disagreeing(items))
     for first, second, kind in chain(clear, _alike(workspace, items)):
         # A rule that stands in several hosts' files is one rule.
         texts = frozenset(repeat_key(pairs.claim(item)) for item in (first, second))
-        if kind == "duplicate":
-            yield from _duplicate(workspace, first, second)
-        elif texts not in reported:
+        if kind == "duplicate" or texts not in reported:
+            yield first, second, kind
+        if kind != "duplicate":
             reported.add(texts)
-            what = f"may contradict {quoted(second)} ({_name(workspace, second)})"
-            yield _finding(first, kind, what, _settlement(workspace, first, second))
 
 
 def _alike(

@@ -10,6 +10,7 @@ from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry, ran
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Entry
 from memroute.recall.brief.lines import masked_summary
+from memroute.recall.meant import meant
 from memroute.rules import changes, guards, reasons
 from memroute.rules.gates import needs_approval
 from memroute.store.upkeep import Upkeep
@@ -111,7 +112,8 @@ def done(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 
 
 def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool) -> Entry:
-    with writing_entry(workspace, given) as (writer, item):
+    item = meant(workspace, given, "memroute forget")
+    with writing_entry(workspace, item.id) as (writer, item):
         return _end(writer, item, "invalid", reasons.from_person(reason), by_agent)
 
 

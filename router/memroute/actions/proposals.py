@@ -1,5 +1,7 @@
 """Proposals: what an agent would add, change or end, waiting for a person's yes or no."""
 
+from collections.abc import Sequence
+
 from memroute.markdown.editing import implied_tags
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry, random_id
@@ -9,7 +11,7 @@ from memroute.model.results import Entry
 from memroute.model.store import Store
 from memroute.rules import changes, reasons
 from memroute.store.workspace import Workspace
-from memroute.store.writer import Writer, writing_entry
+from memroute.store.writer import Writer, writing
 from memroute.text.credentials import mask
 from memroute.text.display import clip
 
@@ -54,32 +56,52 @@ def propose_ending(
     return propose_change(writer, old, request, writer.workspace.store_of(old))
 
 
-def approve(workspace: Workspace, entry_id: str) -> Entry:
-    """Make a proposal active, or carry out the ending that it asks for."""
-    replaced = workspace.unended(workspace.find(entry_id).supersedes)
-    also = [workspace.store_of(replaced)] if replaced else []
-    with writing_entry(workspace, entry_id, *also) as (writer, item):
-        if item.has_ended and not reasons.was_approved(item):
-            raise MemrouteError(f"{item.id} has ended ({item.status}), so it can't be approved")
-        if item.status != "proposed":
-            return workspace.entry(item)
-        # The old entry first: if this stops halfway, the proposal is still there to approve.
-        replaced = workspace.unended(item.supersedes) if item.supersedes != item.id else None
-        if replaced:
-            writer.apply(changes.superseded(replaced, item, workspace.today))
-        if item.proposes:
-            writer.archive([(item, changes.ended(item, "done", workspace.today, reasons.APPROVED))])
+def approve(workspace: Workspace, ids: Sequence[str], scope: str | None = None) -> list[Entry]:
+    """Approve all these proposals or none. With a `scope`, they move there."""
+    items = [workspace.find(given) for given in ids]
+    replaced = filter(None, (workspace.unended(item.supersedes) for item in items))
+    stores = [workspace.store_of(item) for item in (*items, *replaced)]
+    target = workspace.project.store(scope) if scope else None
+    with writing(workspace, *stores, *filter(None, [target]), create=bool(target)) as writer:
+        places = [_approve(writer, workspace.find(item.id), target) for item in items]
+        return [workspace.entry_in(*place) for place in places]
+
+
+def _approve(writer: Writer, item: StoredEntry, target: Store | None) -> tuple[str, str]:
+    """Make a proposal active, or end what it asks to. Give the store folder and id to report."""
+    workspace, today = writer.workspace, writer.workspace.today
+    if item.has_ended and not reasons.was_approved(item):
+        raise MemrouteError(f"{item.id} has ended ({item.status}), so it can't be approved")
+    is_waiting = item.status == "proposed"
+    # The old entry first: if this stops halfway, the proposal is still there to approve.
+    replaced = workspace.unended(item.supersedes) if item.supersedes != item.id else None
+    if is_waiting and replaced:
+        writer.apply(changes.superseded(replaced, item, today))
+    if item.proposes:
+        if is_waiting:
+            writer.archive([(item, changes.ended(item, "done", today, reasons.APPROVED))])
             item = replaced or item
-        else:
-            writer.update([(item, changes.revised(item, status="active"))])
-        return workspace.entry_in(item.store, item.id)
+        return item.store, item.id
+    new = changes.revised(item, status="active")
+    if target and target.scope != item.scope:
+        if workspace.index.copies(target.folder, item.id):
+            new = new.replace(id=random_id())  # it has been there, and its ended copy would win
+        writer.move(item, new, target)
+        return target.folder, new.id
+    if is_waiting:
+        writer.update([(item, new)])
+    return item.store, item.id
 
 
-def reject(workspace: Workspace, entry_id: str) -> Entry:
-    with writing_entry(workspace, entry_id) as (writer, item):
-        if item.status == "proposed":
-            rejected = changes.ended(item, "invalid", workspace.today, reasons.REJECTED)
-            writer.archive([(item, rejected)])
-        elif not item.has_ended:
-            raise MemrouteError(f"{item.id} is no proposal. To end it: memroute forget {item.id}")
-        return workspace.entry_in(item.store, item.id)
+def reject(workspace: Workspace, ids: Sequence[str]) -> list[Entry]:
+    """Reject all these proposals or none."""
+    items = [workspace.find(given) for given in ids]
+    with writing(workspace, *map(workspace.store_of, items)) as writer:
+        for item in (workspace.find(each.id) for each in items):
+            if item.status == "proposed":
+                rejected = changes.ended(item, "invalid", workspace.today, reasons.REJECTED)
+                writer.archive([(item, rejected)])
+            elif not item.has_ended:
+                fix = f"To end it: memroute forget {item.id}"
+                raise MemrouteError(f"{item.id} is no proposal. {fix}")
+        return [workspace.entry_in(item.store, item.id) for item in items]

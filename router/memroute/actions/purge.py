@@ -11,6 +11,7 @@ from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.project.git import git, git_or_none
 from memroute.project.stores import cache_folder
+from memroute.recall.meant import is_id, unclear
 from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
 from memroute.store.index.database import discard
@@ -29,7 +30,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     if by_agent:
         raise UsageError("a purge can't be proposed; only a person may delete a memory")
     with writing(workspace, *workspace.project.stores) as writer:
-        item = workspace.find(given, tombstones=True)
+        item = target(workspace, given)
         store = workspace.store_of(item)
         targets = _with_quotations(workspace, item)
         tombstones = {
@@ -52,6 +53,13 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     for text in texts:
         _warn_of_history(workspace, store, text)
     return entry
+
+
+def target(workspace: Workspace, given: str) -> StoredEntry:
+    """Find the entry to purge. What can't be undone takes an id: words only list some."""
+    if is_id(workspace, given):
+        return workspace.find(given, tombstones=True)
+    raise unclear(workspace, given, "memroute forget --purge", "a purge takes an id")
 
 
 def _with_quotations(workspace: Workspace, item: StoredEntry) -> list[StoredEntry]:

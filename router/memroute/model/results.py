@@ -204,6 +204,13 @@ class Tidied(Record):
     converted: list[str]  # the paths of the files that `--encoding` rewrote as UTF-8
 
 
+class Conflict(Record):
+    """Two entries that may contradict each other. No part of the public API."""
+
+    entries: list[Entry]
+    winners: list[str]  # the id of each that can replace the other
+
+
 class Undone(Record):
     """The change that was taken back: the entries that it had made, and had changed or ended."""
 

@@ -13,6 +13,7 @@ from memroute.frontends.cli import (
     graph,
     handoffs,
     reading,
+    reviewing,
     setup,
     transfer,
     upkeep,
@@ -89,7 +90,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     ],
     "Change a memory": [
         *(changing.edit, changing.move, changing.forget, changing.reopen, changing.undo),
-        *(changing.approve, changing.reject),
+        *(reviewing.review, reviewing.approve, reviewing.reject),
     ],
     "Explore": [reading.recall, reading.history, reading.route, graph.link, graph.graph, graph.viz],
     "Inspect (changes nothing)": [upkeep.status, upkeep.check, upkeep.audit, setup.doctor],

@@ -18,6 +18,7 @@ from memroute.frontends.cli.base import (
     read_text,
     with_options,
 )
+from memroute.frontends.cli.reviewing import offer_to_supersede
 from memroute.frontends.options import CATEGORY, EDIT, PROPOSE, REMEMBER, SCOPE, VERBOSE
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Entry, Route
@@ -37,6 +38,8 @@ def remember(session: Session, text: tuple[str, ...], verbose: bool, **flags: An
     ask = (lambda route: _ask_category(session, route)) if session.can_ask else None
     result = session.memory.remember(words, ask=ask, **flags)
     session.report_change(result, partial(views.remembered, verbose=verbose))
+    if result.conflicts and session.can_ask:
+        offer_to_supersede(session, result)
 
 
 def _ask_category(session: Session, route: Route) -> str:
@@ -116,18 +119,19 @@ def reopen(session: Session, id: str, propose: bool) -> None:
     session.report_change(entry, partial(views.changed, "Open"))
 
 
-@click.command(cls=Command)
-@id_argument
+@click.command(cls=TextCommand)
+@click.argument("id", nargs=-1, required=True, shell_complete=complete_id)
 @click.option("--reason", metavar="TEXT", help="Why it no longer holds.")
 @click.option("--purge", is_flag=True, help="Delete its text for good, from backups too.")
 @click.option("--yes", "-y", is_flag=True, help="Purge without asking.")
 @with_options(PROPOSE)
-def forget(session: Session, id: str, purge: bool, yes: bool, **flags: Any) -> None:
-    """End a memory that is wrong. It moves to the archive."""
+def forget(session: Session, id: tuple[str, ...], purge: bool, yes: bool, **flags: Any) -> None:
+    """End a wrong memory, by its id or by its words. It moves to the archive."""
+    given = join_arguments(id)
     if purge and not yes:
-        _confirm_purge(session.memory.show(id))
+        _confirm_purge(session.memory.to_purge(given))
         session.memory.close()  # the files may have changed while the question was open
-    entry = session.memory.forget(id, purge=purge, **flags)
+    entry = session.memory.forget(given, purge=purge, **flags)
     verb = "Forgot" if entry.status == "invalid" else f"Already {entry.status}:"
     lines = [f"Purged {entry.id}"] if purge else views.changed(verb, entry)
     session.report_change(entry, lambda _: lines)
@@ -146,18 +150,3 @@ def undo(session: Session) -> None:
     result = session.memory.undo()
     session.memory.close()  # the settings may have changed too
     session.report_change(result, views.undone)
-
-
-@click.command(cls=Command)
-@id_argument
-def approve(session: Session, id: str) -> None:
-    """Confirm a proposal. `memroute list --proposed` shows them."""
-    entry = session.memory.approve(id)
-    session.report_change(entry, partial(views.changed, "Ended" if entry.ended else "Approved"))
-
-
-@click.command(cls=Command)
-@id_argument
-def reject(session: Session, id: str) -> None:
-    """Turn a proposal down."""
-    session.report_change(session.memory.reject(id), partial(views.changed, "Rejected"))

@@ -28,6 +28,37 @@ def print_labelled(label: str, message: str) -> None:
     _echo(f"{strong(f'{label}:', colour)} {printable(message)}", err=True)
 
 
+def choose(choices: dict[str, str]) -> str:
+    """Offer some keys, and wait for one. Ctrl-C, Ctrl-D and Escape raise `click.Abort`."""
+    menu = "  ".join(f"{strong(f'[{key}]')} {what}" for key, what in choices.items())
+    while True:
+        _echo(menu)
+        try:
+            key = _next_key().lower()
+        except (KeyboardInterrupt, EOFError):
+            raise click.Abort from None
+        if key in ("", "\x04", "\x1b"):
+            raise click.Abort
+        if key.strip() in choices:  # an arrow key or pasted text comes as several characters
+            return key.strip()
+
+
+def _next_key() -> str:
+    """Read a key without Enter. `click.getchar` would drop one that was pressed just before."""
+    if sys.platform == "win32":
+        return click.getchar()
+    import termios
+    import tty
+
+    terminal = sys.stdin.fileno()
+    usual = termios.tcgetattr(terminal)
+    try:
+        tty.setcbreak(terminal, termios.TCSANOW)
+        return os.read(terminal, 4096).decode(errors="replace")
+    finally:
+        termios.tcsetattr(terminal, termios.TCSANOW, usual)
+
+
 def dim(text: str) -> str:
     return click.style(printable(text), dim=True)
 

@@ -225,7 +225,7 @@ def status(result: Status) -> Iterator[str]:
         yield f"\n{', '.join(held)}"
         yield f"{result.open_work} open, {result.stale} stale, {result.proposed} proposed"
     if result.proposed:
-        yield "To review the proposals: memroute list --proposed"
+        yield "To decide on the proposals: memroute review. To see them: memroute list --proposed"
     if result.latest:
         yield "\nLatest changes"
     for entry in result.latest:

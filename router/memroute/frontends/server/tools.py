@@ -18,6 +18,11 @@ _HIT_CHARACTERS = 600
 _PAGE_CHARACTERS = 8000
 _LIST_CHARACTERS = 16_000
 _MOST_HITS = 50
+_ASK_ONCE = (
+    "Show the user each proposal. In Claude Code, memory_review itself asks them, so don't ask "
+    "first: call it to approve, and a refusal leaves the proposal waiting. In any other host, ask, "
+    "and pass on the answer."
+)
 # Always there, so that a program can rely on them. Other fields are left out while they are empty.
 _ALWAYS = ("id", "text", "category", "scope", "status", "path", "line")
 
@@ -197,7 +202,7 @@ def memory_load(memory: Memory, view: str = "brief", name: str | None = None) ->
         findings = [{**f.to_dict(), "message": _clipped(f.message)} for f in memory.audit()]
         return {"findings": findings[:30], "omitted": len(findings[30:])}
     if view == "review":
-        return _entry_list(memory.list(proposed=True), _MOST_HITS)
+        return {**_entry_list(memory.list(proposed=True), _MOST_HITS), "next": _ASK_ONCE}
     if view == "brief":
         return {"text": memory.load(max_characters=_LIST_CHARACTERS).text}
     status = memory.status()
@@ -247,14 +252,17 @@ def memory_change(
 
 @_tool(
     ["id", "decision"],
-    {"id": argument("string"), "decision": choice("approve", "reject")},
+    {"id": argument("string"), "decision": choice("approve", "reject"), **from_options(SCOPE)},
     writes=True,
     destructive=True,
     meta="anthropic/requiresUserInteraction",
 )
-def memory_review(memory: Memory, id: str, decision: str) -> Result:
-    """Pass on the user's decision about a proposed memory. Never decide yourself."""
-    return _change_reply(memory.approve(id) if decision == "approve" else memory.reject(id))
+def memory_review(memory: Memory, id: str, decision: str, scope: str | None = None) -> Result:
+    """The user's decision on a proposed memory, never yours. Claude Code asks them at this call,
+    so there don't ask first."""
+    if decision == "approve":
+        return _change_reply(memory.approve(id, scope=scope))
+    return _change_reply(memory.reject(id))
 
 
 @_tool(
