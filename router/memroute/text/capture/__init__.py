@@ -1,0 +1,1 @@
+"""What is worth keeping of a session, though nobody asked to save it."""
