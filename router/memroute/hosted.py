@@ -78,6 +78,12 @@ class HostedMemory(Memory):
 
         return self._run(sessions.record, session_id, transcript)
 
+    def capture(self, statements: list[str], *, heard: Collection[str]) -> list[Entry]:
+        """Propose what a person said in passing. `heard` has the ids that this session has had."""
+        from memroute.actions.capture import capture
+
+        return self._change(capture, statements, heard)
+
     def adoption(self, *, dry_run: bool, private: bool) -> "Adoption":
         """Like `adopt`, with all that its report says."""
         from memroute.actions.adopt import adopt

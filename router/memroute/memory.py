@@ -20,6 +20,7 @@ from memroute.model.results import (
     Handoff,
     Hit,
     Imported,
+    Learned,
     Problem,
     Recalled,
     Remembered,
@@ -394,6 +395,22 @@ class Memory:
 
         run = self._run if dry_run else self._change
         return run(adopt, private, dry_run).result
+
+    def learn(
+        self,
+        *,
+        since: Day = None,
+        dry_run: bool = False,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> Learned:
+        """Propose, privately, what this project's past sessions in Claude Code have to teach.
+
+        `on_progress` gets the bytes of transcripts that are read, and the bytes in all.
+        """
+        from memroute.actions.learn import learn
+
+        run = self._run if dry_run else self._change
+        return run(learn, arguments.day("--since", since), dry_run, on_progress)
 
     def import_(
         self,

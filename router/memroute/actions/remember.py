@@ -16,6 +16,7 @@ from memroute.recall.brief.lines import masked_summary
 from memroute.recall.find import neighbours
 from memroute.recall.search import keywords
 from memroute.rules.saving import Known, Plan, Request, plan_save
+from memroute.rules.status import is_captured
 from memroute.store.upkeep import Upkeep
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
@@ -44,9 +45,20 @@ def remember(
         folders = plan.stores
         with writing(workspace, *map(workspace.store_at, folders), create=True) as writer:
             known = _refreshed(workspace, request, known)  # another writer may have come first
-            plan = plan_save(request, known, config, today)
+            plan = _settling(workspace, plan_save(request, known, config, today), known)
             if plan.stores <= folders:  # else it needs another lock, and starts again
                 return _carry_out(writer, plan)
+
+
+def _settling(workspace: Workspace, plan: Plan, known: Known) -> Plan:
+    """Have a plan also end the captured proposals that the save makes needless."""
+    ids = dict.fromkeys([*known.captured, plan.item.supersedes])
+    captured = [item for item in map(workspace.unended, ids) if item and is_captured(item)]
+    if not captured:
+        return plan
+    from memroute.rules.captured import settling
+
+    return settling(plan, captured, workspace.today)
 
 
 def _target(workspace: Workspace, request: Request) -> Store:
@@ -68,13 +80,15 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
     if request.supersedes and not workspace.is_stored(old := workspace.find(request.supersedes)):
         files = files if request.files else [*old.files, *files]  # an override has the same scope
         workspace.warn(f"{old.path}:{old.line} stays as it is, and a host may still load it")
+    near = neighbours(workspace, request.text)
     known = Known(
         store=store.folder,
         in_source=_said_by_source(workspace, request, store),
         new_id=random_id(),
         files=list(dict.fromkeys(files)),
         named_files=named,
-        similar=neighbours(workspace, request.text),
+        similar=[item for item in near if not is_captured(item)],
+        captured=[item.id for item in near if is_captured(item)],
     )
     return _refreshed(workspace, request, known)
 
@@ -106,6 +120,7 @@ def _refreshed(workspace: Workspace, request: Request, known: Known) -> Known:
     """Look up again the entries that a plan may change or depend on."""
     replaced = workspace.find(request.supersedes) if request.supersedes else None
     same_text = workspace.index.with_text(known.store, request.text)
+    same_text = [item for item in same_text if not is_captured(item)]
     superseded = {replaced.id if replaced else None, *(item.supersedes for item in same_text)}
     quoted, is_echo = _quoted_entry(workspace, request.text)
     known = known.replace(

@@ -27,6 +27,11 @@ PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 # It cuts a context of over 10,000 UTF-16 units down to 2,000, and the labels need some room.
 CONTEXT_CHARACTERS = 9600
 SKIP_MINUTES = 15  # for which it won't start a server that has failed
+# How a prompt starts that nobody typed, or that is a shell command's echo.
+NOT_TYPED = (
+    *("<task-notification", "<system-reminder", "<local-command", "<command-", "<bash-"),
+    "[Request interrupted",
+)
 
 _SERVER_PREFIXES = ("mcp__memroute__", "mcp__plugin_memroute_memroute__")
 _FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -34,7 +39,6 @@ _ADDED_KEYS = ("new_string", "content", "new_source", "command")
 _AGENT_TOOLS = ("Agent", "Task")
 _DEFAULT_AGENT = "general-purpose"
 _LONGEST_ROW = 1 << 20
-_NOT_TYPED = ("<task-notification", "<system-reminder", "<local-command", "<command-")
 _OWN_COMMANDS = ("/remember", "/recall", "/memroute:")
 _SLUG_LENGTH = 200
 
@@ -52,7 +56,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     is_bare = command == "remember" and (not plugin or text("command_source") == "plugin")
     if kind == "remember" and not (is_bare or command == "memroute:remember"):
         return None
-    if kind == "prompt" and (not prompt or prompt.startswith((*_NOT_TYPED, *_OWN_COMMANDS))):
+    if kind == "prompt" and (not prompt or prompt.startswith((*NOT_TYPED, *_OWN_COMMANDS))):
         return None
     if kind == "failure" and payload.get("is_interrupt"):
         return None
@@ -187,12 +191,17 @@ def auto_memory_folder(project: Project) -> str | None:
     if isinstance(folder, str) and folder.isprintable():
         pattern = glob.escape(os.path.expanduser(folder))
     elif project.folder:
-        slug = re.sub("[^A-Za-z0-9]", "-", _main_checkout(project.work_tree) or project.folder)
-        slug = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}*"  # a hash follows
+        slug = slug_of(_main_checkout(project.work_tree) or project.folder)
+        slug += "*" if len(slug) == _SLUG_LENGTH else ""
         pattern = os.path.join(glob.escape(claude_folder()), "projects", slug, "memory")
     else:
         return None
     return min(filter(os.path.isdir, glob.glob(pattern)), default=None)
+
+
+def slug_of(folder: str) -> str:
+    """Spell a path as the host names its folder. The host adds a hash to one that is cut."""
+    return re.sub("[^A-Za-z0-9]", "-", folder)[:_SLUG_LENGTH]
 
 
 def _main_checkout(work_tree: str | None) -> str | None:

@@ -4,24 +4,19 @@ The format is the host's own and may change, so whatever is not understood is pa
 read from the end, and only those that can matter are parsed, so that 50 MB take a moment.
 """
 
-import json
 import os
 import re
 import time
-from collections.abc import Iterator
 from typing import Any
 
+from memroute.hosts.claude_rows import EDITS, blocks, parse_row, text_of, typed_prompt
 from memroute.hosts.events import Transcript
 
 _PROMPTS = 4  # the first, and this many of the last
 _LONGEST_FILE = 256 << 20
-_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _TASKS = ("TaskCreate", "TaskUpdate", "TodoWrite")
-_TOOL = re.compile(f'"(?:{"|".join(_EDITS + _TASKS)})"'.encode())
+_TOOL = re.compile(f'"(?:{"|".join(EDITS + _TASKS)})"'.encode())
 _ERROR_OR_NEW_TASK = re.compile(rb'"is_error": ?true|Task #\w+ created')
-_NOT_THE_USERS = ("isMeta", "isCompactSummary", "isSidechain")
-_NOT_TYPED = ("<local-command", "<task-notification", "<system-reminder", "[Request interrupted")
-_HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exit|model|resume)\b")
 
 
 class Reader:
@@ -40,7 +35,7 @@ class Reader:
 
     def read(self, path: str) -> Transcript:
         lines = _lines(path)
-        first = next(filter(None, (_prompt(_row(line)) for line in lines[:200])), "")
+        first = next(filter(None, (typed_prompt(parse_row(line)) for line in lines[:200])), "")
         self._scan(lines, is_main=True)
         for call in reversed(self._task_calls):
             self._apply_task_call(call)
@@ -63,30 +58,31 @@ class Reader:
                 return
             if b'"tool_result"' in line:
                 if _ERROR_OR_NEW_TASK.search(line):
-                    self._note_results(_row(line))
+                    self._note_results(parse_row(line))
             elif b'"tool_use"' in line and _TOOL.search(line):
-                self._note_calls(_row(line), is_main)
+                self._note_calls(parse_row(line), is_main)
             elif is_main and self._may_need_message(line):
-                self._note_message(_row(line))
+                self._note_message(parse_row(line))
 
     def _may_need_message(self, line: bytes) -> bool:
-        return not self.last_words or (len(self.prompts) < _PROMPTS and b'"user"' in line)
+        may_be_prompt = b'"user"' in line or b'"queued_command"' in line
+        return not self.last_words or (len(self.prompts) < _PROMPTS and may_be_prompt)
 
     def _note_message(self, row: dict[str, Any]) -> None:
-        if prompt := _prompt(row):
+        if prompt := typed_prompt(row):
             if len(self.prompts) < _PROMPTS:
                 self.prompts.append(prompt)
         elif self.last_words or row.get("isSidechain"):
             pass
         elif row.get("type") == "assistant":
-            self.last_words = _text(row)
+            self.last_words = text_of(row)
         elif row.get("isCompactSummary"):
-            summary = re.sub(r"(?s)<system-reminder>.*?</system-reminder>", "", _text(row))
+            summary = re.sub(r"(?s)<system-reminder>.*?</system-reminder>", "", text_of(row))
             summary = summary.partition("Summary:")[2] or summary.partition("\n\n")[2] or summary
             self.last_words = summary.partition("If you need specific details")[0].strip()
 
     def _note_results(self, row: dict[str, Any]) -> None:
-        for block in _blocks(row, "tool_result"):
+        for block in blocks(row, "tool_result"):
             call = str(block.get("tool_use_id"))
             if block.get("is_error"):
                 self._failed.add(call)
@@ -96,12 +92,12 @@ class Reader:
     def _note_calls(self, row: dict[str, Any], is_main: bool) -> None:
         if row.get("type") != "assistant":
             return
-        for block in reversed([*_blocks(row, "tool_use")]):
+        for block in reversed([*blocks(row, "tool_use")]):
             given = block.get("input")
             if not isinstance(given, dict) or str(block.get("id")) in self._failed:
                 continue
             path = given.get("file_path") or given.get("notebook_path")
-            if block.get("name") in _EDITS and isinstance(path, str):
+            if block.get("name") in EDITS and isinstance(path, str):
                 self.files.setdefault(path, str(row.get("cwd", "")))
             elif is_main:
                 self._task_calls.append(block)
@@ -131,31 +127,3 @@ def _lines(path: str) -> list[bytes]:
     with open(path, "rb") as file:
         file.seek(max(0, os.path.getsize(path) - _LONGEST_FILE))
         return file.read().split(b"\n")
-
-
-def _row(line: bytes) -> dict[str, Any]:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return row if isinstance(row, dict) and isinstance(row.get("message"), dict) else {}
-
-
-def _blocks(row: dict[str, Any], kind: str) -> Iterator[dict[str, Any]]:
-    content = row.get("message", {}).get("content")
-    blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
-    return (block for block in blocks if isinstance(block, dict) and block.get("type") == kind)
-
-
-def _text(row: dict[str, Any]) -> str:
-    texts = (block.get("text") for block in _blocks(row, "text"))
-    return "\n".join(text for text in texts if isinstance(text, str)).strip()
-
-
-def _prompt(row: dict[str, Any]) -> str:
-    if row.get("type") != "user" or any(map(row.get, _NOT_THE_USERS)):
-        return ""
-    text = _text(row)
-    if text.startswith("<command-"):
-        text = " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", text)).strip()
-    return "" if text.startswith(_NOT_TYPED) or _HOUSEKEEPING.match(text) else text

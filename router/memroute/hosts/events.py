@@ -69,3 +69,14 @@ class Transcript(Record):
     files: dict[str, str]  # each changed file -> the folder that the agent was in
     tasks: list[tuple[str, str]]  # subject, and "pending", "in_progress" or "completed"
     is_partial: bool  # time ran out before all was read
+
+
+class Happening(Record):
+    """A step of a past session: a typed prompt, a shell command or, with neither, an edit."""
+
+    day: str  # or "" if the transcript doesn't say
+    row_id: str  # the same in a copy of the session, or "" if there is none
+    offset: int  # how many of the transcript's bytes have been read
+    prompt: str = ""
+    command: str = ""
+    error: str | None = None  # what the command printed, if it failed

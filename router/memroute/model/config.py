@@ -59,6 +59,7 @@ class Config(Record):
     sources: dict[str, list[str]]  # by config file: the files and folders to read where they lie
     source_keys: dict[str, dict[str, Any]]  # by a source's path: keys for all its entries
     enabled: bool  # whether hooks and the server work here
+    capture: bool  # whether a prompt's standing instructions become proposals
     strict_approval: bool
     strict_classification: bool
     auto_approve_above: int
@@ -123,6 +124,7 @@ def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
         source_keys=settings.get("source_keys", {}),
         # Any layer can switch memroute off, and none can overrule that.
         enabled=all(layer.get("enabled", True) for layer in layers),
+        capture=all(layer.get("capture", True) for layer in layers),
         strict_approval=settings["gates"]["memory_update_approval"]["mode"] == "STRICT",
         strict_classification=gate["mode"] == "STRICT",
         auto_approve_above=gate["auto_approve_above"],

@@ -12,6 +12,7 @@ from memroute.model.store import ARCHIVE
 FILLER, ASIDE, PLAIN, DELIBERATE = range(4)
 GENERAL = "General"  # the heading of memories that have no topic
 HEADING_JOINT = " > "
+CAPTURED = "captured"  # the tag of what was said in passing, and proposed unasked
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 PRIORITIES = ("critical", "important", "operational")
 GUARDS = ("ask", "deny")

@@ -129,6 +129,15 @@ class Adopted(Record):
     dry_run: bool
 
 
+class Learned(Record):
+    """What past sessions gave. `known` counts what is saved, proposed or rejected already."""
+
+    sessions: int
+    proposed: list[Entry]
+    known: int
+    dry_run: bool
+
+
 class Remembered(Record):
     """What a save did. `tidied` lists the other entries of that file that it dated or archived."""
 
@@ -178,7 +187,7 @@ class Brief(Record):
 
     text: str
     ids: list[str]
-    waiting: int = 0  # how many entries are held back until a file that they are about is opened
+    waiting: int = 0  # how many entries are held back until their moment, or a review
 
 
 class Compiled(Record):

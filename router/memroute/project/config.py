@@ -138,6 +138,7 @@ _DETECTED = {"title": _text, "description": _text, "detection_patterns": _texts,
 # "*" stands for any name of the user's choice.
 _SCHEMA: dict[str, Any] = {
     "enabled": _flag,
+    "capture": _flag,
     "sources": _sources,
     "source_keys": _source_keys,
     "categories": {

@@ -6,7 +6,7 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.hints import Protocol
 from memroute.model.record import Record
 from memroute.model.results import Recalled
-from memroute.rules.status import is_current
+from memroute.rules.status import is_current, is_held_back
 from memroute.store.workspace import Workspace
 
 PASSAGE_CHARACTERS = 300  # the most that is shown of one entry
@@ -49,6 +49,8 @@ def recall_for(
 
     def accept(item: StoredEntry) -> StoredEntry | None:
         if item.agent and item.agent.casefold() != (agent or "").casefold():
+            return None
+        if is_held_back(item):
             return None
         item = workspace.with_status(item)
         return item if is_current(item) and item.weight > FILLER and workspace.holds(item) else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from memroute.model.entry import ASIDE, HEADING_JOINT, YIELDING, StoredEntry
+from memroute.rules.status import is_held_back
 from memroute.text.compare.contradictions import contradicts, denies, near_twins
 from memroute.text.stemming import stem
 from memroute.text.wordlists import word_set
@@ -106,7 +107,7 @@ def _is_claim(item: StoredEntry) -> bool:
     """Leave out tasks, attempts, steps and links: many that look alike can all be true."""
     if item.work or item.outcome or item.handoff or item.link or item.step is not None:
         return False
-    return item.weight > ASIDE and not item.text.startswith("[[")
+    return item.weight > ASIDE and not item.text.startswith("[[") and not is_held_back(item)
 
 
 def _part(item: StoredEntry) -> set[str]:

@@ -56,6 +56,7 @@ class Known(Record):
     files: Sequence[str] = ()  # the request's
     named_files: Sequence[str] = ()  # those that its text names, which a guard does not take
     similar: Sequence[StoredEntry] = ()
+    captured: Sequence[str] = ()  # the ids of similar captured proposals, which it may settle
     same_text: Sequence[StoredEntry] = ()  # possible repeats in that store
     in_source: StoredEntry | None = None  # says the same, in one of the `sources`
     replaced: StoredEntry | None = None  # the entry that the request supersedes

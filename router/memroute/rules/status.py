@@ -2,7 +2,7 @@
 
 from memroute.model.config import Config
 from memroute.model.dates import days_after, days_between
-from memroute.model.entry import CURRENT, ENDED, StoredEntry
+from memroute.model.entry import CAPTURED, CURRENT, ENDED, StoredEntry
 from memroute.rules.reasons import was_rejected
 
 
@@ -10,6 +10,16 @@ def last_mention(item: StoredEntry) -> str | None:
     """Give the last day on which an entry was said. Its heading's or file's date doesn't count."""
     days = (item.last_seen, item.valid_from if item.date_is_own else None)
     return max(filter(None, days), default=None)
+
+
+def is_captured(item: StoredEntry) -> bool:
+    """Tell whether this is a proposal that was made unasked, of words said in passing."""
+    return item.status == "proposed" and CAPTURED in item.tags and not item.supersedes
+
+
+def is_held_back(item: StoredEntry) -> bool:
+    """Tell whether it was captured in one session only. Then no agent is told of it unasked."""
+    return item.seen < 2 and is_captured(item)
 
 
 def starts_after(item: StoredEntry, day: str) -> bool:

@@ -12,6 +12,7 @@ from memroute.frontends.cli import (
     changing,
     graph,
     handoffs,
+    learn,
     reading,
     reviewing,
     setup,
@@ -97,7 +98,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Maintain": [upkeep.tidy, upkeep.compile_],
     "Move in and out": [transfer.import_, transfer.export],
     "Keep safe": [transfer.sync, transfer.backup, transfer.restore],
-    "Set up": [adopt.adopt, setup.init, setup.uninstall, completion],
+    "Set up": [adopt.adopt, learn.learn, setup.init, setup.uninstall, completion],
     "Run by agent hosts": [upkeep.serve, upkeep.hook],
 }
 for section in _SECTIONS.values():

@@ -80,9 +80,10 @@ def short_path(path: str) -> str:
 
 
 class Progress:
-    """A line on the terminal that says how far a long indexing has come."""
+    """A line on the terminal that shows how far long work has come."""
 
-    def __init__(self) -> None:
+    def __init__(self, doing: str = "Indexing", what: str = "memory") -> None:
+        self._doing, self._what = doing, what
         self._shown = -1
 
     def show(self, done: int, total: int) -> None:
@@ -91,6 +92,7 @@ class Progress:
         percent = 100 * done // total
         if percent != self._shown:
             self._shown = percent
-            line = f"Indexing {total / 1e6:.1f} MB of memory: {percent}%"
+            bar = f"[{'#' * (percent // 5):-<20}]"
+            line = f"{self._doing} {total / 1e6:.1f} MB of {self._what}: {percent}% {bar}"
             shown = line if done < total else " " * len(line)
             click.echo(f"\r{shown}\r", err=True, nl=False)

@@ -1,13 +1,26 @@
-"""A prompt: what bears on it."""
+"""A prompt: what bears on it, and what in it is worth keeping."""
 
-from memroute.frontends.hooks.hook import Hook
+from memroute.frontends.hooks.hook import Hook, joined
 from memroute.hosts.events import Event, Reply
+from memroute.text.capture.lasting import lasting_statements
 
 
 def prompt(event: Event, hook: Hook) -> Reply:
     if not hook.can_use_index():
         return Reply()
+    recalled = _recall(event, hook)
+    is_the_persons = not event.agent_id and not event.text.startswith("/")
+    if not (is_the_persons and (statements := lasting_statements(event.text))):
+        return Reply(context=recalled)
+    from memroute.frontends.hooks.capture import capture
+
+    hook.send(Reply(context=recalled))  # which stands, should the write fail or take too long
+    captured = capture(statements, hook)
+    return captured.replace(context=joined(recalled, captured.context))
+
+
+def _recall(event: Event, hook: Hook) -> str:
     if hook.session.needs_brief():
-        return Reply(context=hook.load_brief())
+        return hook.load_brief()
     entries = hook.memory.recall(event.text, exclude=hook.session.shown(), host=hook.host.NAME)
-    return Reply(context=hook.list_unseen("It may bear on this prompt:", entries))
+    return hook.list_unseen("It may bear on this prompt:", entries)

@@ -106,6 +106,10 @@ class SessionLog:
                 waiting = waiting[1:] if prompt is None else [*waiting, (when, prompt)]
         return ""
 
+    def captured(self) -> set[str]:
+        """Give the ids of the proposals that this session's prompts have made, or said again."""
+        return {entry_id for line in self._lines_after("-", "captured") for entry_id in line[1:]}
+
     def has_read_task(self) -> bool:
         return bool(self._lines_after("-", "task_read"))
 

@@ -34,7 +34,7 @@ class Rendered(Record):
     text: str
     ids: list[str]
     omitted: int
-    waiting: int  # of those omitted, the entries that wait for their paths
+    waiting: int  # the entries that wait for their paths or, if captured, for a review
     critical_omitted: int
     pins_omitted: int
     checked: dict[str, Any]  # the fields of a `Checked`

@@ -18,7 +18,7 @@ from memroute.recall.brief.choose import Group, Section
 from memroute.recall.brief.lines import clipped_text, entry_line
 from memroute.recall.brief.ranking import ADVICE, BACKGROUND, NEEDED, ranked, waits
 from memroute.recall.brief.user_template import Render, TemplateError, untrusted_template
-from memroute.rules.status import is_current
+from memroute.rules.status import is_current, is_held_back
 from memroute.text.credentials import mask, masked
 from memroute.text.display import clip, inert, printable, units
 from memroute.text.subjects import split_lead
@@ -50,6 +50,9 @@ class Renderer:
         loaded = set(audience.loaded)
         items = list(filter(checks.holds, items))
         items = [item for item in items if choose.is_for(item, audience) and item.id not in loaded]
+        is_for_lead = audience.agent is None and not audience.committed
+        self.captured = sum(map(is_held_back, items)) if is_for_lead else 0
+        items = [item for item in items if not is_held_back(item)]
         self.waiting = [] if audience.committed else self._waiting(items)
         waiting = set(map(id, self.waiting))
         briefed = [item for item in items if id(item) not in waiting]
@@ -147,7 +150,7 @@ class Renderer:
             text=text,
             ids=ids,
             omitted=sum(section.total for section in self.sections) + len(self.waiting) - len(ids),
-            waiting=len(self.waiting),
+            waiting=len(self.waiting) + self.captured,
             critical_omitted=sum(i.priority == "critical" and not i.document for i in left_out),
             pins_omitted=sum(bool(item.always) for item in left_out),
             checked=vars(self._checks.made),
@@ -178,6 +181,7 @@ class Renderer:
             "today": self.day,
             "sections": sections,
             "waiting": self._waiting_paths,
+            "captured": self.captured,
         }
 
     @cached_property

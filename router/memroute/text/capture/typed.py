@@ -9,10 +9,10 @@ _LONGEST_PROMPT = 2000  # characters; of a longer one, only a short first and la
 _LONGEST_PARAGRAPH = 400
 _FENCE_OR_ELEMENT = r'(?s)(```|~~~|""").*?(?:\1|\Z)|<([A-Za-z][\w-]*)[^<>\n]*>.*?</\2>|<!--.*?-->'
 # A quotation, indented code, a table, a comment, a diff, a shell's prompt or a log's line.
-_PASTED_LINE = r"""(?x) \t | \ {4} | \s* (?: [>|#$+{}\[<⎿●⏺│] | // | /\* | -- | \d\d:\d\d | \d{4}-\d\d-\d\d
-    | (?i: (?:npm\ )? (?:\w*error|err|\w*warning|warn|hint|help|info|debug|fatal|remote|assistant)
-           [:!\[] | npm\ (?:warn|error) )
-    | [\w./-]+:\d+ | .* [;{}]\s*$ )"""
+_PASTED_LINE = (
+    r"\t| {4}|.*[;{}]\s*$|\s*(?:[>|#$+{}\[<⎿●⏺│]|//|/\*|--|\d\d:\d\d|\d{4}-\d\d-\d\d|[\w./-]+:\d"
+    r"|(?i:npm (?:warn|err)|(?:\w*error|\w*warning|warn|hint|help|info|debug|fatal|remote)[:\[]))"
+)
 # What follows "the README says:" or "translate this:" is someone else's.
 _ANNOUNCES_PASTE = (
     r"(?i)\b(?:says?|saying|wrote|reads|(?<!\bi )said|errors?|output|logs?|traceback|message|text"

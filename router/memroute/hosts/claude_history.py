@@ -1,0 +1,116 @@
+"""A project's past sessions in Claude Code: where their transcripts are, and what happened in them.
+
+A transcript is read a line at a time. One that is cut off, huge or foreign is passed over.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import islice
+from typing import Any
+
+from memroute.hosts.claude import slug_of
+from memroute.hosts.claude_rows import EDITS, blocks, parse_row, text_of, typed_prompt
+from memroute.hosts.events import Happening
+from memroute.model.store import is_within
+from memroute.project.stores import claude_folder
+
+_LONGEST_ROW = 8 << 20  # a prompt's row holds its images
+_ERROR_END = 2000  # characters kept at each end of a failure's output
+_MOST_WAITING = 100  # commands whose result has not come
+_OPENING_ROWS = 50
+
+
+def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
+    """Map the transcripts of sessions in these folders to their sizes, the newest first."""
+    slugs = [slug_of(tree) for tree in trees]
+    found = [
+        file
+        for folder in _listing(os.path.join(claude_folder(), "projects"))
+        if folder.name.startswith(tuple(slugs))
+        for file in _listing(folder.path)
+        if file.name.endswith(".jsonl") and file.is_file()
+        if not since or date.fromtimestamp(file.stat().st_mtime).isoformat() >= since
+        if _is_of(file.path, trees, folder.name in slugs)
+    ]
+    found.sort(key=lambda file: (-file.stat().st_mtime, file.path))
+    return {file.path: file.stat().st_size for file in found}
+
+
+def _listing(folder: str) -> list[os.DirEntry[str]]:
+    return list(os.scandir(folder)) if os.path.isdir(folder) else []
+
+
+def _is_of(path: str, trees: list[str], is_in_own_folder: bool) -> bool:
+    """Go by where a session started: `shop-admin` and `shop/admin` share a folder's name."""
+    start = None
+    with suppress(OSError):  # reading it will name the cause
+        rows = (parse_row(line) for line, _ in islice(_lines(path), _OPENING_ROWS))
+        start = next((row["cwd"] for row in rows if isinstance(row.get("cwd"), str)), None)
+    if start and any(is_within(start, tree) for tree in trees):
+        return True
+    # A session whose folder has been renamed was moved here by hand.
+    return is_in_own_folder and not (start and slug_of(start) in map(slug_of, trees))
+
+
+def _lines(path: str) -> Iterator[tuple[bytes, int]]:
+    """Give each line that is not huge, with the offset of its end."""
+    with open(path, "rb", buffering=1 << 20) as file:
+        offset, is_whole = 0, True
+        while line := file.readline(_LONGEST_ROW):
+            offset += len(line)
+            if is_whole and len(line) < _LONGEST_ROW:
+                yield line, offset
+            is_whole = line.endswith(b"\n")
+
+
+def happenings(path: str) -> Iterator[Happening]:
+    """Give the prompts that a person typed, and the lead agent's edits and commands, in order."""
+    waiting: dict[str, str] = {}
+    for line, offset in _lines(path):
+        if not _may_matter(line, waiting):
+            continue
+        row = parse_row(line)
+        if row.get("isSidechain"):
+            continue
+        for fields in _fields_of(row, waiting):
+            row_id = f"{row['uuid']} {row.get('timestamp')}"[:100] if "uuid" in row else ""
+            yield Happening(day=_day(row), row_id=row_id, offset=offset, **fields)
+
+
+def _may_matter(line: bytes, waiting: dict[str, str]) -> bool:
+    """Rule out most of a transcript's bytes without parsing them. Quotes in a text are escaped."""
+    if b'"tool_result"' in line:
+        return any(call.encode(errors="replace") in line for call in waiting)
+    return b'"tool_use"' in line or b'"user"' in line or b'"queued_command"' in line
+
+
+def _fields_of(row: dict[str, Any], waiting: dict[str, str]) -> Iterator[dict[str, Any]]:
+    """Say what happened in a row. `waiting` maps a call's id to its command until the result."""
+    if (prompt := typed_prompt(row)) and not prompt.startswith("/"):
+        yield {"prompt": prompt}
+    for call in blocks(row, "tool_use") if row.get("type") == "assistant" else ():
+        given = call["input"] if isinstance(call.get("input"), dict) else {}
+        if call.get("name") in EDITS:
+            yield {}
+        elif call.get("name") == "Bash" and not given.get("run_in_background"):
+            if len(waiting) >= _MOST_WAITING:
+                waiting.clear()
+            waiting[str(call.get("id"))] = str(given.get("command", ""))
+    for result in blocks(row, "tool_result") if row.get("type") == "user" else ():
+        if command := waiting.pop(str(result.get("tool_use_id")), ""):
+            status, _, output = text_of({"message": result}).partition("\n")
+            if not result.get("is_error"):
+                yield {"command": command}
+            elif status.startswith("Exit code"):  # else it was refused, and never ran
+                ends = output[:_ERROR_END], output[_ERROR_END:][-_ERROR_END:]
+                yield {"command": command, "error": "\n".join(ends)}
+
+
+def _day(row: dict[str, Any]) -> str:
+    """Give the local date of a row, or "" if it has none."""
+    with suppress(ValueError, OverflowError, OSError):
+        moment = datetime.fromisoformat(str(row.get("timestamp")).replace("Z", "+00:00"))
+        return moment.astimezone().date().isoformat()
+    return ""
