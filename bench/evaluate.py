@@ -5,8 +5,9 @@ Usage, with memroute installed or PYTHONPATH=router:
     python bench/evaluate.py FOLDER [--semantic] [--locomo locomo10.json]
 
 The folder may hold routing.jsonl, recall-memories.jsonl with recall-queries.jsonl, pairs.jsonl
-(`old`, `new`, `relation`), closing.jsonl (`open`, `text`, `closes`) and failures.jsonl (`output`,
-and the `lesson` that explains it or null). What is missing is skipped.
+(`old`, `new`, `relation`), closing.jsonl (`open`, `text`, `closes`), failures.jsonl (`output`,
+and the `lesson` that explains it or null) and capture.jsonl (`text`, `keep`).
+What is missing is skipped.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ from typing import Any
 import routing
 import search
 from common import read_jsonl
+from memroute.text.capture.lasting import lasting_statements
 
 
 def pairs(rows: list[dict[str, Any]]) -> Iterator[str]:
@@ -81,6 +83,16 @@ def failures(rows: list[dict[str, Any]]) -> Iterator[str]:
     yield from misses
 
 
+def capture(rows: list[dict[str, Any]]) -> Iterator[str]:
+    """Judge each prompt as the prompt hook and `learn` do."""
+    fired = [row for row in rows if lasting_statements(row["text"])]
+    right, wanted = (sum(row["keep"] for row in some) for some in (fired, rows))
+    yield f"capture: precision {_share(right, len(fired))}, recall {_share(right, wanted)}"
+    for row in rows:
+        if row["keep"] != (row in fired):
+            yield f"  {'missed' if row['keep'] else 'wrong'}: {row['text']!r}"
+
+
 def _share(part: int, whole: int) -> str:
     return f"{part / max(1, whole):.2f} ({part}/{whole})"
 
@@ -90,8 +102,8 @@ def report(folder: Path, semantic: bool, locomo: Path | None) -> Iterator[str]:
         yield "routing: " + routing.report(routing.evaluate(routing.read_rows(path)))
     if (folder / "recall-queries.jsonl").exists():
         yield from search.report(search.evaluate(folder, locomo, semantic=semantic), misses=True)
-    for name, score in (("pairs", pairs), ("closing", closing), ("failures", failures)):
-        if (path := folder / f"{name}.jsonl").exists():
+    for score in (pairs, closing, failures, capture):
+        if (path := folder / f"{score.__name__}.jsonl").exists():
             yield from score(read_jsonl(path))
 
 

@@ -16,8 +16,9 @@ from .peers import PEERS
 from .sandbox import Sandbox, remove, settle
 from .store import GUARDS, RULES_PER_SOURCE, SOURCES, write_monorepo, write_project
 from .systems import Memroute
+from .transcripts import time_learning
 
-PARTS = ("hooks", "guards", "sources", "search", "server", "index", "size", "scale")
+PARTS = ("hooks", "guards", "sources", "search", "server", "index", "size", "learn", "scale")
 SCALE = 10
 SHARE_OF_NOTES = 5
 _SCALED = {"search", "server", "index"}
@@ -62,6 +63,8 @@ class Benchmark:
             self._hooks("guards", build, own, self.facts[:-GUARDS] or self.facts).with_guards()
         if "sources" in parts:
             self._adopted(build).unchanged()
+        if "learn" in parts:
+            time_learning(Sandbox(self.folder / "learn", _OWN_CAP), build, own)
         self._wheel("wheel", build, own, self.facts, parts)
         if "scale" in parts:
             large, facts = self.results.large, corpus.facts(SCALE * len(self.facts))

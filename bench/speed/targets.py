@@ -11,6 +11,7 @@ from operator import truediv
 from .figures import Figure, Figures
 from .run import SCALE, SHARE_OF_NOTES, Results
 from .store import GUARDS, REPOSITORY_FILES, SOURCES
+from .transcripts import TRANSCRIPT_BYTES
 
 MB = 1_000_000
 _PYTHON = "`python -c pass`"
@@ -44,7 +45,7 @@ def rows(results: Results) -> Iterator[Row]:
     if "hooks" in parts:
         for name, what in _HOOKS.items():
             yield _beside(what, own, name, _PYTHON, 4)
-        yield _hook_memory(own, 25)
+        yield _within("those hooks' highest peak", _hook_peak(own), 25, is_bytes=True)
         yield _beside("prompt hook after a hand edit of one line", own, "edit", _PYTHON, 15)
         notes = f"prompt hook, {results.size // SHARE_OF_NOTES:,} of the memories in note files"
         yield _beside(notes, own, "notes", _PYTHON, 6)
@@ -73,6 +74,10 @@ def rows(results: Results) -> Iterator[Row]:
         yield _server_memory(own, 30)
     if "size" in parts:
         yield _ahead("installed size", own, basic, "size", 10, is_bytes=True)
+    if "learn" in parts:
+        what = f"`learn`, {TRANSCRIPT_BYTES // MB} MB of transcripts"
+        yield _within(what, own["learn"], 30)
+        yield _within(f"{what}: peak", own["learn memory"], 150, is_bytes=True)
     if "scale" in parts:
         yield from _scale(results)
 
@@ -149,12 +154,11 @@ def _hook_peak(figures: Figures) -> Figure:
     return Figure([max(peak for name in _HOOKS for peak in figures[f"{name} memory"].samples)])
 
 
-def _hook_memory(own: Figures, most: int) -> Row:
-    peak = _hook_peak(own)
-    verdict = _verdict(peak.median <= most * MB) if peak.samples else "failed"
-    return Row(
-        "those hooks' highest peak", f"at most {most} MB", peak, verdict=verdict, is_bytes=True
-    )
+def _within(what: str, own: Figure, most: int, is_bytes: bool = False) -> Row:
+    """`most` is in seconds, or in MB."""
+    limit, unit = (most * MB, "MB") if is_bytes else (most, "s")
+    verdict = _verdict(own.median <= limit) if own.samples else "failed"
+    return Row(what, f"at most {most} {unit}", own, verdict=verdict, is_bytes=is_bytes)
 
 
 def _server_memory(figures: Figures, most: int) -> Row:

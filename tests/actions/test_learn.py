@@ -94,6 +94,15 @@ def test_other_wordings_are_one_proposal_and_one_rejection(project):
     assert (entry.seen, learned(project)) == (2, [])
 
 
+def test_one_undo_takes_it_all_back(project):
+    session(project.root, "a", user(RULE), user("I prefer short answers"))
+    assert len(learned(project)) == 2
+
+    project.memory.undo()
+
+    assert project.texts() == []
+
+
 def test_a_fork_does_not_say_it_again(project):
     for name in "ab":
         session(project.root, name, user(RULE, uuid="175c5a49"))

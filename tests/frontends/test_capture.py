@@ -111,6 +111,15 @@ def test_only_a_persons_own_words_are_kept_and_no_credential(project, say, field
     assert (say(**fields), project.texts()) == (("", ""), [])
 
 
+def test_a_prompt_that_keeps_nothing_is_not_in_the_way_of_undo(project, say):
+    project.memory.remember("Use pnpm, not npm")
+    say()
+
+    project.memory.undo()
+
+    assert project.texts() == []
+
+
 def test_it_can_be_switched_off(project, say):
     project.write("config.json", {"capture": False})
 

@@ -177,6 +177,26 @@ def test_a_guard_that_asks_holds_back_a_write_that_was_allowed(client, project):
     assert "Lock files are generated" in reason
 
 
+def test_a_correction_is_a_private_proposal_and_once_approved_the_next_run_knows(
+    client, project, monkeypatch
+):
+    for name, folder in client.homes.items():
+        monkeypatch.setenv(name, folder)
+    said = "we never store prices as floats."
+
+    correcting = client.run("-p", f"No, {said} Fix the cart.", cwd=project.root)
+
+    (entry,) = project.memory.list(proposed=True)
+    assert (entry.text, entry.scope, entry.status) == (said, "private", "proposed")
+    assert entry.id in correcting.context
+    assert project.git("status", "--porcelain") == ""
+    assert project.memory.learn().known == 1  # it reads the client's own transcript
+    # That run's handoff quotes the prompt too, so the memory is known by its id.
+    assert entry.id not in client.run("-p", "hello", cwd=project.root).context
+    project.memory.approve(entry.id)
+    assert f"{said} [id {entry.id}" in client.run("-p", "hello", cwd=project.root).context
+
+
 def test_the_server_saves_and_finds(client, project):
     text = "Prices are stored in cents"
     script = [call("save", text=text, user_asked=True), call("search", query="prices")]

@@ -18,19 +18,39 @@ def fixes(failed, error, *then):
 @pytest.mark.parametrize(
     ("failed", "error", "worked", "words"),
     [
-        ("pytest -q", f"Traceback:\n  File x\n{MISSING}", "uv run pytest -q", "No module named yaml"),
-        ("python a.py", "bash: python: command not found", "python3 a.py", "python: command not found"),
-        ("npm test", "\x1b[31mERROR\x1b[0m: This project wants pnpm", "pnpm test", "This project wants pnpm"),
+        (
+            "pytest -q",
+            f"Traceback:\n  File x\n{MISSING}",
+            "uv run pytest -q",
+            "No module named yaml",
+        ),
+        (
+            "python a.py",
+            "bash: python: command not found",
+            "python3 a.py",
+            "python command not found",
+        ),
+        (
+            "npm test",
+            "\x1b[31mERROR\x1b[0m: This project wants pnpm",
+            "pnpm test",
+            "This project wants pnpm",
+        ),
         ("npm install", "npm ERR! code ERESOLVE", "npm install --legacy-peer-deps", "ERESOLVE"),
         ("make test", "KeyError: 'DB_URL'", "DB_URL=sqlite:// make test", "DB_URL"),
-        ("npm run lint", 'npm error Missing script: "lint"', "cd web && npm run lint", "Missing script lint"),
+        (
+            "npm run lint",
+            'npm error Missing script: "lint"',
+            "cd web && npm run lint",
+            "Missing script lint",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_same_job_run_another_way_is_a_fix(failed, error, worked, words):
     (fix,) = fixes(f"{failed} 2>&1", error, "ls", "cat README.md", worked)
 
     assert fix.text == f"`{failed}` failed; `{worked}` worked instead"
-    assert (fix.command, fix.error) == (failed, words.replace("python:", "python"))
+    assert (fix.command, fix.error) == (failed, words)
 
 
 def test_so_is_the_one_step_after_which_it_worked():

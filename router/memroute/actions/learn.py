@@ -90,10 +90,8 @@ class _History:
             has_any = True
             day = min(happening.day or today, today)
             for text, fix in _worth_keeping(happening, fixes):
-                here = frozenset([path])
-                self._note(
-                    Finding(text=text, fix=fix, day=day, last_day=day, sessions=here), happening
-                )
+                found = Finding(text=text, fix=fix, day=day, last_day=day)
+                self._note(found.replace(sessions=frozenset([path])), happening)
         self.sessions += has_any
 
     def _note(self, finding: Finding, source: Happening) -> None:

@@ -51,7 +51,8 @@ def recording(workspace: Workspace, command: str) -> Iterator[None]:
     counts = False
     try:
         yield
-        counts = command != "compile" and os.path.exists(_path(workspace))  # a brief is no change
+        # A brief is no change, and nobody has asked for a capture.
+        counts = command not in ("compile", "capture") and os.path.exists(_path(workspace))
     finally:
         writes = [write for write in workspace.writes.values() if _is_memory(workspace, write)]
         if writes or counts:
