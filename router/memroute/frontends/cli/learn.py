@@ -37,4 +37,4 @@ def _lines(result: Learned) -> Iterator[str]:
         f"from {counted(result.sessions, 'session')}; {result.known} already known"
     )
     if result.proposed and not result.dry_run:
-        yield "Keep one with `memroute approve ID`, or drop it with `memroute reject ID`."
+        yield "To keep or drop each: memroute review"
