@@ -1,7 +1,6 @@
 """Splitting text into words, for the router, the comparison rules and the index alike."""
 
 import re
-import unicodedata
 
 # Scripts that put no spaces between words, or glue endings on: Thai, Lao, Myanmar, Khmer, kana,
 # Han and Hangul. A run of them is compared by its pairs of characters.
@@ -19,21 +18,19 @@ def fold(text: str) -> str:
     """Lower the case and drop accents and invisible marks: `Café` and `ｃａｆｅ` give `cafe`."""
     if text.isascii():
         return text.lower()
+    import unicodedata  # a hook with ASCII text is spared loading it
+
     kept = (
         _PLAIN_LETTERS.get(char, char)
         for char in unicodedata.normalize("NFKD", text).casefold()
-        if not _is_ignorable(char)
+        if not _is_ignorable(char, unicodedata.category(char))
     )
     return unicodedata.normalize("NFC", "".join(kept))
 
 
-def _is_ignorable(char: str) -> bool:
+def _is_ignorable(char: str, category: str) -> bool:
     """Test for an accent, a variation selector or an invisible mark such as a soft hyphen."""
-    return (
-        "\u0300" <= char <= "\u036f"
-        or "\ufe00" <= char <= "\ufe0f"
-        or unicodedata.category(char) == "Cf"
-    )
+    return "\u0300" <= char <= "\u036f" or "\ufe00" <= char <= "\ufe0f" or category == "Cf"
 
 
 def is_unspaced(char: str) -> bool:
@@ -57,6 +54,8 @@ def words(text: str) -> list[str]:
 
 def script_runs(folded: str) -> list[str]:
     """Split into runs of letters and digits, also where a spaced script meets an unspaced one."""
+    import unicodedata
+
     marked = []
     unspaced = False
     for char in folded:

@@ -1,15 +1,16 @@
 """What the work tree says against an entry's claims."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from memroute.model.claims import Claims, Fate, Outdated, split_condition
 from memroute.model.hints import TYPE_CHECKING
 from memroute.project.work_tree import WorkTree
-from memroute.store.checking.fates import Fates
 from memroute.store.index.index import Index
 from memroute.text.display import clip
 
 if TYPE_CHECKING:
+    from memroute.store.checking.fates import Fates
     from memroute.text.constants.defined import Definition
 
 _MOST_TOLD = 2
@@ -20,7 +21,13 @@ class Checker:
 
     def __init__(self, root: str | None, index: Index, today: str, seconds: float | None) -> None:
         self.tree = WorkTree(root)
-        self.fates = Fates(self.tree, index, today, seconds)
+        self._index, self._today, self._seconds = index, today, seconds
+
+    @cached_property
+    def fates(self) -> "Fates":
+        from memroute.store.checking.fates import Fates
+
+        return Fates(self.tree, self._index, self._today, self._seconds)
 
     def sentence(self, claims: Claims) -> str | None:
         """Say in one sentence what is outdated, if anything is."""
