@@ -380,11 +380,11 @@ class Memory:
         return self._run(graph.viz, entity, depth, type)
 
     def viz_html(self, *, project_only: bool = False) -> str:
-        """Make one offline page to browse the memory."""
-        from memroute.recall import graph
+        """Make one offline page of the memory, and of what an agent will be told."""
+        from memroute.recall.views.page.document import page
 
         with self._workspace() as workspace:  # the page masks its data: a mask would break its JSON
-            return graph.viz_html(workspace, project_only)
+            return page(workspace, project_only)
 
     def adopt(self, *, dry_run: bool = False, private: bool = False) -> Adopted:
         """List the project's rule files in `sources`, to be read where they lie.

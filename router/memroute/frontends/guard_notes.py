@@ -3,22 +3,10 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from memroute.markdown.markers import what_it_stops
 from memroute.model.results import Entry, Remembered
 from memroute.text.command_patterns import runner_forms
 from memroute.text.warnings import warned_commands
-
-_VERBS = {"deny": "denies", "ask": "asks before"}
-
-
-def what_it_stops(entry: Entry) -> str:
-    """Word an entry's guard, as in "denies `npm install`", or give "" if it has none."""
-    if not entry.guard:
-        return ""
-    stopped = [f"`{name.strip('`')}`" for name in entry.on if name[0] != "!"]
-    stopped += [f"writes to {name}" for name in entry.files if name[0] != "!"]
-    spared = [name[1:] for name in (*entry.on, *entry.files) if name[0] == "!"]
-    but = f", except {', '.join(spared)}" if spared else ""
-    return f"{_VERBS[entry.guard]} {', '.join(stopped) or 'nothing'}{but}"
 
 
 def of_entry(entry: Entry) -> Iterator[str]:

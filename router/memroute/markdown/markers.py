@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from memroute.model.results import Recalled
+from memroute.model.results import Entry, Recalled
 from memroute.text.display import inert
 
 AVOID = "Avoid: "
@@ -17,6 +17,7 @@ _DISAGREEMENTS = {
     "global": "overrules global {}",
     "peer": "disagrees with {}",
 }
+_GUARD_VERBS = {"deny": "denies", "ask": "asks before"}
 _TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
 _PREFIX = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
 OPENING = "<!-- memroute:begin"
@@ -40,6 +41,17 @@ def disagreements(standings: Mapping[str, str]) -> list[str]:
 def outdated(sentence: str | None) -> list[str]:
     """Word an entry's `outdated` as a remark."""
     return [f"**outdated**: {plain_remark(sentence)}"] if sentence else []
+
+
+def what_it_stops(entry: Entry) -> str:
+    """Word an entry's guard, as in "denies `npm install`", or give "" if it has none."""
+    if not entry.guard:
+        return ""
+    stopped = [f"`{name.strip('`')}`" for name in entry.on if name[0] != "!"]
+    stopped += [f"writes to {name}" for name in entry.files if name[0] != "!"]
+    spared = [name[1:] for name in (*entry.on, *entry.files) if name[0] == "!"]
+    but = f", except {', '.join(spared)}" if spared else ""
+    return f"{_GUARD_VERBS[entry.guard]} {', '.join(stopped) or 'nothing'}{but}"
 
 
 def plain_remark(text: str) -> str:

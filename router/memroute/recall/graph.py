@@ -133,13 +133,26 @@ def _of_type(whole: Graph, given: str) -> Graph:
     return network.subgraph(whole, relations)
 
 
-def viz_html(workspace: Workspace, project_only: bool = False) -> str:
-    """Make one page of every entry, or of those that the whole team may see."""
-    from memroute.recall.views.page import page
+def graph_over_time(
+    workspace: Workspace, items: list[StoredEntry]
+) -> tuple[Graph, list[tuple[str, str]]]:
+    """Merge all that was ever a fact, and pair each entry's id with the entities that it names.
 
-    items = workspace.index.items(workspace.folders("project" if project_only else None))
-    items = [item for item in items if item.text]
-    return page(workspace, items, _current_graph(workspace, items), project_only)
+    An entity that is in today's graph has its type from there.
+    """
+    facts = _graphs_by_entry(workspace)
+    stating = [i for i in items if (i.store, i.id) in facts and was_accepted(i)]
+    stating = [item for item in stating if item.has_ended or workspace.holds(item)]
+    whole = network.merge(facts[item.store, item.id] for item in stating)
+    current = network.merge(facts[i.store, i.id] for i in stating if _is_fact(workspace, i))
+    types = {key(entity.name): entity.type for entity in current.entities}
+    entities = {key(e.name): e.replace(type=types.get(key(e.name), e.type)) for e in whole.entities}
+    named = [
+        (item.id, entities[key(entity.name)].name)
+        for item in stating
+        for entity in facts[item.store, item.id].entities
+    ]
+    return whole.replace(entities=list(entities.values())), named
 
 
 def _graphs_by_entry(workspace: Workspace) -> dict[tuple[str, str], Graph]:

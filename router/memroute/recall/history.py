@@ -14,12 +14,12 @@ def history(workspace: Workspace, given: str) -> list[Entry]:
     # Where two stores hold one id, the copy that has not ended comes last, and so counts.
     ended_first = sorted(workspace.index.items(), key=lambda item: not item.has_ended)
     items = {item.id: item for item in ended_first}
-    steps = _replacements(items)
+    steps = replacements(items)
     chain = [items[key] for key in _linked(start.id, steps)]
     return [workspace.entry(item) for item in _oldest_first(chain, steps)]
 
 
-def _replacements(items: dict[str, StoredEntry]) -> set[tuple[str, str]]:
+def replacements(items: dict[str, StoredEntry]) -> set[tuple[str, str]]:
     """Pair the id of each entry that was replaced with its successor's."""
     steps = set()
     for item in items.values():

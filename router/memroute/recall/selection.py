@@ -36,9 +36,9 @@ class Selection:
 
     def accept(self, item: StoredEntry) -> StoredEntry | None:
         workspace = self.workspace
+        item = workspace.with_status(item)
         if self._day and not held_on(item, self._day, workspace.today, workspace.config):
             return None
-        item = workspace.with_status(item)
         if not self.ended and not is_current(item):
             return None
         if self._agent and (item.agent or "").casefold() != self._agent:

@@ -5,6 +5,8 @@ from memroute.model.dates import days_after, days_between
 from memroute.model.entry import CAPTURED, CURRENT, ENDED, StoredEntry
 from memroute.rules.reasons import was_rejected
 
+_LAST_DAY = "9999-12-31"
+
 
 def last_mention(item: StoredEntry) -> str | None:
     """Give the last day on which an entry was said. Its heading's or file's date doesn't count."""
@@ -48,17 +50,25 @@ def as_of(item: StoredEntry, day: str, config: Config) -> StoredEntry:
     return item.replace(status=status, ended=ended, reason=why, status_in_prose=False)
 
 
+def held_span(item: StoredEntry, today: str, config: Config) -> tuple[str, str | None] | None:
+    """Give the first day on which an entry is in force, or "", and the first on which it is not.
+
+    It is None for an entry that never was.
+    """
+    if item.proposes or was_rejected(item):
+        return None
+    start = item.valid_from or ""
+    ends = [as_of(item.replace(status="active"), _LAST_DAY, config).ended]
+    # What was ticked by hand ended on some unknown day, and at the latest today.
+    ends += [item.ended or today] if item.has_ended else []
+    end = min(filter(None, ends), default=None)
+    return "" if item.date_in_prose and start > today else start, end
+
+
 def held_on(item: StoredEntry, day: str, today: str, config: Config) -> bool:
     """Tell whether the entry was, or will be, in force on `day`."""
-    if item.proposes or was_rejected(item):
-        return False
-    start = item.valid_from or ""
-    if start > day and not (item.date_in_prose and start > today):
-        return False
-    # What was ticked by hand ended on some unknown day, and at the latest today.
-    if item.has_ended and (item.ended or today) <= day:
-        return False
-    return is_current(as_of(item.replace(status="active"), day, config))
+    span = held_span(item, today, config)
+    return span is not None and span[0] <= day and (span[1] is None or day < span[1])
 
 
 def needs_dating(item: StoredEntry) -> bool:

@@ -33,10 +33,13 @@ class Workspace:
         progress: Callable[[int, int], None] | None = None,
         timeout: float = 60,
         planned: Mapping[str, dict[str, Any]] | None = None,
+        team_only: bool = False,
     ) -> None:
         self.start = start
         self.timeout = timeout
         self.project = locate(start)
+        if team_only:
+            self.project = self.project.replace(stores=[self.project.store("project")])
         self.config = load_config(self.project.config_paths(), planned)
         self.project = self.project.with_sources(self.config.sources)
         self._source_folders = {store.folder for store in self.project.sources}
@@ -51,10 +54,15 @@ class Workspace:
         for problem in self.config.problems:
             self.warn(f"{problem.path}:{problem.line}: {problem.message}")
 
-    def reopened(self, planned: Mapping[str, dict[str, Any]]) -> "Workspace":
-        """Open a silent workspace on the settings as they now are, with what is `planned`."""
-        workspace = Workspace(self.start, None, self._progress, self.timeout, planned)
-        if planned:
+    def reopened(
+        self, planned: Mapping[str, dict[str, Any]], team_only: bool = False
+    ) -> "Workspace":
+        """Open a silent workspace on the settings as they now are, with what is `planned`.
+
+        With `team_only`, it sees no private or global memory, setting or template.
+        """
+        workspace = Workspace(self.start, None, self._progress, self.timeout, planned, team_only)
+        if planned or team_only:
             workspace.index.keep_in_memory()
         return workspace
 

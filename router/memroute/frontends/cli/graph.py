@@ -58,7 +58,9 @@ def _graph_lines(found: Graph) -> Iterator[str]:
 @_depth
 @click.option("--type", metavar="TYPE", help="Only this type of entity, or this relation.")
 @click.option(
-    "--html", type=click.Path(dir_okay=False), help="Write a page to browse the memory instead."
+    "--html",
+    type=click.Path(dir_okay=False),
+    help="Write a page to browse the memory instead.",
 )
 def viz(
     session: Session, entity: str | None, depth: int, type: str | None, html: str | None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memroute.frontends import guard_notes, save_notes
 from memroute.frontends.cli.terminal import dim, short_path, strong
-from memroute.markdown.markers import disagreements, hook_line
+from memroute.markdown.markers import disagreements, hook_line, what_it_stops
 from memroute.model.entry import ENDED
 from memroute.model.results import (
     Compiled,
@@ -31,7 +31,7 @@ def location(entry: Entry | Problem) -> str:
 def _labels(entry: Entry) -> list[str]:
     """List an entry's category, and whatever about it is not the default."""
     unusual = [word for word in (entry.scope, entry.status) if word not in ("project", "active")]
-    notes = filter(None, [entry.outcome, printable(guard_notes.what_it_stops(entry))])
+    notes = filter(None, [entry.outcome, printable(what_it_stops(entry))])
     return [entry.category, *unusual, *notes, *_marks(entry)]
 
 

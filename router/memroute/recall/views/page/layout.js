@@ -1,10 +1,10 @@
-"use strict";
 // Places a graph in columns, so that arrows run left to right and no two nodes overlap.
 
-const ROW = 48, GAP = 104, NODE_HEIGHT = 26, PAGE_WIDTH = 680;
+const ROW = 48, GAP = 104, NODE_HEIGHT = 26;
 
-// Nodes have a `width`, and get `x` and `y` for their centres. Returns the size of the whole.
-function layOut(nodes, edges) {
+// Nodes have a `width`, and get `x` and `y` for their centres. Returns the size of the whole,
+// which is `room` wide unless a group needs more.
+function layOut(nodes, edges, room) {
   for (const node of nodes) Object.assign(node, { before: [], after: [] });
   for (const { from, to } of edges) {
     from.after.push(to);
@@ -12,15 +12,15 @@ function layOut(nodes, edges) {
   }
   const groups = connected(nodes).sort((a, b) => b.length - a.length);
   const placed = groups.map((group) => ({ group, ...placeGroup(group) }));
-  const width = Math.max(PAGE_WIDTH, ...placed.map((box) => box.width));
+  const width = Math.max(room, ...placed.map((box) => box.width));
   let left = 0, top = 0, bottom = 0;
   for (const box of placed) {
-    if (left + box.width > width) [left, top] = [0, bottom];
+    if (left && left + box.width > room) [left, top] = [0, bottom];
     for (const node of box.group) {
       node.x += left;
       node.y += top;
     }
-    left += box.width + 36;
+    left += box.width + (box.group.length > 1 ? 36 : 12);
     bottom = Math.max(bottom, top + box.height + 8);
   }
   return { width, height: bottom };
