@@ -4,9 +4,16 @@
 
 const find = (selector) => document.querySelector(selector);
 const data = JSON.parse(find("#data").textContent);
-const count = (number) => number.toLocaleString("en");
+const numbers = new Intl.NumberFormat("en");
+const count = (number) => numbers.format(number);
 const entryCount = (number) => `${count(number)} ${number === 1 ? "entry" : "entries"}`;
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
+function grouped(things, keyOf) {
+  const groups = new Map(things.map((thing) => [keyOf(thing), []]));
+  for (const thing of things) groups.get(keyOf(thing)).push(thing);
+  return groups;
+}
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);

@@ -49,12 +49,14 @@ def moments(item: StoredEntry) -> Iterator[list[Node]]:
     """Word the files, commands and errors that bring an entry up."""
     by_command = [tie for tie in command_ties(item) if tie.key.startswith(("command/", "name/"))]
     named = {
-        "at the files ": item.files or [tie.name for tie in ties_of(item) if not item.on_request],
+        "at the files ": item.files,
         "at the command ": item.on or [tie.name for tie in by_command if tie.origin != "name"],
         "at an edit that adds ": [tie.name for tie in by_command if tie.origin == "name"],
         "at the error ": item.on_error,
     }
     yield from ([words, *_listed(names)] for words, names in named.items() if names)
+    if not (item.files or item.on_request) and ties_of(item):
+        yield ["at a path that it names"]
     if not item.on_error and failure_ties(item):
         yield ["at a failure like it"]
 

@@ -35,9 +35,19 @@ function drawChips() {
   find("#categories").replaceChildren(
     ...counted("category", [["", "All"], ...data.categories], (entry, name) => !name || entry.category === name));
   find("#marks").replaceChildren(
-    ...counted("mark", marks, hasMark),
     ...["source", "entity"].filter((filter) => view[filter]).map((filter) => lifting(filter, view[filter])),
-    ...(isToday() ? [] : [lifting("day", `As it stood on ${view.day}`)]));
+    ...(isToday() ? [] : [lifting("day", `As it stood on ${view.day}`)]),
+    ...counted("mark", marks, hasMark));
+}
+
+// A proposed decision record may be dozens of entries, and its first stands for them all.
+function drawProposals(proposals) {
+  const groups = [...grouped(proposals, (entry) => (!view.source && entry.source) || entry.number).values()];
+  list("proposals", groups, 3, ([first, ...rest], name) => {
+    const showFile = () => go({ source: first.source });
+    const more = rest.length && button(`rest-${first.number}`, showFile, { class: "fold" }, `${count(rest.length)} more in this file`);
+    return filled(entryRow(first, name), {}, [more]);
+  }, `${count(groups.length)}, unconfirmed until you decide`);
 }
 
 function drawBrief() {
@@ -53,10 +63,8 @@ function drawBrief() {
 }
 
 function drawSources() {
-  const files = new Map();
-  for (const entry of matching("source").filter((entry) => entry.source && isListed(entry))) {
-    (files.get(entry.source) ?? files.set(entry.source, []).get(entry.source)).push(entry);
-  }
+  const adopted = matching("source").filter((entry) => entry.source && isListed(entry));
+  const files = grouped(adopted, (entry) => entry.source);
   const { briefed, loaded, host } = reader();
   list("sources", [...files], 8, ([file, entries]) => {
     const among = (ids, words) => {
@@ -81,7 +89,7 @@ function draw() {
   const chosen = matching(), inForce = chosen.filter(isInForce);
   const open = (name) => inForce.filter((entry) => entry.list === name);
   drawChips();
-  list("proposals", open("proposals"), 5, entryRow, `${count(open("proposals").length)}, unconfirmed until you decide`);
+  drawProposals(open("proposals"));
   list("work", open("work"), 10, entryRow);
   list("entries", chosen.filter((entry) => (isInForce(entry) ? entry.list === "entries" : view.ended)), 50, entryRow);
   drawBrief();

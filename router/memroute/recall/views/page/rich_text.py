@@ -16,14 +16,25 @@ from memroute.text.display import printable
 
 Node = str | list["Node"]
 
-# Markdown would eat a part of `src/**/*.ts`, `2*3*4`, `__init__.py` or `\.env`.
-_AS_TYPED = re.compile(r"\\\S|(?<=/)\*+|\*++(?=/)|(?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9])|__+")
+# What Markdown would take for emphasis or an escape, and so lose.
+_AS_TYPED = re.compile(
+    r"""\\\S                                    # \.env
+    | (?<=/)\*+ | \*++(?=/)                     # src/**/*.ts
+    | \*(?=[._-]\w) | (?<=\w[._-])\*(?!\*)      # *.ts, test_*
+    | (?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9])        # 2*3*4
+    | __+                                       # __init__.py
+    """,
+    re.VERBOSE,
+)
+_MARKUP = re.compile(r"[*_`~\n]|^[\W\d]")
 _DEEPEST = 20
 
 
 def rich_text(markdown: str) -> list[Node]:
     """Parse a text, with its credentials masked."""
     text = printable(mask(markdown))
+    if not _MARKUP.search(text):  # most entries, and far quicker
+        return [["p", text]] if text else []
     tokens = _parser().parse(text)
     # The parser drops whatever lies deeper than its limit.
     return [["pre", text]] if any(t.level >= _DEEPEST - 1 for t in tokens) else _nodes(tokens)

@@ -104,8 +104,8 @@ class Rows:
 
     def _is_linked(self, item: StoredEntry) -> bool:
         """Tell whether an entry's reason only names a successor, to which it has a link."""
-        linked = (other for _, other in self._links.get(item.id, ()))
-        return item.reason in map(reasons.replaced_by, linked)
+        links = self._links.get(item.id, ())
+        return any(item.reason == reasons.replaced_by(other) for _, other in links)
 
 
 def shown_path(workspace: Workspace, path: str) -> str:
