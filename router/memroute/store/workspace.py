@@ -62,7 +62,9 @@ class Workspace:
         With `team_only`, it sees no private or global memory, setting or template.
         """
         workspace = Workspace(self.start, None, self._progress, self.timeout, planned, team_only)
-        if planned or team_only:
+        if team_only:
+            workspace.index.start_from(self.index)
+        elif planned:
             workspace.index.keep_in_memory()
         return workspace
 

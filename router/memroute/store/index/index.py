@@ -65,6 +65,14 @@ class Index:
         """Write no cache file. Call it before the first query."""
         self.path = None
 
+    def start_from(self, other: Index) -> None:
+        """Live in memory, as a copy of an index that may see more. The first query drops that."""
+        self.keep_in_memory()
+        if self._signature == other._signature:
+            copy = self._db = database.connect(None, self._signature, self._timeout)
+            other.query(lambda db: db.backup(copy))
+            copy.execute("DELETE FROM memos")
+
     def expire(self, parsed: Document | None = None) -> None:
         """Look at the files again before the next query. `parsed` spares parsing one of them."""
         self._fresh = False
@@ -321,6 +329,17 @@ class Index:
             }
 
         return self._with_entries(picked) if keys else []
+
+    def all_ties(self) -> dict[tuple[str, str], list[ties.Tie]]:
+        """Map store folder and id to the ties of each unended entry that has any."""
+        sql = (
+            "SELECT store, id, group_concat(tie) FROM entries JOIN ties USING (row)"
+            " WHERE NOT ended AND NOT hidden GROUP BY row"
+        )
+        return {
+            (store, entry_id): [ties.Tie._of(tie) for tie in rows.from_json(f"[{stored}]")]
+            for store, entry_id, stored in self.query(lambda db: db.execute(sql).fetchall())
+        }
 
     def names_under(self, prefix: str, limit: int = -1) -> list[str]:
         """List what follows the slash in those keys of ties that start with `prefix` and one."""

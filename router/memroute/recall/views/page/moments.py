@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator
 from memroute.hosts import claude
 from memroute.hosts.table import HOSTS
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.ties import BY_CLUE, Tie
 from memroute.recall.brief import briefs
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.views.page.rich_text import Node, rich_text
-from memroute.rules.command_ties import command_ties
-from memroute.rules.failure_ties import failure_ties
-from memroute.rules.triggers import ties_of
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
 from memroute.text.display import printable
@@ -45,19 +43,23 @@ def is_recalled(workspace: Workspace, item: StoredEntry) -> bool:
     return item.weight > FILLER and workspace.holds(item)
 
 
-def moments(item: StoredEntry) -> Iterator[list[Node]]:
+def moments(item: StoredEntry, ties: list[Tie]) -> Iterator[list[Node]]:
     """Word the files, commands and errors that bring an entry up."""
-    by_command = [tie for tie in command_ties(item) if tie.key.startswith(("command/", "name/"))]
+
+    def under(prefix: str) -> list[str]:
+        return [tie.name for tie in ties if tie.key.startswith(prefix)]
+
     named = {
         "at the files ": item.files,
-        "at the command ": item.on or [tie.name for tie in by_command if tie.origin != "name"],
-        "at an edit that adds ": [tie.name for tie in by_command if tie.origin == "name"],
+        "at the command ": item.on or under("command/"),
+        "at an edit that adds ": under("name/"),
         "at the error ": item.on_error,
     }
     yield from ([words, *_listed(names)] for words, names in named.items() if names)
-    if not (item.files or item.on_request) and ties_of(item):
+    origins = {tie.origin for tie in ties}
+    if origins & {"text", "heading"} and not (item.files or item.on_request):
         yield ["at a path that it names"]
-    if not item.on_error and failure_ties(item):
+    if BY_CLUE in origins:
         yield ["at a failure like it"]
 
 

@@ -35,9 +35,13 @@ def rich_text(markdown: str) -> list[Node]:
     text = printable(mask(markdown))
     if not _MARKUP.search(text):  # most entries, and far quicker
         return [["p", text]] if text else []
-    tokens = _parser().parse(text)
-    # The parser drops whatever lies deeper than its limit.
-    return [["pre", text]] if any(t.level >= _DEEPEST - 1 for t in tokens) else _nodes(tokens)
+    nodes = _nodes(_parser().parse(text))
+    # The parser drops a row's surplus cells, and whatever lies deeper than its limit.
+    return nodes if _letters(["", *nodes]) == _letters(text) else [["pre", text]]
+
+
+def _letters(node: Node) -> int:
+    return sum(map(str.isalpha, node)) if isinstance(node, str) else sum(map(_letters, node[1:]))
 
 
 def _nodes(tokens: list[Token]) -> list[Node]:
@@ -53,13 +57,13 @@ def _nodes(tokens: list[Token]) -> list[Node]:
         else:
             open_nodes[-1] += _leaves(token)
         if len(open_nodes) > _DEEPEST:
-            return [token.content or token.markup for token in tokens]
+            break
     return open_nodes[0]
 
 
 def _opened(token: Token) -> list[Node]:
     if token.type == "ordered_list_open":
-        return [f"ol {token.attrGet('start') or 1}"]
+        return [f"ol {token.attrs.get('start', 1)}"]
     return ["h4" if token.type == "heading_open" else token.tag]
 
 
@@ -70,7 +74,8 @@ def _leaves(token: Token) -> list[Node]:
         case "code_inline":
             return [["code", token.content]]
         case "fence" | "code_block":
-            return [["pre", token.content.removesuffix("\n")]]
+            code: Node = ["pre", token.content.removesuffix("\n")]
+            return [["small", token.info], code] if token.info else [code]
         case "softbreak":
             return ["\n"]
         case "hardbreak" | "hr":

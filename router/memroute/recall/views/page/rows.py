@@ -31,6 +31,7 @@ class Rows:
     def __init__(self, workspace: Workspace, items: list[StoredEntry]) -> None:
         self._workspace = workspace
         self._items = items
+        self._ties = workspace.index.all_ties()
         self._links = _links(items)
         self._past_handoffs = _past_handoffs(workspace, items)
 
@@ -63,7 +64,7 @@ class Rows:
             "marks": self._marks(item, entry),
             "remarks": list(self._remarks(item, entry)),
             "recalled": recalled,
-            "moments": recalled and list(moments(item)),
+            "moments": recalled and list(moments(item, self._ties.get((item.store, item.id), []))),
             "links": self._links.get(item.id),
             "commands": _commands(item) if workspace.is_stored(item) else [],
         }
