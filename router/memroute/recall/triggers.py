@@ -39,6 +39,11 @@ class Trigger(Protocol):
         """Find the entries that the event calls for and `accept` lets through."""
 
 
+def is_recalled(workspace: Workspace, item: StoredEntry) -> bool:
+    """Tell whether an entry, with its status today, may come unasked. The page says so too."""
+    return is_current(item) and item.weight > FILLER and workspace.holds(item)
+
+
 def recall_for(
     workspace: Workspace, trigger: Trigger, exclude: Collection[str], agent: str | None = None
 ) -> list[Recalled]:
@@ -53,7 +58,7 @@ def recall_for(
         if is_held_back(item):
             return None
         item = workspace.with_status(item)
-        return item if is_current(item) and item.weight > FILLER and workspace.holds(item) else None
+        return item if is_recalled(workspace, item) else None
 
     # Excluded after matching, so that a weak match for a prompt never replaces a known one.
     new = [match for match in trigger.matches(workspace, accept) if match.item.id not in exclude]

@@ -51,10 +51,13 @@ function folding(name, element) {
 }
 
 function whenTold(entry) {
-  const { briefed, loaded, host } = reader();
+  const { briefed, loaded, host, has_hooks } = reader();
   const first = briefed.has(entry.id) ? "at session start" : loaded.has(entry.id) && `by ${host} itself`;
-  const moments = [first, ...(entry.moments ?? []).map((moment) => rich(moment))].filter(Boolean);
-  if (entry.recalled && !first) moments.push("when a prompt bears on it");
+  const moments = first ? [first] : [];
+  if (entry.recalled && has_hooks) {
+    moments.push(...(entry.moments ?? []).map((moment) => rich(moment)));
+    if (!first) moments.push("when a prompt bears on it");
+  }
   if (!moments.length) return ["only if the agent searches for it"];
   const whom = entry.agent && `to the subagent ${entry.agent} only: `;
   return [whom, moments.map((moment, at) => [at && "; ", moment])];

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from memroute.hosts import claude
 from memroute.hosts.table import HOSTS
-from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.entry import StoredEntry
 from memroute.model.ties import BY_CLUE, Tie
 from memroute.recall.brief import briefs
 from memroute.recall.loaded import loaded_ids
@@ -31,16 +31,12 @@ def _reader(workspace: Workspace, host: str, agent: str | None) -> dict[str, obj
         "name": host if agent is None else "subagent",
         "title": HOSTS[host].title if agent is None else "A subagent",
         "host": HOSTS[host].title,
+        "has_hooks": bool(HOSTS[host].project.hooks),
         "brief": rich_text(text),
         "characters": len(text),
         "briefed": brief.ids,
         "loaded": loaded_ids(workspace, host),
     }
-
-
-def is_recalled(workspace: Workspace, item: StoredEntry) -> bool:
-    """Tell whether a hook may bring up a current entry, or only a search finds it."""
-    return item.weight > FILLER and workspace.holds(item)
 
 
 def moments(item: StoredEntry, ties: list[Tie]) -> Iterator[list[Node]]:

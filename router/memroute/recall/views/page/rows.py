@@ -13,7 +13,8 @@ from memroute.model.store import is_within
 from memroute.project.identity import current_branch
 from memroute.project.stores import global_folder
 from memroute.recall.history import replacements
-from memroute.recall.views.page.moments import is_recalled, moments
+from memroute.recall.triggers import is_recalled
+from memroute.recall.views.page.moments import moments
 from memroute.recall.views.page.rich_text import Node, rich_text
 from memroute.rules import handoffs, reasons, status
 from memroute.rules.guards import is_armed
@@ -58,7 +59,7 @@ class Rows:
             "source": not workspace.is_stored(item) and file,
             "tags": [printable(tag) for tag in item.tags],
             "agent": printable(item.agent or ""),
-            "list": _list_of(item),
+            "list": self._list_of(item),
             "current": is_current,
             "held": self._held(item),
             "marks": self._marks(item, entry),
@@ -68,6 +69,12 @@ class Rows:
             "links": self._links.get(item.id),
             "commands": _commands(item) if workspace.is_stored(item) else [],
         }
+
+    def _list_of(self, item: StoredEntry) -> str:
+        if item.status == "proposed":
+            return "proposals"
+        is_session_note = self._workspace.config.categories[item.category].latest_only
+        return "work" if item.work or item.handoff or is_session_note else "entries"
 
     def _held(self, item: StoredEntry) -> tuple[str, str | None] | None:
         span = status.held_span(item, self._workspace.today, self._workspace.config)
@@ -126,12 +133,6 @@ def shown_path(workspace: Workspace, path: str) -> str:
 def _title(entry: Entry) -> str:
     line = " ".join(plain_text(mask(entry.summary)).split())
     return printable(clip(line, _TITLE_WIDTH))
-
-
-def _list_of(item: StoredEntry) -> str:
-    if item.status == "proposed":
-        return "proposals"
-    return "work" if item.work or item.handoff else "entries"
 
 
 def _commands(item: StoredEntry) -> list[str]:
