@@ -71,7 +71,6 @@ class Index:
         if self._signature == other._signature:
             copy = self._db = database.connect(None, self._signature, self._timeout)
             other.query(lambda db: db.backup(copy))
-            copy.execute("DELETE FROM memos")
 
     def expire(self, parsed: Document | None = None) -> None:
         """Look at the files again before the next query. `parsed` spares parsing one of them."""
