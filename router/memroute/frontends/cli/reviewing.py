@@ -6,11 +6,11 @@ from functools import partial
 
 import click
 
-from memroute.frontends import guard_notes
 from memroute.frontends.cli import views
 from memroute.frontends.cli.base import Command, Session, complete_id, with_options
 from memroute.frontends.cli.terminal import choose, dim, print_labelled, print_lines, strong
 from memroute.frontends.options import SCOPE
+from memroute.markdown.markers import what_it_stops
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Conflict, Entry, Remembered
 from memroute.text.display import counted, printable
@@ -149,7 +149,7 @@ def _whole(entry: Entry, key: str = " ") -> Iterator[str]:
     facts += [f"{name} {value}" for name, value in keys.items() if value]
     yield dim(f"  {'; '.join(facts)}; {views.location(entry)}")
     if entry.guard:
-        yield f"  A guard that {printable(guard_notes.what_it_stops(entry))}"
+        yield f"  A guard that {printable(what_it_stops(entry))}"
 
 
 def _settle(supersede: Callable[[str, str], Entry], conflict: Conflict, kept: Entry) -> list[str]:
