@@ -98,6 +98,14 @@ def test_an_entry_holds_on_the_days_that_list_says(project, on):
     assert "Never deploy on Fridays" not in project.texts(as_of="2026-11-01")
 
 
+def test_a_captured_proposal_is_not_said_to_be_told(project):
+    project.write("a.md", "- Use tabs <!-- id=a1 status=proposed tags=captured -->\n")
+
+    row = rows_of(project)["a1"]
+
+    assert (row["list"], row.get("recalled")) == ("proposals", None)
+
+
 def test_a_failed_condition_is_neither_told_nor_guarded_nor_drawn(project):
     project.put({"yarn.lock": ""})
     options = {"on": "npm install", "guard": "deny", "holds_while": "yarn.lock"}

@@ -41,7 +41,8 @@ class Trigger(Protocol):
 
 def is_recalled(workspace: Workspace, item: StoredEntry) -> bool:
     """Tell whether an entry, with its status today, may come unasked. The page says so too."""
-    return is_current(item) and item.weight > FILLER and workspace.holds(item)
+    is_ready = is_current(item) and not is_held_back(item)
+    return is_ready and item.weight > FILLER and workspace.holds(item)
 
 
 def recall_for(
@@ -54,8 +55,6 @@ def recall_for(
 
     def accept(item: StoredEntry) -> StoredEntry | None:
         if item.agent and item.agent.casefold() != (agent or "").casefold():
-            return None
-        if is_held_back(item):
             return None
         item = workspace.with_status(item)
         return item if is_recalled(workspace, item) else None
