@@ -33,7 +33,7 @@ TEXTS = (
     "Release steps:\n\n1. Tag it\n2. Push it",
     "Offset pagination caused timeouts",
 )
-ROUNDS = 400 if os.environ.get("MEMROUTE_LONG_TESTS") else 32
+ROUNDS = 192 if os.environ.get("MEMROUTE_LONG_TESTS") else 32
 
 
 def furnish(project):

@@ -150,9 +150,10 @@ def _append(workspace: Workspace, line: bytes) -> None:
         if is_full:
             raw = durable.read(path) or b""
             cut = raw.index(b"\n", len(raw) - limits.JOURNAL_BYTES // 2)
-            cut_off = {change.id for change in _parsed(raw[:cut])}  # never keep half a command
-            kept = [change for change in _parsed(raw[cut:]) if change.id not in cut_off]
-            durable.commit(path, raw, b"".join(map(_line, kept)))
+            # Never keep half a command. Each line opens with its id.
+            gone = {line.partition(b",")[0] for line in raw[:cut].splitlines()}
+            kept = [line for line in raw[cut:].splitlines() if line.partition(b",")[0] not in gone]
+            durable.commit(path, raw, b"".join(b"\n" + line for line in kept))
 
 
 def _rewrite(workspace: Workspace, plan: Callable[[list[Change]], list[Change]]) -> None:

@@ -1,7 +1,8 @@
 """What a write did to a file, as the lines that it removed and added."""
 
 import re
-from difflib import SequenceMatcher
+from collections import Counter
+from collections.abc import Iterator
 from hashlib import blake2b
 from itertools import islice
 from operator import ne
@@ -52,20 +53,15 @@ def mark(line: str) -> int:
 
 def patch_of(write: Write) -> Patch:
     old, new = _lines(write.old), _lines(write.new)
-    # A save changes a few lines of a long file, so only the part between them is compared.
-    start = _alike(old, new)
-    tail = _alike(old[start:][::-1], new[start:][::-1])
-    matcher = SequenceMatcher(None, old[start : len(old) - tail], new[start : len(new) - tail])
     hunks = [
         Hunk(
-            at=start + first,
-            removed=_decoded(old[start + low : start + high]),
-            added=_decoded(new[start + first : start + last]),
-            above=_nearest(new, range(start + first - 1, -1, -1)),
-            below=_nearest(new, range(start + last, len(new))),
+            at=came.start,
+            removed=_decoded(old[went]),
+            added=_decoded(new[came]),
+            above=_nearest(new, range(came.start - 1, -1, -1)),
+            below=_nearest(new, range(came.stop, len(new))),
         )
-        for kind, low, high, first, last in matcher.get_opcodes()
-        if kind != "equal"
+        for went, came in _differences(old, new)
     ]
     note = _NOTE_ID.search(write.new or write.old or b"", 0, _FRONTMATTER_BYTES)
     return Patch(
@@ -96,9 +92,34 @@ def _lines(raw: bytes | None) -> list[bytes]:
     return (raw or b"").splitlines(keepends=True)
 
 
-def _alike(old: list[bytes], new: list[bytes]) -> int:
-    """Count the lines with which both start."""
-    return [*map(ne, old, new), True].index(True)
+def _differences(old: list[bytes], new: list[bytes]) -> Iterator[tuple[slice, slice]]:
+    """Pair the stretches that differ: those between the lines that stand once in both.
+
+    `difflib` would take seconds where `tidy` has changed every other line of a long list.
+    """
+    went, came = _trimmed(old, new, slice(0, len(old)), slice(0, len(new)))
+    theirs, ours = _singles(old, went), _singles(new, came)
+    fixed = [(at, ours[line]) for line, at in theirs.items() if line in ours]
+    low, first = went.start, came.start
+    for high, last in [*fixed, (went.stop, came.stop)]:
+        if last >= first:  # else the line has moved up, and counts as changed
+            if old[low:high] != new[first:last]:
+                yield _trimmed(old, new, slice(low, high), slice(first, last))
+            low, first = high + 1, last + 1
+
+
+def _singles(lines: list[bytes], part: slice) -> dict[bytes, int]:
+    """Find the place of each line that is not blank, and stands only once in this part."""
+    counts = Counter(lines[part])
+    numbered = enumerate(lines[part], part.start)
+    return {line: at for at, line in numbered if counts[line] == 1 and line.strip()}
+
+
+def _trimmed(old: list[bytes], new: list[bytes], went: slice, came: slice) -> tuple[slice, slice]:
+    """Narrow two stretches by the lines with which both start, and both end."""
+    head = [*map(ne, old[went], new[came]), True].index(True)
+    tail = [*map(ne, old[went][head:][::-1], new[came][head:][::-1]), True].index(True)
+    return slice(went.start + head, went.stop - tail), slice(came.start + head, came.stop - tail)
 
 
 def _decoded(lines: list[bytes]) -> list[str]:
