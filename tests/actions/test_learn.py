@@ -178,3 +178,13 @@ def test_with_nothing_to_read_it_says_so(project, tmp_path):
     assert "no Claude Code session" in project.run("learn").stdout
     with pytest.raises(MemrouteError, match="no project"):
         Project(tmp_path / "home", git=False).memory.learn()
+
+
+def test_one_undo_takes_back_all_that_was_learned_and_it_can_be_learned_again(project, memory):
+    memory.remember("Prices are in cents", private=True)
+    session(project.root, "a", user(RULE), user(OTHER))
+    proposed = learned(project)
+
+    assert sorted(entry.text for entry in memory.undo().removed) == proposed == [RULE, OTHER]
+    assert project.texts() == ["Prices are in cents"]
+    assert learned(project) == proposed
