@@ -8,6 +8,7 @@ import traceback
 
 from memroute import MemrouteError
 from memroute.store import durable
+from memroute.store.undo import log
 from memroute.transfer.backup import daily
 
 STEPS = ("open", "write", "fsync", "replace", "folder sync", "unlink")
@@ -79,18 +80,22 @@ def attempt(change, before_step=None, setup=None):
 
 def intercept(act):
     """Call `act(step)` ahead of each step of a write. For workers only: it is never undone."""
-    back_up_if_due, backing_up = daily.back_up_if_due, False
+    is_aside = False
 
     def before(step):
-        if not backing_up:
+        if not is_aside:
             act(step)
 
-    def back_up(workspace):
-        """The day's backup is no part of the change, and would shift the numbers of its steps."""
-        nonlocal backing_up
-        backing_up = True
-        back_up_if_due(workspace)
-        backing_up = False
+    def aside(function):
+        """The day's backup and the undo journal are no part of the change, and only warn."""
+
+        def call(*arguments):
+            nonlocal is_aside
+            is_aside = True
+            function(*arguments)
+            is_aside = False
+
+        return call
 
     def preceded(function, step):
         def call(*arguments):
@@ -129,7 +134,8 @@ def intercept(act):
     def sync_step(descriptor):
         return "folder sync" if stat.S_ISDIR(os.fstat(descriptor).st_mode) else "fsync"
 
-    daily.back_up_if_due = back_up
+    daily.back_up_if_due = aside(daily.back_up_if_due)
+    log._record = aside(log._record)
     durable.open = opened
     os.fsync = preceded(os.fsync, sync_step)
     os.replace = preceded(os.replace, "replace")

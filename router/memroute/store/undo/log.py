@@ -78,7 +78,8 @@ def _record(workspace: Workspace, command: str, writes: list[Write]) -> None:
     try:
         _append(workspace, line)
     except (MemrouteError, OSError) as error:
-        workspace.warn(f"`memroute undo` won't know of this change: {error}")
+        cause = f"can't write {_path(workspace)}: {getattr(error, 'strerror', error)}"
+        workspace.warn(f"`memroute undo` won't know of this change: {cause}")
 
 
 def _is_memory(workspace: Workspace, write: Write) -> bool:
