@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 
 from memroute.actions import arguments
 from memroute.actions.arguments import Day, Names
+from memroute.model.errors import UsageError
 from memroute.model.hints import TYPE_CHECKING, Any, T
 from memroute.model.results import (
     Adopted,
@@ -60,7 +61,10 @@ class Memory:
         timeout: float = 60,
     ) -> None:
         self._timeout = timeout
-        self._start = os.path.abspath(os.path.expanduser(project_dir))
+        try:
+            self._start = os.path.abspath(os.path.expanduser(project_dir))
+        except FileNotFoundError:
+            raise UsageError("the current folder has been removed; name one with -C DIR") from None
         self._on_warning = on_warning
         self._on_progress = on_progress
 

@@ -169,3 +169,21 @@ def test_no_reply_carries_a_tag_that_could_pass_for_the_hosts(project):
     for reply in map(str, drive(project.root, scenario)):
         assert "system-reminder>" in reply
         assert tag not in reply
+
+
+def test_the_server_outlives_the_folder_that_it_started_in(project, tmp_path):
+    project.commit()
+    project.git("worktree", "add", "-q", str(tmp_path / "task"))
+
+    async def scenario(call):
+        project.git("worktree", "remove", str(tmp_path / "task"))
+        assert "is not a folder. Pass cwd" in await call("memory_search", query="grams")
+        await call("memory_save", text="Weights are in grams", cwd=str(project.root))
+        assert (await call("memory_search", query="grams", cwd="../shop"))["results"]
+        project.git("worktree", "add", "-q", str(tmp_path / "task"))
+        await call("memory_save", text="Prices are in cents")
+
+    drive(tmp_path / "task", scenario)
+
+    assert project.texts() == ["Weights are in grams"]
+    assert Project(tmp_path / "task", git=False).texts() == ["Prices are in cents"]

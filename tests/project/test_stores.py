@@ -91,3 +91,40 @@ def test_a_renamed_remote_keeps_private_memory_and_a_stranger_gets_none(project)
     stranger.git("remote", "add", "origin", "https://example.com/b/shop")
 
     assert stranger.texts() == []
+
+
+@pytest.fixture
+def submodule(project, tmp_path):
+    library = Project(tmp_path / "library")
+    library.commit()
+    project.memory.remember("Parent fact")
+    adding = ("submodule", "add", "-q", str(library.root), "vendor/the lib")
+    project.git("-c", "protocol.file.allow=always", *adding)
+    return Project(project.root / "vendor" / "the lib", git=False)
+
+
+def test_a_submodule_with_no_store_uses_its_parents(project, submodule):
+    submodule.put({"tax.py": ""})
+    saved = submodule.memory.remember("Rounding is odd", file="tax.py").entry
+
+    assert sorted(submodule.texts()) == sorted(project.texts()) == ["Parent fact", saved.text]
+    assert saved.files == ["vendor/the lib/tax.py"]
+    assert not submodule.store.exists()
+
+
+def test_a_submodule_with_a_store_and_a_mere_nested_repository_stand_alone(project, submodule):
+    submodule.write("notes.md", "- Library fact\n")
+
+    assert submodule.texts() == ["Library fact"]
+    assert Project(project.root / "vendor" / "stranger").texts() == []
+
+
+def test_a_submodule_keeps_the_private_memory_that_it_had_as_a_project(project, submodule):
+    submodule.store.mkdir()
+    old = submodule.memory.remember("Earlier private fact", private=True).entry
+    submodule.store.rmdir()
+    submodule.memory.move(old.id, category="lesson")
+    submodule.memory.remember("Later private fact", private=True)
+
+    assert sorted(submodule.texts(scope="private")) == [old.text, "Later private fact"]
+    assert project.texts(scope="private") == ["Later private fact"]

@@ -8,7 +8,7 @@ import sys
 from memroute.model.errors import NoProjectError, UsageError
 from memroute.model.record import Record
 from memroute.model.store import STORE_NAME, Store, checked_scope, is_within
-from memroute.project.identity import private_folder
+from memroute.project.identity import private_folder, read_small
 
 
 class Project(Record):
@@ -130,6 +130,8 @@ def locate(start: str) -> Project:
     if work_tree:
         folders = folders[: folders.index(work_tree) + 1]
     roots = [f for f in folders if _has_store(f, global_store)]
+    if work_tree and not roots and (parent := _superproject(work_tree)):
+        return _with_private_of(work_tree, locate(parent))
     roots = (roots if work_tree else roots[:1]) or [work_tree or start]
     top = work_tree or roots[0]
     stores = [
@@ -139,6 +141,26 @@ def locate(start: str) -> Project:
     ]
     private = Store(scope="private", folder=private_folder(everywhere.folder, top))
     return Project(folder=roots[0], work_tree=work_tree, stores=[*stores, private, everywhere])
+
+
+def _superproject(work_tree: str) -> str | None:
+    """Give the folder above a submodule, or None for a work tree that is no submodule."""
+    above = _upward(work_tree)[1:]
+    parent = next((f for f in above if os.path.exists(os.path.join(f, ".git"))), None)
+    for line in read_small(parent, ".gitmodules").splitlines() if parent else ():
+        key, _, path = line.partition("=")
+        listed = os.path.normpath(os.path.join(parent or "", path.strip(' \t"')))
+        if key.strip().lower() == "path" and listed == work_tree:
+            return above[0]
+    return None
+
+
+def _with_private_of(submodule: str, parent: Project) -> Project:
+    """Keep in view what was saved privately while a submodule was a project of its own."""
+    *nearer, everywhere = parent.stores
+    private = Store(scope="private", folder=private_folder(everywhere.folder, submodule))
+    is_more = private.exists and private not in nearer
+    return parent.replace(stores=[*nearer, private, everywhere]) if is_more else parent
 
 
 def _has_store(folder: str, global_store: str) -> bool:

@@ -16,10 +16,10 @@ from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
 from memroute.model.shipped import load_template, shipped
 from memroute.model.store import ARCHIVE, ATTRIBUTES, Store
-from memroute.project.identity import RECORD_NAME, updated_record
+from memroute.project.identity import RECORD_NAME
 from memroute.rules import changes, reasons
 from memroute.rules.changes import Step
-from memroute.store import durable
+from memroute.store import durable, private_record
 from memroute.store.journal import Journal, Plan, read_file, spelling
 from memroute.store.lock import locked
 from memroute.store.workspace import Workspace
@@ -76,8 +76,10 @@ def _make_folder(store: Store) -> None:
 
 def _record_project(writer: Writer, private: Store) -> None:
     """Note in a private store which checkout it is for, so that other clones find it."""
-    root = writer.workspace.project.root or ""
-    writer.write_file(private, RECORD_NAME, lambda old: updated_record(private.folder, root) or old)
+    project = writer.workspace.project
+    is_its_own = private == project.store("private")  # and not a submodule's from before
+    if is_its_own and (record := private_record.claim(private, project.root or "")):
+        writer.write_file(private, RECORD_NAME, lambda _: record)
 
 
 class Writer:

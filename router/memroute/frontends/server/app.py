@@ -34,6 +34,8 @@ _INSTRUCTIONS = (
 
 def serve(folder: str | None) -> None:
     refresher = Refresher()
+    # Noted now: the folder may be removed while the server runs, as a worktree is.
+    home = os.path.abspath(os.path.expanduser(folder or start_folder()))
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_declare(name) for name in TOOLS])
@@ -41,7 +43,7 @@ def serve(folder: str | None) -> None:
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             result = await anyio.to_thread.run_sync(
-                _run_tool, request.name, request.arguments, folder, refresher
+                _run_tool, request.name, request.arguments, home, refresher
             )
         except (MemrouteError, OSError) as error:
             return _reply(str(error)[:2000])
@@ -89,15 +91,15 @@ def _declare(name: str) -> types.Tool:
     )
 
 
-def _run_tool(
-    name: str, given: dict[str, Any] | None, folder: str | None, refresher: Refresher
-) -> Result:
+def _run_tool(name: str, given: dict[str, Any] | None, folder: str, refresher: Refresher) -> Result:
     if name not in TOOLS:
         raise UsageError(f"there is no tool {name!r}; the tools are {', '.join(TOOLS)}")
     tool = TOOLS[name]
     arguments = read_arguments(given or {}, tool.schema)
     warnings: list[str] = []
-    start = os.path.join(folder or start_folder(), os.path.expanduser(arguments.pop("cwd", "")))
+    start = os.path.abspath(os.path.join(folder, os.path.expanduser(arguments.pop("cwd", ""))))
+    if not os.path.isdir(start):
+        raise UsageError(f"{start} is not a folder. Pass cwd with the one that you are working in.")
     with closing(HostedMemory(start, on_warning=warnings.append)) as memory:
         if not memory.enabled():
             raise MemrouteError("memroute is switched off here, so nothing is read or saved.")

@@ -72,7 +72,8 @@ def _target_store(workspace: Workspace, snapshot: Snapshot, store: Store) -> Sto
     is_here = _is_this_checkout(workspace, snapshot)
     if store.scope == "private":
         is_ours = is_here or snapshot.private == zips.private_name(workspace.project)
-        return project.store("private") if is_ours else None
+        in_view = (each for each in project.stores if each.folder == store.folder)
+        return next(in_view, project.store("private")) if is_ours else None
     folder = store.folder
     if is_here and snapshot.project:
         folder = os.path.normpath(
