@@ -32,6 +32,13 @@ LASTING = [
     "Use pytest instead of unittest",
     "No inline styles anywhere",
     "Files under gen/ should never be edited",
+    "we shouldn't call the database from a view",
+    "I don't want any third-party analytics",
+    "Nothing should be hardcoded",
+    "Copying a helper is never the answer",
+    "Note that the sandbox has no network",
+    "I prefer flat buttons",
+    "Could you use tabs from now on?",
     "Ab jetzt bitte alle Kommentare auf Englisch",
 ]
 PASSING = [
@@ -55,6 +62,8 @@ PASSING = [
     "No errors in the console",
     "There must be a bug in the query",
     "Stop the server",
+    "the label shouldn't be selectable",
+    "You shouldn't need a token for that",
     "no, that's wrong",
     "Don't do that again",
     'Change the banner to "Never share your password"',

@@ -41,7 +41,7 @@ CUES = (
         ab_jetzt ab_sofort von_jetzt_an künftig désormais dorénavant a_partir_de_ahora
         de_ahora_en_adelante a_partir_de_agora de_agora_em_diante dora_in_poi отныне впредь""",
     ),
-    _phrases("out of patience", 5, "many_times_do_i many_times_have_i many_times_must_i"),
+    _phrases("out of patience", 6, "many_times_do_i many_times_have_i many_times_must_i"),
     Cue(
         "next time",
         4,
@@ -63,13 +63,21 @@ CUES = (
         "calls it a rule",
         4,
         """fyi for_the_record as_a_rule as_a_general_rule by_convention our_convention_is
-        our_rule_is our_policy_is the_rule_is_| a_rule_that a_rule_to""",
+        our_rule_is our_policy_is the_rule_is_| a_rule_that a_rule_to rule_of_thumb""",
     ),
     Cue(
         "always or never use",
         4,
         "always_use never_use ever_use",
         rf"(?:{_ORDER}|\bshould )(?:always|never|{_DONT} ever) use ",
+    ),
+    Cue(
+        "a liking",
+        4,
+        "prefer when_you always_want never_want ever_want always_like",
+        rf" i (?:\w+ly |always |much |{_DONT} )?prefer (?!(?:the|this|that|it|option|previous) )"
+        rf"| i (?:hate|(?:{_DONT} )?like) (?:it )?when you "
+        r"| i (?:always|never|dont ever) (?:want|like) ",
     ),
     Cue(
         "always or never, as an order",
@@ -80,9 +88,9 @@ CUES = (
     Cue(
         "our way",
         3,
-        """we_always we_never we_only we_dont we_do_not we_no we_use we_follow we_deploy we_support
-        we_prefer switched moved migrated""",
-        rf"{_CLAUSE}we (?:always |never |(?:have )?(?:switched|moved|migrated) (?:to|from) "
+        "|_we and_we but_we no_we since_we because_we as_we here_we repo_we project_we that_we",
+        rf"{_CLAUSE}we (?:\w{{3,}}ly |just )?(?:always |never "
+        r"|(?:have )?(?:switched|moved|migrated) (?:to|from) "
         rf"|(?:only |{_DONT} |no longer )?(?:use|follow|deploy|support|allow|prefer) )",
     ),
     Cue(
@@ -105,9 +113,38 @@ CUES = (
     Cue(
         "a flat ban",
         3,
-        "allowed hardcode hardcoded hard_code hard_coded must_not_be never_be",
-        rf"\| no [^|]* allowed \||(?:\| no|{_DONT}(?: use)?(?: any)?) hard ?code"
-        r"| (?:must not|never) be (?:changed|modified|edited|touched) ",
+        "allowed hardcode hardcoded hardcoding hard must_not_be never_be never_get never_gets",
+        r"\| no [^|]* allowed \||\b(?:no|not|nothing|never|dont|shouldnt|avoid) (?:\w+ ){0,2}"
+        r"hard ?cod| (?:must not|never) (?:be|gets?) (?:\w+ly )?"
+        r"(?:changed|modified|edited|touched|deleted|committed|used) ",
+    ),
+    Cue(
+        "a sweeping ban",
+        3,
+        "at_all anything any ever",
+        rf" (?:should not|shouldnt|must not|should be no|(?:i|we) {_DONT} (?:want|like)) "
+        r"(?:\w+ ){0,8}(?:at all|anything|any|ever) ",
+    ),
+    Cue(
+        "what we or the agent must not",
+        3,
+        "should_not shouldnt should_never must_not must_never supposed_to allowed_to",
+        r" (?:you|we) (?:should not|shouldnt|must not|are not (?:supposed|allowed) to) "
+        r"(?!(?:have|need|get|see|be able) )| youre not (?:supposed|allowed) to ",
+    ),
+    Cue(
+        "a maxim",
+        3,
+        "always never",
+        r" (?:is|are|its) (?:\w+ )?(?:always|never) (?:worth|better|best|preferred|acceptable|ok"
+        r"|okay|allowed|the (?:answer|solution|way)|an? (?:good|bad|option)) ",
+    ),
+    _phrases(
+        "a fact or a decision to know",
+        3,
+        """|_note_that also_note_that please_note for_context so_you_know you_have_access_to
+        we_decided weve_decided we_have_decided we_agreed dont_plan_to not_planning_to
+        is_intentional by_design""",
     ),
     Cue(
         "not to be used",
@@ -117,13 +154,6 @@ CUES = (
         rf"| (?:i|we) {_DONT} want (?:you )?to use (?!(?:it|this|that|the|them) )",
     ),
     _phrases("a word's meaning", 3, "when_i_say whenever_i_say whenever_i_ask when_i_ask_you"),
-    Cue(
-        "a liking",
-        3,
-        "prefer when_you always_want never_want ever_want",
-        r" i (?:\w+ly |always |much )?prefer (?!(?:the|this|that|it|option|previous) )"
-        rf"| i (?:hate|(?:{_DONT} )?like) (?:it )?when you | i (?:always|never|dont ever) want ",
-    ),
     Cue(
         "said before",
         3,
@@ -148,8 +178,9 @@ CUES = (
     Cue(
         "a must",
         2,
-        "must always never allowed |_all |_every",
-        r" (?:(?<!there )must|must be no|(?:should|shall|to) (?:always|never)"
+        "must always never allowed |_all |_every should_only should_be_no should_be_only",
+        r" (?:(?<!there )must|(?:must|should) (?:only be|be no|be only)"
+        r"|(?:should|shall|to) (?:always|never)"
         r"|(?:is|are) (?:not|never) allowed|sure (?:\w+ ){1,5}always) "
         r"|\| (?:all|every) (?:\w+ ){1,4}(?:should|needs? to|have to|has to|go in|belongs?) ",
     ),
@@ -157,7 +188,7 @@ CUES = (
         "a ban",
         2,
         "dont do_not avoid |_no",
-        rf"(?:{_ORDER}|\bwe )(?:{_DONT} (?:use|commit|push|mock|import|put|write|run|ask|install"
+        rf"(?:{_ORDER}|\| we )(?:{_DONT} (?:use|commit|push|mock|import|put|write|run|ask|install"
         r"|edit|create|add (?:any )?comments)|avoid) |\| no (?:more|inline) (?!errors?)"
         r"|\| no (?!errors?|changes?|output|logs?)(?:\w+ ){1,3}(?:in|inside|outside) "
         rf"| (?:i|we) {_DONT} want (?:any|you to) | we {_DONT} (?:have an?|do|care about) ",
@@ -172,9 +203,8 @@ CUES = (
     _phrases(
         "an aside, or advice",
         2,
-        """note_that |_note_| btw by_the_way is_deprecated are_deprecated auto_generated
-        lives_in live_in stick_to stick_with you_should_not you_shouldnt we_should_not we_shouldnt
-        should_use id_rather would_rather id_prefer would_prefer |_prefer""",
+        """btw by_the_way is_deprecated are_deprecated auto_generated lives_in live_in
+        stick_to stick_with should_use id_rather would_rather id_prefer would_prefer |_prefer""",
     ),
     _phrases("a mere order", 1, "make_sure should |_use please_use |_keep |_dont |_do_not"),
 )
@@ -184,13 +214,14 @@ EVERYWHERE = word_set(
     in_general in_all_cases at_all_times all_the_time consistently project_wide repo_wide convention
     conventions this_project this_repo this_repository this_codebase whole_project entire_project
     whole_codebase entire_codebase all_new every_new any_new all_other
-    whenever_possible where_possible wherever_possible across_the site_wide globally"""
+    whenever_possible where_possible wherever_possible across_the site_wide globally
+    at_all typically generally usually universally per_file source_of_truth"""
 )
 FOR_NOW = word_set(
     """for_now right_now this_time for_this_one this_task this_change this_step this_fix this_pr
     this_session yet today for_the_moment at_the_moment in_this_case temporarily just_tell just_show
-    just_give just_answer any_code any_changes any_file any_files anything maybe might perhaps
-    i_think seem seems not_sure"""
+    just_give just_answer any_code any_changes any_file any_files do_anything change_anything
+    maybe might perhaps i_think seem seems not_sure"""
 )
 # Words for how the work is done, and for what the product shows.
 PRACTICE = word_set(

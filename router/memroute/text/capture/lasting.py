@@ -9,7 +9,7 @@ import re
 
 from memroute.text.capture.cues import CUES, EVERYWHERE, FOR_NOW, FRAMING, PRACTICE, SCREEN
 from memroute.text.display import encodable, printable
-from memroute.text.wordlists import GRAMMAR_WORDS
+from memroute.text.wordlists import GRAMMAR_WORDS, word_set
 
 _ENOUGH = 3  # points
 _LONGEST = 400  # characters of a sentence
@@ -18,6 +18,7 @@ _QUESTION = (
     r"\| (?:(?:ok|okay|so|and|but|also|hm+|\|) )*(?:why|how(?! many times)|what|which|where"
     r"|(?:is|are|does|did|do|can|could|should|would|will) (?:i|we|you|it|this|that|there|the)) "
 )
+_REQUESTS = word_set("can_you could_you would_you")
 _PAUSES = str.maketrans(
     {**dict.fromkeys(",;:!?()—–\n", " | "), **dict.fromkeys("'’*`"), "-": " ", ".": "_"}
 )
@@ -55,8 +56,11 @@ def _lasts(sentence: str) -> bool:
     if len(sentence) > _LONGEST:
         return False
     line = _plain(re.sub(_QUOTED, "quoted", sentence))
-    is_question = sentence.endswith("?") or bool(re.match(_QUESTION, line.lstrip()))
-    losses = _has_word(line, SCREEN) + 2 * _has_phrase(line, FOR_NOW) + 2 * is_question
+    losses = _has_word(line, SCREEN) + 2 * _has_phrase(line, FOR_NOW)
+    if _has_phrase(line, _REQUESTS):
+        losses += 1
+    elif sentence.endswith("?") or re.match(_QUESTION, line.lstrip()):
+        losses += 3
     return _has_cue(line, _ENOUGH - _gains(sentence, line) + losses)
 
 

@@ -19,7 +19,7 @@ _ANNOUNCES_PASTE = (
     r"|e-?mail|from|pasted?|summari[sz]e|translate|proofread|explain|review|rewrite|here(?: is|'s)"
     r"|(?:got|get|getting|see) this)\b(?! now on)[^:.!?\n]{0,40}:(?:\s|$)"
 )
-_SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\s\.)\s+|(?<=[。！？])"
+_SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\s\.)\s+|(?<=\s\.)\s+(?=[A-Z])"
 _LIST_MARK = r"^\s*(?:[-*•]|\d+[.)])\s+"
 
 
