@@ -62,6 +62,8 @@ PASSING = [
     "No errors in the console",
     "There must be a bug in the query",
     "Stop the server",
+    "if the list is empty, always return zero",
+    "The option is parsed but never read",
     "the label shouldn't be selectable",
     "You shouldn't need a token for that",
     "no, that's wrong",

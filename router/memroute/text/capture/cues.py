@@ -83,7 +83,8 @@ CUES = (
         "always or never, as an order",
         3,
         "always never ever",
-        rf"{_ORDER}(?:always|never|{_DONT} ever) {_BASE_VERB}|\w \| always \| ",
+        rf"{_ORDER}(?!(?<=but )never (?:read|set|run|hit) )(?:always|never|{_DONT} ever) "
+        rf"{_BASE_VERB}|\w \| always \| ",
     ),
     Cue(
         "our way",
@@ -144,7 +145,7 @@ CUES = (
         3,
         """|_note_that also_note_that please_note for_context so_you_know you_have_access_to
         we_decided weve_decided we_have_decided we_agreed dont_plan_to not_planning_to
-        is_intentional by_design""",
+        preferred_approach preferred_pattern preferred_way we_call_it we_call_them""",
     ),
     Cue(
         "not to be used",

@@ -57,6 +57,7 @@ def _lasts(sentence: str) -> bool:
         return False
     line = _plain(re.sub(_QUOTED, "quoted", sentence))
     losses = _has_word(line, SCREEN) + 2 * _has_phrase(line, FOR_NOW)
+    losses += line.startswith(" | if ")  # as a program's behaviour is specified
     if _has_phrase(line, _REQUESTS):
         losses += 1
     elif sentence.endswith("?") or re.match(_QUESTION, line.lstrip()):
