@@ -72,6 +72,8 @@ def test_so_is_the_one_step_after_which_it_worked():
         ("pytest", MISSING, "uv run pytest || true"),
         ("pytest", MISSING, *["ls"] * 9, "uv run pytest"),
         ("pytest", "AssertionError: not equal\n1 failed", "pytest -v"),
+        ("pytest", "Error: no total\n2 failed, 9 passed", "pytest -v"),
+        ("go test", "FAIL shop: cannot add", "go test -v"),
         ("pytest a.py", MISSING, "ruff check a.py"),
         ("pytest a.py", MISSING, "black a.py"),
         ("npm test", MISSING, "cargo test"),

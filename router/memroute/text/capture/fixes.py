@@ -51,7 +51,8 @@ _FAMILIES = tuple(
     )
 )
 _PREPARING = word_set("install i ci sync up start generate build migrate init download activate")
-_CODE_IS_WRONG = r"(?m)(?:Assertion|Syntax)Error|^\s*(?:--- )?FAIL(?:ED)?\b|\b\d+ fail(?:ed|ing)"
+_CODE_IS_WRONG = ("AssertionError", "SyntaxError", "\nFAIL", " FAIL ", "--- FAIL")
+_FAILED_TESTS = r" (?<=\d )fail(?:ed|ing)"
 # The words of a failure that will be the same next time, the most telling first.
 _SIGNS = (
     r"[\w.+-]+: (?:command )?not found|command not found: [\w.+-]+",
@@ -172,7 +173,7 @@ def _fix(failure: _Failure, text: str, change: str) -> Fix | None:
 def _error_words(output: str) -> str:
     """Pick a few plain words by which to know a failure again, unless it is the code's own."""
     output = without_colours(output)
-    if re.search(_CODE_IS_WRONG, output):
+    if any(sign in f"\n{output}" for sign in _CODE_IS_WRONG) or re.search(_FAILED_TESTS, output):
         return ""
     for sign in _SIGNS:
         for found in re.finditer(sign, output):
