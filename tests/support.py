@@ -35,9 +35,13 @@ class Project:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout.decode()
 
-    def commit(self):
+    def commit(self, author=None, day=None):
+        """Commit everything, and give the commit's id."""
+        options = [f"--author={author} <{author.lower()}@example.com>"] if author else []
+        options += [f"--date={day}T12:00:00"] if day else []
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", "memory")
+        self.git("commit", "-q", "--allow-empty", "-m", "memory", *options)
+        return self.git("rev-parse", "HEAD").strip()
 
     def clone(self, root):
         self.git("clone", "-q", str(self.root), str(root))

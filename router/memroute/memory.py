@@ -15,6 +15,7 @@ from memroute.model.results import (
     Adopted,
     Backup,
     Brief,
+    Change,
     Compiled,
     Entry,
     Graph,
@@ -225,6 +226,15 @@ class Memory:
         from memroute.recall import history
 
         return self._run(history.history, id)
+
+    def log(self, *, since: Day = None, limit: int | None = None) -> List[Change]:
+        """List who changed the project's entries and when, newest first.
+
+        `since` is a git ref, after which to start, or the first day.
+        """
+        from memroute.recall.log.listing import log
+
+        return self._run(log, None if since is None else str(since), limit)
 
     def edit(
         self,

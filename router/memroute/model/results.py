@@ -230,6 +230,16 @@ class Undone(Record):
     paths: list[str]
 
 
+class Change(Record):
+    """What was done to an entry: added, edited, moved or ended. What can't be known is None."""
+
+    change: str
+    entry: Entry  # as the change left it, with the path and line that it has today
+    author: str | None
+    date: str | None
+    commit: str | None  # None too while it is not committed
+
+
 class Synced(Record):
     """`outcome` is synced, offline or rejected. Local changes are committed in every case."""
 

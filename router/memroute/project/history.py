@@ -3,10 +3,8 @@
 No answer may depend on the user's git settings, so nearly all of it is git's plumbing.
 """
 
-import io
 import os
 import re
-import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -14,7 +12,8 @@ from functools import cached_property
 from memroute.model.claims import Fate
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.store import STORE_NAME
-from memroute.project.git import SECONDS, run
+from memroute.project.git import SECONDS
+from memroute.project.plumbing import Plumbing
 from memroute.project.work_tree import WorkTree
 
 RECENT_COMMITS = 2000
@@ -23,10 +22,6 @@ _PATHS_AT_ONCE = 300
 _RENAMES = ("-M", "-l3000", "--diff-filter=RD", "--name-status", "-z")
 _STAGED, _SINCE_BASE = "staged", "since base"  # changes that are no commit
 _MOST_VERSIONS = 20_000
-_SETTINGS = (
-    *("-c", f"core.excludesFile={os.devnull}", "-c", f"core.attributesFile={os.devnull}"),
-    *("-c", "protocol.allow=never"),  # a partial clone would fetch what it lacks
-)
 _PLAIN_GREP = (
     *("--untracked", "-IohwE", "--no-color", "--no-line-number", "--no-column"),
     "--no-recurse-submodules",
@@ -37,11 +32,8 @@ _CODE = ("--", ".", f":(exclude,glob)**/{STORE_NAME}/**", ":(exclude)*.md", ":(e
 Moves = dict[str, str]  # each path that a change took away, and its new path or ""
 
 
-class History:
-    """A repository's commits: all, the last `commits`, or those `since` a ref.
-
-    Its methods raise `GitError` once `seconds` have passed.
-    """
+class History(Plumbing):
+    """A repository's commits: all, the last `commits`, or those `since` a ref."""
 
     def __init__(
         self,
@@ -50,21 +42,17 @@ class History:
         seconds: float = 5 * SECONDS,
         since: str | None = None,
     ) -> None:
-        self._root = root
-        self._deadline = time.monotonic() + seconds
+        super().__init__(root, seconds)
         self._moves: dict[str, Moves] = {}
         self.base = "" if since is None else self._fork_point(since)
         self._limit = [f"--max-count={commits}"] if commits else []
         self._limit += [f"^{self.base}"] if self.base else []
 
-    def is_shallow(self) -> bool:
-        return self.git("rev-parse", "--is-shallow-repository").strip() == "true"
-
     def _fork_point(self, ref: str) -> str:
         """Find where HEAD's history leaves that of a ref, as a pull request's diff does."""
-        if ref == "HEAD" and not self._commit(ref):  # the first commit is about to be made
+        if ref == "HEAD" and not self.commit(ref):  # the first commit is about to be made
             return self.git("hash-object", "-t", "tree", "--stdin").strip()
-        commit = self._commit(ref)
+        commit = self.commit(ref)
         if base := commit and self.git("merge-base", commit, "HEAD").strip():
             return base
         if self.is_shallow():
@@ -75,11 +63,6 @@ class History:
         if commit:
             raise UsageError(f"--since: {ref!r} has no commit in common with HEAD")
         raise UsageError(f"--since: git knows no commit {ref!r}. Give one such as origin/main")
-
-    def _commit(self, ref: str) -> str:
-        if not ref or not ref.isprintable() or ref.startswith(("-", "^")):
-            return ""
-        return self.git("rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}").strip()
 
     def fates(self, paths: Collection[str], by_ending: bool = False) -> dict[str, Fate]:
         """Follow each file or folder through its renames, staged ones included.
@@ -135,7 +118,7 @@ class History:
 
     def at_base(self, path: str) -> str | None:
         """Give a file's text at the base, or None if there was no such path."""
-        return next(iter(self._objects([f"{self.base}:{path}"])), None)
+        return next(iter(self._texts([f"{self.base}:{path}"])), None)
 
     def beside(self, path: str, file: str) -> str:
         """Give a file's text in the last commit that had `path`, which has been removed since."""
@@ -143,7 +126,7 @@ class History:
         if not self.git("rev-parse", "--quiet", "--verify", f"HEAD:{path}"):
             removal = self._removing_commits([path]).get(path)
             commit = f"{removal}^" if removal else self.base or commit
-        return next(iter(self._objects([f"{commit}:{file}"])), None) or ""
+        return next(iter(self._texts([f"{commit}:{file}"])), None) or ""
 
     def name_at_base(self, path: str) -> str:
         return next((old for old, new in self._moves_of(_SINCE_BASE).items() if new == path), path)
@@ -157,7 +140,7 @@ class History:
         paths = dict(changes[:_MOST_VERSIONS])
         return [
             (path, text or "")
-            for path, text in zip(paths.values(), self._objects(paths), strict=False)
+            for path, text in zip(paths.values(), self._texts(paths), strict=False)
         ]
 
     def removed_names(self, identifiers: set[str]) -> dict[str, list[str]]:
@@ -179,28 +162,12 @@ class History:
         found = feed and self.git("grep", *_PLAIN_GREP, "-f", "-", *_CODE, feed=feed)
         return set(identifiers) - set(found.split())
 
-    def git(self, *arguments: str, feed: str = "") -> str:
-        """Give git's output, which is empty if it fails."""
-        return self._run(arguments, feed).decode(errors="replace")
-
-    def _run(self, arguments: Iterable[str], feed: str) -> bytes:
-        seconds = max(self._deadline - time.monotonic(), 0.001)
-        command = ("--no-optional-locks", *_SETTINGS, *arguments)
-        return run(self._root, *command, feed=os.fsencode(feed), seconds=seconds).stdout
-
     def _exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self._root, path))
 
-    def _objects(self, names: Collection[str]) -> Iterator[str | None]:
-        """Read objects of git's, in order. One that is not there gives None."""
-        output = io.BytesIO(self._run(("cat-file", "--batch"), "".join(f"{n}\n" for n in names)))
-        for header in output:
-            size = header.split()[-1]
-            yield (
-                output.read(int(size) + 1).decode("utf-8-sig", "replace")
-                if size.isdigit()
-                else None
-            )
+    def _texts(self, names: Collection[str]) -> Iterator[str | None]:
+        for raw in self.objects(names):
+            yield None if raw is None else raw.decode("utf-8-sig", "replace")
 
     def _last_steps(self, paths: set[str]) -> Moves:
         """Find where the change that last took each path away has put it."""

@@ -12,6 +12,7 @@ APPROVED = "approved"
 REJECTED = "rejected"
 PURGED = "purged"
 MOVED = "moved to another scope"
+DELETED = "deleted from its file"  # never written: `log` says it of a line that is gone
 
 
 def copy_of(entry_id: str) -> str:

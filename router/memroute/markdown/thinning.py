@@ -1,0 +1,47 @@
+"""Cutting two versions of a long list down to little more than the bullets that differ.
+
+`partial.py` spares the parser, but still looks at each line, which is too slow for a whole history.
+"""
+
+_HEADING, _BULLET = b"\n#", b"\n- "
+
+
+def without_common_bullets(old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Drop the bullets that both versions have under one heading, short of a section's last.
+
+    Nothing is dropped if the frontmatter has changed or a heading has gone, as any bullet may then
+    read differently.
+    """
+    before, after = (
+        [section.split(_BULLET) for section in raw.split(_HEADING)] for raw in (old, new)
+    )
+    theirs, ours = _by_heading(before), _by_heading(after)
+    if before[0][0] != after[0][0] or not theirs.keys() <= ours.keys():
+        return old, new
+    if (len(theirs), len(ours)) != (len(before), len(after)):  # one heading stands twice
+        return old, new
+    common = {
+        heading: {bullet for bullet in bullets & ours[heading] if _is_only_a_bullet(bullet)}
+        for heading, bullets in theirs.items()
+    }
+
+    def thinned(sections: list[list[bytes]]) -> bytes:
+        return _HEADING.join(
+            _BULLET.join([part for part in parts if part not in dropped])
+            for parts in sections
+            for dropped in [common.get(parts[0].rstrip(), ())]
+        )
+
+    return thinned(before), thinned(after)
+
+
+def _by_heading(sections: list[list[bytes]]) -> dict[bytes, set[bytes]]:
+    return {heading.rstrip(): set(bullets[:-1]) for heading, *bullets in sections}
+
+
+def _is_only_a_bullet(part: bytes) -> bool:
+    """Tell whether what lies between two bullets' dashes is one line, or one that is wrapped."""
+    if b"\n" not in part:
+        return True
+    lines = part.splitlines()[1:]
+    return b"```" not in part and not any(line[:1].strip() for line in lines)
