@@ -63,6 +63,9 @@ class HostedMemory(Memory):
         with self._workspace() as workspace:
             return sum(stat.st_size for stat in workspace.file_stats()) >= _LARGE_BYTES
 
+    def shared_names(self) -> list[str]:
+        return self._run(lambda workspace: list(workspace.project.by_name))
+
     def guards_against(
         self, line: str = "", files: Sequence[str] = (), agent: str | None = None
     ) -> list[Recalled]:

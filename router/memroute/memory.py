@@ -508,7 +508,7 @@ class Memory:
         max_characters: int | None = None,
         host: str | None = None,
     ) -> Brief:
-        """Get the brief over all three scopes, or a subagent's shorter one. Writes nothing.
+        """Get the brief over all scopes, or a subagent's shorter one. Writes nothing.
 
         Here and in `recall`, what a `host` such as "claude" loads by itself is left out.
         """

@@ -187,3 +187,18 @@ def test_the_server_outlives_the_folder_that_it_started_in(project, tmp_path):
 
     assert project.texts() == ["Weights are in grams"]
     assert Project(tmp_path / "task", git=False).texts() == ["Prices are in cents"]
+
+
+def test_a_shared_store_is_offered_as_a_scope(project, tmp_path):
+    for folder in ("platform", "global"):
+        (tmp_path / folder).mkdir()
+    shared = {"shared": {"platform": str(tmp_path / "platform")}}
+    (tmp_path / "global" / "config.json").write_text(json.dumps(shared))
+
+    async def scenario(call):
+        tools = {tool.name: tool.input_schema for tool in (await call.client.list_tools()).tools}
+        assert "platform" in tools["memory_save"]["properties"]["scope"]["enum"]
+        assert "global, platform" in await call("memory_save", text="Logs are JSON", scope="team")
+        return await call("memory_save", text="Logs are JSON", scope="platform")
+
+    assert drive(project.root, scenario)["entry"]["store"] == "platform"

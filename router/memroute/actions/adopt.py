@@ -120,7 +120,7 @@ def _report(
     counts = Counter(item.path for item in items)
     formats = {os.path.join(found.root, file.path): file.format for file in found.files}
     sources, private = [], []
-    for listing in index.listings[len(workspace.project.stores) :]:
+    for listing in index.listings[len(workspace.project.writable) :]:
         for file in sorted(listing.files):
             if (path := listing.store.path(file)) not in skipped:
                 name = _spelled(path, found.root)

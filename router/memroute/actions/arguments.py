@@ -9,7 +9,6 @@ from memroute.model import limits
 from memroute.model.dates import argument
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.hints import Any
-from memroute.model.store import checked_scope
 
 Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 Day = str | date | None
@@ -132,7 +131,7 @@ def outcome(success: bool, failed: bool) -> str | None:
 
 def scope(named: str | None, global_: bool = False, private: bool = False) -> str | None:
     """Give the one scope that `--scope`, `--global` and `--private` name, if any."""
-    given = {checked_scope(named) if named else None, global_ and "global", private and "private"}
+    given = {named and named.lower(), global_ and "global", private and "private"}
     chosen = sorted(name for name in given if name)
     if len(chosen) > 1:
         raise UsageError(f"choose one scope, not {' and '.join(chosen)}")

@@ -9,6 +9,7 @@ from memroute.actions.outdated import outdated
 from memroute.model.dates import days_between
 from memroute.model.entry import ASIDE, FILLER, StoredEntry
 from memroute.model.results import Problem
+from memroute.model.store import SHARED
 from memroute.recall.brief.lines import quoted
 from memroute.rules import pairs, status
 from memroute.store.workspace import Workspace
@@ -35,7 +36,9 @@ def audit(workspace: Workspace, since: str | None = None) -> list[Problem]:
 
 
 def current_entries(workspace: Workspace) -> list[StoredEntry]:
-    dated = map(workspace.with_status, workspace.index.items(ended=False))
+    """List the entries to audit. A shared store's are left to its own project."""
+    items = workspace.index.items(ended=False)
+    dated = (workspace.with_status(item) for item in items if item.scope != SHARED)
     return [item for item in dated if status.is_current(item) and item.weight > FILLER]
 
 

@@ -13,7 +13,7 @@ from memroute.model.entry import StoredEntry, random_id
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.results import Handoff
 from memroute.model.shipped import load_template, shipped
-from memroute.model.store import HANDOFFS, Store
+from memroute.model.store import HANDOFFS, SHARED, Store
 from memroute.project.identity import current_branch, origin
 from memroute.rules import handoffs
 from memroute.rules.status import is_current
@@ -33,7 +33,7 @@ def handoff_save(
     named = " ".join(str(name or given.get("project") or given.get("name") or "").split())
     if not named:
         raise UsageError("name the work: memroute handoff save NAME, or `project` in the JSON")
-    if scope == "global":
+    if scope not in (None, "private", "project"):
         raise UsageError("a handoff belongs to a project; its scope is private or project")
     fields = _checked(named, given)
     store = workspace.project.store(scope or "private")
@@ -164,7 +164,8 @@ def show(workspace: Workspace, name: str | None) -> Handoff:
 
 
 def _all(workspace: Workspace) -> list[StoredEntry]:
-    items = handoffs.newest_first(workspace.index.items(ended=False))
+    own = [item for item in workspace.index.items(ended=False) if item.scope != SHARED]
+    items = handoffs.newest_first(own)
     return [item for item in items if is_current(workspace.with_status(item))]
 
 

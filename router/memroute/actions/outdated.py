@@ -13,6 +13,7 @@ from memroute.model.claims import Claims, Outdated, split_condition
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
+from memroute.model.store import IN_ANY_PROJECT
 from memroute.project.codebase import Codebase, is_path_suffix
 from memroute.project.git import GitError
 from memroute.project.history import History
@@ -32,7 +33,7 @@ Found = tuple[StoredEntry, Outdated]
 def outdated(workspace: Workspace, items: list[StoredEntry], since: str | None) -> list[Problem]:
     """Report what the code says against these entries, or only what it has said `since` a ref."""
     # A global entry serves other projects too, so this one can't outdate it.
-    items = [item for item in items if item.scope != "global"]
+    items = [item for item in items if item.scope not in IN_ANY_PROJECT]
     try:
         found = _findings(workspace, items, _history(workspace, since))
     except GitError as error:

@@ -83,7 +83,7 @@ def _approve(writer: Writer, item: StoredEntry, target: Store | None) -> tuple[s
             item = replaced or item
         return item.store, item.id
     new = changes.revised(item, status="active")
-    if target and target.scope != item.scope:
+    if target and (target.scope, target.name) != (item.scope, workspace.store_of(item).name):
         if workspace.index.copies(target.folder, item.id):
             new = new.replace(id=random_id())  # it has been there, and its ended copy would win
         writer.move(item, new, target)

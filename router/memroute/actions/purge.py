@@ -29,7 +29,9 @@ _SHORTEST_QUOTATION = 8
 def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     if by_agent:
         raise UsageError("a purge can't be proposed; only a person may delete a memory")
-    with writing(workspace, *workspace.project.stores) as writer:
+    home = workspace.store_of(target(workspace, given))
+    stores = [*workspace.project.stores, *[home] * (home in workspace.project.shared)]
+    with writing(workspace, *stores) as writer:
         item = target(workspace, given)
         store = workspace.store_of(item)
         targets = _with_quotations(workspace, item)
@@ -42,7 +44,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
         texts = {copy.text for copy in targets}
         sessions = _sessions_that_quote(workspace, texts)
         writer.remove(sessions)
-        for one in workspace.project.stores:
+        for one in stores:
             _remove_from_briefs(writer, one, set(tombstones))
     compiling.refresh_blocks(workspace)
     ids = {*tombstones, *(session.id for session in sessions)}
@@ -83,7 +85,7 @@ def _sessions_that_quote(workspace: Workspace, texts: set[str]) -> list[StoredEn
     sessions = []
     for other in workspace.index.items():
         if any(text in " ".join(other.text.split()) for text in sought):
-            if other.handoff and mark(other).session:
+            if other.handoff and mark(other).session and workspace.is_own(other):
                 sessions.append(other)
             else:
                 workspace.warn(

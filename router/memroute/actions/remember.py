@@ -10,7 +10,7 @@ from memroute.markdown.comment import split_comment
 from memroute.markdown.markers import split_tag
 from memroute.model.entry import StoredEntry, random_id
 from memroute.model.results import Remembered, Route
-from memroute.model.store import Store
+from memroute.model.store import IN_ANY_PROJECT, Store
 from memroute.project.codebase import Codebase
 from memroute.recall.brief.lines import masked_summary
 from memroute.recall.find import neighbours
@@ -74,7 +74,7 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
     files = list(map(workspace.path_or_glob, request.files))
     root, names = workspace.project.root, named_files(request.text)[:_MOST_NAMED_FILES]
     named: list[str] = []
-    if root and store.scope != "global":  # so that the loss of a file that it names is noticed
+    if root and store.scope not in IN_ANY_PROJECT:  # so that the loss of a named file is noticed
         named += [paths[0] for paths in map(Codebase(root).matches, names) if len(paths) == 1]
         named += _named_absolutely(workspace, request.text, root)
     if request.supersedes and not workspace.is_stored(old := workspace.find(request.supersedes)):
@@ -103,7 +103,7 @@ def _named_absolutely(workspace: Workspace, text: str, root: str) -> list[str]:
 def _said_by_source(workspace: Workspace, request: Request, store: Store) -> StoredEntry | None:
     """Find the source's entry that already tells the readers of `store` all that is asked for."""
     plain = Request(text=request.text, scope=request.scope, by_agent=request.by_agent)
-    if store.scope == "global" or any(
+    if store.scope in IN_ANY_PROJECT or any(
         value and value != getattr(plain, name) and name not in ("labels", "tags")
         for name, value in vars(request).items()
     ):
@@ -138,8 +138,7 @@ def _refreshed(workspace: Workspace, request: Request, known: Known) -> Known:
     )
     if not request.may_close_work:
         return known
-    within = workspace.folders(request.scope)
-    open_work = [item for item in workspace.open_work() if not within or item.store in within]
+    open_work = workspace.open_work(workspace.folders(request.scope))
     return known.replace(open_work=open_work, closed_before=_closed_by(workspace, request.text))
 
 

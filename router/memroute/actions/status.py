@@ -23,13 +23,14 @@ def status(workspace: Workspace) -> Status:
         workspace.with_status(item) for item in workspace.index.items() if workspace.is_stored(item)
     ]
     current = [item for item in items if rules.is_current(item)]
-    counts = Counter(item.category for item in current)
+    own = list(filter(workspace.is_own, current))
+    counts = Counter(item.category for item in own)
     return Status(
         project=workspace.project.folder,
-        stores=[_store_status(store, items) for store in workspace.project.stores],
+        stores=[_store_status(store, items) for store in workspace.project.writable],
         categories={name: counts[name] for name in workspace.config.categories},
-        open_work=sum(item.work for item in current),
-        stale=sum(rules.is_stale(item, workspace.today, workspace.config) for item in current),
+        open_work=sum(item.work for item in own),
+        stale=sum(rules.is_stale(item, workspace.today, workspace.config) for item in own),
         proposed=sum(item.status == "proposed" for item in current),
         latest=[workspace.entry(item) for item in _latest(workspace, items)],
         problems=len(check(workspace)),
@@ -46,13 +47,15 @@ def _store_status(store: Store, items: list[StoredEntry]) -> StoreStatus:
         exists=store.exists,
         current=sum(map(rules.is_current, own)),
         ended=sum(item.has_ended for item in own),
-        uncommitted=_uncommitted(store) if store.exists and store.shared else [],
+        uncommitted=_uncommitted(store) if store.exists and not store.trusted else [],
+        name=store.name,
     )
 
 
 def _uncommitted(store: Store) -> list[str]:
     listed = git(store.folder, "status", "--porcelain", "-z", "--no-renames", "-uall", "--", ".")
-    return [os.path.join(store.boundary or "", line[3:]) for line in listed.split("\0") if line]
+    top = listed and git(store.folder, "rev-parse", "--show-toplevel").removesuffix("\n")
+    return [os.path.normpath(os.path.join(top, line[3:])) for line in listed.split("\0") if line]
 
 
 def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]:
@@ -67,7 +70,8 @@ def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]
         day = min(workspace.today, max(item.ended or "", rules.last_mention(item) or ""))
         return day, written.get((item.store, item.file), 0), item.line
 
-    return sorted((item for item in items if item.has_id), key=when, reverse=True)[:_LATEST]
+    saved = (item for item in items if item.has_id and workspace.is_own(item))
+    return sorted(saved, key=when, reverse=True)[:_LATEST]
 
 
 def _warnings(workspace: Workspace) -> list[str]:
@@ -77,6 +81,8 @@ def _warnings(workspace: Workspace) -> list[str]:
             f"the brief has no room for {counted(left_out, 'critical entry', 'critical entries')}. "
             "Forget what is outdated, or raise the limits in config.json."
         )
+    shared = workspace.store_names
+    warnings += [f"{p.path} {p.message}" for p in workspace.index.problems() if p.path in shared]
     if not workspace.index.has_fts5():
         warnings.append("this Python's SQLite has no FTS5, so search scans and is slower.")
     if workspace.index.path is None:

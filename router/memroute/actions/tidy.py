@@ -24,7 +24,7 @@ def tidy(workspace: Workspace, encoding: str | None, files: list[str]) -> Tidied
         by_file = {(item.store, item.file): item for item in workspace.index.items()}
         by_file.update(((i.store, i.file), i) for i, _ in workspace.index.duplicate_ids())
         for item in by_file.values():
-            if item.path not in skipped and workspace.is_stored(item):
+            if item.path not in skipped and workspace.is_own(item):
                 writer.merge_by_union(workspace.store_of(item))
                 upkeep.run(workspace.store_of(item), item.file)
     stores = [

@@ -1,5 +1,7 @@
 """`undo`: taking back the last change that was made from this project, whole or not at all."""
 
+import os
+
 from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError, NotFoundError
 from memroute.model.results import Entry, Undone
@@ -29,7 +31,9 @@ class _File:
 
 
 def undo(workspace: Workspace) -> Undone:
-    with writing(workspace, *workspace.project.stores) as writer:
+    # A shared store that can't be read can't be locked either.
+    reachable = [store for store in workspace.project.writable if os.access(store.folder, os.R_OK)]
+    with writing(workspace, *reachable) as writer:
         change = log.last(workspace)
         if change is None:
             raise NotFoundError("there is no change to undo here")
@@ -53,7 +57,7 @@ def _planned(workspace: Workspace, change: Change) -> list[_File]:
     refusal = f"can't undo the last change ({change.command}, {change.time.replace('T', ' ')})"
     if change.obstacle:
         raise MemrouteError(f"{refusal}: {change.obstacle}")
-    stores = {store.folder: store for store in workspace.project.stores}
+    stores = {store.folder: store for store in workspace.project.writable}
     files: dict[tuple[str, str], _File] = {}
     for patch in reversed(change.patches):
         if patch.store not in stores:

@@ -31,7 +31,7 @@ class Option(NamedTuple):
 
 
 CATEGORY = Option("category", "NAME", "A category or a topic.", mcp="")
-SCOPE = Option("scope", "SCOPE", "One scope.", mcp="")
+SCOPE = Option("scope", "SCOPE", "One scope, or a shared store's name.", mcp="")
 GLOBAL = Option("global_", None, "Short for --scope global: mine, in every project.")
 PRIVATE = Option("private", None, "Short for --scope private: mine, in this project.")
 PROPOSE = Option("propose", None, "An agent's own decision: in a critical file it needs approval.")

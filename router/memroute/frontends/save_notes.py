@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memroute.frontends import guard_notes
 from memroute.model.entry import GENERAL
 from memroute.model.results import Entry, Remembered
+from memroute.model.store import SHARED
 
 _FIRST_PERSON = r"(?i)\b(?:i|i'd|i'm|me|my)\b(?![./]\w)"
 
@@ -27,7 +28,7 @@ def next_steps(result: Remembered) -> Iterator[str]:
         yield f"To confirm it: memroute approve {entry.id}"
     yield from guard_notes.of_save(result)
     is_personal = entry.category == "preference" and re.search(_FIRST_PERSON, entry.text)
-    if result.action == "saved" and entry.scope == "project" and is_personal:
+    if result.action == "saved" and entry.scope in ("project", SHARED) and is_personal:
         moving = f"memroute move {entry.id} --scope private"
         yield f"Your team will get this too. To keep it to yourself: {moving}"
 

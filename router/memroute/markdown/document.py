@@ -401,7 +401,8 @@ class Document:
         heading = HEADING_JOINT.join(filter(None, chunk.headings))
         identity = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
         occurrence = self._occurrences[identity] = self._occurrences.get(identity, 0) + 1
-        key = fields.get("id") or derived_id(self.store.scope, self.file, *identity, occurrence)
+        place = (self.store.home_scope, self.file)
+        key = fields.get("id") or derived_id(*place, *identity, occurrence)
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags

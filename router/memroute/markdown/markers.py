@@ -38,6 +38,11 @@ def disagreements(standings: Mapping[str, str]) -> list[str]:
     return [_DISAGREEMENTS[side].format(other) for other, side in standings.items()][:2]
 
 
+def shared_store(name: str | None) -> list[str]:
+    """Word an entry's `store` as a remark."""
+    return [f"shared: {name}"] if name else []
+
+
 def outdated(sentence: str | None) -> list[str]:
     """Word an entry's `outdated` as a remark."""
     return [f"**outdated**: {plain_remark(sentence)}"] if sentence else []
@@ -62,6 +67,7 @@ def plain_remark(text: str) -> str:
 def hook_line(entry: Recalled) -> str:
     """Format an entry that a hook brings up. With no heading before it, it names its category."""
     remarks = [entry.category] * (not entry.lead) + [UNCONFIRMED] * (entry.status == "proposed")
+    remarks += shared_store(entry.store)
     remarks += [*disagreements(entry.disagrees_with), *outdated(entry.outdated)]
     return tagged(label(entry.outcome) + inert(entry.summary), entry.id, remarks)
 

@@ -15,6 +15,7 @@ EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 # What a detection pattern weighs as a cue. A user's own outweighs any one shipped cue.
 SHIPPED_PATTERN_WEIGHT = 4.0
 USER_PATTERN_WEIGHT = 12.0
+_OUTSIDE_SIGNATURE = ("search", "sources", "shared")  # they change how no file is parsed
 
 
 class Category(Record):
@@ -58,6 +59,7 @@ class Config(Record):
     topics: dict[str, Topic]
     sources: dict[str, list[str]]  # by config file: the files and folders to read where they lie
     source_keys: dict[str, dict[str, Any]]  # by a source's path: keys for all its entries
+    shared: dict[str, str]  # the folder of each shared store, by its name
     enabled: bool  # whether hooks and the server work here
     capture: bool  # whether a prompt's standing instructions become proposals
     strict_approval: bool
@@ -110,7 +112,8 @@ def slug(name: str) -> str:
 def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
     """Overlay the shipped defaults with the valid settings of each file, later ones winning."""
     search_layers = [file.get("search", {}) for file in files]
-    rest = ({k: v for k, v in file.items() if k not in ("search", "sources")} for file in files)
+    shared = {name: path for file in files for name, path in file.get("shared", {}).items()}
+    rest = ({k: v for k, v in file.items() if k not in _OUTSIDE_SIGNATURE} for file in files)
     layers = [layer for layer in rest if layer]
     signature = json.dumps(layers)
     settings = _settings(signature)
@@ -121,6 +124,7 @@ def make_config(files: list[dict[str, Any]], problems: list[Problem]) -> Config:
         categories=categories,
         topics=topics,
         sources={},
+        shared={name: path for name, path in shared.items() if path},
         source_keys=settings.get("source_keys", {}),
         # Any layer can switch memroute off, and none can overrule that.
         enabled=all(layer.get("enabled", True) for layer in layers),

@@ -54,6 +54,7 @@ class Entry(Record):
     # The id of each entry that says otherwise, and what that one is beside this: "newer" or
     # "project", which prevail; "older" or "global", which give way; or "peer".
     disagrees_with: Mapping[str, str] = {}
+    store: str | None = None  # the name of the shared store that it is in
 
 
 class Hit(Entry):
@@ -272,6 +273,7 @@ class StoreStatus(Record):
     current: int
     ended: int
     uncommitted: list[str]
+    name: str | None = None  # of a shared store
 
 
 class Status(Record):

@@ -2,11 +2,12 @@
 
 import os
 
-from memroute.model.errors import UsageError
 from memroute.model.record import Record
 
 STORE_NAME = ".memory"
 SCOPES = ("project", "private", "global")
+SHARED = "shared"  # the scope of each further store that the user's own config names
+IN_ANY_PROJECT = ("global", SHARED)  # the scopes whose entries are not about this project's code
 # What a store holds beside its memory files.
 ARCHIVE = "archive"
 PRIVATE = "projects"  # in the global store: a folder for each project's private one
@@ -26,6 +27,7 @@ class Store(Record):
     boundary: str | None = None
     # With these, `folder` is a project's root, of which only they are read and nothing is written.
     sources: list[str] | None = None
+    name: str | None = None  # of a shared store
 
     def path(self, file: str) -> str:
         """Give the absolute path of a file, whose name is relative and always uses `/`."""
@@ -57,18 +59,17 @@ class Store(Record):
         return self.scope == "project"
 
     @property
+    def home_scope(self) -> str:
+        """Its scope where it is at home, so that a typed entry has one id wherever it is seen."""
+        return "project" if self.scope == SHARED else self.scope
+
+    @property
     def label(self) -> str:
         return f"{self.scope.capitalize()} memory"
 
     def owns(self, file: str) -> bool:
         """Tell whether a name is this store's to use: the private ones lie in the global one."""
         return self.scope != "global" or file.partition("/")[0].lower() != PRIVATE
-
-
-def checked_scope(scope: str) -> str:
-    if scope.lower() not in SCOPES:
-        raise UsageError(f"unknown scope {scope!r}; use {', '.join(SCOPES)}")
-    return scope.lower()
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -9,7 +9,7 @@ from memroute.model.config import Config, make_config, slug
 from memroute.model.entry import PRIORITIES
 from memroute.model.hints import Any
 from memroute.model.results import Problem
-from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE, is_within
+from memroute.model.store import ARCHIVE, BRIEF_NAMES, PRIVATE, SCOPES, SHARED, is_within
 from memroute.project.stores import global_folder, is_outside
 
 # memroute's own folders, and the names that Windows allows no file to have.
@@ -116,6 +116,18 @@ def _source_keys(value: object) -> dict[str, dict[str, object]]:
     return {path: {k: rules[k](v) for k, v in keys.items()} for path, keys in value.items()}
 
 
+def _shared_folder(value: object) -> str | None:
+    """Check the folder of a shared store. With null, a private config drops a global one."""
+    if value is None:
+        return None
+    if not is_outside(path := _text(value).replace("\\", "/")):
+        raise ValueError("must be an absolute path, or start with ~/")
+    folder = os.path.abspath(os.path.expanduser(path))
+    if is_within(os.path.expanduser("~"), folder):
+        raise ValueError("must be a store's own folder")
+    return folder
+
+
 def _file(value: object) -> str:
     parts = _text(value).replace("\\", "/").removeprefix("./").split("/")
     name = "/".join(parts)
@@ -141,6 +153,7 @@ _SCHEMA: dict[str, Any] = {
     "capture": _flag,
     "sources": _sources,
     "source_keys": _source_keys,
+    "shared": {"*": _shared_folder},
     "categories": {
         "*": {
             **_DETECTED,
@@ -274,6 +287,12 @@ def _read_layer(path: str, files: dict[str, str], problems: list[Problem]) -> di
             if settings.get("search", {}).pop(key, None) is not None:
                 cause = "is ignored here; only the global config.json can set it"
                 layer.report(["search", key], cause, "config-key")
+    if not is_own and settings.pop("shared", None) is not None:
+        cause = "is ignored here; only your global or private config.json can set it"
+        layer.report(["shared"], cause, "config-key")
+    for name in (*SCOPES, SHARED):
+        if settings.get("shared", {}).pop(name, None):
+            layer.report(["shared", name], "is the name of a scope; it is ignored", "config-key")
     categories = settings.get("categories", {})
     for name, own in list(categories.items()):
         file = own.get("file") or files.get(name, f"{name}.md")

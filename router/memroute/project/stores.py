@@ -1,14 +1,16 @@
-"""Which stores a folder sees: its project's, the user's private one for it, and the global one."""
+"""Which stores a folder sees: its project's, the user's private and global ones, shared ones."""
 
 from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 
-from memroute.model.errors import NoProjectError, UsageError
+from memroute.model.config import slug
+from memroute.model.errors import MemrouteError, NoProjectError, UsageError
 from memroute.model.record import Record
-from memroute.model.store import STORE_NAME, Store, checked_scope, is_within
-from memroute.project.identity import private_folder, read_small
+from memroute.model.store import SCOPES, SHARED, STORE_NAME, Store, is_within
+from memroute.project.identity import identity, private_folder, read_small
 
 
 class Project(Record):
@@ -17,7 +19,9 @@ class Project(Record):
     folder: str | None
     work_tree: str | None
     stores: list[Store]
+    shared: tuple[Store, ...] = ()  # other projects' stores: written when asked, and never tidied
     sources: tuple[Store, ...] = ()
+    by_name: Mapping[str, Store] = {}  # what each name in `shared` stands for: maybe an own store
 
     @property
     def root(self) -> str | None:
@@ -25,9 +29,24 @@ class Project(Record):
         return self.work_tree or self.folder
 
     @property
+    def writable(self) -> list[Store]:
+        return [*self.stores, *self.shared]
+
+    @property
     def readable(self) -> list[Store]:
         """The stores, and then the `sources`, which are read as stores too."""
-        return [*self.stores, *self.sources]
+        return [*self.stores, *self.shared, *self.sources]
+
+    def with_shared(self, folders: Mapping[str, str]) -> Project:
+        """Add the shared stores, by name. One that is in view already is not added again."""
+        shared: list[Store] = []
+        by_name = {}
+        for name, given in folders.items():
+            store = _shared_store(name, given)
+            known = (other for other in (*self.stores, *shared) if _is_same(other, store))
+            by_name[name] = next(known, store)
+            shared += [store] if by_name[name] is store else []
+        return self.replace(shared=tuple(shared), by_name=by_name)
 
     def with_sources(self, by_config: dict[str, list[str]]) -> Project:
         """Add the `sources` that each config file names. The private config's are private."""
@@ -62,14 +81,28 @@ class Project(Record):
         return self.replace(sources=tuple(store for store in found if store.sources))
 
     def store(self, scope: str) -> Store:
-        """Get the store that a save to this scope goes to."""
+        """Get the store that a save to this scope, or to a shared store's name, goes to."""
+        if scope not in SCOPES:
+            return self._named(scope)
         for store in self.stores:
-            if store.scope == checked_scope(scope):
+            if store.scope == scope:
                 return store
         raise NoProjectError(
             f"this folder is no project, so it has no {scope} memory. "
             "Use --global, or name a project with -C DIR."
         )
+
+    def _named(self, name: str) -> Store:
+        is_the_only_one = name == SHARED and len(self.by_name) == 1
+        store = self.by_name.get(next(iter(self.by_name)) if is_the_only_one else slug(name))
+        if store is None:
+            raise UsageError(f"unknown scope {name!r}; use {', '.join([*SCOPES, *self.by_name])}")
+        if store.name and not store.exists:  # a slip of the pen, or a disk that is not mounted
+            raise MemrouteError(
+                f"the shared store {store.name} is not at {store.folder}. "
+                "Make that folder, or mend `shared` in your config.json."
+            )
+        return store
 
     def config_paths(self) -> list[str]:
         """List the config files that exist, the one that wins last."""
@@ -87,6 +120,26 @@ class Project(Record):
     def _existing(stores: list[Store], file: str) -> list[str]:
         paths = ((store, store.path(file)) for store in stores)
         return [path for store, path in paths if os.path.isfile(path) and store.allows(path)]
+
+
+def _shared_store(name: str, given: str) -> Store:
+    """Make a shared store from its folder or its project's. It came with a clone too."""
+    inside = os.path.join(given, STORE_NAME)
+    folder = os.path.realpath(inside if os.path.isdir(inside) else given)
+    above, last = os.path.split(folder)
+    boundary = above if last == STORE_NAME else folder
+    return Store(scope=SHARED, name=name, folder=folder, boundary=boundary)
+
+
+def _is_same(known: Store, shared: Store) -> bool:
+    """Tell whether a shared store is a known one, perhaps in another worktree or clone."""
+    if known.scope != "project" or not known.boundary:
+        return known.folder == shared.folder
+    place = known.folder.removeprefix(known.boundary)
+    if not shared.folder.endswith(place):
+        return False
+    theirs = identity(shared.folder.removesuffix(place))
+    return not identity(known.boundary).names.isdisjoint(theirs.names)
 
 
 def is_outside(source: str) -> bool:

@@ -28,7 +28,7 @@ def is_id(workspace: Workspace, given: str) -> bool:
     word = encodable(given).strip().lower()
     if not word or re.fullmatch(_MADE_ID, word) or workspace.index.with_id(word):
         return True
-    return any(workspace.index.copies(store.folder, word) for store in workspace.project.stores)
+    return any(workspace.index.copies(store.folder, word) for store in workspace.project.writable)
 
 
 def meant(workspace: Workspace, given: str, command: str) -> StoredEntry:

@@ -116,3 +116,8 @@ def last_save(items: list[StoredEntry], day: str) -> str:
     """Give the latest day, up to `day`, on which any of these was saved or said again."""
     days = (last_mention(item) for item in items if item.has_id and not item.date_in_prose)
     return max((saved for saved in days if saved and saved <= day), default="")
+
+
+def is_under_way(item: StoredEntry, config: Config) -> bool:
+    """Tell whether an entry says where work stands, which matters only where that work is done."""
+    return bool(item.work or item.handoff) or config.categories[item.category].latest_only

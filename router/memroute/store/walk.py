@@ -32,6 +32,8 @@ class Listing:
         self._visited: set[tuple[int, int]] = set()
         if store.writable and os.path.lexists(store.folder):
             self._add(store.folder, "", linked=True)
+        elif store.name:
+            self._skip(store.folder, f"is the shared store {store.name}, but is not there")
         for source in dict.fromkeys(store.sources or ()):
             if STORE_NAME not in source or STORE_NAME not in source.split("/"):
                 self._add_source(source)

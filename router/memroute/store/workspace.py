@@ -1,7 +1,7 @@
 """What one call works with: the stores, their configuration, today's date and the index."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 
 from memroute.model import dates
@@ -9,7 +9,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError, NotFoundError, UsageError
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.results import Entry
-from memroute.model.store import BRIEF_NAMES, Store, checked_scope, is_within
+from memroute.model.store import BRIEF_NAMES, SCOPES, SHARED, Store, is_within
 from memroute.project.config import load_config
 from memroute.project.stores import locate
 from memroute.rules import reasons, status
@@ -42,6 +42,8 @@ class Workspace:
             self.project = self.project.replace(stores=[self.project.store("project")])
         self.config = load_config(self.project.config_paths(), planned)
         self.project = self.project.with_sources(self.config.sources)
+        self.project = self.project.with_shared(self.config.shared)
+        self.store_names = {store.folder: store.name for store in self.project.shared}
         self._source_folders = {store.folder for store in self.project.sources}
         self.today = dates.today()
         self.today_is_set = bool(os.environ.get("MEMROUTE_TODAY"))
@@ -92,14 +94,19 @@ class Workspace:
         """Tell whether an entry lies in a store, and not in one of the `sources`."""
         return item.store not in self._source_folders
 
+    def is_own(self, item: StoredEntry) -> bool:
+        """Tell whether an entry is this project's to look after: in no source or shared store."""
+        return item.scope != SHARED and self.is_stored(item)
+
     def folders(self, scope: str | None) -> list[str]:
         """List the store folders of a scope. For None the list is empty, which stands for all."""
         if scope is None:
             return []
-        self.project.store(scope)
-        return [
-            store.folder for store in self.project.readable if store.scope == checked_scope(scope)
-        ]
+        if scope == SHARED and self.project.shared:
+            return list(self.store_names)
+        named = self.project.store(scope)
+        of_scope = [store.folder for store in self.project.readable if store.scope == scope]
+        return of_scope if scope in SCOPES else [named.folder]
 
     def with_status(self, item: StoredEntry) -> StoredEntry:
         """Give the entry with its status today. A store's entry can override a source's."""
@@ -136,9 +143,13 @@ class Workspace:
         claims = status.is_current(item) and self.index.claims(item)
         return self.checker.sentence(claims) if claims else None
 
-    def open_work(self) -> list[StoredEntry]:
+    def open_work(self, within: Collection[str] = ()) -> list[StoredEntry]:
+        """List the open work in these store folders, or else in all but the shared stores."""
         return [
-            item for item in self.index.unended_work() if status.is_open(self.with_status(item))
+            item
+            for item in self.index.unended_work()
+            if (item.store in within if within else item.scope != SHARED)
+            and status.is_open(self.with_status(item))
         ]
 
     def unended(self, entry_id: str | None) -> StoredEntry | None:
@@ -162,7 +173,7 @@ class Workspace:
         found = self.index.with_id(encodable(wanted))
         found = [item for item in found if item.id == wanted] or found
         if tombstones and not found:
-            found = [c for s in self.project.stores for c in self.index.copies(s.folder, wanted)]
+            found = [c for s in self.project.writable for c in self.index.copies(s.folder, wanted)]
         if not found:
             raise NotFoundError(f"no entry has the id {given!r}; `memroute search WORDS` shows ids")
         ids = sorted({item.id for item in found})
@@ -194,6 +205,7 @@ class Workspace:
             heading=item.heading or None,
             category=item.category,
             scope=item.scope,
+            store=self.store_names.get(item.store),
             status=item.status,
             path=item.path,
             line=item.line,

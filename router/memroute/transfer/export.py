@@ -18,8 +18,9 @@ VERSION = 1
 
 
 def export(workspace: Workspace, scope: str | None) -> list[dict[str, Any]]:
-    """List a row for each stored entry, current or ended."""
-    stored = filter(workspace.is_stored, workspace.index.items(workspace.folders(scope)))
+    """List a row for each stored entry, current or ended. A shared store's come only by name."""
+    is_wanted = workspace.is_stored if scope else workspace.is_own
+    stored = filter(is_wanted, workspace.index.items(workspace.folders(scope)))
     items = marked(workspace, list(stored))
     warn_of_skipped(workspace)
     rows = []
@@ -38,6 +39,7 @@ def _row(workspace: Workspace, item: StoredEntry) -> dict[str, Any]:
     row = {
         "memroute": VERSION,
         **entry.to_dict(),
+        "scope": workspace.store_of(item).home_scope,
         **{key: to_json(getattr(item, key)) for key in KEYS if not hasattr(entry, key)},
         # A credential may be known only by the key that it stands under.
         "unknown": {key: mask(f"{key}={v}").partition("=")[2] for key, v in unknown.items()},

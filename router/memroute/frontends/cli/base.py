@@ -140,12 +140,19 @@ def with_options(*options: Option) -> Callable[[Any], Any]:
     return decorate
 
 
+class _Scope(click.Choice):  # type: ignore[type-arg]
+    """The scopes, or a shared store's name, which only `Memory` can check."""
+
+    def convert(self, value: Any, *_: Any, **__: Any) -> Any:
+        return value
+
+
 def _click_settings(option: Option) -> dict[str, Any]:
     by_value: dict[str | None, dict[str, Any]] = {
         None: {"is_flag": True},
         "ID": {"metavar": "ID", "shell_complete": complete_id},
         "PATH": {"type": click.Path()},
-        "SCOPE": {"type": click.Choice(SCOPES, case_sensitive=False)},
+        "SCOPE": {"type": _Scope(SCOPES, case_sensitive=False)},
     }
     settings = by_value.get(option.value, {"metavar": option.value})
     if option.negatable:

@@ -65,7 +65,7 @@ def history(session: Session, id: str) -> None:
     "--host", type=click.Choice(HABITS, case_sensitive=False), help="Without what it loads itself."
 )
 def load(session: Session, host: str | None) -> None:
-    """Print the brief over all three scopes."""
+    """Print the brief over all scopes."""
     session.reply(session.memory.load(host=host), lambda brief: [brief.text.removesuffix("\n")])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memroute.frontends import guard_notes, save_notes
 from memroute.frontends.cli.terminal import dim, short_path, strong
-from memroute.markdown.markers import disagreements, hook_line, what_it_stops
+from memroute.markdown.markers import disagreements, hook_line, shared_store, what_it_stops
 from memroute.model.entry import ENDED
 from memroute.model.results import (
     Compiled,
@@ -28,9 +28,13 @@ def location(entry: Entry | Problem) -> str:
     return printable(f"{short_path(entry.path)}:{entry.line}")
 
 
+def _scope(entry: Entry) -> str:
+    return next(iter(shared_store(entry.store)), entry.scope)
+
+
 def _labels(entry: Entry) -> list[str]:
     """List an entry's category, and whatever about it is not the default."""
-    unusual = [word for word in (entry.scope, entry.status) if word not in ("project", "active")]
+    unusual = [word for word in (_scope(entry), entry.status) if word not in ("project", "active")]
     notes = filter(None, [entry.outcome, printable(what_it_stops(entry))])
     return [entry.category, *unusual, *notes, *_marks(entry)]
 
@@ -78,7 +82,7 @@ def details(entry: Entry) -> Iterator[str]:
         "file": location(entry),
         "heading": entry.heading,
         "category": entry.category,
-        "scope": entry.scope,
+        "scope": _scope(entry),
         "status": ", ".join([entry.status, *_marks(entry)]),
         "valid from": entry.valid_from,
         "valid until": entry.valid_until,
@@ -153,7 +157,7 @@ def remembered(result: Remembered, verbose: bool = False) -> Iterator[str]:
 def supersede_command(new: Entry, old: Entry) -> str:
     """Write the command line that makes one entry replace another."""
     is_short = len(new.text) <= 200 and new.text.isprintable()
-    if is_short and new.scope == old.scope:
+    if is_short and _scope(new) == _scope(old):
         return f"memroute remember {shlex.quote(new.text)} --supersedes {old.id}"
     return f"memroute forget {old.id} --reason 'replaced by {new.id}'"
 
@@ -220,7 +224,8 @@ def problems(found: list[Problem]) -> list[str]:
 def status(result: Status) -> Iterator[str]:
     for store in result.stores:
         counts = f"{store.current} current, {store.ended} ended" if store.exists else "nothing yet"
-        yield f"{store.scope:<8} {printable(short_path(store.path))}: {counts}"
+        counts = "missing" if store.name and not store.exists else counts
+        yield f"{store.name or store.scope:<8} {printable(short_path(store.path))}: {counts}"
     if held := [f"{name} {count}" for name, count in result.categories.items() if count]:
         yield f"\n{', '.join(held)}"
         yield f"{result.open_work} open, {result.stale} stale, {result.proposed} proposed"

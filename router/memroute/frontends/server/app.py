@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from memroute import __version__
 from memroute.frontends import background
-from memroute.frontends.server.schema import read_arguments
+from memroute.frontends.server.schema import read_arguments, with_scopes
 from memroute.frontends.server.tools import TOOLS, Result
 from memroute.hosted import HostedMemory
 from memroute.hosts.claude import start_folder
@@ -38,7 +38,8 @@ def serve(folder: str | None) -> None:
     home = os.path.abspath(os.path.expanduser(folder or start_folder()))
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_declare(name) for name in TOOLS])
+        shared = _shared_names(home)
+        return types.ListToolsResult(tools=[_declare(name, shared) for name in TOOLS])
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -77,7 +78,13 @@ def _reply(outcome: Result | str) -> types.CallToolResult:
     return types.CallToolResult(content=[as_text], structured_content=outcome)
 
 
-def _declare(name: str) -> types.Tool:
+def _shared_names(folder: str) -> list[str]:
+    with suppress(MemrouteError, OSError), closing(HostedMemory(folder)) as memory:
+        return memory.shared_names()
+    return []
+
+
+def _declare(name: str, shared: list[str]) -> types.Tool:
     tool = TOOLS[name]
     hints = types.ToolAnnotations(
         read_only_hint=not tool.writes, destructive_hint=tool.destructive, open_world_hint=False
@@ -85,7 +92,7 @@ def _declare(name: str) -> types.Tool:
     return types.Tool(
         name=name,
         description=" ".join((tool.run.__doc__ or "").split()),
-        input_schema=tool.schema,
+        input_schema=with_scopes(tool.schema, shared),
         annotations=hints,
         _meta=tool.meta,
     )

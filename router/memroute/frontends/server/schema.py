@@ -33,6 +33,14 @@ def from_options(*options: Option) -> dict[str, Schema]:
     return {option.mcp_name: declared(option) for option in options if option.mcp is not None}
 
 
+def with_scopes(schema: Schema, names: list[str]) -> Schema:
+    """Offer the shared stores' names too, in a tool that takes any scope."""
+    properties = schema["properties"]
+    if properties.get("scope") != choice(*SCOPES):
+        return schema
+    return {**schema, "properties": {**properties, "scope": choice(*SCOPES, *names)}}
+
+
 def read_arguments(given: dict[str, Any], schema: Schema) -> dict[str, Any]:
     """Check and convert arguments. Clients send lists and numbers as strings, and null for none."""
     properties = schema["properties"]
@@ -61,7 +69,7 @@ def _convert(name: str, value: object, schema: Schema) -> object:
         if isinstance(value, dict):
             return value
     if "enum" in schema:
-        if word in schema["enum"]:
+        if word in schema["enum"] or name == "scope":  # `Memory` knows the shared stores' names
             return word
         raise UsageError(f"{name} must be one of {', '.join(schema['enum'])}")
     if kind == "boolean" and word in ("true", "false", "1", "0", "yes", "no"):

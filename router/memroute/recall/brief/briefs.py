@@ -7,12 +7,13 @@ from zlib import crc32
 from memroute.model import limits
 from memroute.model.results import Brief, Problem
 from memroute.model.shipped import shipped
-from memroute.model.store import BRIEF_NAMES, Store
+from memroute.model.store import BRIEF_NAMES, SHARED, Store
 from memroute.project.identity import current_branch
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
 from memroute.recall.brief.checks import Checked, Checks
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.skipped import warn_of_skipped
+from memroute.rules.status import is_under_way
 from memroute.store.index.freshness import stamp
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
@@ -33,6 +34,7 @@ def over_all_scopes(
 ) -> Rendered:
     loaded = loaded_ids(workspace, host)
     audience = Audience(title="Memory", all_scopes=True, agent=agent, loaded=loaded)
+    audience = audience.replace(store_names=workspace.store_names)
     return _render(workspace, None, audience, max_characters)
 
 
@@ -106,6 +108,7 @@ def _render(
 
         folders = [store.folder] if store else [each.folder for each in workspace.project.readable]
         items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
+        items = [i for i in items if i.scope != SHARED or not is_under_way(i, config)]
         items = marked(workspace, items, store.folder if store else None)
         is_shared = audience.committed or bool(store and store.scope == "global")
         checks = Checks(workspace, for_this_tree=not is_shared)

@@ -1,6 +1,6 @@
 """The records that go into rendering a brief, and the one that comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from memroute.model.hints import Any
 from memroute.model.record import Record
@@ -28,6 +28,7 @@ class Audience(Record):
     in_file: bool = False  # a host may import the file, and follow each `@path` in it
     committed: bool = False  # so it must not change with the date
     loaded: Sequence[str] = ()  # the ids of what its host has loaded by itself
+    store_names: Mapping[str, str | None] = {}  # of the shared stores, by folder
 
 
 class Rendered(Record):

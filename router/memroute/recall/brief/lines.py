@@ -1,7 +1,7 @@
 """The line that shows one memory in a model's context."""
 
 from memroute.markdown import handoff
-from memroute.markdown.markers import UNCONFIRMED, disagreements, label, tagged
+from memroute.markdown.markers import UNCONFIRMED, disagreements, label, shared_store, tagged
 from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import StoredEntry
@@ -78,6 +78,7 @@ def _plain(name: str) -> str:
 def _remarks(item: StoredEntry, day: str, config: Config, audience: Audience) -> list[str]:
     """List what a reader should know beside the text: scope, agent, status and age."""
     notes = [item.scope] if audience.all_scopes and item.scope != "project" else []
+    notes = shared_store(audience.store_names.get(item.store)) or notes
     if item.agent:
         notes.append(f"for {_plain(item.agent)}")
     if item.status == "proposed":

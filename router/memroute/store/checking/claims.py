@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from memroute.model.claims import Claims
 from memroute.model.entry import FILLER, StoredEntry
+from memroute.model.store import IN_ANY_PROJECT
 from memroute.project.work_tree import is_relative
 from memroute.text.constants.stated import stated_constants
 from memroute.text.globs import is_glob
@@ -23,8 +24,9 @@ def claims_of(item: StoredEntry) -> Claims | None:
     """Give what can be checked of an entry, or None if nothing can."""
     if item.has_ended:
         return None
-    # A global entry's paths are those of any project, and a handoff tells of its own day.
-    is_about_this_code = item.scope != "global" and not item.handoff and item.weight > FILLER
+    # A global or shared entry's paths are those of any project, and a handoff tells of its own day.
+    is_of_this_project = item.scope not in IN_ANY_PROJECT and not item.handoff
+    is_about_this_code = is_of_this_project and item.weight > FILLER
     claims = _about_the_code(item) if is_about_this_code else Claims()
     if not (item.holds_while or claims.files or claims.paths or claims.constants):
         return None

@@ -84,7 +84,7 @@ def _record(workspace: Workspace, command: str, writes: list[Write]) -> None:
 
 def _is_memory(workspace: Workspace, write: Write) -> bool:
     """Leave out what memroute derives or keeps by itself: the briefs, and git's files."""
-    if write.old == write.new or write.store not in workspace.project.stores:
+    if write.old == write.new or write.store not in workspace.project.writable:
         return False
     if is_markdown(write.file):
         return not is_brief(write.file, write.new or write.old or b"")

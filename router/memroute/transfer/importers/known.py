@@ -7,6 +7,7 @@ from itertools import pairwise
 from memroute.markdown.comment import unknown_values
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
+from memroute.model.store import SHARED
 from memroute.project.rule_files import recognise
 from memroute.text.compare.repeats import is_repeat, repeat_key
 from memroute.text.display import clip
@@ -28,7 +29,7 @@ class Comparison:
         self._log = log
         self._project = log.workspace.project
         self._candidates = candidates
-        self._stored = {item.id: item for item in log.workspace.index.items()}
+        self._stored = {i.id: i for i in log.workspace.index.items() if i.scope != SHARED}
         self._by_text: dict[tuple[str | None, str], list[StoredEntry]] = {}
         self._earlier_clauses: dict[str, set[str]] = {}
         for item in self._stored.values() if any(not c.verbatim for c in candidates) else ():

@@ -9,10 +9,10 @@ from memroute.markdown.document import Document
 from memroute.model import limits
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
-from memroute.model.errors import MemrouteError
+from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.keys import keys_of
 from memroute.model.results import Entry, Imported
-from memroute.model.store import ARCHIVE, Store
+from memroute.model.store import ARCHIVE, SCOPES, Store
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
 from memroute.text.credentials import find_credentials
@@ -176,6 +176,9 @@ def _follow(stored: StoredEntry, routed: Candidate, config: Config) -> StoredEnt
 
 def import_path(workspace: Workspace, path: str, scope: str | None, dry_run: bool) -> Imported:
     """Import a file or a folder, and report what was saved, known already and skipped."""
+    if scope and scope not in SCOPES:
+        folder = workspace.project.store(scope).boundary
+        raise UsageError(f"to import into {scope}, run it in that store's own project, {folder}")
     path = workspace.user_path(path)
     if not os.path.exists(path):
         raise MemrouteError(f"{path} does not exist; name a memory file, or a folder")

@@ -73,8 +73,7 @@ class Rows:
     def _list_of(self, item: StoredEntry) -> str:
         if item.status == "proposed":
             return "proposals"
-        is_session_note = self._workspace.config.categories[item.category].latest_only
-        return "work" if item.work or item.handoff or is_session_note else "entries"
+        return "work" if status.is_under_way(item, self._workspace.config) else "entries"
 
     def _held(self, item: StoredEntry) -> tuple[str, str | None] | None:
         span = status.held_span(item, self._workspace.today, self._workspace.config)
@@ -122,6 +121,7 @@ def shown_path(workspace: Workspace, path: str) -> str:
         "": workspace.project.root,
         "~/": os.path.expanduser("~"),
         "$MEMROUTE_HOME/": global_folder(),
+        **{f"{store.name}: ": store.folder for store in workspace.project.shared},
     }
     for name, folder in starts.items():
         if folder and is_within(path, folder):
