@@ -26,6 +26,7 @@ class Row:
     text: str
     category: str
     also: tuple[str, ...] = ()
+    owner: str = ""  # of the repository that a real line is from
 
     def accepts(self, category: str) -> bool:
         return category == self.category or category in self.also

@@ -5,6 +5,7 @@ import pytest
 
 from memroute.project.config import load_config
 from memroute.text.routing.guess import guess_category
+from memroute.text.routing.layout import LAYOUTS, layouts, opening
 from memroute.text.routing.phrases import PhraseTable, stems, tokens
 from memroute.text.routing.router import route
 from memroute.text.routing.shapes import RULES, shapes
@@ -158,7 +159,57 @@ def test_weight_zero_switches_a_cue_off_in_any_inflection(configure):
 
 def test_every_weighted_shape_is_a_rule():
     weighted = {cue for own in CONFIG.categories.values() for cue in own.cues if cue[0] == "<"}
-    assert weighted <= {f"<{name}>" for name, _ in RULES}
+    others = weighted - {f"<{name}>" for name, _ in (*RULES, *LAYOUTS)}
+    assert [cue for cue in others if cue not in layouts(cue[:-1].split()[-1])] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("`make docs` - Build the manual", "notes"),
+        ("Renamed the exporter and updated its two callers", "notes"),
+        ("**Database**: PostgreSQL 16 with Drizzle ORM", "architecture"),
+        ("**Symptom**: the thumbnail job hung on an empty file", "lesson"),
+        ("**Solution**: passed the encoding to `open()`", "lesson"),
+        ("Implement CSV export for the orders page", "active-work"),
+        ("Add a test whenever you fix a bug", "convention"),
+        ("Keep disk I/O out of `render()`", "convention"),
+        ("Ask before guessing, and push back on a bad idea", "preference"),
+    ],
+)
+def test_bullets_are_routed_as_memory_files_write_them(text, category):
+    assert route(text, CONFIG).category == category
+
+
+@pytest.mark.parametrize(
+    ("text", "openings"),
+    [
+        ("ADD a limit", ["add"]),
+        ("Don’t guess", ["dont"]),
+        ("**Cache**: add a limit", ["cache", "add"]),
+        ("**Cache:**\r\n  add a limit", ["cache", "add"]),
+        ("`cache.py` — holds the pages", ["holds"]),
+        ("build/out is ignored", []),
+        ("build.sh is ignored", []),
+    ],
+)
+def test_layout_names_the_opening_words(text, openings):
+    known = {f"<{name}>" for name, _ in LAYOUTS}
+    assert [cue for cue in layouts(text) if cue not in known] == list(map(opening, openings))
+
+
+def test_an_opening_word_is_named_once():
+    cues = route("Implement CSV export for the orders page", CONFIG).cues
+    assert "starts with implement" in cues
+    assert "implement" not in cues
+
+
+def test_a_users_pattern_stays_sure_in_a_long_bullet(configure):
+    config = configure(categories={"billing": {"detection_patterns": ["invoice"]}})
+    text = "**Rule**: always use `Money` for an invoice, and never a float. " + "It rounds. " * 30
+    verdict = route(text, config)
+    assert (verdict.category, verdict.cues) == ("billing", ["invoice"])
+    assert verdict.confidence > 80
 
 
 def test_shapes_see_inflection():

@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 
 def tokens(text: str) -> list[str]:
     """Split a text into folded words and marks. In Chinese and the like, a character is a word."""
-    folded = fold(text).replace("_", " ")
+    folded = fold(text).replace("_", " ").replace("i/o", "io")  # its "I" is no person
     if "'" in folded:  # people often type these without the apostrophe
         folded = folded.replace("n't", "nt").replace("i'm", "im").replace("i've", "ive")
     found: list[str] = _TOKEN.findall(folded)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from memroute.model.config import FALLBACK, SHIPPED_PATTERN_WEIGHT, USER_PATTERN_WEIGHT, Config
 from memroute.model.results import Route
+from memroute.text.routing.layout import layouts, opening
 from memroute.text.routing.phrases import PhraseTable, stems, tokens
 from memroute.text.routing.shapes import leading_label, shapes
 from memroute.text.routing.topics import detect_topics
@@ -20,7 +21,10 @@ HEAD_START = 0.5
 # Work items close by themselves, so a fact misfiled there is lost. They need this share of belief.
 MIN_WORK_PROBABILITY = 0.5
 # Weights are fitted to sentences. A longer text meets cues by chance, so they count for less.
-SENTENCE_TOKENS = 30
+SENTENCE_TOKENS = 20
+# Cues in one text overlap, so their sum overstates the odds. Confidence goes by what this many
+# tokens hold on average. The length was chosen by cross-validation on real lines.
+CONFIDENCE_TOKENS = 8
 MAX_CUES = 4
 
 _Evidence = dict[str, dict[str, float]]  # category -> cue -> weight
@@ -31,34 +35,38 @@ _tables: dict[str, PhraseTable] = {}
 
 def route(text: str, config: Config, *, exclude: Collection[str] = ()) -> Route:
     """Choose a text's category. Those in `exclude` can't win, unless that leaves none."""
-    evidence, scores = _weigh(text, config, exclude)
+    found = tokens(text)
+    evidence = _find_cues(text, found, config, exclude)
+    scores = _weigh(evidence, _dilution(found))
     best = _best_category(scores, config)
+    belief = _softmax(_weigh(evidence, CONFIDENCE_TOKENS / max(CONFIDENCE_TOKENS, len(found))))
     supported = (name for name in scores if scores[name] > 0 and name != best)
     return Route(
         category=best,
-        confidence=min(99, round(100 * _softmax(scores)[best])),
+        confidence=min(99, round(100 * belief[best])),
         topics=detect_topics(text, config),
-        cues=_main_cues(evidence[best]),
+        cues=_main_cues(evidence.get(best, {})),
         runner_up=max(supported, key=scores.__getitem__, default=None),
     )
 
 
 def category_of(text: str, config: Config) -> str:
     """Name the category that `route` would choose, without working out topics or reasons."""
-    return _best_category(_weigh(text, config, ())[1], config)
-
-
-def _weigh(text: str, config: Config, exclude: Collection[str]) -> tuple[_Evidence, _Scores]:
-    """Find each category's cues in a text, and add them up to its score."""
     found = tokens(text)
-    evidence = _find_cues(text, found, config)
-    dilution = math.sqrt(SENTENCE_TOKENS / max(SENTENCE_TOKENS, len(found)))
+    return _best_category(_weigh(_find_cues(text, found, config, ()), _dilution(found)), config)
+
+
+def _weigh(evidence: _Evidence, dilution: float) -> _Scores:
+    """Add up each category's cues to its score."""
     scores = {
         name: _score(cues, dilution) + (HEAD_START if name == FALLBACK else 0)
         for name, cues in evidence.items()
-        if name not in exclude and not config.categories[name].latest_only
     }
-    return evidence, scores or {FALLBACK: 0.0}
+    return scores or {FALLBACK: 0.0}
+
+
+def _dilution(found: list[str]) -> float:
+    return math.sqrt(SENTENCE_TOKENS / max(SENTENCE_TOKENS, len(found)))
 
 
 def _best_category(scores: _Scores, config: Config) -> str:
@@ -70,8 +78,9 @@ def _best_category(scores: _Scores, config: Config) -> str:
     return FALLBACK if FALLBACK in scores else ranked[0]
 
 
-def _find_cues(text: str, found: list[str], config: Config) -> _Evidence:
-    found_shapes = shapes(found)
+def _find_cues(text: str, found: list[str], config: Config, exclude: Collection[str]) -> _Evidence:
+    """Find the cues in a text for each category that may win."""
+    found_shapes = shapes(found) + layouts(text)
     evidence = {
         name: {shape: category.cues[shape] for shape in found_shapes if shape in category.cues}
         for name, category in config.categories.items()
@@ -80,7 +89,11 @@ def _find_cues(text: str, found: list[str], config: Config) -> _Evidence:
         evidence[name][phrase] = weight
     if (label := leading_label(text)) and (name := _category_of_label(label, config)):
         evidence[name][f"{label}:"] = LABEL_WEIGHT
-    return evidence
+    return {
+        name: cues
+        for name, cues in evidence.items()
+        if name not in exclude and not config.categories[name].latest_only
+    }
 
 
 def _category_of_label(label: str, config: Config) -> str:
@@ -108,11 +121,12 @@ def _softmax(scores: _Scores) -> dict[str, float]:
 
 
 def _main_cues(cues: dict[str, float]) -> list[str]:
-    """Pick the cues to show: the strongest, without slight ones or stop words."""
+    """Pick the cues to show: the strongest, each once, without slight ones or stop words."""
     slight = max([0.0, *cues.values()]) / 4
     ranked = [cue for cue in sorted(cues, key=cues.__getitem__, reverse=True) if cues[cue] > slight]
-    specific = [cue for cue in ranked if cue not in STOP_WORDS] or ranked
-    return [cue[1:-1] if _is_shape(cue) else cue for cue in specific[:MAX_CUES]]
+    telling = [cue for cue in ranked if cue not in STOP_WORDS and opening(cue) not in ranked]
+    names = (cue[1:-1] if _is_shape(cue) else cue for cue in telling or ranked)
+    return list(dict.fromkeys(names))[:MAX_CUES]
 
 
 def _is_shape(cue: str) -> bool:

@@ -30,6 +30,18 @@ _CHORES = word_set(
     remove renew replace rerun resume retest revert review revisit rewrite rip schedule ship
     sort update upgrade wire"""
 )
+_CHANGES = word_set(
+    """add address audit automate benchmark build complete consider consolidate convert create
+    decide define deploy deprecate design determine develop document enable enhance evaluate expand
+    explore expose extend extract finalize finish fix harden implement improve integrate introduce
+    investigate merge migrate modernize move optimise optimize polish port publish redesign reduce
+    refactor remove rename replace research resolve rework rewrite set_up simplify split support
+    unify upgrade wire"""
+)
+_EVERY_TIME = word_set(
+    """after always any before each every if never not only unless when whenever where dont must
+    should"""
+)
 _IRREGULAR_PAST = word_set(
     """ate became began bit blew broke brought came caught crept didnt fell found froze gave got
     hid hung kept knew led lost made meant overwrote ran sent spent stole stuck threw took was
@@ -202,6 +214,16 @@ def _work_to_do(s: Sentence) -> bool:
     )
 
 
+def _one_change(s: Sentence) -> bool:
+    """Match "add a size limit to the cache", but not "add a test when you fix a bug"."""
+    is_order = not _CHANGES.isdisjoint([s.first, f"{s.first} {s.second}"])
+    return is_order and not s.has(_EVERY_TIME) and s.second not in _BREAKS
+
+
+def _standing_order(s: Sentence) -> bool:
+    return s.first in _COMMANDS | _CHORES | _CHANGES and s.has(_EVERY_TIME)
+
+
 def _due_soon(s: Sentence) -> bool:
     return s.has(_SOON) or any(
         word in ("by", "before", "until", "till", "due", "for") and after in _DAYS
@@ -244,6 +266,8 @@ RULES: tuple[tuple[str, Callable[[Sentence], bool]], ...] = (
     ("starts with the", lambda s: s.first == "the"),
     ("an instruction", lambda s: s.first in _COMMANDS),
     ("a chore", lambda s: s.first in _CHORES and not _class_as_subject(s)),
+    ("one change to make", _one_change),
+    ("an order for every time", _standing_order),
     ("advice after a comma", lambda s: not s.later_openers.isdisjoint(_COMMANDS)),
     ("an action as subject", _action_as_subject),
     ("the effect of an action", lambda s: _action_as_subject(s) and _past_tense(s)),
