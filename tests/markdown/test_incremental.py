@@ -19,6 +19,8 @@ TYPED = [
     *("## API", "## Done", "### Deeper", "# Title", "  wrapped", "```", "---", "A paragraph:"),
     *("  - child", "  - child <!-- id=n3 -->", "  ```", "\ttabbed", "  Fix: z", "  --|--"),
     "  moved here by a formatter <!-- id=n4 -->",
+    *("- broken <!-- id=n5", "  rev=2 -->", "unindented <!-- id=n6 -->", "  <!-- id=n7 -->"),
+    *("- fact", "  7", "- fact  9"),
     *("valid_until: 2020-01-01", "- the key is ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"),
 ]
 ACTIONS = ["insert", "replace", "delete", "save", "repeat", "forget"]

@@ -264,7 +264,7 @@ def test_a_comment_is_found_where_editors_leave_it(project):
 
     assert [(e.id, e.text) for e in entries[:3]] == [
         ("a1", "typed after it"),
-        ("b2", "wrapped by a\nformatter"),
+        ("b2", "wrapped by a formatter"),
         ("c3", "indented under another"),
     ]
     assert (entries[1].tags, entries[1].reason) == (["x", "y"], "too slow")

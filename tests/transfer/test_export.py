@@ -115,6 +115,7 @@ def test_a_row_has_the_entry_and_what_its_file_adds(project):
             "memroute": 1,
             "rev": 3,
             "proposes": None,
+            "was": None,
             "on_request": False,
             "step": None,
             "source_line": None,

@@ -143,7 +143,7 @@ def _work_item(workspace: Workspace, given: str) -> tuple[StoredEntry, str | Non
     word = arguments.storable(given).strip().lower()
     ids = [item.id for item in workspace.index.with_id(word)]
     # Too many ids start with one letter. `find` says what is wrong with no word at all.
-    if word in ids or (ids and len(word) > 1) or not word:
+    if workspace.named(word) or (ids and len(word) > 1) or not word:
         return workspace.find(given), None
     items = workspace.open_work()
     clear, plausible = match_work(given, [item.text for item in items])

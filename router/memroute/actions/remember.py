@@ -150,14 +150,13 @@ def _quoted_entry(workspace: Workspace, text: str) -> tuple[StoredEntry | None, 
         entry_id, text = comment.pairs.get("id"), comment.bare_line
         for opening in (MARKER, BOX):
             text = opening.sub("", text, 1) if opening.match(text) else text
-    for item in workspace.index.with_id(entry_id) if entry_id else ():
-        if item.id == entry_id:
-            whole = " ".join(masked_summary(item).split())
-            pieces = [" ".join(piece.split()) for piece in text.split("…")]
-            is_part = pieces == [whole.removeprefix(f"{item.lead}: ")] or (
-                len(pieces) > 1 and all(piece in whole for piece in pieces)
-            )
-            return item, is_part or is_repeat(whole, text) or is_repeat(item.text, text)
+    for item in workspace.named(entry_id):
+        whole = " ".join(masked_summary(item).split())
+        pieces = [" ".join(piece.split()) for piece in text.split("…")]
+        is_part = pieces == [whole.removeprefix(f"{item.lead}: ")] or (
+            len(pieces) > 1 and all(piece in whole for piece in pieces)
+        )
+        return item, is_part or is_repeat(whole, text) or is_repeat(item.text, text)
     return None, False
 
 

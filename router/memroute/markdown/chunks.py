@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import repeat, takewhile
 
 from memroute.markdown import labels
-from memroute.markdown.blocks import FENCE, MARKER, Block, Outline, dedent
+from memroute.markdown.blocks import MARKER, Block, Outline, dedent
 from memroute.markdown.comment import Comment, split_comment
 from memroute.markdown.lead_ins import attach_lead_ins, ends_with_colon, number_steps
+from memroute.text.wrapping import joined, runs
 
 BOX = re.compile(r"\[([ \xa0xX✓✔]?)\](?:\s+|$)")
 _NO_COMMENT = Comment("", {}, "")
@@ -37,7 +38,7 @@ class Chunk:
         self.headings = self.trail = headings
         self.lead_ins: tuple[str, ...] = ()  # the part of `trail` that is no heading
         self.step: int | None = None  # its number in a numbered list
-        self.comment_line = start  # the line that holds the comment
+        self.wrapped_lead = ""  # the one of `headings` that is a lead-in of several lines
         self.text_start = start  # the line where the text starts
         self.comment = _NO_COMMENT
         self.marker = ""
@@ -234,6 +235,7 @@ class Splitter:
         """Add each bullet, row and paragraph, with the code and explanations that follow it."""
         last: Chunk | None = None
         lead: tuple[str, ...] = ()
+        wrapped_leads: list[str] = []
         columns = ""
         at, first = 0, len(self.chunks)
         while at < len(blocks):
@@ -256,9 +258,12 @@ class Splitter:
                 at += len(taken)
             elif next_kind in ("item", "columns") and self._is_list_intro(block):
                 last = self._add("lead", [block], path)
-                lead = (self._comment(block.start).bare_line.strip(" *_:：")[:80],)
+                lead = (self._one_line(block).strip(" *_:：")[:80],)
+                wrapped_leads += lead * (block.end - block.start > 1)
             else:
                 last, lead = self._add("paragraph", [block], path), ()
+        for chunk in self.chunks[first:] if wrapped_leads else ():
+            chunk.wrapped_lead = next((h for h in chunk.headings if h in wrapped_leads), "")
         self._runs.append((self.chunks[first:], path))
 
     def _continues(self, last: Chunk, block: Block) -> bool:
@@ -283,10 +288,14 @@ class Splitter:
         )
 
     def _is_list_intro(self, block: Block) -> bool:
-        line = self._comment(block.start).bare_line
+        line = self._one_line(block) if block.kind == "paragraph" else ""
         is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
-        one_line = block.kind == "paragraph" and block.end - block.start == 1
-        return one_line and (is_bold or ends_with_colon(line))
+        return is_bold or ends_with_colon(line)
+
+    def _one_line(self, block: Block) -> str:
+        """Give a block that is one line, wrapped or not, without its comment. Else give ""."""
+        lines = [self._comment(block.start).bare_line, *self.lines[block.start + 1 : block.end]]
+        return joined(lines) if next(runs(lines))[0].stop == len(lines) else ""
 
     def _short_list(self, intro: Block, blocks: list[Block], at: int) -> list[Block]:
         """Return the list that `intro` introduces, if it is short enough to stay with it."""
@@ -321,7 +330,9 @@ class Splitter:
         return any(map(str.isalnum, "".join(self.lines[block.start : block.end])))
 
     def _size(self, blocks: list[Block]) -> int:
-        return sum(len(line) for block in blocks for line in self.lines[block.start : block.end])
+        """Count the characters, however the lines are wrapped and indented."""
+        texts = (" ".join(self.lines[block.start : block.end]) for block in blocks)
+        return sum(len(" ".join(text.split())) for text in texts)
 
     def _add(self, shape: str, blocks: list[Block], path: tuple[str, ...]) -> Chunk:
         last = [block for block in blocks if block.kind != "divider"][-1]
@@ -335,9 +346,8 @@ class Splitter:
     def _fill(self, chunk: Chunk) -> bool:
         """Give the chunk its comment and text, and tell whether there is an entry in it."""
         lines = self.lines[chunk.start : chunk.end]
-        chunk.comment_line = self._find_comment_line(chunk)
-        chunk.comment = self._comment(chunk.comment_line)
-        lines[chunk.comment_line - chunk.start] = chunk.comment.bare_line
+        chunk.comment = self._comment(chunk.start)
+        lines[0] = chunk.comment.bare_line
         if chunk.shape == "title":
             return True
         if chunk.shape == "record":
@@ -351,17 +361,6 @@ class Splitter:
         if chunk.shape == "row" and not any(cells(chunk.text)):
             return False
         return bool(chunk.comment.pairs) or not (chunk.text == "" or BOX.fullmatch(chunk.text))
-
-    def _find_comment_line(self, chunk: Chunk) -> int:
-        """Return the first line, unless a formatter wrapped the comment onto a later one."""
-        if chunk.shape == "bullet" and not self._comment(chunk.start).pairs:
-            for number in range(chunk.start + 1, chunk.end):
-                line = self.lines[number]
-                if not line.strip() or MARKER.match(line) or FENCE.match(line):
-                    break
-                if "id" in self._comment(number).pairs:
-                    return number
-        return chunk.start
 
 
 def cells(row: str) -> list[str]:

@@ -13,6 +13,7 @@ from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.markers import END, OPENING
 from memroute.markdown.merges import STRAY_KEYS, conflicts
+from memroute.markdown.rewrapped import wrapped_lines
 from memroute.markdown.rule_scope import SCOPE_KEYS, is_rule_file, scope_fields
 from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, TextFile
 from memroute.model import limits
@@ -31,6 +32,7 @@ from memroute.model.keys import KEYS, read_keys
 from memroute.model.results import Problem
 from memroute.model.store import Store
 from memroute.text.force import DESCRIBES, REQUIRES, force_of
+from memroute.text.wrapping import normal_form
 
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
@@ -69,6 +71,8 @@ class Document:
         self.items: list[StoredEntry] = []
         self.chunks: list[Chunk] = []
         self._refusal = self._unreadable()
+        if not self._refusal and not self.source.is_folded:
+            self.source.join(wrapped_lines(self.source.lines))
         lines = [] if self._refusal else self.source.lines
         may_conflict = not self.source.is_folded and "<<<<<<<" in self.source.text
         self.conflicts = conflicts(lines) if may_conflict else {}
@@ -88,6 +92,7 @@ class Document:
         self.outline = Outline(lines, self.front.body)
         self._headings = [block for block in self.outline.blocks if block.kind == "heading"]
         self._occurrences: dict[tuple[str, str], int] = {}
+        self._exact_occurrences: dict[tuple[str, str], int] = {}
         self._topics: dict[tuple[str, ...], list[str]] = {}
 
         self._find_category()
@@ -128,7 +133,7 @@ class Document:
 
     def lines_read(self) -> list[int]:
         """List the file's lines, counted from 0, that were parsed and are not empty."""
-        return list(map(self.source.number, compress(count(), self.outline.lines)))
+        return [n for at in compress(count(), self.outline.lines) for n in self.source.numbers(at)]
 
     def entries(self) -> list[tuple[Chunk, StoredEntry]]:
         return list(zip(self.chunks, self.items, strict=True))
@@ -152,7 +157,10 @@ class Document:
         if self._refusal:
             self._report(0, "skipped", self._refusal)
         elif problem := self.source.encoding_problem():
-            self._report(problem[0], "encoding", f"{problem[1]}; {self._encoding_advice()}")
+            path, cause = self.store.path(self.file), f"{problem[1]}; {self._encoding_advice()}"
+            self.problems.append(
+                Problem(path=path, line=problem[0] + 1, kind="encoding", message=cause)
+            )
         for line, cause in self.front.faults:
             self._report(line, "frontmatter", cause)
         for line, kind, cause in self.outline.faults:
@@ -341,7 +349,7 @@ class Document:
         own = read_keys(
             chunk.comment.values(),
             self.category.carries_work,
-            lambda _, cause: self._report(chunk.comment_line, "value", cause),
+            lambda _, cause: self._report(chunk.start, "value", cause),
         )
         fields = {**inherited, **own, "line": self.source.number(chunk.start) + 1}
         if chunk.step is not None:
@@ -399,10 +407,15 @@ class Document:
             return
 
         heading = HEADING_JOINT.join(filter(None, chunk.headings))
-        identity = (heading, BOX.sub("", text, 1) if text[:1] == "[" else text)
-        occurrence = self._occurrences[identity] = self._occurrences.get(identity, 0) + 1
+        words = BOX.sub("", text, 1) if text[:1] == "[" else text
+        identity = _counted(self._occurrences, normal_form(heading), normal_form(words))
+        # Release 0.1.0 derived ids from the exact text, and took no wrapped lead-in for a heading.
+        above = (part for part in chunk.headings if part and part != chunk.wrapped_lead)
+        exact = _counted(self._exact_occurrences, HEADING_JOINT.join(above), words)
         place = (self.store.home_scope, self.file)
-        key = fields.get("id") or derived_id(*place, *identity, occurrence)
+        key = fields.get("id") or derived_id(*place, *identity)
+        if not has_id and exact != identity:
+            fields["was"] = derived_id(*place, *exact)
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
@@ -431,6 +444,12 @@ class Document:
         if headings not in self._topics:
             self._topics[headings] = prose.topics_of(headings, self.config)
         return self._topics[headings]
+
+
+def _counted(seen: dict[tuple[str, str], int], heading: str, text: str) -> tuple[str, str, int]:
+    """Add to a heading and text which occurrence of the two this is."""
+    seen[heading, text] = seen.get((heading, text), 0) + 1
+    return heading, text, seen[heading, text]
 
 
 def _imported_title(chunk: Chunk) -> str:

@@ -160,7 +160,7 @@ def key_splices(
     before, after = _own_keys(document, old), _own_keys(document, new)
     changes: dict[str, Value | None] = {k: v for k, v in after.items() if v != before[k]}
     if not old.has_id or new.id != old.key:
-        changes = {"id": new.id, **changes}
+        changes = {"id": new.id, **changes} | ({"was": new.was} if new.was else {})
     if "valid_until" in changes and not new.valid_until and "valid_until" in document.inherited:
         changes["valid_until"] = NO_DATE
     if document.is_note and new.heading != old.heading:
@@ -171,8 +171,7 @@ def key_splices(
         changes["status"] = new.status
     if document.is_note:
         return document.front.changed(changes)
-    at = chunk.comment_line
-    return [Splice(start=at, end=at + 1, lines=[chunk.comment.changed(changes)])]
+    return [Splice(start=chunk.start, end=chunk.start + 1, lines=[chunk.comment.changed(changes)])]
 
 
 def without(document: Document, chunks: list[Chunk]) -> bytes:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memroute.markdown import labels
 from memroute.text.force import DESCRIBES, force_of
+from memroute.text.wrapping import first_line as unwrapped_line
 
 if TYPE_CHECKING:
     from memroute.markdown.chunks import Chunk
@@ -38,7 +39,7 @@ def last_sentence(text: str) -> str:
 
 def is_only_lead_in(text: str) -> bool:
     """Tell whether the entries that a text introduces will carry all of it."""
-    return len(text) <= LONGEST and last_sentence(text) == text
+    return len(text) <= LONGEST and last_sentence(text) == " ".join(text.split())
 
 
 def attach_lead_ins(run: "list[Chunk]", path: tuple[str, ...]) -> None:
@@ -49,8 +50,10 @@ def attach_lead_ins(run: "list[Chunk]", path: tuple[str, ...]) -> None:
     """
     label = intro = ""
     for chunk, following in zip_longest(run, run[1:]):
-        first_line = chunk.text.partition("\n")[0]
         is_listed = chunk.shape in _LISTED
+        first_line = chunk.text.partition("\n")[0]
+        if not is_listed and not bold_label(first_line):
+            first_line = unwrapped_line(chunk.text)
         opens_list = following is not None and following.shape in _LISTED
         is_label = not is_listed and bold_label(first_line)
         if is_label and not ends_with_colon(first_line):
@@ -64,7 +67,7 @@ def attach_lead_ins(run: "list[Chunk]", path: tuple[str, ...]) -> None:
         intro = ""
         if following is None or "id" in chunk.comment.pairs:
             continue
-        is_bare = is_label and chunk.text == first_line
+        is_bare = is_label and chunk.text.split() == first_line.split()
         if is_bare and not opens_list and not ends_with_colon(first_line):
             label = _bare(first_line)
         elif is_bare or chunk.shape == "lead" or ends_with_colon(chunk.text):

@@ -8,12 +8,13 @@ Property tests hold both to the full parse.
 
 import re
 from collections.abc import Collection
-from itertools import compress, count, filterfalse, islice, pairwise
+from itertools import compress, count, filterfalse, islice, pairwise, takewhile
 from operator import ne, not_
 
 from memroute.markdown.blocks import INDENTED, is_continuation
 from memroute.markdown.text_file import Part, split_lines
 from memroute.model.record import Record
+from memroute.text.wrapping import normal_form
 
 SHORTEST_FILE = 60  # lines; below this, there is nothing to gain
 _SAVED_BULLET = re.compile(r"- [^\s*+-][^<]*+<!-- id=([a-z0-9]++) [^<]*+(?<=-->)")
@@ -75,8 +76,8 @@ def skippable_lines(lines: list[str], first: int, keep: Collection[str]) -> list
     others = list(compress(count(first), map(not_, ids)))
     if not _is_simple_list(lines, first, others):
         return []  # a code fence, a paragraph or the like: any line may belong to another
-    typed = [lines[number] for number in others if lines[number][:1] in ("-", "*", "+")]
-    typed = [line for line in typed if "<!-- id=" not in line]
+    starts = [number for number in others if lines[number][:1] in ("-", "*", "+")]
+    typed = [_whole_bullet(lines, number) for number in starts if "<!-- id=" not in lines[number]]
     # The last of each run shows where a list ends, or owns the indented line after it. The first
     # two show that typed lines are in a list.
     steps = (-1, 0, 1, 2) if typed else (-1, 0)
@@ -102,6 +103,11 @@ def _is_simple_list(lines: list[str], first: int, numbers: list[int]) -> bool:
     return True
 
 
+def _whole_bullet(lines: list[str], start: int) -> str:
+    following = (lines[number] for number in range(start + 1, len(lines)))
+    return "\n".join([lines[start], *takewhile(is_continuation, following)])
+
+
 def _has_label(bullet: str) -> bool:
     opening = bullet[:50].partition("<")[0]
     return ":" in opening or "：" in opening
@@ -109,7 +115,8 @@ def _has_label(bullet: str) -> bool:
 
 def _bullet_text(bullet: str) -> str:
     text = bullet[2:].partition("<")[0]
-    return (text.partition("]")[2] if text[:1] == "[" and "]" in text[:3] else text).strip()
+    text = text.partition("]")[2] if text[:1] == "[" and "]" in text[:3] else text
+    return normal_form(text.strip()).partition("\n")[0]
 
 
 class ChangedRange(Record):

@@ -18,6 +18,7 @@ from memroute.model.entry import ASIDE, ENDED, FILLER, GENERAL, HEADING_JOINT, P
 from memroute.model.keys import status_word
 from memroute.text.compare.marks import without_mark
 from memroute.text.force import REQUIRES, force_of
+from memroute.text.wrapping import first_line, runs
 
 _MOST_SUMMARISED = 100_000  # characters
 _DAY = r"(\d{4}[-/.‑]\d\d?[-/.‑]\d\d?)(?:[T ]\d\d:\d\d[\d:.]*Z?)?"
@@ -92,9 +93,15 @@ def own_date(chunk: Chunk, text: str) -> str | None:
                 return date_in(value) or parse_date(value)
             except ValueError:
                 continue
-    first = text.partition("\n")[0]
-    stamp = _OPENING_DATE.match(first) or _CLOSING_DATE.search(first[-40:])
-    return date_in(stamp[0]) if stamp else None
+    for first in _first_lines(text):
+        if stamp := _OPENING_DATE.match(first) or _CLOSING_DATE.search(first[-40:]):
+            return date_in(stamp[0])
+    return None
+
+
+def _first_lines(text: str) -> tuple[str, ...]:
+    """Give the first line both unwrapped and as it stands, since its author may have ended it."""
+    return (first_line(text), text.partition("\n")[0]) if "\n" in text else (text,)
 
 
 def stated_status(chunk: Chunk) -> str:
@@ -135,12 +142,13 @@ def read_status(
 
 
 def inline_tags(text: str) -> list[str]:
-    return _INLINE_TAG.findall(text.partition("\n")[0][-300:]) if "#" in text else []
+    lines = _first_lines(text) if "#" in text else ()
+    return list(dict.fromkeys(tag for line in lines for tag in _INLINE_TAG.findall(line[-300:])))
 
 
 def pointer(text: str) -> str:
     """Return the file that an index line, `[Title](file.md) — gist`, points at."""
-    link = _LINK.match(text)
+    link = _LINK.match(first_line(text)) if text[:1] == "[" else None
     return link[2].removeprefix("./") if link and link[2].lower().endswith(".md") else ""
 
 
@@ -163,8 +171,9 @@ def weight(chunk: Chunk, text: str, is_preamble: bool) -> int:
 
 def is_struck(text: str) -> bool:
     """Tell whether a task is struck through, or has `[-]` for its box."""
-    first = text.partition("\n")[0]
-    return first.startswith("[-] ") or (first[:2] == first[-2:] == "~~" and first.count("~~") == 2)
+    return text.startswith("[-] ") or any(
+        first[:2] == first[-2:] == "~~" and first.count("~~") == 2 for first in _first_lines(text)
+    )
 
 
 def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -172,7 +181,7 @@ def work_state(chunk: Chunk, is_list: bool, title: str, fields: dict[str, Any]) 
     headings = chunk.headings[:-1] if chunk.shape == "row" else chunk.headings
     box = BOX.match(chunk.text) if chunk.shape == "bullet" else None
     text = chunk.text[box.end() :] if box else chunk.text
-    is_marked = without_mark(text.partition("\n")[0].strip("| ")) is not None
+    is_marked = any(without_mark(first.strip("| ")) is not None for first in _first_lines(text))
     sections = [heading for heading in headings if heading != title]
     under_done = any(map(labels.says_done, sections))
     if any(map(labels.says_checklist, headings)) and "id" not in chunk.comment.pairs:
@@ -269,7 +278,11 @@ def one_line(text: str) -> str:
     rest = map(str.strip, lines)
     after_code = False
     is_format = len(lines) > 1 and force_of(lines[0]) >= REQUIRES  # its blanks are the rule
+    mid_sentence = _mid_sentence(lines)
     for line in rest:
+        if line in mid_sentence and parts:
+            parts.append(line)
+            continue
         label = labels.field_label(line)
         is_metadata = label and label[0] in _METADATA_LABELS and len(lines) > 1
         if (
@@ -293,6 +306,17 @@ def one_line(text: str) -> str:
             parts.append(line)
     flat = " ".join(parts) or _FIELD_HEADING.sub(_as_label, text)
     return plain_text(" ".join(flat.split()))
+
+
+def _mid_sentence(lines: list[str]) -> set[str]:
+    """Find the lines that a wrap began, and that only look like a field or a numbered item."""
+    return {
+        line
+        for run, _ in (runs(lines) if len(lines) > 1 else ())
+        if len(run) > 1 and not labels.field_label(lines[run.start].strip())
+        for line in map(str.strip, lines[run.start + 1 : run.stop])
+        if line[0].islower() or line[0].isdigit()
+    }
 
 
 def _is_inside(fence: str, line: str) -> bool:

@@ -3,12 +3,13 @@
 import codecs
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from memroute.model import limits
 from memroute.model.record import Record
 from memroute.model.results import GARBLED
+from memroute.text.wrapping import joined
 
 REPLACEMENT = "\ufffd"  # is shown for each such byte
 CONVERT_ADVICE = "run `memroute tidy --encoding NAME --file PATH`, with a NAME such as cp1252"
@@ -56,7 +57,8 @@ class TextFile:
             self._is_undecodable = False
         self.garbled: set[int] = set()  # the lines that have bad bytes
         self._unwritable: set[int] = set()  # those, and lines that are shown without their NULs
-        self._numbers: list[int] = []  # each line's in the file, where some are folded
+        self._numbers: list[int] = []  # each line's in the file, where some are folded or joined
+        self.is_folded = self.is_joined = False
         is_clean = not ("\0" in self.text or "\ufeff" in self.text or _has_bad_bytes(self.text))
         self.is_too_long = _is_too_long(self.text)  # then it is kept whole, as if one line
         if self.is_too_long:
@@ -73,7 +75,7 @@ class TextFile:
         return self.encoding in ("utf-8", "utf-8-sig")
 
     def _fold(self, parts: list[Part]) -> None:
-        self.lines, self._exact = [], []
+        self.lines, self._exact, self.is_folded = [], [], True
         number = 0
         for part in parts:
             exact = [part.text] if part.folded else split_lines(part.text, keep_ends=True)
@@ -82,13 +84,30 @@ class TextFile:
             self._numbers += range(number, number + len(exact))
             number += part.folded or len(exact)
 
-    @property
-    def is_folded(self) -> bool:
-        return bool(self._numbers)
+    def join(self, wrapped: Iterable[range]) -> None:
+        """Read each of these runs of lines as one line. A change to it replaces them all."""
+        stops = {run.start: run.stop for run in wrapped if self._unwritable.isdisjoint(run)}
+        if not stops:
+            return
+        lines, exact = self.lines, self._exact
+        self.lines, self._exact, self.is_joined = [], [], True
+        start = 0
+        while start < len(lines):
+            stop = stops.get(start, start + 1)
+            self.lines.append(joined(lines[start:stop]) if start in stops else lines[start])
+            self._exact.append("".join(exact[start:stop]))
+            self._numbers.append(start)
+            start = stop
+        self._unwritable = {at for at, n in enumerate(self._numbers) if n in self._unwritable}
+
+    def numbers(self, line: int) -> range:
+        """Like `number`, with the further lines that were joined to it."""
+        count = len(split_lines(self._exact[line], keep_ends=True)) if self.is_joined else 1
+        return range(self.number(line), self.number(line) + count)
 
     def number(self, line: int) -> int:
         """Give the place in the file of one of `lines`, both counted from 0."""
-        return self._numbers[line] if self._numbers else line
+        return self._numbers[line] if line < len(self._numbers) else line
 
     @cached_property
     def _exact(self) -> list[str]:

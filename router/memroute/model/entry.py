@@ -44,6 +44,7 @@ class StoredEntry(Record):
     key: str  # the id that is written in the file, else the derived one
     id: str  # the key, unless another entry holds it (see rules/copies.py)
     has_id: bool = False
+    was: str | None = None  # the id that release 0.1.0 derived for it, if that is another
     text: str  # empty in the ended copy that a move to another scope leaves
     summary: str = ""  # one line that makes sense alone, where the text is not that already
     lead: str = ""  # the headings that `summary` opens with, before ": ", if it does

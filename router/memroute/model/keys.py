@@ -192,6 +192,7 @@ class Key(Record):
 
 KEYS = {
     "id": Key(read=_read_id),
+    "was": Key(read=_read_id, merge=min),
     "rev": Key(read=_read_count, merge=_highest),
     "valid_from": Key(read=_read_date, inherited=True, merge=min),
     "valid_until": Key(read=_read_date, inherited=True),

@@ -22,9 +22,10 @@ def history(workspace: Workspace, given: str) -> list[Entry]:
 def replacements(items: dict[str, StoredEntry]) -> set[tuple[str, str]]:
     """Pair the id of each entry that was replaced with its successor's."""
     steps = set()
+    ids = {item.was: item.id for item in items.values() if item.was} | {key: key for key in items}
     for item in items.values():
-        if item.supersedes and item.supersedes in items:
-            steps.add((item.supersedes, item.id))
+        if item.supersedes and item.supersedes in ids:
+            steps.add((ids[item.supersedes], item.id))
         # One entry can replace several, and then only their reasons tell.
         if (successor := reasons.successor(item)) and successor in items:
             steps.add((item.id, successor))

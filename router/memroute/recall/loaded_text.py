@@ -29,8 +29,7 @@ def entries_in(texts: dict[str, str], workspace: Workspace) -> list[StoredEntry]
         if real_path(item.path) in texts or whole.holds(item)
     ]
     for shown, entry_id in (split_tag(line) for line in lines if "[id " in line):
-        named = workspace.index.with_id(entry_id) if entry_id else []
-        found += [item for item in named if item.id == entry_id and _is_shown_as(item, shown)]
+        found += [item for item in workspace.named(entry_id) if _is_shown_as(item, shown)]
     return found
 
 

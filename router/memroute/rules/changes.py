@@ -95,6 +95,7 @@ def as_new_entry(item: StoredEntry, new_id: str, day: str) -> StoredEntry:
     return item.replace(
         key=new_id,
         id=new_id,
+        was=None,
         rev=1,
         status="active",
         ended=None,

@@ -111,14 +111,15 @@ class Workspace:
     def with_status(self, item: StoredEntry) -> StoredEntry:
         """Give the entry with its status today. A store's entry can override a source's."""
         item = status.as_of(item, self.today, self.config)
-        if not self.is_stored(item) and not item.has_ended and (new := self._override(item.id)):
+        if not self.is_stored(item) and not item.has_ended and (new := self._override(item)):
             reason = reasons.replaced_by(new.id)
             return item.replace(status="superseded", ended=new.valid_from, reason=reason)
         return item
 
-    def _override(self, entry_id: str) -> StoredEntry | None:
+    def _override(self, old: StoredEntry) -> StoredEntry | None:
         """Find the active entry that stands in this one's place, perhaps through several others."""
-        waiting, seen = [entry_id], {entry_id}
+        waiting = list(filter(None, (old.id, old.was)))
+        seen = set(waiting)
         while waiting:
             for item in self.index.successors(waiting.pop()):
                 if status.as_of(item, self.today, self.config).status == "active":
@@ -154,9 +155,15 @@ class Workspace:
 
     def unended(self, entry_id: str | None) -> StoredEntry | None:
         """Get the store's entry that has exactly this id, unless it is gone or has ended."""
-        matches = filter(self.is_stored, self.index.with_id(entry_id) if entry_id else [])
-        unended = (item for item in matches if not self.with_status(item).has_ended)
-        return next((item for item in unended if item.id == entry_id), None)
+        matches = filter(self.is_stored, self.named(entry_id))
+        return next((item for item in matches if not self.with_status(item).has_ended), None)
+
+    def named(self, entry_id: str | None) -> list[StoredEntry]:
+        """List the entries that have exactly this id, or else those that once had it."""
+        if not entry_id:
+            return []
+        found = [item for item in self.index.with_id(entry_id) if item.id == entry_id]
+        return found or [i for i in self.index.with_former_id(entry_id) if i.was == entry_id]
 
     def file_stats(self) -> list[os.stat_result]:
         listings = self.index.listings[: len(self.project.stores)] or map(
@@ -172,6 +179,7 @@ class Workspace:
             raise UsageError("the id is empty; `memroute list` shows the ids")
         found = self.index.with_id(encodable(wanted))
         found = [item for item in found if item.id == wanted] or found
+        found = found or self.index.with_former_id(encodable(wanted))
         if tombstones and not found:
             found = [c for s in self.project.writable for c in self.index.copies(s.folder, wanted)]
         if not found:

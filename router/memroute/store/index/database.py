@@ -21,7 +21,7 @@ CREATE TABLE entries (
     key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, in_document INTEGER, repeat INTEGER,
     about TEXT,  -- its category and topics, each between line breaks
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
-    supersedes TEXT,
+    supersedes TEXT, was TEXT,
     id TEXT, hidden INTEGER DEFAULT 0, merged TEXT  -- what the rules for copies made of it
 );
 -- The item and its search terms. They stand apart, so that lines are cheap to shift.
@@ -40,6 +40,7 @@ CREATE INDEX open_work ON entries (file) WHERE work AND NOT ended;
 CREATE INDEX ties_by_key ON ties (key, literal);
 CREATE INDEX ties_by_row ON ties (row);
 CREATE INDEX successors ON entries (supersedes) WHERE supersedes IS NOT NULL;
+CREATE INDEX by_former_id ON entries (was) WHERE was IS NOT NULL;
 CREATE INDEX upkeep ON entries (due) WHERE due IS NOT NULL;
 CREATE INDEX doubled ON entries (file) WHERE merged IS NOT NULL
 """

@@ -187,6 +187,9 @@ class Index:
     def with_id(self, prefix: str) -> list[StoredEntry]:
         return self._select("id >= ? AND id < ? AND NOT hidden", prefix, prefix + "\U0010ffff")
 
+    def with_former_id(self, prefix: str) -> list[StoredEntry]:
+        return self._select("was >= ? AND was < ? AND NOT hidden", prefix, prefix + "\U0010ffff")
+
     def with_text(self, folder: str, text: str) -> list[StoredEntry]:
         """List the unended entries that may have this text. The caller must still compare them."""
         from memroute.text.compare.repeats import repeat_hash

@@ -169,7 +169,7 @@ class Update:
             about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
             state = (item.has_id, item.has_ended, item.work, bool(item.document), not item.text)
-            keys = (repeat, about, upkeep_day(item, self.config), item.supersedes)
+            keys = (repeat, about, upkeep_day(item, self.config), item.supersedes, item.was)
             entries.append(place + state + keys)
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
@@ -180,8 +180,8 @@ class Update:
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work,"
-            " in_document, hidden, repeat, about, due, supersedes)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " in_document, hidden, repeat, about, due, supersedes, was)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)

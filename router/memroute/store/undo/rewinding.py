@@ -111,6 +111,6 @@ def _spliced(now: Document, returning: list[Splice], leaving: Collection[int]) -
 def _meanings(document: Document, places: Iterable[int]) -> Counter[str]:
     items = (document.items[at] for at in places)
     return Counter(
-        repr((item.text, item.heading, item.category, {**keys_of(item), "id": None}))
+        repr((item.text, item.heading, item.category, {**keys_of(item), "id": None, "was": None}))
         for item in items
     )

@@ -119,6 +119,7 @@ def to_candidate(
     category, has_category = _category(origin, document, headings, log.config)
     item = item.replace(
         id="",
+        was=None,
         text=_text(chunk, item),
         heading=HEADING_JOINT.join(_headings(document, chunk, item, headings)),
         category=category,
