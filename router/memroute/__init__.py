@@ -30,6 +30,7 @@ from memroute.model.results import (
     Synced,
     Tidied,
     Undone,
+    Worktree,
 )
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ __all__ = [
     "Tidied",
     "Undone",
     "UsageError",
+    "Worktree",
 ]
 
 

@@ -73,7 +73,9 @@ class HostedMemory(Memory):
         from memroute.recall.guards import GuardTrigger
         from memroute.recall.triggers import recall_for
 
-        return self._run(recall_for, GuardTrigger(line=line, files=files), (), agent)
+        return self._run(
+            recall_for, GuardTrigger(line=line, files=files), (), agent, siblings=False
+        )
 
     def handoff_session(self, session_id: str, transcript: Transcript) -> str | None:
         """Write a session's automatic handoff from the host's transcript, and return its path."""

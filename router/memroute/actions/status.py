@@ -2,12 +2,14 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 
 from memroute.actions.check import check
 from memroute.model.entry import StoredEntry
-from memroute.model.results import Status, StoreStatus
-from memroute.model.store import SET_ASIDE, Store
+from memroute.model.results import Status, StoreStatus, Worktree
+from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.project.git import git
+from memroute.project.worktrees import siblings
 from memroute.recall.brief import briefs
 from memroute.rules import status as rules
 from memroute.store.workspace import Workspace
@@ -36,6 +38,7 @@ def status(workspace: Workspace) -> Status:
         problems=len(check(workspace)),
         index=workspace.index.path,
         warnings=_warnings(workspace),
+        worktrees=list(_worktrees(workspace)),
     )
 
 
@@ -50,6 +53,22 @@ def _store_status(store: Store, items: list[StoredEntry]) -> StoreStatus:
         uncommitted=_uncommitted(store) if store.exists and not store.trusted else [],
         name=store.name,
     )
+
+
+def _worktrees(workspace: Workspace) -> Iterator[Worktree]:
+    workspace.index.include_siblings()
+    for sibling in siblings(workspace.project):
+        stores = [store for store in sibling.stores(workspace.project) if store.exists]
+        if not (stores and sibling.is_there):
+            continue
+        items = workspace.index.of_siblings([store.folder for store in stores])
+        files = [path for store in stores for path in _uncommitted(store)]
+        files = [path for path in files if os.path.basename(path) not in BRIEF_NAMES]
+        entries = [workspace.entry(i) for i in items if rules.is_current(workspace.with_status(i))]
+        if entries or files:
+            yield Worktree(
+                path=sibling.folder, branch=sibling.branch, entries=entries, uncommitted=files
+            )
 
 
 def _uncommitted(store: Store) -> list[str]:

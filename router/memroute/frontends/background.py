@@ -70,6 +70,8 @@ def run(job: str, folder: str) -> None:
                 # So that the next session finds it.
                 memory.load(max_characters=CONTEXT_CHARACTERS, host=NAME)
                 memory.refresh(blocks=not is_build)
+                if is_build:
+                    memory.recall("")  # which indexes the sibling worktrees
     except Exception as error:
         record(job.removeprefix("--"), f"{type(error).__name__}: {error}")
     finally:

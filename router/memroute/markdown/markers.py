@@ -43,6 +43,11 @@ def shared_store(name: str | None) -> list[str]:
     return [f"shared: {name}"] if name else []
 
 
+def on_branch(branch: str | None) -> list[str]:
+    """Word an entry's `branch` as a remark."""
+    return [f"only on branch {plain_remark(branch)}"] if branch else []
+
+
 def outdated(sentence: str | None) -> list[str]:
     """Word an entry's `outdated` as a remark."""
     return [f"**outdated**: {plain_remark(sentence)}"] if sentence else []
@@ -67,7 +72,7 @@ def plain_remark(text: str) -> str:
 def hook_line(entry: Recalled) -> str:
     """Format an entry that a hook brings up. With no heading before it, it names its category."""
     remarks = [entry.category] * (not entry.lead) + [UNCONFIRMED] * (entry.status == "proposed")
-    remarks += shared_store(entry.store)
+    remarks += [*shared_store(entry.store), *on_branch(entry.branch)]
     remarks += [*disagreements(entry.disagrees_with), *outdated(entry.outdated)]
     return tagged(label(entry.outcome) + inert(entry.summary), entry.id, remarks)
 

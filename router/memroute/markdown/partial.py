@@ -35,6 +35,11 @@ def section_name(heading: str) -> str:
     return f"## {' '.join(heading.casefold().split())}"
 
 
+def ids_in(raw: bytes) -> set[str]:
+    """Find the ids of the saved bullets, without parsing."""
+    return set(_ID.findall(raw.decode(errors="replace")))
+
+
 def fold_sections(text: str, focus: Collection[str]) -> list[Part]:
     """Cut the text into sections, and mark as folded all but the last and those in `focus`.
 
@@ -150,6 +155,6 @@ def changed_range(old: bytes, new: bytes) -> ChangedRange | None:
         start=start,
         old_end=len(before) - same,
         end=end,
-        ids=set(_ID.findall(b"\n".join(after[start:end]).decode(errors="replace"))),
+        ids=ids_in(b"\n".join(after[start:end])),
         filled={number for number in range(start, end) if after[number].strip()},
     )

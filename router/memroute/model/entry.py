@@ -91,6 +91,7 @@ class StoredEntry(Record):
     step: int | None = None  # its number in a list whose order matters
     source_line: int | None = None  # where it stood in the file that it was imported from
     unknown: Sequence[Sequence[str]] = ()  # keys that memroute doesn't know, as written
+    branch: str | None = None  # in no file: that of the sibling worktree where it was found
     disagrees_with: Mapping[str, str] = {}  # in no file: see recall/disagreements.py
 
     @property

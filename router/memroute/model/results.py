@@ -55,6 +55,7 @@ class Entry(Record):
     # "project", which prevail; "older" or "global", which give way; or "peer".
     disagrees_with: Mapping[str, str] = {}
     store: str | None = None  # the name of the shared store that it is in
+    branch: str | None = None  # that of the sibling worktree, if only that one has it
 
 
 class Hit(Entry):
@@ -276,6 +277,15 @@ class StoreStatus(Record):
     name: str | None = None  # of a shared store
 
 
+class Worktree(Record):
+    """A sibling worktree: the `entries` that only it has, and its uncommitted memory files."""
+
+    path: str
+    branch: str
+    entries: list[Entry]
+    uncommitted: list[str]
+
+
 class Status(Record):
     """An overview of the stores, with counts of their current entries."""
 
@@ -289,3 +299,4 @@ class Status(Record):
     problems: int
     index: str | None
     warnings: list[str]
+    worktrees: Sequence[Worktree] = ()  # those with something to report

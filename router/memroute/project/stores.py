@@ -29,6 +29,14 @@ class Project(Record):
         return self.work_tree or self.folder
 
     @property
+    def has_siblings(self) -> bool:
+        """Whether the repository may have other work trees, by one `stat`."""
+        try:
+            return bool(self.work_tree and os.stat(f"{self.work_tree}/.git/worktrees"))
+        except OSError as error:  # where .git is a file, this tree is itself a linked one
+            return isinstance(error, NotADirectoryError) or os.name == "nt"
+
+    @property
     def writable(self) -> list[Store]:
         return [*self.stores, *self.shared]
 

@@ -22,7 +22,7 @@ def search(
     """Find the best matches and, with `expand`, the entries one relation away from them."""
     if not hasattr(limit, "__index__") or limit < 1:
         raise UsageError(f"the limit must be a whole number, 1 or more, not {limit!r}")
-    only, query = Selection(workspace, filters), encodable(query)
+    only, query = Selection(workspace, filters, siblings=True), encodable(query)
     model = workspace.config.embedding_model
     if not query.strip() and only.file:  # everything that applies to the file, the newest first
         items = sorted(only.items(), key=lambda i: i.valid_from or "", reverse=True)
@@ -86,7 +86,7 @@ def listing(workspace: Workspace, filters: Filters, proposed: bool, guards: bool
 
 
 def show(workspace: Workspace, entry_id: str) -> Entry:
-    return workspace.entry(*marked(workspace, [workspace.find(entry_id)]))
+    return workspace.entry(*marked(workspace, [workspace.find_to_read(entry_id)]))
 
 
 def neighbours(workspace: Workspace, text: str) -> list[StoredEntry]:

@@ -10,10 +10,10 @@ from memroute.store.workspace import Workspace
 
 def history(workspace: Workspace, given: str) -> list[Entry]:
     """List an entry with all that it replaced and all that replaced it, oldest first."""
-    start = workspace.find(given)
+    start = workspace.find_to_read(given)
     # Where two stores hold one id, the copy that has not ended comes last, and so counts.
     ended_first = sorted(workspace.index.items(), key=lambda item: not item.has_ended)
-    items = {item.id: item for item in ended_first}
+    items = {item.id: item for item in (start, *ended_first)}
     steps = replacements(items)
     chain = [items[key] for key in _linked(start.id, steps)]
     return [workspace.entry(item) for item in _oldest_first(chain, steps)]

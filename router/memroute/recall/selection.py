@@ -22,9 +22,13 @@ class Filters(Record):
 class Selection:
     """`Filters` in use: the index takes `stores`, `label` and `ended`; `accept` does the rest."""
 
-    def __init__(self, workspace: Workspace, filters: Filters) -> None:
+    def __init__(self, workspace: Workspace, filters: Filters, siblings: bool = False) -> None:
         self.workspace = workspace
         self.stores = workspace.folders(filters.scope)
+        self._has_siblings = siblings and filters.scope in (None, "project")
+        if self._has_siblings:
+            theirs = workspace.index.include_siblings()
+            self.stores += theirs if self.stores else []
         self.label = ""
         if filters.category:
             named = workspace.config.label(filters.category)
@@ -45,7 +49,12 @@ class Selection:
             return None
         return item if not self.file or applies_to(item, self.file) else None
 
+    def candidates(self) -> list[StoredEntry]:
+        """List the entries that the index lets through, in file order."""
+        index = self.workspace.index
+        items = index.items(self.stores, self.label, self.ended)
+        return items + index.of_siblings(self.stores, self.label) if self._has_siblings else items
+
     def items(self) -> list[StoredEntry]:
         """List all the entries that pass, in file order."""
-        items = self.workspace.index.items(self.stores, self.label, self.ended)
-        return [accepted for item in items if (accepted := self.accept(item))]
+        return [accepted for item in self.candidates() if (accepted := self.accept(item))]

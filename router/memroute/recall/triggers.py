@@ -46,11 +46,16 @@ def is_recalled(workspace: Workspace, item: StoredEntry) -> bool:
 
 
 def recall_for(
-    workspace: Workspace, trigger: Trigger, exclude: Collection[str], agent: str | None = None
+    workspace: Workspace,
+    trigger: Trigger,
+    exclude: Collection[str],
+    agent: str | None = None,
+    siblings: bool = True,
 ) -> list[Recalled]:
     """Find the current entries that a trigger calls for, without the ids in `exclude`.
 
-    An entry that is for one agent takes part only in that `agent`'s recalls.
+    An entry that is for one agent takes part only in that `agent`'s recalls. Without `siblings`,
+    no time is spent on other worktrees.
     """
 
     def accept(item: StoredEntry) -> StoredEntry | None:
@@ -59,6 +64,8 @@ def recall_for(
         item = workspace.with_status(item)
         return item if is_recalled(workspace, item) else None
 
+    if siblings:
+        workspace.index.include_siblings(workspace.git_seconds and workspace.git_seconds / 3)
     # Excluded after matching, so that a weak match for a prompt never replaces a known one.
     new = [match for match in trigger.matches(workspace, accept) if match.item.id not in exclude]
     if not new:  # as at most events

@@ -27,6 +27,7 @@ class Listing:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.files: dict[str, os.stat_result] = {}
+        self.folders: list[str] = []
         self.problems: list[Problem] = []
         self.leftovers: list[str] = []
         self._visited: set[tuple[int, int]] = set()
@@ -85,6 +86,7 @@ class Listing:
         return None
 
     def _folder(self, path: str, prefix: str) -> None:
+        self.folders.append(path)
         with os.scandir(path) as scan:
             # Links last, so that a folder is known by its own name.
             children = sorted(scan, key=lambda child: (child.is_symlink(), child.name))

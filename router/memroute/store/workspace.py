@@ -182,12 +182,32 @@ class Workspace:
         found = found or self.index.with_former_id(encodable(wanted))
         if tombstones and not found:
             found = [c for s in self.project.writable for c in self.index.copies(s.folder, wanted)]
+        if not found and (other := self._in_sibling(wanted)):
+            raise NotFoundError(
+                f"{other.id} is only on the branch {other.branch}, at {other.path}:{other.line}. "
+                "Change it in that worktree, or merge first"
+            )
         if not found:
             raise NotFoundError(f"no entry has the id {given!r}; `memroute search WORDS` shows ids")
         ids = sorted({item.id for item in found})
         if len(ids) > 1:
             raise NotFoundError(f"{given!r} starts several ids ({', '.join(ids[:6])}); type more")
         return min(found, key=lambda item: item.has_ended)
+
+    def find_to_read(self, given: str) -> StoredEntry:
+        """Like `find`, but an entry that only a sibling worktree has will do."""
+        try:
+            return self.find(given)
+        except NotFoundError:
+            wanted = given.strip().lower()
+            if not self.index.with_id(encodable(wanted)) and (other := self._in_sibling(wanted)):
+                return other
+            raise
+
+    def _in_sibling(self, prefix: str) -> StoredEntry | None:
+        self.index.include_siblings()
+        found = [item for item in self.index.of_siblings() if item.id.startswith(prefix)]
+        return found[0] if len(found) == 1 else None
 
     def entries(self, wanted: Iterable[tuple[str, str]]) -> list[Entry]:
         """Read entries afresh by store folder and id, with the lines that they are on now."""
@@ -214,6 +234,7 @@ class Workspace:
             category=item.category,
             scope=item.scope,
             store=self.store_names.get(item.store),
+            branch=item.branch,
             status=item.status,
             path=item.path,
             line=item.line,

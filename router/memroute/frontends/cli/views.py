@@ -1,11 +1,18 @@
 """The views, each of which turns one kind of result into lines for people."""
 
+import os
 import shlex
 from collections.abc import Iterator
 
 from memroute.frontends import guard_notes, save_notes
 from memroute.frontends.cli.terminal import dim, short_path, strong
-from memroute.markdown.markers import disagreements, hook_line, shared_store, what_it_stops
+from memroute.markdown.markers import (
+    disagreements,
+    hook_line,
+    on_branch,
+    shared_store,
+    what_it_stops,
+)
 from memroute.model.entry import ENDED
 from memroute.model.results import (
     Compiled,
@@ -18,6 +25,7 @@ from memroute.model.results import (
     Status,
     Tidied,
     Undone,
+    Worktree,
 )
 from memroute.text.display import clip, counted, excerpt, printable
 
@@ -42,6 +50,7 @@ def _labels(entry: Entry) -> list[str]:
 def _marks(entry: Entry) -> list[str]:
     flags = {"pinned": entry.always, "recurring": entry.recurring, "stale": entry.stale}
     marks = [*(mark for mark in flags if flags[mark]), *disagreements(entry.disagrees_with)]
+    marks += on_branch(entry.branch)
     return marks + [printable(f"outdated: {entry.outdated}")] * bool(entry.outdated)
 
 
@@ -221,6 +230,16 @@ def problems(found: list[Problem]) -> list[str]:
     return lines or ["No problems"]
 
 
+def _worktree(other: Worktree) -> Iterator[str]:
+    yield printable(f"\nOnly on branch {other.branch}, in {short_path(other.path)}")
+    yield from (f"  {summary_line(entry, 70)}" for entry in other.entries[:5])
+    if other.entries[5:]:
+        yield f"  and {len(other.entries) - 5} more"
+    if files := [os.path.relpath(path, other.path) for path in other.uncommitted]:
+        more = f" and {len(files) - 3} more" if files[3:] else ""
+        yield printable(f"  not yet committed: {', '.join(files[:3])}{more}")
+
+
 def status(result: Status) -> Iterator[str]:
     for store in result.stores:
         counts = f"{store.current} current, {store.ended} ended" if store.exists else "nothing yet"
@@ -241,6 +260,8 @@ def status(result: Status) -> Iterator[str]:
         yield from (f"  {printable(short_path(path))}" for path in uncommitted[:10])
         if uncommitted[10:]:
             yield f"  and {len(uncommitted) - 10} more"
+    for worktree in result.worktrees:
+        yield from _worktree(worktree)
     faults = [f"{counted(result.problems, 'problem')}; see `memroute check`."]
     for warning in [*faults, *result.warnings] if result.problems else result.warnings:
         yield f"\n{strong('warning:', 'yellow')} {printable(warning)}"

@@ -207,7 +207,16 @@ def memory_load(memory: Memory, view: str = "brief", name: str | None = None) ->
         return {"text": memory.load(max_characters=_LIST_CHARACTERS).text}
     status = memory.status()
     stores = [{**s.to_dict(), "uncommitted": s.uncommitted[:20]} for s in status.stores]
-    return {**status.to_dict(), "stores": stores, "latest": list(map(_entry_fields, status.latest))}
+    worktrees = [
+        {
+            **tree.to_dict(),
+            "entries": [{"id": e.id, "summary": clip(e.summary, 100)} for e in tree.entries[:5]],
+            "uncommitted": tree.uncommitted[:5],
+        }
+        for tree in status.worktrees[:20]
+    ]
+    latest = list(map(_entry_fields, status.latest))
+    return {**status.to_dict(), "stores": stores, "latest": latest, "worktrees": worktrees}
 
 
 @_tool(

@@ -49,13 +49,14 @@ def search(
     corrections: dict[str, str] | None = None,
 ) -> list[tuple[StoredEntry, float]]:
     """Find the best matches with their scores. Given `corrections`, fix typos and note them."""
-    among = where_clause(stores, label, ended)
+    among = where_clause(stores, label, ended, index.in_view)
     return index.query(lambda db: Searcher(index, db, among, accept).best(text, limit, corrections))
 
 
 def relevant_to(index: Index, prompt: str, accept: Accept) -> list[tuple[StoredEntry, list[str]]]:
     """Find the few unended entries that clearly bear on a prompt, each with the words that do."""
-    return index.query(lambda db: Searcher(index, db, _UNENDED, accept).relevant_to(prompt))
+    among = where_clause((), "", False, index.in_view)
+    return index.query(lambda db: Searcher(index, db, among, accept).relevant_to(prompt))
 
 
 def alike(index: Index, text: str, limit: int, accept: Accept) -> list[StoredEntry]:

@@ -40,7 +40,7 @@ def fused(
     only: Selection,
 ) -> list[tuple[StoredEntry, float]]:
     """Rank entries by their similarity to the query plus a share of their keyword score."""
-    everything = index.items()
+    everything = [*index.items(), *index.of_siblings()]
     if not everything or not query.strip():
         return list(keyword_hits[:limit])
     cache = _cache(cache_path(index.project, ".vectors"), embedder)
@@ -55,7 +55,7 @@ def fused(
         return value / 2 if item.weight == FILLER else value
 
     hits = {_location(i): (i, score(i) + _KEYWORD_SHARE * own) for i, own in keyword_hits}
-    narrowed = index.items(only.stores, only.label) if only.stores or only.label else everything
+    narrowed = only.candidates() if only.stores or only.label else everything
     wanted = limit
     for item in sorted(narrowed, key=score, reverse=True):
         if not wanted or score(item) < minimum:

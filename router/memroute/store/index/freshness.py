@@ -14,6 +14,17 @@ def stamp(found: os.stat_result) -> str:
     return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
 
 
+def stamps_of(paths: list[str]) -> str:
+    """Sum up several paths, some of which may not exist."""
+    stamps = []
+    for path in paths:
+        try:
+            stamps.append(stamp(os.stat(path)))
+        except OSError:
+            stamps.append("")
+    return ",".join(stamps)
+
+
 def suspects(
     db: sqlite3.Connection, listings: list[Listing]
 ) -> tuple[list[Found], list[tuple[str, str]]]:

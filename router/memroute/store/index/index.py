@@ -43,6 +43,7 @@ class Index:
         self.project = project
         self.config = config
         self.listings: list[Listing] = []
+        self.in_view = rows.HERE  # the rows that search and recall see: see `include_siblings`
         # Two builds side by side, such as the plugin and a pipx copy, each keep their own.
         self.path: str | None = cache_path(project, f"-{build_stamp():08x}.sqlite")
         self._signature = config.signature
@@ -84,6 +85,28 @@ class Index:
         self.expire()
         self.query(lambda _: None)
 
+    def include_siblings(self, seconds: float | None = None) -> list[str]:
+        """Let search and recall see what sibling worktrees have added. List their store folders."""
+        if not self.project.has_siblings:
+            return []
+        from memroute.store.index import siblings
+
+        def refresh(db: sqlite3.Connection) -> list[str]:
+            db.rollback()  # each sibling is a transaction of its own
+            return siblings.refresh(db, self.project, self.config, seconds)
+
+        self.in_view = rows.HERE_OR_ELSEWHERE
+        return self.query(refresh)
+
+    def of_siblings(self, stores: Sequence[str] = (), label: str = "") -> list[StoredEntry]:
+        """Like `items`, for the entries that `include_siblings` has brought into view."""
+        if self.in_view == rows.HERE:
+            return []
+        where, values = where_clause(stores, label, True, self.in_view)
+        return self._select(
+            f"store IN (SELECT store FROM siblings) AND hidden AND {where}", *values
+        )
+
     def report_progress(self, done: int, total: int) -> None:
         if self._progress:
             self._progress(done, total)
@@ -96,8 +119,8 @@ class Index:
         while True:
             try:
                 if self._db is None:
-                    is_empty = not any(store.exists for store in self.project.readable)
-                    path = None if is_empty else self.path
+                    has_stores = any(store.exists for store in self.project.readable)
+                    path = self.path if has_stores or self.project.has_siblings else None
                     self._db = database.connect(path, self._signature, self._timeout)
                     self._fresh = False
                 if not self._fresh:
@@ -167,7 +190,7 @@ class Index:
     def _position(self) -> Callable[[StoredEntry], tuple[int, str, int]]:
         """Make the sort key for entries: the nearest store first, and then file order."""
         order = {store.folder: number for number, store in enumerate(self.project.readable)}
-        return lambda item: (order.get(item.store, 0), item.file, item.line)
+        return lambda item: (order.get(item.store, len(order)), item.file, item.line)
 
     def items(
         self, stores: Sequence[str] = (), label: str = "", ended: bool = True
@@ -354,7 +377,7 @@ class Index:
     ) -> list[tuple[StoredEntry, ties.Tie]]:
         def find(db: sqlite3.Connection) -> list[tuple[StoredEntry, ties.Tie]]:
             closest = ties_by_row(db)
-            among = f"row IN ({', '.join(map(str, closest))}) AND NOT ended AND NOT hidden"
+            among = f"row IN ({', '.join(map(str, closest))}) AND NOT ended AND {self.in_view}"
             numbers = [
                 row for (row,) in db.execute(f"SELECT row FROM entries WHERE {among} ORDER BY row")
             ]
@@ -407,9 +430,11 @@ def cache_path(project: Project, suffix: str) -> str:
     return os.path.join(cache_folder(), f"{name}-{crc32(seen):08x}{suffix}")
 
 
-def where_clause(stores: Sequence[str], label: str, ended: bool) -> tuple[str, list[object]]:
+def where_clause(
+    stores: Sequence[str], label: str, ended: bool, in_view: str = rows.HERE
+) -> tuple[str, list[object]]:
     """Build a WHERE clause and its values. `label` is a topic or tag, or `=` and a category."""
-    where = ["NOT hidden", *([] if ended else ["NOT ended"])]
+    where = [in_view, *([] if ended else ["NOT ended"])]
     values: list[object] = [*stores]
     if stores:
         where.append(f"+store IN ({', '.join('?' * len(stores))})")

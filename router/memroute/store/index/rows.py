@@ -7,6 +7,15 @@ from memroute.model.entry import StoredEntry
 from memroute.model.hints import Any
 
 SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
+# A sibling worktree's entry has this as its `hidden`, so that a query must ask for it to see it.
+ELSEWHERE = 2
+HERE = "NOT hidden"
+# It is passed over if this tree, or an earlier sibling, has it, has ended it or says the same.
+HERE_OR_ELSEWHERE = f"""(NOT hidden OR hidden = {ELSEWHERE} AND NOT EXISTS (
+    SELECT 1 FROM entries AS other WHERE other.supersedes = entries.key
+    OR (other.key = entries.key OR other.repeat = entries.repeat)
+    AND (other.hidden != {ELSEWHERE} OR other.store < entries.store)
+))"""
 _BATCH = 500
 
 

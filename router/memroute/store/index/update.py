@@ -79,6 +79,13 @@ class Update:
         )
         change.indexed.replace(None if change.error else change.raw)
 
+    def replace_sibling(self, folder: str, items: list[StoredEntry]) -> None:
+        """Replace a sibling worktree's rows. Nothing that is cached depends on them."""
+        own = "SELECT row FROM entries WHERE store = ? AND hidden = ?"
+        self._delete(self.db.execute(own, (folder, rows.ELSEWHERE)).fetchall())
+        self._has_credentials = True  # for all we know
+        self._insert([(item, rows.encode(item)) for item in items])
+
     def _parse(self, change: Change) -> tuple[Document | None, list[Problem]]:
         store, file, cause = change.store, change.file, change.error
         if change.raw and not is_brief(file, change.raw):
@@ -151,11 +158,14 @@ class Update:
             self.db.execute("UPDATE settings SET generation = hex(randomblob(8))")
         self.db.executemany("UPDATE entries SET line = ? WHERE row = ?", moved)
         self._insert(new)
+        self._delete(gone)
+        self._keys.update((folder, key) for places in old.values() for _, _, key in places)
+
+    def _delete(self, gone: list[tuple[int]]) -> None:
         if self._has_fts5:
             self.db.executemany(_UNINDEX, gone)
         for table in ("entries", "facts", "ties", "claims"):
             self.db.executemany(f"DELETE FROM {table} WHERE row = ?", gone)
-        self._keys.update((folder, key) for places in old.values() for _, _, key in places)
 
     def _insert(self, new: list[tuple[StoredEntry, str]]) -> None:
         # One job at a time for all entries: each then finds its words in the processor's cache.
@@ -168,7 +178,8 @@ class Update:
             row = next(self._new_rows)
             about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
-            state = (item.has_id, item.has_ended, item.work, bool(item.document), not item.text)
+            hidden = rows.ELSEWHERE if item.branch else not item.text
+            state = (item.has_id, item.has_ended, item.work, bool(item.document), hidden)
             keys = (repeat, about, upkeep_day(item, self.config), item.supersedes, item.was)
             entries.append(place + state + keys)
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))

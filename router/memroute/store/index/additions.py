@@ -1,0 +1,124 @@
+"""Indexing the entries that a sibling worktree has added since its branch parted from this one.
+
+The rest of its store is this tree's too, or was, and a line that was deleted or reworded here by
+hand must not come back from there.
+"""
+
+import os
+import sqlite3
+from functools import cache
+
+from memroute.markdown.checksum import is_brief
+from memroute.markdown.document import Document
+from memroute.markdown.partial import ids_in
+from memroute.model.config import Config
+from memroute.model.entry import StoredEntry
+from memroute.model.store import BRIEF_NAMES, Store
+from memroute.project import git
+from memroute.project.stores import Project
+from memroute.project.worktrees import Sibling
+from memroute.rules.status import is_under_way
+from memroute.store import durable
+from memroute.store.index.siblings import note
+from memroute.store.index.update import Update
+from memroute.store.walk import Listing, is_markdown
+
+_MAIN_FILES = 24  # the files of a sibling in which a hook notices an edit made in place
+_MOST_IN_FOCUS = 200
+
+
+class Additions:
+    """One round of indexing. Siblings mostly part at the same commit, which is read once."""
+
+    def __init__(
+        self, db: sqlite3.Connection, project: Project, config: Config, moves: str
+    ) -> None:
+        self._db, self._config, self._moves = db, config, moves
+        self._here = project.work_tree or ""
+        self._blobs = cache(self._list_blobs)
+        self._keys: dict[tuple[str, str], set[str]] = {}
+
+    def forget(self, folder: str) -> None:
+        self._replace(folder, [], None)
+
+    def index(self, sibling: Sibling, store: Store) -> None:
+        listing = Listing(store)
+        files = sorted(listing.files.keys() - BRIEF_NAMES, key=lambda f: (f.count("/"), f))
+        # A save, like a checkout, replaces a file, and so shows in its folder's times.
+        folders = [os.path.join(sibling.git_folder, "HEAD"), store.folder, *listing.folders[1:]]
+        paths = [store.path(file) for file in files]
+        notes = [note(folders + some, self._moves) for some in (paths[:_MAIN_FILES], paths)]
+        added = self._added(sibling, store, files) if files and sibling.is_there else []
+        marks = {"branch": sibling.branch, "guard": None, "always": None}
+        lasting = [item.replace(**marks) for item in added if not is_under_way(item, self._config)]
+        self._replace(store.folder, lasting, notes)
+
+    def _replace(self, folder: str, items: list[StoredEntry], notes: list[str] | None) -> None:
+        self._db.execute("BEGIN IMMEDIATE")
+        update = Update(self._db, self._config, None)
+        update.replace_sibling(folder, items)
+        update.finish()
+        self._db.execute("DELETE FROM siblings WHERE store = ?", (folder,))
+        if notes:
+            self._db.execute("INSERT INTO siblings VALUES (?, ?, ?)", (folder, *notes))
+        self._db.execute("COMMIT")
+
+    def _added(self, sibling: Sibling, store: Store, files: list[str]) -> list[StoredEntry]:
+        base = git.git(self._here, "merge-base", "HEAD", sibling.head).strip()
+        place = os.path.relpath(store.folder, sibling.folder).replace(os.sep, "/")
+        blobs = dict(self._blobs(base, place)) if base else {}
+        changed = {}
+        for file in files:
+            raw = _read(store, file)
+            if file in blobs and blobs[file] == git.blob_id(raw, len(base)):
+                del blobs[file]
+            else:
+                changed[file] = raw
+        if not changed:
+            return []
+        # An entry that was moved is missing from a file that has changed too, or is gone.
+        old = {key for file, blob in blobs.items() for key in self._keys_in(store, file, blob)}
+        found = [
+            item
+            for file, raw in changed.items()
+            for item in self._parse(store, file, raw, ids_in(raw) - old)
+            if item.key not in old
+        ]
+        ended = {item.key for item in found if item.has_ended}
+        latest = {item.key: item for item in sorted(found, key=lambda item: item.rev)}
+        return [item for key, item in latest.items() if item.text and key not in ended]
+
+    def _list_blobs(self, commit: str, place: str) -> dict[str, str]:
+        """Map each memory file that a store had at a commit to its id in git."""
+        tree = git.parse_tree(self._git("ls-tree", "-r", "-z", f"{commit}:{place}"))
+        return {file: blob for file, (_, blob) in tree.items() if is_markdown(file)}
+
+    def _keys_in(self, store: Store, file: str, blob: str) -> set[str]:
+        if (file, blob) not in self._keys:
+            raw = self._git("cat-file", "blob", blob)
+            typed = {item.key for item in self._parse(store, file, raw, set())}
+            self._keys[file, blob] = typed | ids_in(raw)
+        return self._keys[file, blob]
+
+    def _git(self, *arguments: str) -> bytes:
+        try:
+            return git.run(self._here, *arguments).stdout
+        except git.GitError:
+            return b""
+
+    def _parse(self, store: Store, file: str, raw: bytes, ids: set[str]) -> list[StoredEntry]:
+        """Read the entries that have these ids or none. Some others may come with them."""
+        if not raw or is_brief(file, raw):
+            return []
+        try:
+            focus = ids if len(ids) <= _MOST_IN_FOCUS else None
+            return Document(raw, store, file, self._config, focus).items
+        except Exception:  # `check` names a bad file in its own tree
+            return []
+
+
+def _read(store: Store, file: str) -> bytes:
+    try:
+        return durable.read(store.path(file)) or b""
+    except OSError:
+        return b""
