@@ -20,7 +20,8 @@ class HostedMemory(Memory):
     """The memory of one command, hook or tool call, whose calls share one look at the files.
 
     Close it afterwards. A hook has no time for the daily backup, and passes `makes_backups=False`.
-    It waits `git_seconds` to hear what became of a missing file.
+    It waits `git_seconds` to hear what became of a missing file. Its brief `starts_sessions`:
+    what others have changed is told in it only once.
     """
 
     def __init__(
@@ -29,10 +30,12 @@ class HostedMemory(Memory):
         *,
         makes_backups: bool = True,
         git_seconds: float | None = None,
+        starts_sessions: bool = False,
         **options: Any,
     ) -> None:
         super().__init__(folder, **options)
         self._makes_backups = makes_backups
+        self._starts_sessions = starts_sessions
         self._git_seconds = git_seconds
         self._shared: Workspace | None = None
 

@@ -52,6 +52,7 @@ class Memory:
     """
 
     _makes_backups = True
+    _starts_sessions = False
 
     def __init__(
         self,
@@ -515,7 +516,7 @@ class Memory:
         from memroute.recall.brief import briefs
 
         with self._workspace() as workspace:  # it was masked before it was cached
-            return briefs.load(workspace, agent, max_characters, host)
+            return briefs.load(workspace, agent, max_characters, host, self._starts_sessions)
 
     def recall(
         self,

@@ -176,6 +176,23 @@ def current_branch(project: str | None) -> str | None:
     return head.partition("ref: refs/heads/")[2] or None
 
 
+def head_commit(project: str) -> str:
+    """Give the commit that is checked out, or "" before the first one."""
+    folder = git_folder(project)
+    head = read_small(folder, "HEAD").strip()
+    if head.endswith("/.invalid"):  # the refs are in a reftable
+        from memroute.project.git import git
+
+        return git(project, "rev-parse", "--quiet", "--verify", "HEAD").strip()
+    if ref := head.partition("ref: ")[2]:
+        common = os.path.join(folder, read_small(folder, "commondir").strip())
+        head = read_small(common, ref).strip()
+        if not head:
+            before, is_packed, _ = read_small(common, "packed-refs").partition(f" {ref}\n")
+            head = before.rpartition("\n")[2] if is_packed else ""
+    return head if head.isalnum() else ""
+
+
 def origin(project: str) -> str | None:
     return next(iter(identity(project).remotes), None)
 

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Collection, Iterable, Iterator
 
-from memroute.project.git import SECONDS, run
+from memroute.project.git import SECONDS, GitError, run
 
 _SETTINGS = (
     *("-c", f"core.excludesFile={os.devnull}", "-c", f"core.attributesFile={os.devnull}"),
@@ -23,6 +23,11 @@ class Plumbing:
     def git(self, *arguments: str, feed: str = "") -> str:
         """Give git's output, which is empty if it fails."""
         return self._run(arguments, feed).decode(errors="replace")
+
+    def check_time(self) -> None:
+        """Raise `GitError` past the deadline, for work that goes on between the questions."""
+        if time.monotonic() > self._deadline:
+            raise GitError("reading git's history took too long")
 
     def is_shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository").strip() == "true"

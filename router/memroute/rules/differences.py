@@ -8,9 +8,20 @@ from memroute.model.keys import keys_of
 from memroute.model.record import Record
 from memroute.rules import reasons
 from memroute.rules.copies import resolve
+from memroute.text.wrapping import normal_form
 
 # Keys that change by themselves, when an entry is said again or tidied.
-_BOOKKEEPING = ("id", "rev", "seen", "last_seen", "valid_from", "step", "source_line", "tags")
+_BOOKKEEPING = (
+    "id",
+    "was",
+    "rev",
+    "seen",
+    "last_seen",
+    "valid_from",
+    "step",
+    "source_line",
+    "tags",
+)
 _ALIKE = 0.6  # the share of words that a rewording by hand keeps
 _MOST_PAIRS = 2500
 
@@ -105,4 +116,4 @@ def _meaning(item: StoredEntry) -> object:
 
 
 def _words(item: StoredEntry) -> str:
-    return " ".join(item.text.split())
+    return normal_form(item.text)

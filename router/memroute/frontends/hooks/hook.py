@@ -39,6 +39,7 @@ class Hook:
             timeout=_LOCK_SECONDS,
             makes_backups=False,
             git_seconds=call.seconds / 2,
+            starts_sessions=True,
         )
         self.session = SessionLog(event.session_id, event.agent_id)
         # Run once the reply is ready, so that running out of time here does not lose it.

@@ -2,22 +2,26 @@
 
 import json
 import os
+from contextlib import suppress
 from zlib import crc32
 
 from memroute.model import limits
 from memroute.model.results import Brief, Problem
 from memroute.model.shipped import shipped
 from memroute.model.store import BRIEF_NAMES, SHARED, Store
-from memroute.project.identity import current_branch
-from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.project.identity import current_branch, head_commit, read_small
+from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, News, Rendered
 from memroute.recall.brief.checks import Checked, Checks
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.skipped import warn_of_skipped
 from memroute.rules.status import is_under_way
 from memroute.store.index.freshness import stamp
+from memroute.store.index.index import cache_path
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import mask
 from memroute.text.display import counted, encodable
+
+_KEPT_COMMITS = 30
 
 
 def of_store(workspace: Workspace, store: Store, committed: bool = False) -> Rendered:
@@ -31,20 +35,65 @@ def over_all_scopes(
     agent: str | None = None,
     max_characters: int | None = None,
     host: str | None = None,
+    news: News | None = None,
 ) -> Rendered:
     loaded = loaded_ids(workspace, host)
     audience = Audience(title="Memory", all_scopes=True, agent=agent, loaded=loaded)
     audience = audience.replace(store_names=workspace.store_names)
-    return _render(workspace, None, audience, max_characters)
+    return _render(workspace, None, audience, max_characters, news)
 
 
 def load(
-    workspace: Workspace, agent: str | None, max_characters: int | None, host: str | None
+    workspace: Workspace,
+    agent: str | None,
+    max_characters: int | None,
+    host: str | None,
+    starts_session: bool = False,
 ) -> Brief:
-    """Give the brief for a model's context, with a warning if it lacks a whole file."""
+    """Give the brief for a model's context, with a warning if it lacks a whole file.
+
+    If it `starts_session`, its news is not told again.
+    """
     warn_of_skipped(workspace)
-    rendered = over_all_scopes(workspace, agent, max_characters, host)
+    news, seen = _news(workspace) if agent is None else (None, "")
+    rendered = over_all_scopes(workspace, agent, max_characters, host, news)
+    if seen and starts_session:
+        with suppress(OSError):  # with no cache, there is no news
+            os.makedirs(os.path.dirname(path := _seen_path(workspace)), 0o700, exist_ok=True)
+            with open(path, "w", encoding="utf-8") as file:
+                file.write(seen)
     return Brief(text=rendered.text, ids=rendered.ids, waiting=rendered.waiting)
+
+
+def _seen_path(workspace: Workspace) -> str:
+    """Name the note of earlier sessions: a sum of the store's file times, and their commits."""
+    return cache_path(workspace.project, ".seen")
+
+
+def _news(workspace: Workspace) -> tuple[News | None, str]:
+    """Give the news, and what to note once it is told. Git runs only if commit and files differ."""
+    if not workspace.project.work_tree:
+        return None, ""
+    head = head_commit(workspace.project.work_tree)
+    old_sum, *seen = read_small(_seen_path(workspace)).split() or [""]
+    if old_sum and seen[:1] == head.split():
+        return None, ""
+    stamps = [
+        f"{file} {stamp(found)}"
+        for listing in workspace.index.listings
+        for file, found in listing.files.items()
+        if listing.store.scope == "project" and listing.store.writable and file not in BRIEF_NAMES
+    ]
+    new_sum = f"{crc32(os.fsencode(' '.join(stamps))):x}"
+    if new_sum == old_sum:
+        return None, ""
+    seen = list(filter(str.isalnum, seen))
+    note = " ".join([new_sum, *dict.fromkeys([head, *seen[:_KEPT_COMMITS]])])
+    if not (old_sum and head):
+        return None, note
+    from memroute.recall.log.news import news
+
+    return news(workspace, seen, head), note
 
 
 def pins_warning(workspace: Workspace) -> str | None:
@@ -90,7 +139,11 @@ def _is_on_disk(store: Store, text: bytes) -> bool:
 
 
 def _render(
-    workspace: Workspace, store: Store | None, audience: Audience, max_characters: int | None
+    workspace: Workspace,
+    store: Store | None,
+    audience: Audience,
+    max_characters: int | None,
+    news: News | None = None,
 ) -> Rendered:
     """Render a store's brief, or all stores' for None, unless the cached one still holds."""
     config, root = workspace.config, workspace.project.root or ""
@@ -112,16 +165,17 @@ def _render(
         items = marked(workspace, items, store.folder if store else None)
         is_shared = audience.committed or bool(store and store.scope == "global")
         checks = Checks(workspace, for_this_tree=not is_shared)
-        renderer = Renderer(items, audience, workspace.today, config, checks)
+        renderer = Renderer(items, audience, workspace.today, config, checks, news)
         rendered = renderer.render(custom[0] if custom else None, budget)
         if not audience.in_file:  # a file's checksum must hold, and its entries are masked
             rendered = rendered.replace(text=mask(rendered.text))
         return json.dumps(rendered.to_dict())
 
     reader = audience.replace(loaded=audience.loaded[:1])
-    name = encodable(f"{store and store.folder} {reader} {budget}")
+    name = encodable(f"{store and store.folder} {reader} {budget} {bool(news)}")
     key = " ".join([workspace.today, *(stamp(os.stat(path)) for path in templates)])
     key += f" {crc32(' '.join(audience.loaded).encode())}"
+    key += f" {news and crc32(ascii(news).encode())}"
     if custom and os.access(custom[0], os.R_OK):  # it may have changed within one tick of the clock
         with open(custom[0], "rb") as file:
             key += f" {crc32(file.read(limits.TEMPLATE_BYTES))}"

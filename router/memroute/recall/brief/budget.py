@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from memroute.model.entry import StoredEntry
 from memroute.model.hints import Any
 from memroute.model.record import Record
 from memroute.text.display import units
@@ -31,11 +32,25 @@ class Audience(Record):
     store_names: Mapping[str, str | None] = {}  # of the shared stores, by folder
 
 
+class NewsItem(Record):
+    """An entry that someone else has changed, and the words that go around its line."""
+
+    item: StoredEntry
+    opening: str
+    remarks: list[str]
+
+
+class News(Record):
+    items: list[NewsItem]  # the few that matter most
+    total: int
+    command: str  # which lists them all
+
+
 class Rendered(Record):
     text: str
     ids: list[str]
     omitted: int
-    waiting: int  # the entries that wait for their paths or, if captured, for a review
+    waiting: int  # the entries that wait for their paths or a review, or are in the news
     critical_omitted: int
     pins_omitted: int
     checked: dict[str, Any]  # the fields of a `Checked`

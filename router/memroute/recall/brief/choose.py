@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile, zip_longest
 from memroute.markdown.text_file import REPLACEMENT
 from memroute.model.config import Config
 from memroute.model.entry import FILLER, PRIORITIES, StoredEntry
-from memroute.recall.brief.budget import Audience
+from memroute.recall.brief.budget import Audience, News
 from memroute.recall.brief.pairing import pair_failures
 from memroute.recall.brief.ranking import (
     ADVICE,
@@ -27,11 +27,12 @@ from memroute.text.force import REQUIRES
 Group = list[StoredEntry]
 
 PINS = "always"
+NEWS = "changed"
 _MINIMUM = 2  # every section gets this many before any gets more
 _SHARE = 12  # open work and critical entries get this many each before either gets all
 _RULES_SHARE = 40
 _AUTO_CLOSED_TITLE = "Auto-closed (`memroute reopen ID` if still open)"
-_TIERS = (PINS, "work", "rules", "critical", "avoid", *PRIORITIES[1:])
+_TIERS = (PINS, "work", NEWS, "rules", "critical", "avoid", *PRIORITIES[1:])
 
 
 class Section:
@@ -49,7 +50,7 @@ class Section:
 
 
 def build_sections(
-    items: list[StoredEntry], audience: Audience, day: str, config: Config
+    items: list[StoredEntry], audience: Audience, day: str, config: Config, news: News | None
 ) -> list[Section]:
     """Sort entries into sections, most urgent first. `items` carry their status as of `day`."""
     handoff = _last_handoff(items, audience)
@@ -86,6 +87,7 @@ def build_sections(
         Section("own", "For this agent", "memroute list --agent NAME", "work", own),
         Section("open", "Open work", _list_command(work), "work", work),
         Section("auto-closed", _AUTO_CLOSED_TITLE, "memroute list --all", "work", closed),
+        *([_news(news)] if news else []),
         Section("rules", "Hard rules", _list_command(rules), "rules", rules),
         avoid,
         *_by_category(rest, config),
@@ -130,6 +132,7 @@ def fill_order(sections: list[Section]) -> Iterator[tuple[Section, int]]:
     yield from take(PINS)
     yield from take(*_TIERS, each=_MINIMUM)
     yield from take("work", most=_SHARE)
+    yield from take(NEWS, each=_SHARE)
     yield from take("rules", most=_SHARE)
     yield from take("critical", most=_SHARE)
     yield from take("avoid", most=_SHARE // 2)
@@ -168,6 +171,12 @@ def _last_handoff(items: list[StoredEntry], audience: Audience) -> Section:
         resumed = [item for item in resumed if REPLACEMENT not in item.summary]
     section = Section("handoff", "Where the work stood", "memroute handoff list", "work", resumed)
     section.groups = [[item] for item in resumed]  # in their own order, not by rank
+    return section
+
+
+def _news(news: News) -> Section:
+    section = Section(NEWS, "Changed by others since your last session", news.command, NEWS, [])
+    section.groups, section.total = [[each.item] for each in news.items], news.total
     return section
 
 

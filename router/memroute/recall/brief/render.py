@@ -12,7 +12,7 @@ from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.shipped import load_template, shipped
 from memroute.recall.brief import choose
-from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, Rendered
+from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, News, Rendered
 from memroute.recall.brief.checks import Checks
 from memroute.recall.brief.choose import Group, Section
 from memroute.recall.brief.lines import clipped_text, entry_line
@@ -42,7 +42,9 @@ class Renderer:
         day: str,
         config: Config,
         checks: Checks,
+        news: News | None = None,
     ) -> None:
+        self._news = {id(each.item): each for each in news.items} if news else {}
         self._checks = checks
         self.audience = audience
         self.day = day
@@ -56,7 +58,7 @@ class Renderer:
         self.waiting = [] if audience.committed else self._waiting(items)
         waiting = set(map(id, self.waiting))
         briefed = [item for item in items if id(item) not in waiting]
-        self.sections = choose.build_sections(briefed, audience, day, config)
+        self.sections = choose.build_sections(briefed, audience, day, config, news)
         self._entries: dict[int, dict[str, object]] = {}
 
     def _waiting(self, items: list[StoredEntry]) -> list[StoredEntry]:
@@ -140,17 +142,20 @@ class Renderer:
 
     def _result(self, text: str, filled: list[Section]) -> Rendered:
         shown = self._shown(filled)
-        ids = [item.id for groups in shown for group in groups for item in group]
+        # An entry that is only in the news still comes at its own moment.
+        items = (item for groups in shown for group in groups for item in group)
+        ids = [item.id for item in items if id(item) not in self._news]
         left_out = [
             group[0]
             for section, groups in zip(self.sections, shown, strict=True)
             for group in section.groups[len(groups) :]
+            if section.name != choose.NEWS
         ]
         return Rendered(
             text=text,
             ids=ids,
             omitted=sum(section.total for section in self.sections) + len(self.waiting) - len(ids),
-            waiting=len(self.waiting) + self.captured,
+            waiting=len(self.waiting) + self.captured + len(self._news),
             critical_omitted=sum(i.priority == "critical" and not i.document for i in left_out),
             pins_omitted=sum(bool(item.always) for item in left_out),
             checked=vars(self._checks.made),
@@ -217,7 +222,10 @@ class Renderer:
         if key not in self._entries:
             item = masked(item)  # before any part of it is clipped
             remarks = self._against_the_code(item)
-            line = entry_line(item, self.day, self.config, self.audience, remarks)
+            opening = ""
+            if news := self._news.get(key):
+                opening, remarks = news.opening, [*news.remarks, *remarks]
+            line = opening + entry_line(item, self.day, self.config, self.audience, remarks)
             if self.audience.in_file:
                 line = _IMPORT.sub(lambda found: found[1] or "\\@", line)
             self._entries[key] = {

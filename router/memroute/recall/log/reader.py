@@ -44,6 +44,7 @@ class Reader:
             }
             raws = self._read([blobs for by_parent in sides.values() for blobs in by_parent])
             for commit in some:
+                self.versions.check_time()
                 yield commit, self._against_all(sides.get(commit.id, []), raws)
 
     def since(self, bases: Sequence[str], commit: str) -> list[Difference]:
