@@ -86,7 +86,7 @@ def as_json(results: Results, rows: Sequence[Row], hardware: str) -> dict[str, o
 
 
 def _systems(results: Results) -> list[Figures]:
-    return [results.own, results.adopted, results.large, *results.peers.values()]
+    return [results.own, results.adopted, results.sharing, results.large, *results.peers.values()]
 
 
 def _problems(results: Results) -> list[str]:

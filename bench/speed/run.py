@@ -14,11 +14,22 @@ from .install import Build, Installer
 from .measure import Trial
 from .peers import PEERS
 from .sandbox import Sandbox, remove, settle
-from .store import GUARDS, RULES_PER_SOURCE, SOURCES, write_monorepo, write_project
+from .store import GUARDS, RULES_PER_SOURCE, SOURCES, write_monorepo, write_project, write_sharing
 from .systems import Memroute
 from .transcripts import time_learning
 
-PARTS = ("hooks", "guards", "sources", "search", "server", "index", "size", "learn", "scale")
+PARTS = (
+    "hooks",
+    "guards",
+    "sources",
+    "sharing",
+    "search",
+    "server",
+    "index",
+    "size",
+    "learn",
+    "scale",
+)
 SCALE = 10
 SHARE_OF_NOTES = 5
 _SCALED = {"search", "server", "index"}
@@ -36,6 +47,7 @@ class Results:
     own: Figures = field(default_factory=lambda: Figures("memroute"))
     large: Figures = field(default_factory=lambda: Figures("memroute, large"))
     adopted: Figures = field(default_factory=lambda: Figures("memroute, adopted"))
+    sharing: Figures = field(default_factory=lambda: Figures("memroute, sharing"))
     peers: dict[str, Figures] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
@@ -63,6 +75,10 @@ class Benchmark:
             self._hooks("guards", build, own, self.facts[:-GUARDS] or self.facts).with_guards()
         if "sources" in parts:
             self._adopted(build).unchanged()
+        if "sharing" in parts:
+            sandbox = Sandbox(self.folder / "sharing", _OWN_CAP)
+            shared = write_sharing(sandbox, len(self.facts))
+            Hooks(sandbox, build, self.results.sharing, shared).unchanged()
         if "learn" in parts:
             time_learning(Sandbox(self.folder / "learn", _OWN_CAP), build, own)
         self._wheel("wheel", build, own, self.facts, parts)

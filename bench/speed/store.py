@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from . import corpus
 from .corpus import Fact
 from .sandbox import Sandbox
 
@@ -29,6 +31,9 @@ REPOSITORY_FILES = 50_000
 SOURCES = 200
 RULES_PER_SOURCE = 25
 GUARDS = 200
+WORKTREES = 20
+_OWN_MEMORIES = 1000
+_ADDED_PER_WORKTREE = 5
 # A project's guards crowd on the few programs that it runs most.
 _GUARDED = ("npm run {}", "git push origin {}", "make {}", "kubectl delete namespace {}")
 # Each kind's path and frontmatter, given a package's folder and its number.
@@ -49,9 +54,29 @@ def write_project(sandbox: Sandbox, facts: Sequence[Fact], notes: int = 0) -> No
     for fact in facts[:notes]:
         start = "-".join(re.findall(r"[a-z0-9]+", fact.text.lower())[:4])
         write(store / fact.category / f"{start}-{fact.id}.md", _note(fact))
+    _write_lists(store, facts[notes:])
+
+
+def write_sharing(sandbox: Sandbox, size: int) -> list[Fact]:
+    """Make a project with a shared store of this size, and worktrees that each have saves."""
+    facts = corpus.facts(size + _OWN_MEMORIES + WORKTREES * _ADDED_PER_WORKTREE)
+    shared, own, added = facts[:size], facts[size:][:_OWN_MEMORIES], facts[size + _OWN_MEMORIES :]
+    platform = sandbox.home / "platform" / ".memory"
+    _write_lists(platform, shared)
+    config = json.dumps({"shared": {"platform": str(platform)}})
+    write(Path(sandbox.environment()["MEMROUTE_HOME"], "config.json"), config)
+    write_project(sandbox, own)
+    _commit(sandbox)
+    for number in range(WORKTREES):
+        tree = sandbox.root / f"task-{number}"
+        sandbox.run(["git", "worktree", "add", tree])
+        _write_lists(tree / ".memory", [*own, *added[number::WORKTREES]])
+    return shared
+
+
+def _write_lists(store: Path, facts: Sequence[Fact]) -> None:
     for category, file in FILES.items():
-        listed = [fact for fact in facts[notes:] if fact.category == category]
-        write(store / file, _list(category, listed))
+        write(store / file, _list(category, [fact for fact in facts if fact.category == category]))
 
 
 def write_monorepo(sandbox: Sandbox, facts: Sequence[Fact]) -> list[Fact]:

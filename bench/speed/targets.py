@@ -10,7 +10,7 @@ from operator import truediv
 
 from .figures import Figure, Figures
 from .run import SCALE, SHARE_OF_NOTES, Results
-from .store import GUARDS, REPOSITORY_FILES, SOURCES
+from .store import GUARDS, REPOSITORY_FILES, SOURCES, WORKTREES
 from .transcripts import TRANSCRIPT_BYTES
 
 MB = 1_000_000
@@ -59,6 +59,10 @@ def rows(results: Results) -> Iterator[Row]:
         among = f"{REPOSITORY_FILES:,} files, {SOURCES} sources"
         for name, what in _HOOKS.items():
             yield _beside(f"{among}: {what}", results.adopted, name, _PYTHON, 4)
+    if "sharing" in parts:
+        among = f"{WORKTREES} worktrees, a shared store of {results.size:,}"
+        for name, what in _HOOKS.items():
+            yield _beside(f"{among}: {what}", results.sharing, name, _PYTHON, 4)
     if "search" in parts:
         yield _beside("search from the shell", own, "shell search", _PYTHON, 8)
         yield _ahead("search from the shell", own, peers, "shell search", 5)

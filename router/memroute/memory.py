@@ -178,17 +178,23 @@ class Memory:
         as_of: Day = None,
         all: bool = False,
         expand: bool = False,
+        all_projects: bool = False,
     ) -> List[Hit]:
         """Find the current entries that match any text, best first.
 
         `all` includes ended entries, `as_of` searches what held on that day, and `expand` adds the
-        entries that are one relation away from a hit.
+        entries that are one relation away from a hit. `all_projects` looks in every project that
+        has been used on this machine.
         """
         from memroute.recall import find
         from memroute.recall.selection import Filters
 
         scope, day = arguments.scope(scope, global_), arguments.day("--as-of", as_of)
         only = Filters(category=category, scope=scope, agent=agent, file=file, as_of=day, all=all)
+        if all_projects:
+            from memroute.recall.all_projects import search
+
+            return self._run(search, arguments.query(query), limit, only, expand)
         return self._run(find.search, arguments.query(query), limit, only, expand)
 
     def list(

@@ -99,7 +99,7 @@ def test_every_command_prints_one_json_value_with_the_documented_keys(project):
         "runner_up",
         "like",
     }
-    assert set(project.json("search", "api")[0]) == {*ENTRY_KEYS, "score", "via"}
+    assert set(project.json("search", "api")[0]) == {*ENTRY_KEYS, "score", "via", "project"}
     assert project.json("list") == [project.json("show", entry_id)] == [saved["entry"]]
     assert set(project.json("compile")) >= {"path", "lines", "characters", "included", "omitted"}
     assert set(project.json("load")) == {"text", "ids", "waiting"}

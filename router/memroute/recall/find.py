@@ -17,7 +17,12 @@ _NEIGHBOURS = 20
 
 
 def search(
-    workspace: Workspace, query: str, limit: int, filters: Filters, expand: bool
+    workspace: Workspace,
+    query: str,
+    limit: int,
+    filters: Filters,
+    expand: bool,
+    mends_typos: bool = True,
 ) -> list[Hit]:
     """Find the best matches and, with `expand`, the entries one relation away from them."""
     if not hasattr(limit, "__index__") or limit < 1:
@@ -28,8 +33,10 @@ def search(
         items = sorted(only.items(), key=lambda i: i.valid_from or "", reverse=True)
         scored = [(item, 1.0) for item in items[:limit]]
     else:
-        fused = _by_meaning(workspace, model, query, limit, only) if model else None
-        scored = _by_keywords(workspace, query, limit, only) if fused is None else fused
+        found = _by_meaning(workspace, model, query, limit, only, mends_typos) if model else None
+        if found is None:
+            found = _by_keywords(workspace, query, limit, only, mends_typos)
+        scored = found
     warn_of_skipped(workspace)
     scores = {(item.store, item.id): score for item, score in scored}
     items = prevailing_first(marked(workspace, [item for item, _ in scored]))
@@ -42,19 +49,19 @@ def search(
 
 
 def _by_keywords(
-    workspace: Workspace, query: str, limit: int, only: Selection
+    workspace: Workspace, query: str, limit: int, only: Selection, mends_typos: bool
 ) -> list[tuple[StoredEntry, float]]:
-    corrections: dict[str, str] = {}
+    corrections: dict[str, str] | None = {} if mends_typos else None
     hits = keywords.search(
         workspace.index, query, limit, only.accept, only.stores, only.label, only.ended, corrections
     )
-    for typed, meant in corrections.items():
+    for typed, meant in (corrections or {}).items():
         workspace.warn(f"no memory has the word {typed!r}, so {meant!r} was searched for instead")
     return hits
 
 
 def _by_meaning(
-    workspace: Workspace, model: str, query: str, limit: int, only: Selection
+    workspace: Workspace, model: str, query: str, limit: int, only: Selection, mends_typos: bool
 ) -> list[tuple[StoredEntry, float]] | None:
     """Search by meaning and keywords together. Warn and return None if the model can't be used."""
     try:
@@ -67,7 +74,8 @@ def _by_meaning(
         return None
     try:
         loaded = embedder.load(model, workspace.warn)
-        found = _by_keywords(workspace, query, max(limit, meaning.KEYWORD_CANDIDATES), only)
+        wanted = max(limit, meaning.KEYWORD_CANDIDATES)
+        found = _by_keywords(workspace, query, wanted, only, mends_typos)
         return meaning.fused(workspace.index, loaded, query, found, limit, only)
     except embedder.ModelError as error:
         workspace.warn(f"searched by keywords only: {error}")

@@ -70,6 +70,10 @@ class Workspace:
             workspace.index.keep_in_memory()
         return workspace
 
+    def at(self, folder: str) -> "Workspace":
+        """Open a silent workspace on another folder."""
+        return Workspace(folder, None, self._progress, self.timeout)
+
     def close(self) -> None:
         self.index.close()
 

@@ -27,6 +27,7 @@ from memroute.model.results import Recalled
 @click.option("--limit", type=int, default=10, show_default=True, help="At most this many hits.")
 @with_options(*FILTERS)
 @click.option("--expand", is_flag=True, help="Add entries one relation away.")
+@click.option("--all-projects", is_flag=True, help="In every project used on this machine.")
 def search(session: Session, query: tuple[str, ...], **flags: Any) -> None:
     """Find memories, best first. Any text is a valid query."""
     if not query and not flags["file"]:

@@ -72,7 +72,9 @@ def list_line(entry: Entry) -> str:
 def hits(found: list[Hit], query: str) -> Iterator[str]:
     for hit in found:
         yield f"{strong(hit.id)}  {printable(excerpt(hit.summary, query, _WIDTH))}"
-        yield " " * (len(hit.id) + 2) + dim(f"{location(hit)} ({', '.join(_labels(hit))})")
+        project = [printable(f"in {os.path.basename(hit.project)}")] if hit.project else []
+        labels = ", ".join([*project, *_labels(hit)])
+        yield " " * (len(hit.id) + 2) + dim(f"{location(hit)} ({labels})")
         if hit.via:
             yield " " * (len(hit.id) + 2) + dim(f"via {hit.via}")
 

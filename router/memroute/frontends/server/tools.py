@@ -152,6 +152,7 @@ def memory_save(
         "limit": argument("integer"),
         **from_options(*FILTERS),
         "expand": argument("boolean", "Add related ones"),
+        "all_projects": argument("boolean"),
     },
     meta="anthropic/alwaysLoad",
 )
@@ -159,6 +160,8 @@ def memory_search(
     memory: Memory, query: str = "", limit: int = 10, expand: bool = False, **filters: Any
 ) -> Result:
     """Search saved decisions, conventions, lessons and open work, best first."""
+    if not query and filters.pop("all_projects", False):
+        raise UsageError("all_projects needs a query")
     if not query:
         return _entry_list(memory.list(**filters), limit)
     found = memory.search(query, min(limit, 1000), expand=expand, **filters)

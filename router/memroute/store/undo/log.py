@@ -103,6 +103,11 @@ def last(workspace: Workspace) -> Change | None:
     )
 
 
+def projects(workspace: Workspace) -> set[str]:
+    """Give the folders of the projects from which something was changed."""
+    return {change.project for change in _read(workspace) if change.project}
+
+
 def drop(workspace: Workspace, change_id: str) -> None:
     _rewrite(workspace, lambda changes: [change for change in changes if change.id != change_id])
 
