@@ -130,6 +130,17 @@ def test_each_change_there_shows_in_the_next_call(project, task):
     assert found() == []
 
 
+def test_an_older_checkout_here_finds_what_it_now_lacks(project, task):
+    task.memory.remember(LESSON)
+    task.commit()
+    project.git("merge", "-q", "task")
+    assert [hit.branch for hit in project.memory.search("decimals")] == [None]
+
+    project.git("switch", "-q", "-c", "old", "HEAD~")
+
+    assert [hit.branch for hit in project.memory.search("decimals")] == ["task"]
+
+
 def test_a_linked_tree_sees_the_main_one_and_a_removed_one_is_forgotten(project, task):
     project.memory.remember(LESSON)
     loose = worktree(project, "loose", "--detach")

@@ -47,7 +47,7 @@ def siblings(project: Project) -> list[Sibling]:
         names = []
     for name in names:
         kept_in = f"{common}{os.sep}worktrees{os.sep}{name}"
-        if pointer := read_small(kept_in, "gitdir").strip():
-            folder = os.path.normpath(os.path.join(kept_in, pointer, os.pardir))
+        if pointer := read_small(f"{kept_in}/gitdir").strip():
+            folder = os.path.normpath(f"{os.path.join(kept_in, pointer)}/..")
             found.append(Sibling(folder=folder, git_folder=kept_in, head=f"worktrees/{name}/HEAD"))
     return [sibling for sibling in found if sibling.git_folder != own]

@@ -39,7 +39,16 @@ class Additions:
         self._keys: dict[tuple[str, str], set[str]] = {}
 
     def forget(self, folder: str) -> None:
-        self._replace(folder, [], None)
+        self._replace(folder, [], ())
+
+    def confirm(self, sibling: Sibling, store: Store) -> bool:
+        """Tell whether a sibling's rows still stand after this tree's HEAD has moved."""
+        sql = "UPDATE siblings SET moves = ? WHERE store = ? AND merge_base = ?"
+        values = (self._moves, store.folder, self._merge_base(sibling))
+        return self._db.execute(sql, values).rowcount > 0
+
+    def _merge_base(self, sibling: Sibling) -> str:
+        return git.git(self._here, "merge-base", "HEAD", sibling.head).strip()
 
     def index(self, sibling: Sibling, store: Store) -> None:
         listing = Listing(store)
@@ -47,25 +56,25 @@ class Additions:
         # A save, like a checkout, replaces a file, and so shows in its folder's times.
         folders = [os.path.join(sibling.git_folder, "HEAD"), store.folder, *listing.folders[1:]]
         paths = [store.path(file) for file in files]
-        notes = [note(folders + some, self._moves) for some in (paths[:_MAIN_FILES], paths)]
-        added = self._added(sibling, store, files) if files and sibling.is_there else []
+        notes = [note(folders + some) for some in (paths[:_MAIN_FILES], paths)]
+        base = self._merge_base(sibling)
+        added = self._added(store, files, base) if files and sibling.is_there else []
         marks = {"branch": sibling.branch, "guard": None, "always": None}
         lasting = [item.replace(**marks) for item in added if not is_under_way(item, self._config)]
-        self._replace(store.folder, lasting, notes)
+        self._replace(store.folder, lasting, (*notes, base, self._moves))
 
-    def _replace(self, folder: str, items: list[StoredEntry], notes: list[str] | None) -> None:
+    def _replace(self, folder: str, items: list[StoredEntry], state: tuple[object, ...]) -> None:
         self._db.execute("BEGIN IMMEDIATE")
         update = Update(self._db, self._config, None)
         update.replace_sibling(folder, items)
         update.finish()
         self._db.execute("DELETE FROM siblings WHERE store = ?", (folder,))
-        if notes:
-            self._db.execute("INSERT INTO siblings VALUES (?, ?, ?)", (folder, *notes))
+        if state:
+            self._db.execute("INSERT INTO siblings VALUES (?, ?, ?, ?, ?)", (folder, *state))
         self._db.execute("COMMIT")
 
-    def _added(self, sibling: Sibling, store: Store, files: list[str]) -> list[StoredEntry]:
-        base = git.git(self._here, "merge-base", "HEAD", sibling.head).strip()
-        place = os.path.relpath(store.folder, sibling.folder).replace(os.sep, "/")
+    def _added(self, store: Store, files: list[str], base: str) -> list[StoredEntry]:
+        place = os.path.relpath(store.folder, store.boundary).replace(os.sep, "/")
         blobs = dict(self._blobs(base, place)) if base else {}
         changed = {}
         for file in files:

@@ -31,7 +31,9 @@ CREATE TABLE ties (key TEXT, literal TEXT, row INTEGER, tie TEXT);
 -- What an entry says about the code, if anything. See model/claims.py.
 CREATE TABLE claims (row INTEGER PRIMARY KEY, claims TEXT);
 -- The stores of sibling worktrees, with how their files stood. See siblings.py.
-CREATE TABLE siblings (store TEXT PRIMARY KEY, main_files TEXT, all_files TEXT);
+CREATE TABLE siblings (
+    store TEXT PRIMARY KEY, main_files BLOB, all_files BLOB, merge_base TEXT, moves TEXT
+);
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);
 CREATE INDEX in_documents ON entries (file) WHERE in_document;

@@ -10,12 +10,15 @@ SELECT = "SELECT data, line, merged FROM entries CROSS JOIN facts USING (row)"
 # A sibling worktree's entry has this as its `hidden`, so that a query must ask for it to see it.
 ELSEWHERE = 2
 HERE = "NOT hidden"
-# It is passed over if this tree, or an earlier sibling, has it, has ended it or says the same.
-HERE_OR_ELSEWHERE = f"""(NOT hidden OR hidden = {ELSEWHERE} AND NOT EXISTS (
-    SELECT 1 FROM entries AS other WHERE other.supersedes = entries.key
-    OR (other.key = entries.key OR other.repeat = entries.repeat)
-    AND (other.hidden != {ELSEWHERE} OR other.store < entries.store)
-))"""
+# It is passed over if this tree, or an earlier sibling, has it, says the same or has replaced it.
+# Those are three subqueries, since SQLite would scan the table for one with ORs.
+_NONE = "NOT EXISTS (SELECT 1 FROM entries AS other WHERE"
+_IS_NEARER = f"(other.hidden != {ELSEWHERE} OR +other.store < entries.store)"
+HERE_OR_ELSEWHERE = f"""(NOT hidden OR hidden = {ELSEWHERE}
+    AND {_NONE} other.key = entries.key AND {_IS_NEARER})
+    AND {_NONE} other.repeat = entries.repeat AND {_IS_NEARER})
+    AND {_NONE} other.supersedes = entries.key)
+)"""
 _BATCH = 500
 
 

@@ -3,7 +3,6 @@
 Only what a sibling has added is indexed, so twenty copies of a store cost hardly more than one.
 """
 
-import json
 import os
 import sqlite3
 import time
@@ -13,7 +12,6 @@ from memroute.project.identity import git_folder
 from memroute.project.stores import Project
 from memroute.project.worktrees import siblings
 from memroute.store.index.freshness import stamps_of
-from memroute.store.index.rows import from_json
 
 
 def refresh(
@@ -26,32 +24,32 @@ def refresh(
     """
     deadline = seconds and time.monotonic() + seconds
     watched = "main_files" if seconds else "all_files"
-    known = dict(db.execute(f"SELECT store, {watched} FROM siblings"))
+    known = {row[0]: row[1:] for row in db.execute(f"SELECT store, {watched}, moves FROM siblings")}
     # A checkout, pull or rebase here may move the commit from which the others' additions count.
     own = git_folder(project.work_tree or "")
     moves = stamps_of([os.path.join(own, "HEAD"), os.path.join(own, "ORIG_HEAD")])
     stores = [(each, store) for each in siblings(project) for store in each.stores(project)]
-    changed = [pair for pair in stores if not _is_as_noted(known.pop(pair[1].folder, None), moves)]
+    changed = []
+    for sibling, store in stores:
+        noted, moves_then = known.pop(store.folder, (b"", ""))
+        *paths, stamps = os.fsdecode(noted).split("\0")
+        is_as_noted = bool(paths) and stamps == stamps_of(paths)
+        if not (is_as_noted and moves == moves_then):
+            changed.append((sibling, store, is_as_noted))
     if changed or known:
         from memroute.store.index.additions import Additions
 
         additions = Additions(db, project, config, moves)
         for folder in known:
             additions.forget(folder)
-        for sibling, store in changed:
-            additions.index(sibling, store)
+        for sibling, store, has_same_files in changed:
+            if not (has_same_files and additions.confirm(sibling, store)):
+                additions.index(sibling, store)
             if deadline and time.monotonic() > deadline:
                 break
     return [store.folder for _, store in stores]
 
 
-def note(paths: list[str], moves: str) -> str:
-    """Write down how these paths stand now, for `_is_as_noted`."""
-    return json.dumps([paths, stamps_of(paths), moves])
-
-
-def _is_as_noted(noted: str | None, moves: str) -> bool:
-    if noted is None:
-        return False
-    paths, *state = from_json(noted)
-    return bool(state == [stamps_of(paths), moves])
+def note(paths: list[str]) -> bytes:
+    """Write down these paths and how they stand now, for `refresh` to compare."""
+    return os.fsencode("\0".join([*paths, stamps_of(paths)]))
