@@ -134,9 +134,12 @@ class HostedMemory(Memory):
 
     def to_purge(self, given: str) -> Entry:
         """Get the entry that `forget` would purge, to ask about it."""
-        from memroute.actions import purge
+        from memroute.actions import lost, purge
 
-        return self._run(lambda workspace: workspace.entry(purge.target(workspace, given)))
+        def find(workspace: Workspace) -> Entry:
+            return lost.named(workspace, given) or workspace.entry(purge.target(workspace, given))
+
+        return self._run(find)
 
     def conflicts(self) -> list[Conflict]:
         """List the pairs of entries that may contradict each other, and that can be settled."""

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 
 from memroute.actions import arguments
 from memroute.actions.arguments import Day, Names
-from memroute.model.errors import UsageError
+from memroute.model.errors import NotFoundError, UsageError
 from memroute.model.hints import TYPE_CHECKING, Any, T
 from memroute.model.results import (
     Adopted,
@@ -226,7 +226,15 @@ class Memory:
         """Get one entry. Here and elsewhere, an id may be shortened while it is unique."""
         from memroute.recall import find
 
-        return self._run(find.show, id)
+        try:
+            return self._run(find.show, id)
+        except NotFoundError:
+            from memroute.actions import lost
+
+            if self._run(lost.named, id):
+                cure = f"`memroute restore --lost {id}` brings it back"
+                raise NotFoundError(f"{id} was saved, and has been lost since; {cure}") from None
+            raise
 
     def history(self, id: str) -> List[Entry]:
         """List an entry with all that it replaced and all that replaced it, oldest first."""
@@ -482,6 +490,12 @@ class Memory:
         # With no daily backup first, which would become the latest one.
         with self._workspace() as workspace, self._undoable(workspace, restoring.restore):
             return masked(restoring.restore(workspace, name))
+
+    def restore_lost(self, id: Names = None) -> List[Entry]:
+        """Bring back the saves that `status` lists as lost: all, or those with these ids."""
+        from memroute.actions.lost import restore_lost
+
+        return self._change(restore_lost, arguments.names(id))
 
     def compile(
         self, *, global_: bool = False, private: bool = False, into: str | None = None

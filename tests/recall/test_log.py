@@ -207,6 +207,7 @@ def test_skipping_unchanged_bullets_gives_what_a_whole_parse_does(project, monke
         *("\n## Topic {0}\n", "\nA paragraph {0}.\n", "- copy {0} <!-- id=a3 rev={0} -->"),
     ]
     lines = [f"- saved {n} <!-- id=a{n} -->" for n in range(30)]
+    lines[::6] = [f"\n## Part {n}\n" for n in range(5)]
     for number in range(30, 70):
         at = rng.randrange(len(lines))
         lines[at : at + rng.randrange(2)] = [rng.choice(shapes).format(number)] * (number % 5 > 0)
@@ -216,5 +217,5 @@ def test_skipping_unchanged_bullets_gives_what_a_whole_parse_does(project, monke
     quick = sorted(changes(project))
     monkeypatch.setattr(reader, "without_common_bullets", lambda *both: both)
 
-    assert len(quick) > 60
+    assert len(quick) > 50
     assert quick == sorted(changes(project))

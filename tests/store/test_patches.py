@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from memroute.model.store import Store
 from memroute.store.journal import Write
-from memroute.store.undo.patches import patch_of, reverted
+from memroute.store.undo.patches import applied, patch_of, reverted
 
 LINES = [b"\n", b"\r\n", b"- a\n", b"- b\r\n", b"- c\r", b"## d\n", b"\xff\0\n", b"e", b"- f\n"]
 files = st.none() | st.lists(st.sampled_from(LINES), max_size=12).map(b"".join)
@@ -18,6 +18,7 @@ def patch(old, new):
 @given(files, files)
 def test_any_change_of_bytes_is_reverted_exactly(old, new):
     assert reverted(patch(old, new), new) == old
+    assert applied(patch(old, new), old) == (new or b"")
 
 
 def test_lines_between_changes_are_left_out():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memroute.actions import arguments
+from memroute.actions import arguments, lost
 from memroute.actions.proposals import propose_change, propose_ending
 from memroute.markdown import labels
 from memroute.model.config import Category, Config, Topic
@@ -112,6 +112,8 @@ def done(workspace: Workspace, given: str, by_agent: bool) -> Entry:
 
 
 def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool) -> Entry:
+    if not by_agent:
+        lost.bring_back(workspace, given)
     item = meant(workspace, given, "memroute forget")
     with writing_entry(workspace, item.id) as (writer, item):
         return _end(writer, item, "invalid", reasons.from_person(reason), by_agent)

@@ -2,7 +2,7 @@
 
 import os
 
-from memroute.actions import compiling
+from memroute.actions import compiling, lost
 from memroute.markdown import checksum, editing
 from memroute.markdown.document import Document
 from memroute.model.entry import StoredEntry
@@ -29,6 +29,7 @@ _SHORTEST_QUOTATION = 8
 def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     if by_agent:
         raise UsageError("a purge can't be proposed; only a person may delete a memory")
+    lost.bring_back(workspace, given)
     home = workspace.store_of(target(workspace, given))
     stores = [*workspace.project.stores, *[home] * (home in workspace.project.shared)]
     with writing(workspace, *stores) as writer:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memroute.actions.check import check
+from memroute.actions.lost import lost
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Status, StoreStatus, Worktree
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
@@ -38,6 +39,7 @@ def status(workspace: Workspace) -> Status:
         problems=len(check(workspace)),
         index=workspace.index.path,
         warnings=_warnings(workspace),
+        lost=lost(workspace),
         worktrees=list(_worktrees(workspace)),
     )
 

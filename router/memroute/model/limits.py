@@ -7,6 +7,7 @@ FRONTMATTER_CHARACTERS = 64_000
 FRONTMATTER_NESTING = 20
 QUERY_CHARACTERS = 100_000
 JOURNAL_BYTES = 10_000_000  # then its older half goes; one change may take up the other
+LOST_SAVE_DAYS = 30  # for which `status` names a save that is gone
 CONFIG_BYTES = 1_000_000
 TEMPLATE_BYTES = 64_000
 TEMPLATE_SECONDS = 1.0

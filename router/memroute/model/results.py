@@ -300,4 +300,5 @@ class Status(Record):
     problems: int
     index: str | None
     warnings: list[str]
+    lost: Sequence[Entry] = ()  # saves that are now in no work tree, archive or commit
     worktrees: Sequence[Worktree] = ()  # those with something to report

@@ -26,12 +26,11 @@ class Commit(Record):
 
 
 class Versions(Plumbing):
-    """A store as git sees it. Git's root is the project's, unless the store has its own."""
+    """A store as git sees it: the files that start with `prefix`, in the work tree at `root`."""
 
     def __init__(self, store: Store, seconds: float = 5 * SECONDS) -> None:
-        folder = os.path.realpath(store.folder)
-        is_own = os.path.exists(os.path.join(folder, ".git"))
-        self.root = folder if is_own else store.boundary or folder
+        folder = os.path.realpath(store.folder) if store.allows(store.folder) else store.folder
+        self.root = _root(folder, store.boundary if store.scope == "project" else None)
         super().__init__(self.root, seconds)
         inside = os.path.relpath(folder, self.root).replace(os.sep, "/")
         self.prefix = "" if inside == "." else f"{inside}/"
@@ -100,6 +99,15 @@ class Versions(Plumbing):
                 for blobs, blob in zip(by_parent, before, strict=True):
                     blobs[path.removeprefix(self.prefix)] = blob, after
         return changes
+
+
+def _root(folder: str, top: str | None) -> str:
+    """Find the nearest work tree that holds a folder, going no higher than `top`."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder in (top, os.path.dirname(folder)):
+            break
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def _is_file(mode: str) -> bool:

@@ -98,7 +98,8 @@ def _difference(was: StoredEntry | None, now: StoredEntry | None) -> Difference 
 
 def _change(was: StoredEntry | None, now: StoredEntry) -> str | None:
     if now.has_ended:
-        if was and was.has_ended:
+        is_a_wording = reasons.is_copy_of(now, reasons.successor(now) or "")
+        if was.has_ended if was else is_a_wording:
             return None
         return "moved" if now.reason == reasons.MOVED else "ended"
     if was is None or was.has_ended:

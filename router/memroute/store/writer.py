@@ -149,6 +149,10 @@ class Writer:
         for item in notes:
             self._add_note(store, item, archive=item.has_ended)
 
+    def add_note_file(self, store: Store, item: StoredEntry, raw: bytes) -> None:
+        """Write the bytes of a note under its own name, or one like it if that is taken."""
+        self._create(store, self._unused_name(store, item.file), raw, item)
+
     def update(self, pairs: list[tuple[StoredEntry, StoredEntry]]) -> None:
         """Change the keys of entries where they stand."""
         self.keep_conflicting_edits([old for old, _ in pairs])

@@ -13,7 +13,7 @@ from memroute.frontends.cli.base import Command, Session, with_options
 from memroute.frontends.cli.terminal import dim, print_labelled, short_path, strong
 from memroute.frontends.options import GLOBAL, PRIVATE, SCOPE
 from memroute.model.entry import ENDED
-from memroute.model.results import Backup, Imported, Restored
+from memroute.model.results import Backup, Entry, Imported, Restored
 from memroute.text.display import counted, printable
 
 _MOST_SHOWN = 20
@@ -111,14 +111,23 @@ def backup(session: Session, list_: bool) -> None:
 
 @click.command(cls=Command)
 @click.argument("name", required=False)
-def restore(session: Session, name: str | None) -> None:
+@click.option("--lost", is_flag=True, help="The lost saves instead, or the one whose id is NAME.")
+def restore(session: Session, name: str | None, lost: bool) -> None:
     """Put back the latest backup, or the one with this NAME or path.
 
     The files that it replaces are backed up first.
     """
+    if lost:
+        session.report_change(session.memory.restore_lost(name), _brought_back)
+        return
     result = session.memory.restore(name)
     session.memory.close()  # config.json may have changed too
     session.report_change(result, _restore_lines)
+
+
+def _brought_back(entries: list[Entry]) -> list[str]:
+    lines = [f"{strong('Restored', 'green')} {views.list_line(entry)}" for entry in entries]
+    return lines or ["No save has been lost."]
 
 
 def _backup_line(found: Backup) -> str:

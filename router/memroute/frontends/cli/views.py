@@ -264,6 +264,12 @@ def status(result: Status) -> Iterator[str]:
             yield f"  and {len(uncommitted) - 10} more"
     for worktree in result.worktrees:
         yield from _worktree(worktree)
+    if result.lost:
+        yield f"\n{strong('Lost saves', 'yellow')}, in no work tree, archive or commit"
+        yield from (f"  {summary_line(entry)}" for entry in result.lost[:20])
+        if result.lost[20:]:
+            yield f"  and {len(result.lost) - 20} more, which --json lists"
+        yield "To bring them back: memroute restore --lost [ID]. To let one go: memroute forget ID"
     faults = [f"{counted(result.problems, 'problem')}; see `memroute check`."]
     for warning in [*faults, *result.warnings] if result.problems else result.warnings:
         yield f"\n{strong('warning:', 'yellow')} {printable(warning)}"

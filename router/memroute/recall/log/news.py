@@ -38,7 +38,7 @@ def news(workspace: Workspace, seen: list[str], head: str) -> News | None:
         if found:
             start = bases[0]
             told += _by_others(reader, found, [head, *(f"^{commit}" for commit in seen)])
-    told.sort(key=lambda pair: _rank(pair[0]))
+    told.sort(key=lambda pair: (*_rank(pair[0]), pair[1] == _NOBODY))
     items = [_worded(workspace, *pair) for pair in told[:_MOST_TOLD]]
     command = "memroute log" + f" --since {start[:10]}" * bool(start)
     return News(items=items, total=len(told), command=command) if told else None

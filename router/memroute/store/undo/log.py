@@ -8,14 +8,14 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime
 
 from memroute.markdown.checksum import is_brief
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
 from memroute.model.record import Record
-from memroute.project.identity import current_branch
+from memroute.project.identity import current_branch, identity
 from memroute.store import durable
 from memroute.store.journal import Write
 from memroute.store.lock import locked
@@ -38,6 +38,9 @@ class Change(Record):
     branch: str | None
     patches: list[Patch]  # in the order in which they were written
     obstacle: str | None = None  # why it can't be undone
+    # Its work tree, and the fields of its `Identity`, by which the others know it once it is gone.
+    root: str | None = None
+    checkout: Mapping[str, list[str]] = {}
 
 
 @contextlib.contextmanager
@@ -61,6 +64,7 @@ def recording(workspace: Workspace, command: str) -> Iterator[None]:
 
 def _record(workspace: Workspace, command: str, writes: list[Write]) -> None:
     """Add a change. A failure is only a warning, since the change itself stands."""
+    root = workspace.project.root
     change = Change(
         id=workspace.change_id,
         command=command,
@@ -69,6 +73,8 @@ def _record(workspace: Workspace, command: str, writes: list[Write]) -> None:
         branch=current_branch(workspace.project.work_tree),
         patches=[] if command == "purge" else list(map(patch_of, writes)),
         obstacle="a purge is for good" if command == "purge" else None,
+        root=root,
+        checkout=identity(root).to_dict() if root else {},
     )
     line = _line(change)
     if len(line) > (most := limits.JOURNAL_BYTES // 2):
@@ -93,7 +99,7 @@ def _is_memory(workspace: Workspace, write: Write) -> bool:
 
 def last(workspace: Workspace) -> Change | None:
     """Get the latest change that was made from this project, with all its calls as one."""
-    ours = [change for change in _read(workspace) if change.project == workspace.project.folder]
+    ours = [change for change in read(workspace) if change.project == workspace.project.folder]
     calls = [change for change in ours if change.id == ours[-1].id]
     if not calls:
         return None
@@ -105,7 +111,7 @@ def last(workspace: Workspace) -> Change | None:
 
 def projects(workspace: Workspace) -> set[str]:
     """Give the folders of the projects from which something was changed."""
-    return {change.project for change in _read(workspace) if change.project}
+    return {change.project for change in read(workspace) if change.project}
 
 
 def drop(workspace: Workspace, change_id: str) -> None:
@@ -119,6 +125,7 @@ def scrub(workspace: Workspace, ids: Collection[str], texts: Collection[str]) ->
 
     def may_hold_them(patch: Patch) -> bool:
         lines = [line for hunk in patch.hunks for line in (*hunk.removed, *hunk.added)]
+        lines += [line for hunk in patch.hunks for line in hunk.headings]
         words = " ".join(" ".join(lines).split())
         is_unsearchable = _NOT_UTF8.search(words) is not None
         return patch.note in ids or is_unsearchable or any(each in words for each in sought)
@@ -169,7 +176,7 @@ def _rewrite(workspace: Workspace, plan: Callable[[list[Change]], list[Change]])
             durable.commit(path, raw, b"".join(map(_line, plan(_parsed(raw or b"")))))
 
 
-def _read(workspace: Workspace) -> list[Change]:
+def read(workspace: Workspace) -> list[Change]:
     return _parsed(durable.read(_path(workspace)) or b"")
 
 
@@ -187,6 +194,6 @@ def _parsed(raw: bytes) -> list[Change]:
                 Patch(**{**patch, "hunks": [Hunk(**hunk) for hunk in patch["hunks"]]})
                 for patch in fields["patches"]
             ]
-            if fields.keys() == Change._fields.keys():
+            if all(name in fields or hasattr(Change, name) for name in Change._fields):
                 changes.append(Change(**{**fields, "patches": patches}))
     return changes

@@ -1,10 +1,11 @@
 """What a write did to a file, as the lines that it removed and added."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import islice
+from itertools import compress, count, islice, repeat
 from operator import ne
 from zlib import crc32
 
@@ -12,6 +13,7 @@ from memroute.model.record import Record
 from memroute.store.journal import Write
 
 _NOTE_ID = re.compile(rb"""(?m)^id: *["']?([^\s"']+)""")
+_RUNS_ON = re.compile(rb"\s*[ \t]\S|(?![-*+] |#|\d+[.)] )\S")
 _FRONTMATTER_BYTES = 4000
 
 
@@ -25,6 +27,8 @@ class Hunk(Record):
     # of that neighbour would have to find.
     above: int | None
     below: int | None
+    headings: Sequence[str] = ()  # those that it stands under, the outermost first
+    runs_on: bool = False  # the line after it belongs to its last entry
 
 
 class Patch(Record):
@@ -53,6 +57,8 @@ def mark(line: str) -> int:
 
 def patch_of(write: Write) -> Patch:
     old, new = _lines(write.old), _lines(write.new)
+    headings = list(compress(count(), map(bytes.startswith, new, repeat(b"#"))))
+    trails = _trails(new, headings)
     hunks = [
         Hunk(
             at=came.start,
@@ -60,6 +66,8 @@ def patch_of(write: Write) -> Patch:
             added=_decoded(new[came]),
             above=_nearest(new, range(came.start - 1, -1, -1)),
             below=_nearest(new, range(came.stop, len(new))),
+            headings=_decoded(trails[bisect_left(headings, came.start)]),
+            runs_on=_RUNS_ON.match(b"".join(new[came.stop : came.stop + 2])) is not None,
         )
         for went, came in _differences(old, new)
     ]
@@ -82,10 +90,33 @@ def reverted(patch: Patch, raw: bytes | None) -> bytes | None:
         return None
     lines = _lines(raw)
     for hunk in reversed(patch.hunks):
-        removed = [line.encode(errors="surrogateescape") for line in hunk.removed]
-        lines[hunk.at : hunk.at + len(hunk.added)] = removed
+        lines[hunk.at : hunk.at + len(hunk.added)] = encoded(hunk.removed)
     before, crlf = b"".join(lines), b"\r\n" in (raw or b"")
     return before if crlf == patch.crlf else re.sub(rb"\r?\n", b"\r\n" if crlf else b"\n", before)
+
+
+def applied(patch: Patch, raw: bytes | None) -> bytes:
+    """Give the bytes that a patch left. `raw` must have the digest from before it."""
+    lines = _lines(raw)
+    for hunk in patch.hunks:
+        lines[hunk.at : hunk.at + len(hunk.removed)] = encoded(hunk.added)
+    return b"".join(lines)
+
+
+def encoded(lines: Iterable[str]) -> list[bytes]:
+    return [line.encode(errors="surrogateescape") for line in lines]
+
+
+def _trails(lines: list[bytes], headings: list[int]) -> list[list[bytes]]:
+    """List the headings that a line stands under: before the first of these, and after each."""
+
+    def level(line: bytes) -> int:
+        return len(line) - len(line.lstrip(b"#"))
+
+    trails: list[list[bytes]] = [[]]
+    for line in map(lines.__getitem__, headings):
+        trails.append([*(above for above in trails[-1] if level(above) < level(line)), line])
+    return trails
 
 
 def _lines(raw: bytes | None) -> list[bytes]:
