@@ -123,6 +123,7 @@ class Memory:
         on_error: Names = None,
         guard: str | None = None,
         holds_while: str | None = None,
+        not_secret: bool | None = None,
         supersedes: str | None = None,
         propose: bool = False,
         ask: Callable[[Route], str] | None = None,
@@ -132,6 +133,7 @@ class Memory:
         `always` pins it to the top of every brief, or unpins it. `on` names the commands, and
         `on_error` the failures, at which it is recalled. `guard`, "ask" or "deny", stops those
         commands or a write to its files. `holds_while` is a PATH or PATH:TEXT that must exist.
+        `not_secret` is a person's word that what looks like a credential in the text is none.
 
         Here and below, `propose` marks an agent's own decision, which in a critical file is only
         proposed: the result is then the proposal.
@@ -139,6 +141,7 @@ class Memory:
         from memroute.actions.remember import remember
         from memroute.rules.saving import Request
 
+        not_secret = arguments.not_secret(not_secret, propose)
         request = Request(
             outcome=arguments.outcome(success, failed),
             scope=arguments.scope(scope, global_, private),
@@ -151,9 +154,11 @@ class Memory:
             files=arguments.names(file),
             agent=next(iter(arguments.names(agent)), None),
             keys=arguments.moment_keys(always, on or None, on_error or None, guard, holds_while),
+            not_secret=bool(not_secret),
             supersedes=supersedes,
             by_agent=propose,
         )
+        arguments.check_for_credentials(request.text, not_secret)
         arguments.check_span(request.valid_from, request.valid_until)
         result = self._change(remember, request, ask)
         self._check_pins(result.entry)
@@ -268,6 +273,7 @@ class Memory:
         on_error: Names = None,
         guard: str | None = None,
         holds_while: str | None = None,
+        not_secret: bool | None = None,
         propose: bool = False,
     ) -> Entry:
         """Change what is given and keep the rest. An empty value clears a key."""
@@ -276,6 +282,8 @@ class Memory:
         fields = arguments.moment_keys(always, on, on_error, guard, holds_while)
         if text is not None:
             fields["text"] = arguments.checked_text(text)
+        if text is not None or not_secret is not None:
+            fields["not_secret"] = arguments.not_secret(not_secret, propose)
         if outcome := arguments.outcome(success, failed):
             fields["outcome"] = outcome
         if tag is not None:

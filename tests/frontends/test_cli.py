@@ -21,7 +21,17 @@ from support import COMMAND, line_with
 ENTRY_KEYS = {
     *("id", "text", "heading", "category", "scope", "status", "path", "line", "valid_from"),
     *("valid_until", "ended", "tags", "files", "outcome", "agent", "seen", "supersedes", "always"),
-    *("on", "on_error", "guard", "holds_while", "outdated", "disagrees_with", "store", "branch"),
+    *(
+        "on",
+        "on_error",
+        "guard",
+        "holds_while",
+        "not_secret",
+        "outdated",
+        "disagrees_with",
+        "store",
+        "branch",
+    ),
     *("recurring", "stale", "reason", "last_seen", "summary"),
 }
 

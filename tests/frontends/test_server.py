@@ -202,3 +202,18 @@ def test_a_shared_store_is_offered_as_a_scope(project, tmp_path):
         return await call("memory_save", text="Logs are JSON", scope="platform")
 
     assert drive(project.root, scenario)["entry"]["store"] == "platform"
+
+
+def test_an_agent_cannot_say_not_secret_and_its_rewording_drops_it(project):
+    text = "The kiosk demo password is Tulip" + "42lamp"
+    entry = project.memory.remember(text, not_secret=True).entry
+
+    async def scenario(call):
+        assert (await call("memory_get", id=entry.id))["entry"]["text"] == text
+        refusal = await call("memory_save", text=text, user_asked=True)
+        assert ("credential" in refusal, "not-secret" in refusal) == (True, False)
+        assert "not_secret" in await call("memory_save", text=text, not_secret=True)
+        await call("memory_change", id=entry.id, action="edit", text="No login", user_asked=True)
+
+    drive(project.root, scenario)
+    assert not project.memory.show(entry.id).not_secret

@@ -1,5 +1,8 @@
 """Every secret here is made up, and joined at run time so that no scanner takes it for a leak."""
 
+import re
+import subprocess
+import sys
 import time
 
 import pytest
@@ -7,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute.text.credentials import Credential, find_credentials, mask
+from support import ROOT
 
 
 def noise(length, alphabet="q7Zk2LmV9xTb4RwN8cHd"):
@@ -61,6 +65,17 @@ def test_a_known_format_is_named_and_masked(kind, token, frame):
         ("curl -u admin:{} localhost", PASSWORD, "password"),
         ("API_KEY={}", noise(32, "3fa9c07be1"), "secret value"),
         ("client_secret: '{}'", noise(30), "secret value"),
+        ("The password for the\r\n  staging db is\r\n  {} for now", PASSWORD, "password"),
+        ("The admin password is {}", "velvet-" + "otter-canyon", "password"),
+        ("Use {} as the password for the kiosk", PASSWORD, "password"),
+        ("The login is admin / {}", PASSWORD, "password"),
+        ("mysql -u app -p{} shop", PASSWORD, "password"),
+        ("postgres://app:{}@db.shop.io/app", "admin" + "123", "password in a URL"),
+        ("https://{}@git.shop.io/api.git", noise(40, "3fa9c07be1"), "token in a URL"),
+        ("https://files.shop.io/a?sp=rw&sig={}", noise(43), "signed URL"),
+        ("https://chat.shop.io/hooks/{}", noise(26), "webhook"),
+        ("The key for the release bot is {}", noise(32, "3fa9c07be1"), "secret value"),
+        ("Invoices are sent with {}", "acme_" + noise(32), "secret value"),
     ],
 )
 def test_a_value_is_known_by_what_stands_before_it(frame, value, kind):
@@ -103,6 +118,19 @@ def test_a_value_is_known_by_what_stands_before_it(frame, value, kind):
         "Authorization: Bearer <token>",
         "Use bearer authentication-everywhere",
         "The idempotency key is 123e4567-e89b-12d3-a456-426614174000",
+        "postgres://app:admin123@localhost/app",
+        "The local store has MINIO_ROOT_PASSWORD=minioadmin",
+        "The password is case-sensitive",
+        "The ticket about the password is SEC-1042",
+        "gh" + "p_" + "a" * 36,
+        "api_key=1234567890abcdef",
+        "originSessionId: 5c1f9e02-7b3a-4d68-9f41-0a8be6d2c735",
+        f"The public signing key is {noise(43)}=",
+        f"The cache key is {noise(32, '3fa9c07be1')}",
+        f"The token refresh bug came in with {noise(40, '3fa9c07be1')}",
+        f"https://docs.shop.io/document/d/{noise(44)}/edit",
+        f"| Treasury | `{noise(44)}` |",
+        f"https://git.shop.io/api/blob/{noise(40, '3fa9c07be1')}/hooks/run.py",
         f"The file starts with {BEGIN}",
         f"{BEGIN}\n...\n{END}",
     ],
@@ -131,6 +159,15 @@ def test_each_of_several_is_masked_once():
     assert find_credentials(masked) == []
 
 
+def test_nine_in_ten_of_the_labelled_sentences_are_judged_right():
+    path = ROOT / "bench" / "data" / "credentials-tuning.tsv"
+    command = [sys.executable, ROOT / "bench" / "credentials.py", path]
+    said = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    shares = dict(re.findall(r"^(caught|refused) (\S+)", said, re.MULTILINE))
+
+    assert float(shares["caught"]) >= 0.9 and float(shares["refused"]) <= 0.1
+
+
 @given(st.text(), st.text())
 def test_no_surroundings_hide_a_token(before, after):
     text = f"{before} {GITHUB} {after}"
@@ -139,7 +176,11 @@ def test_no_surroundings_hide_a_token(before, after):
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "sk-", "eyJ", "eyJ_", "SG.", "://a:", "password=", "token=a", "bearer ", BEGIN]
+    "piece",
+    [
+        *("a", "sk-", "eyJ", "eyJ_", "SG.", "://a:", "password=", "token=a", "bearer ", BEGIN),
+        *("://hook/@", "mysql ", "login a", "?a-", "password for a\n", noise(20) + " "),
+    ],
 )
 def test_a_long_text_is_scanned_quickly(piece):
     started = time.process_time()

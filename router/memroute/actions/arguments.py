@@ -29,7 +29,7 @@ _COMMAND_LINE = (
 
 
 def checked_text(text: str) -> str:
-    """Refuse a memory's text that is empty, too long, a mistyped command or not `storable`."""
+    """Refuse a memory's text that is empty, too long, a mistyped command or not valid Unicode."""
     if not isinstance(text, str):
         raise UsageError(f"the text must be a string, not {type(text).__name__}")
     if not text.strip().strip("\u200b\ufeff"):
@@ -43,7 +43,7 @@ def checked_text(text: str) -> str:
         raise MemrouteError(
             f"{text.strip()!r} is a command, not a memory. Did you mean `memroute {command}`?"
         )
-    return storable(text)
+    return _encodable(text)
 
 
 def _mistyped_command(text: str) -> str | None:
@@ -64,18 +64,41 @@ def query(text: str) -> str:
 
 def storable(text: str) -> str:
     """Refuse a text that holds a credential, or is not valid Unicode."""
-    from memroute.text.credentials import find_credentials
+    refuse_credential(_encodable(text))
+    return text
 
+
+def _encodable(text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError as error:
         raise MemrouteError(f"the text is not valid UTF-8 at character {error.start + 1}") from None
-    if credentials := find_credentials(text):
+    return text
+
+
+def refuse_credential(text: str, cleared: str = "", advice: str = "") -> None:
+    from memroute.text.credentials import find_credentials
+
+    if credentials := find_credentials(text, cleared):
         raise MemrouteError(
             f"the text holds a credential ({credentials[0].kind}), so nothing was saved. "
-            "Say where it is kept, not what it is."
+            f"Say where it is kept, not what it is. {advice}".rstrip()
         )
-    return text
+
+
+def not_secret(given: bool | None, by_agent: bool) -> bool | None:
+    """Check `--not-secret`. None means that a person has not said, and an agent's is never None."""
+    if given and by_agent:
+        raise UsageError("--not-secret is for a person to say, and can't go with --propose")
+    return None if given is None and not by_agent else bool(given)
+
+
+def check_for_credentials(text: str, not_secret: bool | None, cleared: str = "") -> None:
+    """Refuse a memory's text that holds a credential, unless a person has said that it is none."""
+    if not_secret is None:
+        refuse_credential(text, cleared, "If it is no secret, add --not-secret.")
+    elif not not_secret:
+        refuse_credential(text)
 
 
 def names(given: Names) -> list[str]:

@@ -19,7 +19,7 @@ from memroute.store.writer import Writer, writing_entry
 from memroute.text.compare.marks import without_mark
 from memroute.text.compare.matching import match_work
 from memroute.text.compare.repeats import is_repeat
-from memroute.text.credentials import mask
+from memroute.text.credentials import cleared_text, mask
 
 
 def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: bool) -> Entry:
@@ -32,6 +32,10 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
         fields["holds_while"] = workspace.condition(fields["holds_while"])
     with writing_entry(workspace, given) as (writer, old):
         _refuse_ended(workspace, old)
+        if "text" in fields:
+            arguments.check_for_credentials(fields["text"], fields["not_secret"], cleared_text(old))
+        if fields.get("not_secret") is None:  # a person's rewording keeps it
+            fields.pop("not_secret", None)
         new = changes.pinned(old, fields.pop("always", None)).replace(**fields)
         if "valid_from" in fields:
             new = new.replace(date_is_own=True, date_in_prose=False)

@@ -157,7 +157,7 @@ def _save_bullet(workspace: Workspace, store: Store, text: str) -> Entry | None:
     if box and box[1].strip():
         return None
     try:
-        words = arguments.checked_text(text[box.end() :] if box else text)
+        words = arguments.storable(arguments.checked_text(text[box.end() :] if box else text))
         request = Request(text=words, active_work=bool(box), scope=store.scope)
         return remember(workspace, request, store=store).entry
     except MemrouteError as error:

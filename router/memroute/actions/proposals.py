@@ -51,7 +51,7 @@ def propose_ending(
     why = f" ({' '.join(reason.split())})" if reason else ""
     text = f"Proposal to end {old.id}{why}: {clip(mask(old.summary or old.text), 120)}"
     request = old.replace(text=text, proposes=status, outcome=None, files=(), unknown=()).replace(
-        always=None, on=(), on_error=(), guard=None, holds_while=None
+        always=None, on=(), on_error=(), guard=None, holds_while=None, not_secret=False
     )
     return propose_change(writer, old, request, writer.workspace.store_of(old))
 

@@ -90,6 +90,7 @@ EDIT = (
     Option("agent", "NAME", "The agent that it is for.", mcp="Only for this subagent"),
     Option("valid_from", "DATE", "The first day on which it holds.", mcp="YYYY-MM-DD"),
     Option("valid_until", "DATE", "The last day on which it holds.", mcp=""),
+    Option("not_secret", None, "What looks like a credential in it is none.", negatable=True),
     PROPOSE,
 )
 REMEMBER = (

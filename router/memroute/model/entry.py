@@ -87,6 +87,7 @@ class StoredEntry(Record):
     on_error: Sequence[str] = ()  # words of the failures that it explains
     guard: str | None = None  # one of GUARDS: it stops those commands, or a write to its files
     holds_while: str | None = None  # PATH or PATH:TEXT, without which it is not true
+    not_secret: bool = False  # a person has said that its text holds no credential
     on_request: bool = False  # never briefed, but recalled when a prompt asks for it
     step: int | None = None  # its number in a list whose order matters
     source_line: int | None = None  # where it stood in the file that it was imported from

@@ -212,6 +212,7 @@ KEYS = {
     "on_error": Key(read=_read_phrases, write=list, inherited=True, breaks_ties=True),
     "guard": Key(read=_read_guard, inherited=True, breaks_ties=True),
     "holds_while": Key(inherited=True, breaks_ties=True),
+    "not_secret": Key(read=_read_flag, write=_write_flag, breaks_ties=True),
     "on_request": Key(read=_read_flag, write=_write_flag, inherited=True),
     "step": Key(read=_read_count),
     "source_line": Key(read=_read_count, merge=_highest),

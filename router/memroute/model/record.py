@@ -62,17 +62,28 @@ def to_json(value: object) -> object:
     return value
 
 
-def map_strings(value: T, change: Callable[[str], str]) -> T:
-    """Copy a result with `change` applied to each string in it, at any depth."""
+def map_strings(
+    value: T,
+    change: Callable[[str], str],
+    within: Callable[[Any], Callable[[str], str] | None] = lambda part: None,
+) -> T:
+    """Copy a result with `change` applied to each string in it, at any depth.
 
-    def mapped(part: Any) -> Any:
+    `within` is asked about each record and dictionary, and may give another change for its fields.
+    """
+
+    def mapped(part: Any, own: Callable[[str], str]) -> Any:
         if isinstance(part, str):
-            return change(part)
+            return own(part)
         if isinstance(part, Record):
-            return part._of({name: mapped(field) for name, field in vars(part).items()})
+            own = within(part) or own
+            return part._of({name: mapped(field, own) for name, field in vars(part).items()})
         if isinstance(part, dict):
-            return {mapped(key): mapped(element) for key, element in part.items()}
-        return type(part)(map(mapped, part)) if isinstance(part, list | tuple) else part
+            own = within(part) or own
+            return {mapped(key, own): mapped(element, own) for key, element in part.items()}
+        if isinstance(part, list | tuple):
+            return type(part)([mapped(element, own) for element in part])
+        return part
 
-    copy: T = mapped(value)
+    copy: T = mapped(value, change)
     return copy

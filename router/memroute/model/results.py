@@ -50,6 +50,7 @@ class Entry(Record):
     on_error: Sequence[str] = ()  # words of the failures that it explains
     guard: str | None = None  # "ask" or "deny": it stops those commands, or a write to its files
     holds_while: str | None = None  # PATH or PATH:TEXT, without which it is not true
+    not_secret: bool = False  # a person has said that its text holds no credential
     outdated: str | None = None  # one sentence on what the code now says against it
     # The id of each entry that says otherwise, and what that one is beside this: "newer" or
     # "project", which prevail; "older" or "global", which give way; or "peer".

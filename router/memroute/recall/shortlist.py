@@ -4,7 +4,7 @@ from memroute.model.results import Entry, Recalled
 from memroute.recall.disagreements import marked, prevailing_first
 from memroute.recall.triggers import PASSAGE_CHARACTERS, Match
 from memroute.store.workspace import Workspace
-from memroute.text.credentials import mask
+from memroute.text.credentials import masked
 from memroute.text.display import clip
 from memroute.text.passages import best_paragraph, passage
 from memroute.text.subjects import split_lead
@@ -47,15 +47,15 @@ def _best_first(matches: list[Match]) -> list[Match]:
 
 def _shown_as(match: Match) -> tuple[str, str]:
     """Give the heading to show a match under, if any, and the passage of it that matters."""
-    item = match.item
+    item = masked(match.item)  # before any part of it is clipped
     lead, line = split_lead(item)
     is_long_note = item.is_note and len(item.text) > len(line) + PASSAGE_CHARACTERS
     if is_long_note and (found := best_paragraph(item.text, match.sought, unless_in=line)):
         # A note's summary is its title or description, and what matters stands further down.
-        lead, line = clip(mask(item.summary), 80), found
+        lead, line = clip(item.summary, 80), found
     if item.files and item.document and not match.is_at_its_file:
-        lead = " > ".join(filter(None, [f"In {mask(', '.join(item.files[:3]))}", lead]))
-    return lead, passage(mask(line), PASSAGE_CHARACTERS, match.sought)
+        lead = " > ".join(filter(None, [f"In {', '.join(item.files[:3])}", lead]))
+    return lead, passage(line, PASSAGE_CHARACTERS, match.sought)
 
 
 def _recalled(entry: Entry, why: str, lead: str, line: str) -> Recalled:

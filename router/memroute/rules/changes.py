@@ -26,6 +26,7 @@ def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
         last_seen=max(day, item.last_seen or day),
         tags=list(dict.fromkeys([*item.tags, *again.tags])),
         files=list(dict.fromkeys([*item.files, *again.files])),
+        not_secret=item.not_secret or again.not_secret,
     )
     item = item.replace(
         outcome=item.outcome or again.outcome, supersedes=again.supersedes or item.supersedes

@@ -40,11 +40,14 @@ class Request(Record):
     valid_from: str | None = None
     valid_until: str | None = None
     keys: Mapping[str, Any] = {}  # the pin, `on`, `on_error`, `guard` and `holds_while`, if given
+    not_secret: bool = False
     supersedes: str | None = None
     by_agent: bool = False
 
     @property
     def may_close_work(self) -> bool:
+        if self.not_secret:  # as the reason of another entry, its words would be masked
+            return False
         return self.outcome != "failed" and announces_completion(self.text)
 
 
@@ -181,6 +184,7 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         agent=request.agent,
         tags=list(dict.fromkeys([*topics, *request.tags])),
         files=known.files,
+        not_secret=request.not_secret,
     )
     if not (item.work or request.valid_until or request.valid_from or request.outcome):
         item = item.replace(valid_until=last_day(request.text, today))

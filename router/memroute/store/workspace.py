@@ -261,6 +261,7 @@ class Workspace:
             on_error=list(item.on_error),
             guard=item.guard,
             holds_while=item.holds_while,
+            not_secret=item.not_secret,
             outdated=self.outdated(item),
             disagrees_with=dict(item.disagrees_with),
         )

@@ -71,8 +71,7 @@ def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None
     --tag, --file, --on and --on-error replace the old ones; an empty value clears them.
     """
     given = {name: value for name, value in flags.items() if value not in (None, False, ())}
-    if flags["always"] is not None:
-        given["always"] = flags["always"]
+    given |= {o.name: flags[o.name] for o in EDIT if o.negatable and flags[o.name] is not None}
     words = read_text(text) if text else None
     if words is None and not given.keys() - {"propose"}:
         words = _from_editor(session, id)

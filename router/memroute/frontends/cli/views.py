@@ -108,6 +108,7 @@ def details(entry: Entry) -> Iterator[str]:
         "on error": ", ".join(entry.on_error),
         "guard": entry.guard,
         "holds while": entry.holds_while,
+        "not secret": entry.not_secret and "yes",
         "agent": entry.agent,
     }
     yield from (f"{dim(f'{name:<12}')}{printable(str(v))}" for name, v in facts.items() if v)

@@ -15,6 +15,7 @@ from memroute.text.credentials import find_credentials
 from memroute.text.display import clip, printable
 
 _OPTIONS = {flag: option for option in (*REMEMBER, VERBOSE) for flag in option.flags}
+_ADVICE = "If it is no secret, put the text in quotes and add --not-secret."
 _CLOSERS = {'"': '"”', "'": "'’", "“": '”"', "‘": "’'", "«": "»", "「": "」"}
 # Some editors turn two hyphens into a dash.
 _FLAG = re.compile(r"\s*(?:--|—)([A-Za-z][\w-]*)(?=[\s=]|$)")
@@ -45,10 +46,19 @@ def remember(event: Event, hook: Hook) -> Reply:
 
 def refuse_credential(typed: str) -> Reply | None:
     """Block a line that holds a credential, so that the model does not get it either."""
-    if not (found := find_credentials(typed)):
+    if not (found := find_credentials(typed, _cleared(typed))):
         return None
     cause = f"it holds a credential ({found[0].kind})"
-    return Reply(block=f"Not saved: {cause}. Say where it is kept instead.")
+    return Reply(block=f"Not saved: {cause}. Say where it is kept instead. {_ADVICE}")
+
+
+def _cleared(typed: str) -> str:
+    """Give the quoted text of a line that has `--not-secret`."""
+    try:
+        text, flags = parse(typed) or ("", {})
+    except UsageError:
+        return ""
+    return text if flags.get("not_secret") else ""
 
 
 def _refresh(hook: Hook) -> None:

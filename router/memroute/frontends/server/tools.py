@@ -129,6 +129,7 @@ def memory_save(
         success=outcome == "success",
         failed=outcome == "failed",
         propose=not user_asked,
+        not_secret=False,  # only a person may say so, whatever the user has asked for
         **{option.name: given[option.mcp_name] for option in REMEMBER if option.mcp_name in given},
     )
     reply = _change_reply(result.entry, action=result.action, confidence=result.confidence)
@@ -251,6 +252,8 @@ def memory_change(
         raise UsageError(f"{' and '.join(place)} can only go with the action move")
     if keys and action != "edit":
         raise UsageError(f"{' and '.join(keys)} can only go with the action edit")
+    if text is not None:
+        keys["not_secret"] = False  # a person said that of other words
     propose = not user_asked
     actions = {
         "edit": lambda: memory.edit(id, text, propose=propose, **keys),

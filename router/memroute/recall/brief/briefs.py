@@ -18,7 +18,7 @@ from memroute.rules.status import is_under_way
 from memroute.store.index.freshness import stamp
 from memroute.store.index.index import cache_path
 from memroute.store.workspace import Workspace
-from memroute.text.credentials import mask
+from memroute.text.credentials import cleared_text, mask
 from memroute.text.display import counted, encodable
 
 _KEPT_COMMITS = 30
@@ -168,7 +168,8 @@ def _render(
         renderer = Renderer(items, audience, workspace.today, config, checks, news)
         rendered = renderer.render(custom[0] if custom else None, budget)
         if not audience.in_file:  # a file's checksum must hold, and its entries are masked
-            rendered = rendered.replace(text=mask(rendered.text))
+            cleared = " ".join(filter(None, map(cleared_text, items)))
+            rendered = rendered.replace(text=mask(rendered.text, cleared))
         return json.dumps(rendered.to_dict())
 
     reader = audience.replace(loaded=audience.loaded[:1])

@@ -9,7 +9,7 @@ from memroute.recall.brief.budget import Audience
 from memroute.recall.brief.ranking import is_scoped
 from memroute.rules import status
 from memroute.rules.handoffs import mark
-from memroute.text.credentials import mask
+from memroute.text.credentials import cleared_text, mask
 from memroute.text.display import clip, clip_middle, counted, printable
 from memroute.text.lifetimes import speaks_of_its_day
 from memroute.text.passages import passage
@@ -18,7 +18,7 @@ from memroute.text.subjects import split_lead
 
 def masked_summary(item: StoredEntry) -> str:
     """Return an entry's summary or text, masked so that it is safe to clip."""
-    return mask(item.summary or item.text)
+    return mask(item.summary or item.text, cleared_text(item))
 
 
 def quoted(item: StoredEntry) -> str:

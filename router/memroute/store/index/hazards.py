@@ -1,34 +1,55 @@
 """What `check` says of a file that reads well: credentials, hidden text and unusable globs."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from memroute.markdown.document import Document
+from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
 from memroute.text import globs
-from memroute.text.credentials import find_credentials
+from memroute.text.credentials import cleared_text, find_credentials, is_cleared
 from memroute.text.display import first_hidden
+
+_NEXT_BLOCK = r"\n(?=[ \t]*(?:[-*+] |[#|]))"
 
 
 def hazards(document: Document) -> Iterator[Problem]:
     path = document.store.path(document.file)
     lines = document.outline.lines if document.is_partial else document.source.lines
-    # Line by line, so that the cheap test that clears most text can do so.
-    for number, line in compress(enumerate(lines), lines if document.items else ()):
-        text = "\n".join(lines[number : number + 6]) if "PRIVATE KEY" in line else line
-        for kind, cause in _in_line(text):
+    if document.items:
+        for number, kind, cause in sorted([*_credentials(document, lines), *_hidden(lines)]):
             at = document.source.number(number) + 1
             yield Problem(path=path, line=at, kind=kind, message=cause)
     yield from _refused_globs(document)
 
 
-def _in_line(text: str) -> Iterator[tuple[str, str]]:
-    # The key and its date would be one long word, which calls for a closer look.
-    for credential in find_credentials(text.replace(" valid_from=", " ")):
-        yield "credential", f"holds a credential ({credential.kind}); remove it and revoke it"
-    if hidden := first_hidden(text):
-        cause = f"holds invisible characters, such as U+{ord(hidden):04X}, which no agent is shown"
-        yield "invisible", f"{cause}; remove them"
+def _credentials(document: Document, lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
+    """Look block by block: a sentence may be wrapped, and most blocks are cleared at a glance."""
+    has_cleared = any(item.not_secret for item in document.items)
+    start = 0
+    for block in re.split(_NEXT_BLOCK, "\n".join(lines)):
+        for found in find_credentials(block):
+            number = start + block.count("\n", 0, found.start)
+            own = _entry_at(document, number) if has_cleared else None
+            if not (own and is_cleared(block[found.start : found.end], cleared_text(own))):
+                cause = f"holds a credential ({found.kind}); remove it and revoke it"
+                yield number, "credential", f"{cause}. If it is none, mark the entry not_secret"
+        start += block.count("\n") + 1
+
+
+def _entry_at(document: Document, number: int) -> StoredEntry | None:
+    line = document.source.number(number) + 1
+    above = (item for item in document.items if item.line <= line)
+    return max(above, key=lambda item: item.line, default=None)
+
+
+def _hidden(lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
+    for number, line in compress(enumerate(lines), lines):
+        if hidden := first_hidden(line):
+            code = f"U+{ord(hidden):04X}"
+            cause = f"holds invisible characters, such as {code}, which no agent is shown"
+            yield number, "invisible", f"{cause}; remove them"
 
 
 def _refused_globs(document: Document) -> Iterator[Problem]:

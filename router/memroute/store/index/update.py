@@ -23,7 +23,7 @@ from memroute.store.index.changes import Change
 from memroute.store.index.database import has_fts5
 from memroute.store.index.hazards import hazards
 from memroute.text.compare.repeats import repeat_hash
-from memroute.text.credentials import mask
+from memroute.text.credentials import cleared_text, mask
 from memroute.text.routing.topics import detect_topics
 from memroute.text.search.parsing import index_terms
 from memroute.text.subjects import spelt_out
@@ -172,7 +172,7 @@ class Update:
         items = [item for item, _ in new]
         topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
         hashes = [repeat_hash(item.text) for item in items]
-        worded = [index_terms(self._masked(item.text)) for item in items]
+        worded = [index_terms(self._masked(item.text, cleared_text(item))) for item in items]
         entries, facts, ties, claims = [], [], [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
@@ -199,8 +199,8 @@ class Update:
         self.db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
         self.db.executemany("INSERT INTO claims VALUES (?, ?)", claims)
 
-    def _masked(self, text: str) -> str:
-        return mask(text) if self._has_credentials or "\n" in text else text
+    def _masked(self, text: str, cleared: str = "") -> str:
+        return mask(text, cleared) if self._has_credentials or "\n" in text else text
 
     def finish(self) -> None:
         """Index the new terms in one go, and settle every key that is, or was, held twice."""

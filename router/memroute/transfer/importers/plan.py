@@ -15,7 +15,7 @@ from memroute.model.results import Entry, Imported
 from memroute.model.store import ARCHIVE, SCOPES, Store
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing
-from memroute.text.credentials import find_credentials
+from memroute.text.credentials import cleared_text, find_credentials
 from memroute.text.display import counted, encodable
 from memroute.transfer.importers import exported
 from memroute.transfer.importers.candidate import Candidate, ImportLog
@@ -77,7 +77,7 @@ class ImportPlan:
         words = "\n".join(filter(None, (item.text, item.heading, *keys, *written, *meant)))
         if encodable(words) != words:
             return "malformed", "is not valid Unicode"
-        if credentials := find_credentials(words):
+        if credentials := find_credentials(words, cleared_text(item)):
             return "credential", f"holds a credential ({credentials[0].kind})"
         if item.unknown or not item.text.replace("\n", "").isprintable():
             # Whatever fits no bullet becomes a note, and one note that fails would undo the import.

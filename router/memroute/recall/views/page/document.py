@@ -15,7 +15,7 @@ from memroute.recall.skipped import warn_of_skipped
 from memroute.recall.views.page.moments import readers
 from memroute.recall.views.page.rows import Rows
 from memroute.store.workspace import Workspace
-from memroute.text.credentials import masked
+from memroute.text.credentials import cleared_text, masked
 from memroute.text.display import encodable
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
@@ -41,7 +41,7 @@ def page(workspace: Workspace, project_only: bool) -> str:
         script=Markup(script),
         style_hash=_hash(style),
         script_hash=_hash(script),
-        data=masked(data),
+        data=data,
     )
 
 
@@ -49,7 +49,7 @@ def _data(workspace: Workspace) -> dict[str, object]:
     items = [workspace.with_status(item) for item in workspace.index.items() if item.text]
     used, categories = {item.category for item in items}, workspace.config.categories.values()
     graph, named = graph_over_time(workspace, items)
-    return {
+    data = {
         "today": workspace.today,
         "categories": [(c.name, c.title) for c in categories if c.name in used],
         "entries": list(Rows(workspace, marked(workspace, items))),
@@ -57,6 +57,7 @@ def _data(workspace: Workspace) -> dict[str, object]:
         **graph.to_dict(),
         "named": named,
     }
+    return masked(data, " ".join(map(cleared_text, items)))
 
 
 def _read(folder: str, name: str) -> str:

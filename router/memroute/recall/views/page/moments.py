@@ -32,7 +32,7 @@ def _reader(workspace: Workspace, host: str, agent: str | None) -> dict[str, obj
         "title": HOSTS[host].title if agent is None else "A subagent",
         "host": HOSTS[host].title,
         "has_hooks": bool(HOSTS[host].project.hooks),
-        "brief": rich_text(text),
+        "brief": rich_text(text, cleared=text),  # it is masked already
         "characters": len(text),
         "briefed": brief.ids,
         "loaded": loaded_ids(workspace, host),

@@ -30,9 +30,9 @@ _MARKUP = re.compile(r"[*_`~\n]|^[\W\d]")
 _DEEPEST = 20
 
 
-def rich_text(markdown: str) -> list[Node]:
+def rich_text(markdown: str, cleared: str = "") -> list[Node]:
     """Parse a text, with its credentials masked."""
-    text = printable(mask(markdown))
+    text = printable(mask(markdown, cleared))
     if not _MARKUP.search(text):  # most entries, and far quicker
         return [["p", text]] if text else []
     nodes = _nodes(_parser().parse(text))

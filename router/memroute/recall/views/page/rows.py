@@ -19,7 +19,7 @@ from memroute.recall.views.page.rich_text import Node, rich_text
 from memroute.rules import handoffs, reasons, status
 from memroute.rules.guards import is_armed
 from memroute.store.workspace import Workspace
-from memroute.text.credentials import mask
+from memroute.text.credentials import cleared_text, mask
 from memroute.text.display import clip, encodable, printable
 
 _COPIED = ("id", "category", "scope", "status", "valid_from", "valid_until", "ended")
@@ -53,7 +53,7 @@ class Rows:
             **{field: getattr(entry, field) for field in _COPIED},
             "title": _title(entry),
             "heading": printable(plain_text(item.heading)) if item.heading != GENERAL else "",
-            "body": rich_text(item.text),
+            "body": rich_text(item.text, cleared_text(item)),
             "is_wrapped": bool(item.document) or not item.has_id,
             "place": f"{file}:{item.line}",
             "source": not workspace.is_stored(item) and file,
@@ -131,7 +131,7 @@ def shown_path(workspace: Workspace, path: str) -> str:
 
 
 def _title(entry: Entry) -> str:
-    line = " ".join(plain_text(mask(entry.summary)).split())
+    line = " ".join(plain_text(mask(entry.summary, cleared_text(entry))).split())
     return printable(clip(line, _TITLE_WIDTH))
 
 
