@@ -219,3 +219,7 @@ def test_skipping_unchanged_bullets_gives_what_a_whole_parse_does(project, monke
 
     assert len(quick) > 50
     assert quick == sorted(changes(project))
+
+
+def test_outside_a_project_it_says_how_to_name_one(project, tmp_path):
+    assert "-C DIR" in project.run("log", "-C", str(tmp_path / "home"), status=1).stderr

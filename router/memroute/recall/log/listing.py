@@ -9,7 +9,7 @@ from itertools import islice
 
 from memroute.model import dates
 from memroute.model.entry import StoredEntry
-from memroute.model.errors import MemrouteError, UsageError
+from memroute.model.errors import MemrouteError, NoProjectError, UsageError
 from memroute.model.results import Change, Entry
 from memroute.model.store import Store
 from memroute.project.git import GitError
@@ -28,8 +28,9 @@ _UNSHALLOW = "`git fetch --unshallow` gets the rest"
 def log(workspace: Workspace, since: str | None, limit: int | None) -> list[Change]:
     if limit is not None and (not hasattr(limit, "__index__") or limit < 1):
         raise UsageError(f"the limit must be a whole number, 1 or more, not {limit!r}")
-    workspace.project.store("project")
     stores = [store for store in workspace.project.stores if store.scope == "project"]
+    if not stores:
+        raise NoProjectError("this folder is no project, so it has no log. Name one with -C DIR.")
     logs = [_StoreLog(workspace, store).changes(since) for store in stores]
     return list(islice(merge(*logs, key=lambda change: change.date or "", reverse=True), limit))
 
