@@ -68,6 +68,18 @@ def test_an_entry_moves_in_and_is_changed_there(project, platform):
     assert b"carry" not in b"".join(platform.snapshot().values())
 
 
+def test_only_an_entry_in_the_same_store_replaces_one_of_its_own(project, platform):
+    (old,) = project.memory.list()
+    with pytest.raises(UsageError, match="--scope platform"):
+        project.memory.remember("Services log as they like", supersedes=old.id, private=True)
+
+    project.memory.remember("Services log in JSON", supersedes=old.id)
+
+    assert platform.texts() == ["Services log in JSON"]
+    (hit,) = project.memory.search("JSON", all_projects=True)
+    assert (hit.store, hit.project) == ("platform", str(platform.root))
+
+
 def test_upkeep_and_open_work_stay_in_their_own_project(project, platform):
     platform.write("active-work.md", "- [ ] Migrate the billing queue\n- [x] Pay the invoice\n")
     platform.memory.handoff_save("billing", status="blocked", scope="project")

@@ -81,7 +81,7 @@ def _unlisted(found: RuleFiles, project: Project, team_only: bool) -> Iterator[R
 
 
 def _listed(project: Project, shared_only: bool) -> set[str]:
-    stores = [store for store in project.sources if store.shared or not shared_only]
+    stores = [store for store in project.sources if store.committed or not shared_only]
     return {os.path.normpath(store.path(name)) for store in stores for name in store.sources or ()}
 
 
@@ -126,7 +126,7 @@ def _report(
                 name = _spelled(path, found.root)
                 kind = formats.get(path) or _format(file, listing.store.trusted)
                 sources.append(Source(path=name, format=kind, entries=counts[path]))
-                private += [] if listing.store.shared else [name]
+                private += [] if listing.store.committed else [name]
     audited = audit(workspace) if sources else []
     # Of a file that is already a source, only the index can say whether it is read.
     indexed = {p.path for p in unread} | set(counts)

@@ -129,7 +129,7 @@ def _refresh_brief(workspace: Workspace, store: Store) -> None:
 
 def refresh_blocks(workspace: Workspace) -> None:
     store = workspace.project.stores[0]
-    for file in INSTRUCTION_FILES if store.shared and store.exists else ():
+    for file in INSTRUCTION_FILES if store.committed and store.exists else ():
         path = os.path.join(os.path.dirname(store.folder), file)
         if not os.path.isfile(path) or not store.allows(path):
             continue
@@ -147,7 +147,7 @@ def refresh_blocks(workspace: Workspace) -> None:
 
 
 def edited_notice(store: Store) -> str:
-    flag = "" if store.shared else f" --{store.scope}"
+    flag = "" if store.committed else f" --{store.scope}"
     return f"was edited, so it is not refreshed. `memroute compile{flag}` saves what was typed"
 
 

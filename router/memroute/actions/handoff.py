@@ -98,7 +98,7 @@ def note_bytes(
         "handoff": name,
         "timestamp": workspace.today + now[10:] if workspace.today_is_set else now,
         "branch": branch,
-        "worktree": tree if branch is None and not store.shared else None,
+        "worktree": tree if branch is None and not store.committed else None,
         "session": session,
     }
     front = "\n".join(key_line(key, value) for key, value in keys.items() if value)

@@ -121,7 +121,7 @@ def _files_elsewhere(workspace: Workspace, store: Store) -> Iterator[bytes]:
         return
     if not versions.is_readable():
         raise GitError("git can't read this repository")
-    for tree in (each.folder for each in siblings(workspace.project) if store.shared):
+    for tree in (each.folder for each in siblings(workspace.project) if store.committed):
         there = store.replace(folder=os.path.join(tree, versions.prefix), boundary=tree)
         yield from (read_file(there, file) or b"" for file in Listing(there).files)
     stashes = versions.git("rev-list", "--walk-reflogs", "refs/stash", "--").split()

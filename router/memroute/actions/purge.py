@@ -139,13 +139,13 @@ def _warn_of_history(workspace: Workspace, store: Store, text: str) -> None:
     search = ("log", "--all", "--format=%h", f"-S{longest}")
     found = git_or_none(store.folder, *search, "--", ".")
     root = workspace.project.root
-    if found is None and store.shared and root and os.path.lexists(os.path.join(root, ".git")):
+    if found is None and store.committed and root and os.path.lexists(os.path.join(root, ".git")):
         workspace.warn(
             "git history couldn't be checked, so it may still have the text. "
             f"`git -C {store.folder} log` says why."
         )
     commits = (found or "").split()
-    if not store.shared and not commits:
+    if not store.committed and not commits:
         synced = Repository(workspace.project.store("global").folder).git_folder
         commits = git(store.folder, f"--git-dir={synced}", *search).split()
     if commits:

@@ -9,6 +9,7 @@ from memroute.markdown.chunks import BOX
 from memroute.markdown.comment import split_comment
 from memroute.markdown.markers import split_tag
 from memroute.model.entry import StoredEntry, random_id
+from memroute.model.errors import UsageError
 from memroute.model.results import Remembered, Route
 from memroute.model.store import IN_ANY_PROJECT, Store
 from memroute.project.codebase import Codebase
@@ -62,11 +63,17 @@ def _settling(workspace: Workspace, plan: Plan, known: Known) -> Plan:
 
 
 def _target(workspace: Workspace, request: Request) -> Store:
-    if request.supersedes and not request.scope:
-        old = workspace.find(request.supersedes)
+    old = workspace.find(request.supersedes) if request.supersedes else None
+    if old and not request.scope:
         is_stored = workspace.is_stored(old)
         return workspace.store_of(old) if is_stored else workspace.project.store(old.scope)
-    return workspace.project.store(request.scope or "project")
+    store = workspace.project.store(request.scope or "project")
+    if old and old.store != store.folder and (name := workspace.store_names.get(old.store)):
+        raise UsageError(
+            f"all who read the shared store {name} would lose {old.id}, and not get what replaces "
+            f"it. Save with --scope {name}, or without --supersedes"
+        )
+    return store
 
 
 def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
@@ -109,7 +116,7 @@ def _said_by_source(workspace: Workspace, request: Request, store: Store) -> Sto
     ):
         return None
     for source in workspace.project.sources:
-        if source.shared or not store.shared:
+        if source.committed or not store.committed:
             for item in workspace.index.with_text(source.folder, request.text):
                 if is_repeat(item.text, request.text) and not workspace.with_status(item).has_ended:
                     return item

@@ -38,7 +38,7 @@ class Additions:
 
     def add_rule_file(self, file: RuleFile, found: RuleFiles) -> None:
         from_root = self._prefix + file.path
-        self.sources.append(file.path if self.store.shared else from_root)
+        self.sources.append(file.path if self.store.committed else from_root)
         if file.included_by and (keys := self._keys(file.path, found, ())):
             self.source_keys[from_root] = keys
 
@@ -82,7 +82,7 @@ def _with(additions: Additions, raw: bytes | None) -> bytes:
         if file.garbled or file.unreadable:
             raise MemrouteError("it is not valid UTF-8")
         config = JsonText(file.text, file.newline, allows_comments=False)
-        _add_paths(config, additions.sources, is_own=not additions.store.shared)
+        _add_paths(config, additions.sources, is_own=not additions.store.committed)
         _add_keys(config, additions.source_keys)
     except MemrouteError as error:
         path = additions.store.path("config.json")

@@ -109,7 +109,7 @@ def _warnings(workspace: Workspace) -> list[str]:
     if workspace.index.path is None:
         warnings.append("the cache folder can't be used, so the index is rebuilt on every call.")
     for store in workspace.project.stores:
-        if store.exists and store.shared and git(store.folder, *_MERGE_RULE).endswith(_NO_RULE):
+        if store.exists and store.committed and git(store.folder, *_MERGE_RULE).endswith(_NO_RULE):
             warnings.append(
                 f"branches will conflict in {store.folder}, which git does not merge by union. "
                 "`memroute tidy` adds a .gitattributes with `*.md merge=union` if it has none."

@@ -64,7 +64,7 @@ class Hit(Entry):
 
     score: float
     via: str | None = None  # why `expand` added it
-    project: str | None = None  # with `all_projects`, its folder, unless it is global or shared
+    project: str | None = None  # with `all_projects`, its folder, unless it is global
 
 
 class Recalled(Entry):

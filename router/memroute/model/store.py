@@ -54,7 +54,7 @@ class Store(Record):
         return self.boundary is None
 
     @property
-    def shared(self) -> bool:
+    def committed(self) -> bool:
         """Whether it is committed with the project, so that the whole team reads it."""
         return self.scope == "project"
 

@@ -66,7 +66,7 @@ class Project(Record):
         outside: dict[str, list[str]] = {}
         for store in self.stores:
             paths = by_config.get(store.path("config.json"), [])
-            if store.shared:
+            if store.committed:
                 prefix = store.folder[len(root) + 1 : -len(STORE_NAME)].replace(os.sep, "/")
                 team += [prefix + path for path in paths]
                 continue

@@ -27,7 +27,7 @@ class Sibling(Record):
 
     def stores(self, project: Project) -> list[Store]:
         """List its counterparts of this tree's project stores. They may not exist."""
-        places = (s.folder.removeprefix(s.boundary or "") for s in project.stores if s.shared)
+        places = (s.folder.removeprefix(s.boundary or "") for s in project.stores if s.committed)
         return [
             Store(scope="project", folder=self.folder + place, boundary=self.folder)
             for place in places

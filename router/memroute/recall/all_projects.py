@@ -6,7 +6,6 @@ from contextlib import closing
 
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Hit
-from memroute.model.store import IN_ANY_PROJECT
 from memroute.project.identity import identity
 from memroute.project.stores import Project
 from memroute.recall import find
@@ -68,7 +67,9 @@ def _names(project: Project) -> set[str]:
 
 
 def _placed(hit: Hit, project: Project) -> Hit:
-    return hit if hit.scope in IN_ANY_PROJECT else hit.replace(project=project.folder)
+    if hit.store:
+        return hit.replace(project=project.store(hit.store).boundary)
+    return hit if hit.scope == "global" else hit.replace(project=project.folder)
 
 
 def _is_same(hit: Hit, names: set[str], other: Hit, other_names: set[str]) -> bool:

@@ -46,7 +46,7 @@ class Listing:
             found = os.stat(path)
         except OSError:
             # A personal file is often in one work tree or on one machine only.
-            kind = "source" if self.store.shared else "private-source"
+            kind = "source" if self.store.committed else "private-source"
             cause = "is named in `sources`, but is not there"
             return self._skip(self.store.path(source), cause, kind)
         if stat.S_ISREG(found.st_mode):

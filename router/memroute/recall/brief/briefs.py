@@ -125,7 +125,7 @@ def outdated_stores(workspace: Workspace) -> list[Store]:
         store
         for store in workspace.project.stores
         # The global folder may be there only to hold private ones.
-        if store.exists and (store.shared or workspace.index.has_files(store.folder))
+        if store.exists and (store.committed or workspace.index.has_files(store.folder))
         if not _is_on_disk(store, of_store(workspace, store).text.encode())
     ]
 

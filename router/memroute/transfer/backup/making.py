@@ -127,7 +127,7 @@ def _uncommitted(workspace: Workspace) -> list[Member]:
         on_disk = _read_stable(store)
         for file in on_disk.unreadable:
             workspace.warn(f"{store.path(file)} can't be read, so it is not backed up")
-        committed = _committed_blobs(store) if on_disk.files and store.shared else {}
+        committed = _committed_blobs(store) if on_disk.files and store.committed else {}
         for file, raw in sorted(on_disk.files.items()):
             blob = committed.get(file)
             if not blob or git.blob_id(raw, len(blob)) != blob:

@@ -79,7 +79,7 @@ def _target_store(workspace: Workspace, snapshot: Snapshot, store: Store) -> Sto
         folder = os.path.normpath(
             os.path.join(project.folder, os.path.relpath(folder, snapshot.project))
         )
-    return next((s for s in project.stores if s.shared and s.folder == folder), None)
+    return next((s for s in project.stores if s.committed and s.folder == folder), None)
 
 
 def restore(workspace: Workspace, name: str | None) -> Restored:

@@ -190,7 +190,7 @@ class Comparison:
             for store in self._project.stores:
                 name = source_name(self._project, origin, store.scope)
                 # The team's store knows a file from elsewhere by its bare name, which others share.
-                if origin.in_project or not store.shared or name in met:
+                if origin.in_project or not store.committed or name in met:
                     texts[store.scope, name] = clauses
         return texts
 
