@@ -1,251 +1,188 @@
-"""The ways in which people say that something is meant to last, the clearest first.
+"""The cues of a sentence: what kinds of word it has, and which kind follows which.
 
-They are matched against a sentence in lower case, with single spaces, no apostrophes, and "|" at
-each end and each pause.
+"We never mock" and "we always squash" have few words in common, but nearly the same cues. What
+each cue says for or against keeping a sentence is in weights.py, so a phrase added to a kind here
+counts as its fellows do.
 """
 
 from memroute.text.wordlists import word_set
 
-
-class Cue:
-    """One way. Its pattern is compiled only once a sentence has one of its `hints`."""
-
-    def __init__(self, name: str, points: int, hints: str, pattern: str) -> None:
-        self.name = name
-        self.points = points
-        self.hints = [f" {hint} " for hint in word_set(hints)]
-        self.pattern = pattern
-
-
-# Where an order can start, and where a statement can.
-_ORDER = (
-    r"(?:\||\b(?:and|but|so|also|please|pls|just|no|sure to|remember to|you to|told you)"
-    r"|\b(?:you|we) (?:should|must|need to|have to)) "
-)
-_CLAUSE = r"(?:\||\b(?:and|but|no|since|because|as|here|repo|project|(?<!is )that)) "
-_BASE_VERB = r"(?!(?:mind|the|an?|been|more|less|\d+|\w+[^eb]ed|\w+[^su]s|\w{3,}ing|\|) )\w+ "
-_DONT = r"(?:dont|do not)"
-
-
-def _phrases(name: str, points: int, listing: str) -> Cue:
-    """Make a cue that is one of these phrases, wherever it stands."""
-    return Cue(name, points, listing, "")
-
-
-CUES = (
-    _phrases(
-        "from now on",
-        5,
-        """from_now_on from_here_on going_forward going_forwards moving_forward henceforth
-        for_future_reference in_all_future for_all_future for_any_future in_future_sessions
-        ab_jetzt ab_sofort von_jetzt_an künftig désormais dorénavant a_partir_de_ahora
-        de_ahora_en_adelante a_partir_de_agora de_agora_em_diante dora_in_poi отныне впредь""",
-    ),
-    _phrases("out of patience", 6, "many_times_do_i many_times_have_i many_times_must_i"),
-    Cue(
-        "next time",
-        4,
-        "future next_time",
-        r"(?:\| (?:and |but |so )?|sure )(?:in (?:the )?future|for the future|(?:for )?next time) "
-        r"(?!(?:\| )?(?:i|ill|im|id|we|well|it|this|users?|\w+[^sy]s) (?!should|must))"
-        rf"|{_ORDER}(?:use|do|dont|avoid|ask|follow|remember|keep) [^|]*"
-        r"(?:in (?:the )?future|next time) ",
-    ),
-    Cue("never again", 4, "never ever that_again this_again", rf"(?:never|{_DONT}) [^|]* again "),
-    Cue(
-        "asks to remember",
-        4,
-        "remember in_mind forget",
-        rf"{_ORDER}(?:remember (?!(?:to|wh\w+|how|if|both|all|back|the|our) )"
-        rf"|(?:keep|bear) in mind |{_DONT} forget (?:that|we|i) )",
-    ),
-    _phrases(
-        "calls it a rule",
-        4,
-        """fyi for_the_record as_a_rule as_a_general_rule by_convention our_convention_is
-        our_rule_is our_policy_is the_rule_is_| a_rule_that a_rule_to rule_of_thumb""",
-    ),
-    Cue(
-        "always or never use",
-        4,
-        "always_use never_use ever_use",
-        rf"(?:{_ORDER}|\bshould )(?:always|never|{_DONT} ever) use ",
-    ),
-    Cue(
-        "a liking",
-        4,
-        "prefer when_you always_want never_want ever_want always_like",
-        rf" i (?:\w+ly |always |much |{_DONT} )?prefer (?!(?:the|this|that|it|option|previous) )"
-        rf"| i (?:hate|(?:{_DONT} )?like) (?:it )?when you "
-        r"| i (?:always|never|dont ever) (?:want|like) ",
-    ),
-    Cue(
-        "always or never, as an order",
-        3,
-        "always never ever",
-        rf"{_ORDER}(?!(?<=but )never (?:read|set|run|hit) )(?:always|never|{_DONT} ever) "
-        rf"{_BASE_VERB}|\w \| always \| ",
-    ),
-    Cue(
-        "our way",
-        3,
-        "|_we and_we but_we no_we since_we because_we as_we here_we repo_we project_we that_we",
-        rf"{_CLAUSE}we (?:\w{{3,}}ly |just )?(?:always |never "
-        r"|(?:have )?(?:switched|moved|migrated) (?:to|from) "
-        rf"|(?:only |{_DONT} |no longer )?(?:use|follow|deploy|support|allow|prefer) )",
-    ),
-    Cue(
-        "what is in use",
-        3,
-        """i_use always_use never_use only_use dont_use not_use uses im_using am_using were_using
-        are_using not_using im_on am_on were_on""",
-        rf"{_CLAUSE}(?:i (?:always |never |only |{_DONT} )?use|(?:im|i am|were|we are) (?:not )?"
-        r"(?:using|on(?= (?:windows|mac|linux|ubuntu|wsl)))|(?:this|the|our|my) (?:project|repo"
-        r"|repository|codebase|team|app) (?:only |does not )?uses?) "
-        r"(?!(?:it|this|that|the|them|your) )",
-    ),
-    Cue(
-        "what the project is",
-        3,
-        "this_is_a this_is_an just_a just_an",
-        r" (?:this is|its just|it is just) an? (?!good|great|bad|new)(?:\w+ ){0,5}"
-        r"(?:project|app|site|game|monorepo|prototype|library) ",
-    ),
-    Cue(
-        "a flat ban",
-        3,
-        "allowed hardcode hardcoded hardcoding hard must_not_be never_be never_get never_gets",
-        r"\| no [^|]* allowed \||\b(?:no|not|nothing|never|dont|shouldnt|avoid) (?:\w+ ){0,2}"
-        r"hard ?cod| (?:must not|never) (?:be|gets?) (?:\w+ly )?"
-        r"(?:changed|modified|edited|touched|deleted|committed|used) ",
-    ),
-    Cue(
-        "a sweeping ban",
-        3,
-        "at_all anything any ever",
-        rf" (?:should not|shouldnt|must not|should be no|(?:i|we) {_DONT} (?:want|like)) "
-        r"(?:\w+ ){0,8}(?:at all|anything|any|ever) ",
-    ),
-    Cue(
-        "what we or the agent must not",
-        3,
-        "should_not shouldnt should_never must_not must_never supposed_to allowed_to",
-        r" (?:you|we) (?:should not|shouldnt|must not|are not (?:supposed|allowed) to) "
-        r"(?!(?:have|need|get|see|be able) )| youre not (?:supposed|allowed) to ",
-    ),
-    Cue(
-        "a maxim",
-        3,
-        "always never",
-        r" (?:is|are|its) (?:\w+ )?(?:always|never) (?:worth|better|best|preferred|acceptable|ok"
-        r"|okay|allowed|the (?:answer|solution|way)|an? (?:good|bad|option)) ",
-    ),
-    _phrases(
-        "a fact or a decision to know",
-        3,
-        """|_note_that also_note_that please_note for_context so_you_know you_have_access_to
-        we_decided weve_decided we_have_decided we_agreed dont_plan_to not_planning_to
-        preferred_approach preferred_pattern preferred_way we_call_it we_call_them""",
-    ),
-    Cue(
-        "not to be used",
-        3,
-        "dont_use not_use to_use only_use",
-        rf"{_ORDER}(?:{_DONT}|only) use (?!(?:it|this|that|the|them|those|these) )"
-        rf"| (?:i|we) {_DONT} want (?:you )?to use (?!(?:it|this|that|the|them) )",
-    ),
-    _phrases("a word's meaning", 3, "when_i_say whenever_i_say whenever_i_ask when_i_ask_you"),
-    Cue(
-        "said before",
-        3,
-        "told_you i_said already_said",
-        r" (?:i|ive|i have) (?:already |just )?(?:told you|said) (?:\w+ ){0,2}(?:\| )?"
-        rf"(?:not to|never|always|{_DONT}|to (?:not|use|stop)|no) ",
-    ),
-    Cue(
-        "a habit to stop",
-        3,
-        "stop quit you_keep",
-        rf"(?:{_ORDER}(?:stop|quit)|\| you keep) (?:using|adding|asking|creating|writing|making"
-        r"|putting|apologi[sz]ing|committing|changing|suggesting|telling|assuming|running) ",
-    ),
-    Cue(
-        "whenever the agent works",
-        2,
-        "|_when whenever |_before |_after time_you",
-        r"\| (?:and |also )?(?:when|whenever|before|after|(?:every|each|any) time) "
-        r"(?:you \w+|\w{3,}ing) .*(?:\|| you| please| make sure| always| never| use| run) \w",
-    ),
-    Cue(
-        "a must",
-        2,
-        "must always never allowed |_all |_every should_only should_be_no should_be_only",
-        r" (?:(?<!there )must|(?:must|should) (?:only be|be no|be only)"
-        r"|(?:should|shall|to) (?:always|never)"
-        r"|(?:is|are) (?:not|never) allowed|sure (?:\w+ ){1,5}always) "
-        r"|\| (?:all|every) (?:\w+ ){1,4}(?:should|needs? to|have to|has to|go in|belongs?) ",
-    ),
-    Cue(
-        "a ban",
-        2,
-        "dont do_not avoid |_no",
-        rf"(?:{_ORDER}|\| we )(?:{_DONT} (?:use|commit|push|mock|import|put|write|run|ask|install"
-        r"|edit|create|add (?:any )?comments)|avoid) |\| no (?:more|inline) (?!errors?)"
-        r"|\| no (?!errors?|changes?|output|logs?)(?:\w+ ){1,3}(?:in|inside|outside) "
-        rf"| (?:i|we) {_DONT} want (?:any|you to) | we {_DONT} (?:have an?|do|care about) ",
-    ),
-    Cue(
-        "this, not that",
-        2,
-        "use",
-        rf"{_ORDER}(?:only )?use (?:\S+ ){{1,5}}(?:not|never|instead of|rather than|for (?:all"
-        r"|every\w*)) |\| no (?:\| )?use (?!the|this|that)",
-    ),
-    _phrases(
-        "an aside, or advice",
-        2,
-        """btw by_the_way is_deprecated are_deprecated auto_generated lives_in live_in
-        stick_to stick_with should_use id_rather would_rather id_prefer would_prefer |_prefer""",
-    ),
-    _phrases("a mere order", 1, "make_sure should |_use please_use |_keep |_dont |_do_not"),
+PAUSE = "|"
+# Phrases are in lower case, with no apostrophes or hyphens, and `_` for a space.
+KINDS = {
+    # For how long, and how widely.
+    "henceforth": """from_now_on from_now from_here_on going_forward going_forwards moving_forward
+        henceforth for_future_reference in_all_future for_all_future for_any_future
+        in_future_sessions as_we_go as_we_progress ab_jetzt ab_sofort von_jetzt_an künftig désormais
+        dorénavant a_partir_de_ahora de_ahora_en_adelante a_partir_de_agora de_agora_em_diante
+        dora_in_poi отныне впредь""",
+    "future": "in_future in_the_future for_the_future next_time",
+    "always": "always allways alway at_all_times in_all_cases in_every_case",
+    "never": "never dont_ever do_not_ever not_ever under_no_circumstances",
+    "usually": """usually generally typically normally in_general periodically regularly
+        whenever_possible where_possible wherever_possible as_much_as_possible""",
+    "everywhere": """anywhere everywhere whatsoever ever at_all throughout consistently universally
+        globally project_wide repo_wide site_wide in_all_places across_the all_the_time""",
+    "all": "all every each everything",
+    "any": "any anything nothing",
+    "only": "only exclusively strictly",
+    "again": "again anymore any_more no_longer",
+    "whenever": "whenever every_time everytime each_time any_time anytime after_each after_every",
+    "when": "when before after while once prior_to",
+    "unless": "unless without_asking without_my without_permission without_checking",
+    "for_now": """for_now right_now this_time for_this this_task this_step this_session yet today
+        for_the_moment at_the_moment in_this_case temporarily currently""",
+    "now": "now still next then already",
+    # Who.
+    "i": "i ive i_have",
+    "i_am": "im i_am",
+    "i_will": "ill i_will let_me",
+    "myself": "myself yourself manually by_hand",
+    "we": "we weve",
+    "we_are": "we_are were",
+    "our": "our my",
+    "you": "you u youre you_are youve your",
+    "me": "me us",
+    "it": "it its that thats them they these those",
+    "this": "this",
+    "the": "the",
+    "a": "a an",
+    "there": "there theres",
+    "project": """this_project this_repo this_repository this_codebase this_app the_project
+        the_repo the_codebase our_project our_repo our_codebase our_team our_app my_project
+        whole_project entire_project whole_codebase entire_codebase monorepo prototype hobby
+        project codebase""",
+    # How it is put.
+    "dont": "dont do_not",
+    "not": "not isnt arent doesnt wont cant cannot didnt",
+    "no": "no",
+    "should": "should needs_to has_to ought_to supposed_to",
+    "must": "must shall",
+    "should_not": """shouldnt should_not must_not mustnt not_supposed_to not_allowed not_allowed_to
+        should_be_no must_be_no forbidden banned""",
+    "need": "need needs need_to have_to",
+    "make_sure": "make_sure make_sure_to make_sure_that making_sure ensure be_sure_to try_to",
+    "lets": "lets let_us",
+    "can_you": "can_you could_you would_you",
+    "can": "can could would will",
+    "maybe": "maybe might may perhaps probably think seem seems guess not_sure looks_like",
+    "asks": """why how what whats which where is_it is_there is_this is_that are_we are_there do_we
+        do_you do_i did_you does can_we can_i could_we should_we should_i shouldnt_we""",
+    "?": "?",
+    "if": "if",
+    "want": "want wanna",
+    "like": "like love",
+    "prefer": "prefer prefers preferred id_prefer id_rather would_rather would_prefer hate favor",
+    "instead": "instead instead_of rather_than over",
+    "choice": "the_first the_second the_other the_old the_previous that_one this_one option",
+    "avoid": "avoid stay_away_from no_more",
+    "stop": "stop quit you_keep",
+    "remember": "remember remeber rememeber dont_forget do_not_forget remind_you",
+    "aside": """in_mind note_that please_note fyi btw by_the_way for_context so_you_know
+        for_reference for_the_record heads_up you_have_access""",
+    "told": """told_you i_said already_said many_times_do_i many_times_have_i many_times_must_i
+        when_i_say whenever_i_say whenever_i_ask when_i_ask""",
+    "rule": """convention conventions rule policy guideline guidelines principle standard standards
+        source_of_truth pattern instructions practice per_file own_file own_files""",
+    "verdict": "worth better best acceptable allowed the_answer good_idea bad_idea an_option",
+    # What is done.
+    "use": "use uses stick_to stick_with rely_on follow follows",
+    "using": "using used",
+    "decided": "decided agreed switched migrated moved renamed deprecated",
+    "lives": """lives live_in belong belongs go_in goes_in located kept stored defined generated
+        handled runs runs_on hosted deployed""",
+    "is": "is are am was",
+    "be": "be been being",
+    "have": "have has support",
+    "see": "see get got getting know understand find found work works working happen happens",
+    "conduct": """ask asking explain answer respond reply tell telling assume assuming apologize
+        apologise apologizing apologising guessing waste bother suggest suggesting forget
+        forgetting ignore skip care concise verbose""",
+    "operate": """run running commit committing push pushing merge rebase squash deploy install
+        installing mock import log edit editing touch modify edited modified touched committed""",
+    "write": """write writing create creating add adding put putting make making keep name store
+        call check update change changing changed leave""",
+    "mend": "fix remove delete revert undo implement continue proceed replace move rename review",
+    # What about.
+    "hardcode": """hardcode hardcoded hardcoding hard_code hard_coded hard_coding magic_numbers
+        inline fallback fallbacks workaround workarounds hack hacks emoji emojis duplication
+        special_case special_cases backward_compatibility backwards_compatibility""",
+    "tool": """ansible aws azure bash biome bootstrap bun cargo cloudflare conda deno django docker
+        dotnet eslint fastapi firebase fish flask gh git github gitlab gradle java jest kubernetes
+        linux mac macos maven mongodb mypy mysql nextjs node npm npx pip playwright pnpm poetry
+        postgres powershell prettier prisma pytest python python3 react redis ruff rust sqlite sudo
+        supabase svelte tailwind terraform typescript ubuntu unittest uv venv vercel vite vitest vue
+        windows wsl yarn zod zsh""",
+    "practice": """abstraction api architecture backend branch camelcase changelog ci class classes
+        cli code command comment component config constant credential database db dependency
+        dependencies directory doc docstring documentation endpoint english env environment export
+        file folder formatter framework frontend function helper hook indentation layer library
+        lint linter logger logging logic main markdown md migration module naming package path pr
+        prod production query readme repo root schema script secret semicolon server service shell
+        sql staging terminal test type variable""",
+    "screen": """animation appear arrow axis background banner bar blue border bottom button card
+        center centered chart checkbox click clicked color colour column dialog display displayed
+        drag dropdown font footer graph green header height hidden hover icon image label layout
+        left legend list menu modal padding page panel pixel player plot popup red row screen scroll
+        section select selected show shown sidebar size slider tab table text title toggle tooltip
+        top ui user view visible width""",
+    "trouble": """error bug issue problem fail failed failing broke broken crash wrong warning
+        output missing empty never_mind nevermind never_read never_called never_used never_set
+        never_reached never_triggered""",
+    # What holds a sentence together.
+    "to": "to",
+    "in": "in on at inside outside under through from into with",
+    "for": "for",
+    "because": "because since as",
+    PAUSE: "| and but so",
+    "": """please pls plz just also really actually ok okay yes yeah hey oh well fucking even
+        absolutely simply very""",
+}
+_KIND_OF = {phrase: kind for kind, listing in KINDS.items() for phrase in listing.split()}
+_OPENINGS = {phrase.partition("_")[0] for phrase in _KIND_OF if "_" in phrase}
+_LONGEST_PHRASE = 5  # words
+_MARKS = str.maketrans(
+    {**dict.fromkeys(",;:!()—–", " | "), **dict.fromkeys("'’*"), "-": " ", "?": " ? "}
 )
 
-EVERYWHERE = word_set(
-    """anywhere any_where everywhere every_where whatsoever ever anymore any_more throughout
-    in_general in_all_cases at_all_times all_the_time consistently project_wide repo_wide convention
-    conventions this_project this_repo this_repository this_codebase whole_project entire_project
-    whole_codebase entire_codebase all_new every_new any_new all_other
-    whenever_possible where_possible wherever_possible across_the site_wide globally
-    at_all typically generally usually universally per_file source_of_truth"""
-)
-FOR_NOW = word_set(
-    """for_now right_now this_time for_this_one this_task this_change this_step this_fix this_pr
-    this_session yet today for_the_moment at_the_moment in_this_case temporarily just_tell just_show
-    just_give just_answer any_code any_changes any_file any_files do_anything change_anything
-    maybe might perhaps i_think seem seems not_sure"""
-)
-# Words for how the work is done, and for what the product shows.
-PRACTICE = word_set(
-    """abstraction alias annotation api architecture async backend bash branch bun cargo changelog
-    ci class cli code codebase comment commit conda config console constant convention credential
-    css database db dependency dependencies deploy directory doc docker docstring documentation
-    emoji endpoint english env environment eslint export fixture folder framework function git
-    hardcode hardcoded helper hook import indentation inline jest json library lint linter log
-    logger logging logic merge migration mock module mypy naming npm npx package pip pnpm poetry
-    powershell pr prettier print prod production push pytest python python3 query rebase refactor
-    request ruff schema script secret semicolon server shell sql sudo tailwind terminal test type
-    typescript unittest uv variable venv vitest yarn"""
-)
-SCREEN = word_set(
-    """animation appear arrow axis background bar border bottom button card center centered chart
-    checkbox click clicked col color colour column cursor dialog display displayed drag dropdown
-    font footer graph height hidden hover icon image label legend menu modal padding page panel
-    pixel plot popup row screen scroll select selected show shown sidebar slider title toggle
-    tooltip top visible width"""
-)
 # Words that any instruction may have, whatever it is about.
 FRAMING = word_set(
     """forward forwards going moving future next time remember mind keep forget fyi rule make sure
     stop told said prefer use using used want need instead rather avoid way well thanks ok okay
     project repo repository codebase user anywhere everywhere like"""
 )
+
+
+def words_of(sentence: str) -> list[str]:
+    """Spell a sentence as KINDS does, with PAUSE for a comma or the like."""
+    return sentence.lower().replace(" - ", " | ").translate(_MARKS).rstrip(". ").split()
+
+
+def cues_of(sentence: str) -> set[str]:
+    """Give a sentence's kinds of word, and each pair of them that stand side by side."""
+    kinds = [PAUSE]
+    for kind in [*_kinds(words_of(sentence)), PAUSE]:
+        if kind and kind != kinds[-1]:
+            kinds.append(kind)
+    return {*kinds, *map(" ".join, zip(kinds, kinds[1:], strict=False))}
+
+
+def _kinds(words: list[str]) -> list[str]:
+    """Name the kind of each phrase, taking the longest that is listed."""
+    kinds, at = [], 0
+    while at < len(words):
+        length = _LONGEST_PHRASE if words[at] in _OPENINGS else 1
+        while (phrase := "_".join(words[at : at + length])) not in _KIND_OF and length > 1:
+            length -= 1
+        kinds.append(_KIND_OF[phrase] if phrase in _KIND_OF else _kind_by_form(phrase))
+        at += length
+    return kinds
+
+
+def _kind_by_form(word: str) -> str:
+    if not word.isalpha():
+        return "number" if word[0].isdigit() else "code"
+    if word.endswith("s"):
+        kind = _KIND_OF.get(word[:-1])
+        return kind if kind in ("practice", "screen", "trouble") else "-s"
+    return "-ing" if word.endswith("ing") else "-ed" if word.endswith("ed") else "word"
