@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from common import read_jsonl
-from memroute.text.capture.lasting import own_cues, share
+from memroute.text.capture.cues import share
+from memroute.text.capture.lasting import own_cues
 from memroute.text.capture.typed import sentences_of, typed_text
 
 ROOT = Path(__file__).resolve().parent.parent

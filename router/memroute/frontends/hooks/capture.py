@@ -2,12 +2,15 @@
 
 from memroute.frontends.hooks.hook import Hook
 from memroute.hosts.events import Reply
+from memroute.text.capture.lasting import lasting_statements
 from memroute.text.display import clip, inert
 
 _MOST_NAMED = 3
 
 
-def capture(statements: list[str], hook: Hook) -> Reply:
+def capture(prompt: str, hook: Hook) -> Reply:
+    if not (statements := lasting_statements(prompt)):
+        return Reply()
     hook.call.stage = "keeping a proposal"
     proposals = hook.memory.capture(statements, heard=hook.session.captured())
     if not proposals:

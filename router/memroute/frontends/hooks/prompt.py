@@ -2,7 +2,7 @@
 
 from memroute.frontends.hooks.hook import Hook, joined
 from memroute.hosts.events import Event, Reply
-from memroute.text.capture.lasting import lasting_statements
+from memroute.text.capture.cues import may_last
 
 
 def prompt(event: Event, hook: Hook) -> Reply:
@@ -10,12 +10,12 @@ def prompt(event: Event, hook: Hook) -> Reply:
         return Reply()
     recalled = _recall(event, hook)
     is_the_persons = not event.agent_id and not event.text.startswith("/")
-    if not (is_the_persons and (statements := lasting_statements(event.text))):
+    if not (is_the_persons and may_last(event.text)):
         return Reply(context=recalled)
     from memroute.frontends.hooks.capture import capture
 
     hook.send(Reply(context=recalled))  # which stands, should the write fail or take too long
-    captured = capture(statements, hook)
+    captured = capture(event.text, hook)
     return captured.replace(context=joined(recalled, captured.context))
 
 

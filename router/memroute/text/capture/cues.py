@@ -2,14 +2,20 @@
 
 "We never mock" and "we always squash" have few words in common, but nearly the same cues. What
 each cue says for or against keeping a sentence is in weights.py, so a phrase added to a kind here
-counts as its fellows do.
+counts as its fellows do. The prompt hook loads this file for every prompt, so it imports little.
 """
 
-from memroute.text.wordlists import word_set
+from itertools import pairwise
 
-PAUSE = "|"
-# Phrases are in lower case, with no apostrophes or hyphens, and `_` for a space.
-KINDS = {
+from memroute.text.capture.weights import START, WEIGHTS
+
+LONGEST_SENTENCE = 400  # characters
+_LONG_PROMPT = 2000  # characters, beyond which only a prompt's ends can count as typed
+_FEW_CUES = 12
+_PAUSE = "|"
+# Phrases are in lower case, with no apostrophes or hyphens, and `_` for a space. Those of the kind
+# "" are skipped.
+_KINDS = {
     # For how long, and how widely.
     "henceforth": """from_now_on from_now from_here_on going_forward going_forwards moving_forward
         henceforth for_future_reference in_all_future for_all_future for_any_future
@@ -134,37 +140,48 @@ KINDS = {
     "in": "in on at inside outside under through from into with",
     "for": "for",
     "because": "because since as",
-    PAUSE: "| and but so",
+    _PAUSE: "| and but so",
     "": """please pls plz just also really actually ok okay yes yeah hey oh well fucking even
         absolutely simply very""",
 }
-_KIND_OF = {phrase: kind for kind, listing in KINDS.items() for phrase in listing.split()}
+_KIND_OF = {phrase: kind for kind, listing in _KINDS.items() for phrase in listing.split()}
 _OPENINGS = {phrase.partition("_")[0] for phrase in _KIND_OF if "_" in phrase}
 _LONGEST_PHRASE = 5  # words
 _MARKS = str.maketrans(
     {**dict.fromkeys(",;:!()—–", " | "), **dict.fromkeys("'’*"), "-": " ", "?": " ? "}
 )
 
-# Words that any instruction may have, whatever it is about.
-FRAMING = word_set(
-    """forward forwards going moving future next time remember mind keep forget fyi rule make sure
-    stop told said prefer use using used want need instead rather avoid way well thanks ok okay
-    project repo repository codebase user anywhere everywhere like"""
-)
+
+def may_last(prompt: str) -> bool:
+    """Rule out most prompts from roughly cut sentences, before any pattern is compiled."""
+    if len(prompt) > _LONG_PROMPT:
+        prompt = f"{prompt[:LONGEST_SENTENCE]}\n{prompt[-LONGEST_SENTENCE:]}"
+    lines = prompt.replace(". ", "\n").replace("! ", "\n").replace("? ", "?\n").splitlines()
+    return any(score(cues_of(line)) >= 0 for line in lines if 0 < len(line) <= LONGEST_SENTENCE)
+
+
+def score(cues: set[str]) -> float:
+    """Add up what a sentence's cues say for keeping it. From zero on, it is kept."""
+    return START + share(cues) * sum([WEIGHTS[cue] for cue in cues if cue in WEIGHTS])
+
+
+def share(cues: set[str]) -> float:
+    """Tell how much each cue counts: less in a long sentence, which has many by chance."""
+    return float(max(len(cues), _FEW_CUES) ** -0.5)
 
 
 def words_of(sentence: str) -> list[str]:
-    """Spell a sentence as KINDS does, with PAUSE for a comma or the like."""
+    """Spell a sentence as the kinds do, with "|" for a comma or the like."""
     return sentence.lower().replace(" - ", " | ").translate(_MARKS).rstrip(". ").split()
 
 
 def cues_of(sentence: str) -> set[str]:
     """Give a sentence's kinds of word, and each pair of them that stand side by side."""
-    kinds = [PAUSE]
-    for kind in [*_kinds(words_of(sentence)), PAUSE]:
+    kinds = [_PAUSE]
+    for kind in [*_kinds(words_of(sentence)), _PAUSE]:
         if kind and kind != kinds[-1]:
             kinds.append(kind)
-    return {*kinds, *map(" ".join, zip(kinds, kinds[1:], strict=False))}
+    return {*kinds, *map(" ".join, pairwise(kinds))}
 
 
 def _kinds(words: list[str]) -> list[str]:

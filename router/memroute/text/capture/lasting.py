@@ -6,13 +6,13 @@ A sentence is scored by the fitted weights of its cues. So "always run the linte
 
 import re
 
-from memroute.text.capture.cues import FRAMING, cues_of, words_of
-from memroute.text.capture.weights import START, WEIGHTS
+from memroute.text.capture.cues import LONGEST_SENTENCE, cues_of, may_last, score, words_of
+from memroute.text.capture.sameness import FRAMING
+from memroute.text.capture.typed import sentences_of, typed_text
+from memroute.text.credentials import mask
+from memroute.text.display import encodable, printable
 from memroute.text.wordlists import GRAMMAR_WORDS
 
-_FEW_CUES = 12
-_LONGEST = 400  # characters of a sentence
-_LONG_PROMPT = 2000  # characters, beyond which only a prompt's ends can count as typed
 _QUOTED = r'"[^"]*"|“[^”]*”|(?<!\w)\'[^\']* [^\']*\'(?!\w)'
 _INTERJECTIONS = r"(?i)^(?:(?:no+|nope|yes|ok|okay|wait|ugh|again)[,.:!]+ |(?:also|and|but),? )+"
 _POINTS_BACK = r"(?i)\b(?:do|did|doing|use|using|like|follow) (?:this|that|it|these|those|them)\b"
@@ -23,26 +23,11 @@ def lasting_statements(prompt: str) -> list[str]:
 
     One that holds a credential is left out.
     """
-    # Every prompt comes by here, so most must be ruled out before any pattern is compiled.
-    if not any(_score(cues_of(one)) >= 0 for one in _rough_sentences(prompt)):
+    if not may_last(prompt):
         return []
-    from memroute.text.capture.typed import sentences_of, typed_text
-    from memroute.text.credentials import mask
-    from memroute.text.display import encodable, printable
-
     sentences = sentences_of(mask(printable(encodable(typed_text(prompt)))))
     found = (_with_context(sentences, at) for at, one in enumerate(sentences) if _lasts(one))
     return [*dict.fromkeys(text for text in found if _says_something(text))]
-
-
-def _score(cues: set[str]) -> float:
-    """Add up what a sentence's cues say for keeping it. From zero on, it is kept."""
-    return START + share(cues) * sum([WEIGHTS[cue] for cue in cues if cue in WEIGHTS])
-
-
-def share(cues: set[str]) -> float:
-    """Tell how much each cue counts: less in a long sentence, which has many by chance."""
-    return float(max(len(cues), _FEW_CUES) ** -0.5)
 
 
 def own_cues(sentence: str) -> set[str]:
@@ -50,15 +35,8 @@ def own_cues(sentence: str) -> set[str]:
     return cues_of(re.sub(_QUOTED, "quoted", sentence))
 
 
-def _rough_sentences(prompt: str) -> list[str]:
-    if len(prompt) > _LONG_PROMPT:
-        prompt = f"{prompt[:_LONGEST]}\n{prompt[-_LONGEST:]}"
-    lines = prompt.replace(". ", "\n").replace("! ", "\n").replace("? ", "?\n").splitlines()
-    return [line for line in lines if " " in line and len(line) <= _LONGEST]
-
-
 def _lasts(sentence: str) -> bool:
-    return len(sentence) <= _LONGEST and _score(own_cues(sentence)) >= 0
+    return len(sentence) <= LONGEST_SENTENCE and score(own_cues(sentence)) >= 0
 
 
 def _with_context(sentences: list[str], at: int) -> str:
@@ -67,7 +45,7 @@ def _with_context(sentences: list[str], at: int) -> str:
     if text.endswith(":"):
         text = " ".join(sentences[at : at + 2])
     elif re.search(_POINTS_BACK, text) or not _says_something(text):
-        before = [one for one in sentences[at - 1 : at] if len(one) <= _LONGEST]
+        before = [one for one in sentences[at - 1 : at] if len(one) <= LONGEST_SENTENCE]
         text = " ".join([*before, text])
     return re.sub(_INTERJECTIONS, "", text)
 

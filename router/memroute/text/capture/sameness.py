@@ -6,10 +6,15 @@ In doubt it does not: that costs a proposal too many, and the other mistake lose
 import re
 from functools import lru_cache
 
-from memroute.text.capture.cues import FRAMING
 from memroute.text.compare.terms import is_number, plain_words, term, terms
 from memroute.text.wordlists import word_set
 
+# Words that any instruction may have, whatever it is about.
+FRAMING = word_set(
+    """forward forwards going moving future next time remember mind keep forget fyi rule make sure
+    stop told said prefer use using used want need instead rather avoid way well thanks ok okay
+    project repo repository codebase user anywhere everywhere like"""
+)
 _FRAMING = frozenset(terms(FRAMING))
 _DENIALS = word_set("not no never dont cannot avoid stop quit instead rather over without")
 # After these, a ban names its setting: in "never use floats for money", money is not banned.
