@@ -7,7 +7,6 @@ counts as its fellows do. The prompt hook loads this file for every prompt, so i
 
 from itertools import pairwise
 
-from memroute.text.capture.weights import START, WEIGHTS
 
 LONGEST_SENTENCE = 400  # characters
 _LONG_PROMPT = 2000  # characters, beyond which only a prompt's ends can count as typed
@@ -144,6 +143,13 @@ _KINDS = {
     "": """please pls plz just also really actually ok okay yes yeah hey oh well fucking even
         absolutely simply very""",
 }
+# With none of these, a sentence is not worth scoring, and most prompts need no weights loaded.
+_TELLING = {
+    "henceforth", "future", "always", "never", "usually", "everywhere", "all", "whenever", "unless",
+    "myself", "project", "dont", "no", "should", "must", "should_not", "make_sure", "prefer",
+    "avoid", "stop", "remember", "aside", "told", "rule", "use", "using", "decided", "lives",
+    "conduct", "hardcode", "tool", "| when", "| our", "i like", "we only", "we write", "we operate",
+}  # fmt: skip
 _KIND_OF = {phrase: kind for kind, listing in _KINDS.items() for phrase in listing.split()}
 _OPENINGS = {phrase.partition("_")[0] for phrase in _KIND_OF if "_" in phrase}
 _LONGEST_PHRASE = 5  # words
@@ -162,6 +168,10 @@ def may_last(prompt: str) -> bool:
 
 def score(cues: set[str]) -> float:
     """Add up what a sentence's cues say for keeping it. From zero on, it is kept."""
+    if cues.isdisjoint(_TELLING):
+        return -1.0
+    from memroute.text.capture.weights import START, WEIGHTS
+
     return START + share(cues) * sum([WEIGHTS[cue] for cue in cues if cue in WEIGHTS])
 
 
