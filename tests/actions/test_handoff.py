@@ -220,6 +220,14 @@ def test_a_session_leaves_one_automatic_handoff(project, end_session):
     assert not project.store.exists()
 
 
+def test_a_quoted_correction_is_not_handed_on_as_a_rule(project, end_session):
+    end_session([row("user", "Fix the build"), row("user", "No, we never use npm here")])
+
+    marked = "[only said then; no rule unless a memory says so] No, we never use npm here"
+    assert project.memory.handoff_list()[0].asked == ["Fix the build", marked]
+    assert marked in line_with(project.memory.load().text, "npm")
+
+
 def test_the_last_twenty_are_kept_and_none_displaces_one_on_purpose(project, tmp_path):
     project.memory.handoff_save("auth", FIELDS)
     for number in range(23):

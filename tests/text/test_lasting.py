@@ -116,6 +116,17 @@ def test_what_is_kept_makes_sense_alone(prompt, kept):
     assert lasting_statements(prompt) == (kept or [" ".join(prompt.split())])
 
 
+@pytest.mark.parametrize("tool", ["cargo", "terraform", "gradle"])
+def test_words_of_one_kind_count_alike(tool):
+    assert lasting_statements(f"we use {tool}") == [f"we use {tool}"]
+    assert lasting_statements(f"why does {tool} fail?") == []
+
+
+@pytest.mark.parametrize("prompt", ["", " \n", "...", "- - -", "_ __ _", "from", "never\0\ud800"])
+def test_a_prompt_that_is_no_sentence_keeps_nothing(prompt):
+    assert lasting_statements(prompt) == []
+
+
 def test_a_sentence_with_a_credential_is_left_out():
     token = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF1hI3"
     assert lasting_statements(f"From now on use {token} to push. {RULE}") == [RULE]

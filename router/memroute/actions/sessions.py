@@ -11,6 +11,7 @@ from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
 from memroute.store.workspace import Workspace
 from memroute.store.writer import writing
+from memroute.text.capture.lasting import lasting_statements
 from memroute.text.credentials import mask
 from memroute.text.display import clip, clip_middle, encodable, printable
 
@@ -54,7 +55,7 @@ def _fields(workspace: Workspace, session: Transcript) -> dict[str, object]:
     if session.is_partial:
         notes += "\n\n(The session was too long to read whole; its earliest changes are missing.)"
     fields = {
-        "asked": [_line(prompt, 300) for prompt in session.prompts],
+        "asked": [_asked(prompt) for prompt in session.prompts],
         "current_focus": {"task": under_way[0]} if under_way else {},
         "remaining": remaining[:_MOST_TASKS],
         "completed": completed[-_MOST_TASKS:],
@@ -62,6 +63,12 @@ def _fields(workspace: Workspace, session: Transcript) -> dict[str, object]:
         "notes": notes.strip(),
     }
     return {name: value for name, value in fields.items() if value}
+
+
+def _asked(prompt: str) -> str:
+    """Quote a prompt. One that sounds like a rule is marked: only an approval makes it one."""
+    mark = "[only said then; no rule unless a memory says so] "
+    return mark * bool(lasting_statements(prompt)) + _line(prompt, 300)
 
 
 def _relative(workspace: Workspace, path: str, cwd: str) -> str:

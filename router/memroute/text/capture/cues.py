@@ -7,7 +7,6 @@ counts as its fellows do. The prompt hook loads this file for every prompt, so i
 
 from itertools import pairwise
 
-
 LONGEST_SENTENCE = 400  # characters
 _LONG_PROMPT = 2000  # characters, beyond which only a prompt's ends can count as typed
 _FEW_CUES = 12
