@@ -16,6 +16,31 @@ def test_until_friday_ends_on_friday(project, on):
     assert "billing" not in project.brief()
 
 
+@pytest.mark.parametrize(
+    "text", ["Code freeze until Friday", "Don't touch the pins until Friday, they are being redone"]
+)
+def test_what_holds_until_a_day_is_no_open_work(memory, on, text):
+    on("2026-12-09")
+    assert memory.remember(text).entry.valid_until == "2026-12-11"
+
+
+def test_a_guard_is_no_open_work_and_no_report_closes_it(project):
+    memory = project.memory
+    routed = memory.remember("Pending: the deploy", on="make deploy", guard="deny").entry
+    chosen = memory.remember("The release", on="make tag", guard="deny", active_work=True).entry
+
+    memory.remember("the release is done")
+
+    assert routed.category != "active-work"
+    assert len(memory.list(guards=True)) == 2
+    assert "no longer denies `make tag`" in project.run("done", chosen.id).stdout
+
+
+def test_a_near_day_may_be_given_by_its_name(memory, on):
+    on("2026-12-09")
+    assert memory.remember("CI is slow", valid_until="Tomorrow").entry.valid_until == "2026-12-10"
+
+
 def test_a_given_end_and_open_work_keep_their_dates(memory, on):
     on("2026-12-09")
     given = memory.remember("Deploys are frozen until Friday", valid_until="2027-01-01")

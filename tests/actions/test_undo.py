@@ -221,6 +221,15 @@ def test_other_line_endings_are_no_later_change(project, memory, text):
     assert path.read_bytes() == before.replace(b"\n", b"\r\n")
 
 
+def test_undo_after_a_command_that_failed_takes_nothing_back(project):
+    project.memory.remember("Makefiles use tabs")
+    project.run("forget", "no such words", status=1)
+
+    project.run("undo")
+
+    assert project.texts() == ["Makefiles use tabs"]
+
+
 def test_undo_after_a_command_that_changed_nothing_takes_nothing_back(project, memory):
     project.put({"CLAUDE.md": "- Never push to main\n"})
     memory.import_("CLAUDE.md")

@@ -67,6 +67,12 @@ def test_remember_says_what_and_where_in_one_line_and_refreshes_the_brief(projec
     assert "Always use prisma singleton" in project.read("MEMORY.md")
 
 
+def test_a_value_that_lacks_its_quotes_is_not_added_to_the_text(project):
+    refused = project.run("remember", "Use pnpm", "--on", "npm", "install", status=2)
+
+    assert "Did you mean --on 'npm install'" in refused.stderr
+
+
 def test_a_verbose_save_says_why(project):
     output = project.run("remember", "Always use Prisma instead of Knex", "--verbose").stdout
 

@@ -101,11 +101,12 @@ def test_it_stops_a_shell_write_or_removal_of_its_files_only(project):
         *("sed -i s/a/b/ db/applied/1.sql", "cd db && echo x > applied/2.sql", "touch web/a.lock"),
         *("rm db/*/1.sql", "git rm -r db/applied", "rm -rf db", "mv db/applied/1.sql /tmp"),
         *("cp db/seed.sql db/applied", "echo x >> link.sql", "echo x >> ~/.zshrc"),
+        *("git restore web/a.lock", "git checkout main -- db/applied/1.sql"),
     ]
     let_through = [
         *("cat db/applied/1.sql", "cp db/applied/1.sql db/copy.sql", "rm db/seed.sql", "rm -r web"),
         *("echo 'rm db/applied/1.sql'", "touch dev.lock", "touch /tmp/a.lock", "rm tools/gen.py"),
-        "cd web && touch db/applied/1.sql",
+        *("cd web && touch db/applied/1.sql", "git restore --staged a.lock", "git checkout main"),
     ]
 
     assert [line for line in [*stopped, *let_through] if stops(project, line)] == stopped

@@ -185,3 +185,12 @@ def test_what_need_not_exist_is_not_gone(project):
     project.git("sparse-checkout", "set", "src", ".memory")
 
     assert [entry.outdated for entry in project.memory.list()] == [None] * 5
+
+
+def test_a_constant_is_checked_in_the_one_file_of_that_name_that_has_it(project):
+    project.put({"client/pipe.py": "KILL_SECONDS = 9\n", "server/pipe.py": "PORT = 1\n"})
+    project.commit()
+
+    entry = project.memory.remember("KILL_SECONDS is 2 (pipe.py)").entry
+
+    assert entry.outdated == "KILL_SECONDS is 9 in client/pipe.py:1"

@@ -29,6 +29,8 @@ def test_a_copy_of_the_shipped_template_gives_the_same_brief(project, padding):
 
 def test_entries_far_beyond_the_budget_are_not_looked_at(project, monkeypatch):
     flood(project)
+    # They exist, since git is asked about all missing files at once.
+    project.put({f"src/{n}.{file}": "" for file in FILES for n in range(100)})
     looked_for, lexists = set(), os.path.lexists
     monkeypatch.setattr(os.path, "lexists", lambda path: looked_for.add(path) or lexists(path))
 

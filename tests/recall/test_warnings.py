@@ -28,6 +28,12 @@ RULES = [
     ("Run `make lint` (whole output, no tail)", "make lint | tail", "make docs | tail"),
     ("Use `uv run pytest` for the tests", "pytest tests", "uv run pytest tests"),
     ("Debug with `APP_TRACE=1`, not `RUST_LOG`", "RUST_LOG=debug cargo run", "cargo run"),
+    (
+        "Run tools as `uv run --frozen <tool>`. Always pass `--frozen`",
+        "uv run x",
+        "uv run --frozen x",
+    ),
+    ("Evals must run by `pnpm --filter ai eval`, not `pnpm test`", "pnpm test", "pnpm lint"),
     ("Always run `go test -race ./...`", "go test ./pay", "go test -race ./..."),
     ("Do not casually run `rails db`", "bin/rails db:drop", "bin/rails routes"),
     ("Avoid destructive commands such as `reset --hard`", "git reset --hard", "git reset"),
@@ -105,6 +111,7 @@ def test_the_banned_commands_of_a_text():
     ("rule", "file", "old", "new", "is_recalled"),
     [
         ("Never call `localStorage` directly", "a.ts", "", "localStorage.getItem(k)", True),
+        ("Never use callbacks (`db.$transaction(...)`)", "a.ts", "", "db.$transaction(f)", True),
         ("never call localStorage directly", "a.ts", "", "window.localStorage.x", True),
         ("Never call `localStorage` directly", "a.ts", "localStorage.a", "localStorage.b", False),
         ("Never call `localStorage` directly", "a.ts", "", "myLocalStorage.localStorages", False),

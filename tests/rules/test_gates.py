@@ -97,7 +97,7 @@ def test_a_person_who_says_it_too_confirms_it(project, old):
 
 def test_the_command_line_shows_the_queue(project):
     saved = project.run("remember", "Use queues", "--category", "architecture", "--propose").stdout
-    command = line_with(saved, "to confirm").partition("memroute ")[2]
+    command = line_with(saved, "To confirm").partition("memroute ")[2]
     assert "list --proposed" in project.run("status").stdout
     assert "Use queues" in project.run("list", "--proposed").stdout
 

@@ -238,6 +238,10 @@ def test_finishing_a_thing_leaves_what_is_to_be_done_to_it(deed):
     assert match_work("search API", [f"{deed} the search API"]) == (0, [0])
 
 
+def test_a_products_name_matches_in_any_letter_case():
+    assert match_work("fixed the flaky oauth test", ["Fix flaky OAuth refresh test"])[0] == 0
+
+
 def test_a_tie_lists_the_candidates_best_first():
     assert match_work("VAT rates resolved", WORK) == (None, [3, 4, 2])
     assert match_work("search", ["Search", "search"]) == (None, [0, 1])

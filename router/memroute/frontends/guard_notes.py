@@ -11,7 +11,10 @@ from memroute.text.warnings import warned_commands
 
 def of_entry(entry: Entry) -> Iterator[str]:
     """Say what a guard that was just saved or changed stops."""
-    if not entry.guard or entry.ended:
+    if not entry.guard:
+        return
+    if entry.ended:
+        yield f"Its guard ends with it: it no longer {what_it_stops(entry)}"
         return
     if entry.status != "active":
         when = "it is approved" if entry.status == "proposed" else entry.valid_from
@@ -27,7 +30,8 @@ def of_entry(entry: Entry) -> Iterator[str]:
 def of_save(result: Remembered) -> Iterator[str]:
     """Say what a save has armed or lifted, or how to arm the guard that its words suggest."""
     entry = result.entry
-    yield from of_entry(entry)
+    if result.action != "closed":  # that reply has said it already
+        yield from of_entry(entry)
     if entry.guard or entry.status != "active":
         return
     lifted = [old for old in result.tidied if old.guard and old.id == entry.supersedes]

@@ -11,6 +11,7 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _TIME = r"(?:[t ,]+\d\d?:\d\d.*|t\d{4,6}.*)?"
 
 
@@ -22,6 +23,8 @@ def today() -> str:
 
 def argument(name: str, value: object) -> str:
     """Parse the date given for the option `name`, or raise `UsageError`."""
+    if name != "MEMROUTE_TODAY" and (word := str(value).strip().lower()) in _NEAR_DAYS:
+        return days_after(today(), _NEAR_DAYS[word])
     try:
         return parse_date(str(value))
     except ValueError as error:

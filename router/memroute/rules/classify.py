@@ -7,7 +7,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.results import Route
 from memroute.text.compare.completion import announces_completion
 from memroute.text.compare.marks import without_signal
-from memroute.text.lifetimes import is_standing_rule
+from memroute.text.lifetimes import holds_for_a_while, is_standing_rule
 from memroute.text.routing.learning import follow_neighbours
 from memroute.text.routing.router import route
 
@@ -15,10 +15,13 @@ COIN_TOSS = 50
 _RULES = "convention"
 
 
-def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
+def classify(
+    text: str, near: Sequence[StoredEntry], config: Config, is_rule: bool = False
+) -> Route:
     """Route a text, following the `near` entries if they agree.
 
-    Neither what is finished nor a standing rule is open work, which would close by itself.
+    Neither what is finished nor a rule is open work, which would close by itself. `is_rule` says
+    that it is one, whatever its words.
     """
     is_finished = announces_completion(text) or bool(without_signal(text.partition("\n")[0]))
     barred = [
@@ -26,10 +29,12 @@ def classify(text: str, near: Sequence[StoredEntry], config: Config) -> Route:
         for category in config.categories.values()
         if category.latest_only or (category.carries_work and is_finished)
     ]
-    verdict = route(text, config, exclude=barred)
-    if verdict.category == WORK and is_standing_rule(text):
+    is_rule = is_rule or is_standing_rule(text)
+    if is_rule or holds_for_a_while(text):
         barred.append(WORK)
-        verdict = verdict.replace(category=_RULES, cues=["a standing rule"], runner_up=WORK)
+    verdict = route(text, config, exclude=barred)
+    if is_rule and verdict.category == FALLBACK:
+        verdict = verdict.replace(category=_RULES, cues=["a standing rule"], runner_up=FALLBACK)
     elif is_finished and verdict.confidence < COIN_TOSS and verdict.category != FALLBACK:
         verdict = verdict.replace(
             category=FALLBACK, cues=["finished work"], runner_up=verdict.category

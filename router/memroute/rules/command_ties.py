@@ -37,12 +37,14 @@ def command_ties(item: StoredEntry) -> list[Tie]:
     advised = [
         each for one in sentences for each in warnings.commands_with("advised", one.mentions)
     ]
+    insisted = list(warnings.insisted_forms(sentences))
+    advised += [form for _, form in insisted if form not in advised]
     ties = [
         _tie(name, origin).replace(
             literal=sentence.text[:_OPENING].lower(), unless=_exceptions(name, advised)
         )
         for sentence in sentences
-        for origin, names in _warned_of(sentence, item).items()
+        for origin, names in _warned_of(sentence, item, insisted).items()
         for name in dict.fromkeys(names)
     ]
     if item.document and max(item.force, force_of(item.lead)) >= ADVISES:
@@ -51,13 +53,16 @@ def command_ties(item: StoredEntry) -> list[Tie]:
     return ties
 
 
-def _warned_of(sentence: Sentence, item: StoredEntry) -> dict[str, Iterable[str]]:
+def _warned_of(
+    sentence: Sentence, item: StoredEntry, insisted: list[tuple[Sentence, str]]
+) -> dict[str, Iterable[str]]:
     """List what one sentence warns of, by the origin of its ties."""
     prose = f"never {sentence.text}" if sentence.is_under_ban else sentence.text
+    forms = [form for said_in, form in insisted if said_in is sentence]
     return {
         "ban": warnings.banned_commands(sentence.mentions),
         "rival": warnings.replaced_commands(sentence.mentions, item.text.lower()),
-        "variant": warnings.lesser_variants(sentence),
+        "variant": filter(None, map(warnings.lesser_variant, forms)),
         "caution": warnings.commands_with("cautioned", sentence.mentions),
         "deed": deeds.banned_deeds(prose),
         "word": deeds.banned_jobs(prose),

@@ -145,7 +145,7 @@ def _named_labels(request: Request, config: Config) -> tuple[Category | None, To
 
 def _work_to_close(request: Request, known: Known) -> tuple[StoredEntry | None, list[StoredEntry]]:
     """Find the open item that the text clearly reports as done, or else those that it might."""
-    items = known.open_work
+    items = [item for item in known.open_work if not item.guard]  # words alone lift no guard
     if known.replaced or not request.may_close_work:
         return None, []
     if known.quoted in items:
@@ -162,7 +162,7 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
     category, topic = _named_labels(request, config)
     # `[[A]] USES [[B]]` goes where `link` would put it.
     is_link = re.fullmatch(_LINK, request.text) and not (category or known.replaced)
-    route = classify(request.text, known.similar, config)
+    route = classify(request.text, known.similar, config, bool(request.keys.get("guard")))
     if given := (FALLBACK, "a relation") if is_link else _given_category(request, known, category):
         name, why = given
         route = route.replace(category=name, confidence=100, cues=[why], runner_up=None, like=None)

@@ -22,7 +22,14 @@ _EACH_TIME = (
     r"\b(?:always|never|every|each|whenever|any ?time"
     r"|(?:when|before|after|while) (?:\w+ing|you|we|any)|if you|(?:all|any) new)\b"
 )
-_STANDING = r"(?:^\W*|\b(?:to|should|must|we|you) )(?:always|never)\b|\bfrom now on\b"
+_STANDING = (
+    r"(?:^\W*|\b(?:to|should|must|we|you) )(?:always|never)\b|\bfrom now on\b"
+    r"|^\W*(?:please )?(?:do not|don't|dont|avoid|nobody|no one) (?!forget|know|understand)"
+    r"|^\W*\w+ (?:all |any )?new \w+s\b"  # "add new routes to routes.ts"
+    r"|^(?!.*\b(?:needs?|still|blocked|waiting)\b).*(?:, not (?!yet|\w+ed\b|done|sure)"
+    r"|\b(?:instead of|rather than) \w+ing)"
+)
+_TASK_WORDS = r"\b(?:todo|wip|block(?:ed|er)|pending|fixme|wait\w*|needs? to|on hold|postponed?)\b"
 _RELATIVE = (
     rf"\b(?:tomorrow|tonight|yesterday|(?:this|next|last) (?:week|month|sprint|quarter|{_WEEKDAY})"
     rf"|(?:until|till|by) (?:{_WEEKDAY}|today|the end of))\b"
@@ -102,6 +109,13 @@ def is_standing_rule(text: str) -> bool:
         return False
     is_reminder = re.match(_REMINDER, said) and re.search(_EACH_TIME, said)
     return bool(is_reminder or re.search(_STANDING, said))
+
+
+def holds_for_a_while(text: str) -> bool:
+    """Tell "code freeze until Friday" from the task "waiting for finance until Friday"."""
+    said = _plain(text[:_LONGEST])
+    has_day = re.search(rf"{_UNTIL}(?:\w+ )?(?:{_WEEKDAY}|tomorrow|week|month|\d)", said)
+    return bool(has_day) and not re.search(_TASK_WORDS, said)
 
 
 def _plain(text: str) -> str:

@@ -82,7 +82,7 @@ def writes(line: str) -> list[Write]:
 
 
 def removals(line: str) -> list[Write]:
-    """Like `writes`, for the files and folders that a line removes or moves away."""
+    """Like `writes`, for the files and folders that a line removes, moves away or resets."""
     return _plain_paths(
         Write(folder=command.folder, path=path)
         for command in commands(line)
@@ -194,6 +194,10 @@ def _executed_by_find(words: list[str]) -> Iterator[list[str]]:
 
 
 def _removed(words: list[str]) -> list[str]:
+    if words[:2] == ["git", "restore"] and not {"--staged", "-S"}.intersection(words):
+        return [path for path in _arguments(words[2:], "s")[1] if path != "."]
+    if words[:2] == ["git", "checkout"] and "--" in words:
+        return [path for path in words[words.index("--") + 1 :] if path != "."]
     is_git = words[:2] in (["git", "mv"], ["git", "rm"]) and "--cached" not in words
     program, *rest = words[is_git:] or [""]
     if basename(program) not in ("rm", "rmdir", "unlink", "mv"):

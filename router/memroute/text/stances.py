@@ -123,6 +123,8 @@ def _in_sentence(sentence: str, following: str, is_banned: bool) -> list[Mention
             reader.take_code(code, [*words[at:], following.lower()])
         else:
             reader.take_word(words[at], words[at - 1] if at else "")
+            if words[at] == "(" and words[at + 2 : at + 3] == [")"]:
+                reader.take_example()
             at += 1
     return reader.found
 
@@ -135,6 +137,7 @@ class _Reader:
         self.stance: Stance = "banned" if is_banned else "named"
         self._verb: Verb = "use" if is_banned else ""
         self._in_ban = is_banned  # a negation stands earlier in this clause
+        self._bans_a_use = False  # as in "never use callbacks"
 
     def take_code(self, code: str, rest: list[str]) -> None:
         stance = _with_what_follows(self.stance, " ".join(rest))
@@ -145,6 +148,7 @@ class _Reader:
     def take_word(self, word: str, before: str) -> None:
         if word.endswith("ly") and word != "only":  # "do not ever casually run"
             return
+        self._bans_a_use |= self.stance == "banned" and word == "use"
         if word in _USES or word in ("avoid", "no"):
             self._verb = "run" if word in _RUNS else "use"
         elif word not in _LINKS and word not in _AND:
@@ -159,6 +163,11 @@ class _Reader:
             self.stance, self._in_ban = "advised" if word in _ADVICE else "named", False
         elif word not in _LINKS and word not in _AND:
             self.stance = "named"
+
+    def take_example(self) -> None:
+        """Expect one thing in brackets, which spells out a ban that has named nothing so far."""
+        if self._bans_a_use and self._in_ban and not self.found:
+            self.stance, self._verb = "banned", "use"
 
     def _opens_a_ban(self, word: str, before: str) -> bool:
         if word == "over":

@@ -28,7 +28,7 @@ _RIVALS = (
     ("gofmt", "gofumpt"),
 )
 _SCRIPT = r"^\./.|(?:^|/)(?:bin|scripts?|tools)/[^/]+$|\.(?:sh|ps1)$"
-_NAME = r"((?:as )?[@.]?[A-Za-z_][\w.:-]*\w!?\(?)(?:(?<=\().*)?"
+_NAME = r"((?:as )?[@.]?[A-Za-z_][\w.:$-]*\w!?\(?)(?:(?<=\().*)?"
 _WRAPPER = r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|mise) exec(?: --)?) ([a-z][\w-]*)"
 
 
@@ -74,12 +74,24 @@ def replaced_commands(sentence: list[Mention], whole_text: str) -> Iterator[str]
             yield from ("python", "python3") if wrapped[1] == "python" else [wrapped[1]]
 
 
-def lesser_variants(sentence: Sentence) -> Iterator[str]:
-    """Give `go test` for "always run `go test -race`", and `make build` for `make build:check`."""
-    if re.search(r"(?i)\b(?:always|must)\b", sentence.text):
-        for pattern in commands_with("advised", sentence.mentions):
-            if (lesser := re.split(" -|:", pattern)[0]) != pattern:
-                yield lesser
+def insisted_forms(sentences: list[Sentence]) -> Iterator[tuple[Sentence, str]]:
+    """Give the commands that a sentence insists on, or that have a flag that it insists on."""
+    named = [_pattern(mention) for sentence in sentences for mention in sentence.mentions]
+    for sentence in sentences:
+        if re.search(r"(?i)\b(?:always|must)\b", sentence.text):
+            yield from ((sentence, form) for form in commands_with("advised", sentence.mentions))
+            flags = (m.code for m in sentence.mentions if m.stance != "banned")
+            for flag in (flag for flag in flags if re.fullmatch(r"--[\w-]+", flag)):
+                forms = (form.partition(f" {flag}") for form in named)
+                yield from ((sentence, start + found) for start, found, _ in forms if found)
+
+
+def lesser_variant(form: str) -> str | None:
+    """Give `go test` for `go test -race`, and `make build` for `make build:check`."""
+    lesser = re.split(" -|:", form)[0]
+    # In `pnpm --filter web test` the flag comes before the words that say what is run.
+    is_cut_short = " " not in lesser and sum(not w.startswith("-") for w in form.split()) > 2
+    return None if lesser == form or is_cut_short else lesser
 
 
 def banned_names(sentence: list[Mention]) -> Iterator[str]:

@@ -70,6 +70,7 @@ class TextCommand(Command):
         flags: list[str] = []
         words: list[str] = []
         unknown: list[str] = []
+        last_flag = ""  # if it took a value, which may have lacked its quotes
         rest = iter(args)
         for argument in rest:
             option = options.get(argument.partition("=")[0])
@@ -81,8 +82,12 @@ class TextCommand(Command):
                 if takes_next and value is None:
                     return super().parse_args(ctx, [argument])  # click names what is missing
                 flags += [argument] if value is None else [argument, value]
+                last_flag = argument if takes_next else ""
             elif _OPTION.fullmatch(argument) and " " not in argument:
                 unknown.append(argument)
+            elif last_flag and any(" " in word for word in words) and not ctx.resilient_parsing:
+                value = f"{flags[-1]} {argument}"
+                ctx.fail(f"{argument!r} belongs to no flag. Did you mean {last_flag} {value!r}?")
             else:
                 words.append(argument)
         if self.lone_flag_is_text and len(unknown) == 1 and not words:

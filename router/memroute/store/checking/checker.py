@@ -1,6 +1,6 @@
 """What the work tree says against an entry's claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from memroute.model.claims import Claims, Fate, Outdated, split_condition
@@ -90,7 +90,7 @@ class Checker:
     def _definitions(self, claims: Claims, name: str) -> list["Definition"]:
         from memroute.text.constants.defined import definitions
 
-        paths = dict.fromkeys(filter(None, (self._place(claims, p) for p in claims.places)))
+        paths = dict.fromkeys(path for name in claims.places for path in self._places(claims, name))
         return [
             definition
             for path in paths
@@ -98,13 +98,13 @@ class Checker:
             for definition in definitions(name, path, self.tree.read(path) or "")
         ]
 
-    def _place(self, claims: Claims, name: str) -> str | None:
-        """Find the one file that a name means today."""
+    def _places(self, claims: Claims, name: str) -> Sequence[str]:
+        """List the files that a name may mean today."""
         for path in claims.spellings(name):
             if self.tree.exists(path):
-                return path
+                return [path]
         fate = self.fates.of(name)
-        return fate.now or (fate.alike[0] if len(fate.alike) == 1 else None)
+        return [fate.now] if fate.now else fate.alike
 
 
 def _lost(name: str, fate: Fate) -> Outdated:

@@ -47,16 +47,15 @@ class Change(Record):
 def recording(workspace: Workspace, command: str) -> Iterator[None]:
     """Add what the block writes to the journal, even if it then fails.
 
-    A command that changes nothing is added too, so that an `undo` which is meant for it does not
-    take back the one before.
+    A command that fails or changes nothing is added too, so that an `undo` which is meant for it
+    does not take back the one before.
     """
     workspace.writes.clear()
-    counts = False
     try:
         yield
+    finally:
         # A brief is no change, and nobody has asked for a capture.
         counts = command not in ("compile", "capture") and os.path.exists(_path(workspace))
-    finally:
         writes = [write for write in workspace.writes.values() if _is_memory(workspace, write)]
         if writes or counts:
             _record(workspace, command, writes)

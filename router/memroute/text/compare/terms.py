@@ -40,8 +40,9 @@ def plain_words(text: str) -> tuple[str, ...]:
     if not spelled.isupper():  # "plan A" and "the US" hold names, not stop words
         spelled = re.sub(r"(?<=\w )(?:A|US|IT)\b", r"\g<0>X", spelled)
 
-    # A product's name is one word in any letter case: MySQL, GitHub.
-    spelled = re.sub(r"\b[A-Z][a-z]+[A-Z]+\b|\b(?:Git|Java|Type)[A-Z]\w+", _lowered, spelled)
+    # A product's name is one word in any letter case: MySQL, GitHub, OAuth.
+    product = r"\b[A-Z][a-z]+[A-Z]+\b|\b(?:Git|Java|Type)[A-Z]\w+|\b[A-Za-z][A-Z][a-z]{2,}\b"
+    spelled = re.sub(product, _lowered, spelled)
     return tuple(words(split_identifiers(spelled)))
 
 
