@@ -19,7 +19,7 @@ from memroute.store.writer import Writer, writing_entry
 from memroute.text.compare.marks import without_mark
 from memroute.text.compare.matching import match_work
 from memroute.text.compare.repeats import is_repeat
-from memroute.text.credentials import cleared_text, mask
+from memroute.text.credentials import MASK, cleared_text, mask, masked
 
 
 def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: bool) -> Entry:
@@ -32,6 +32,7 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
         fields["holds_while"] = workspace.condition(fields["holds_while"])
     with writing_entry(workspace, given) as (writer, old):
         _refuse_ended(workspace, old)
+        _refuse_masks(old, fields)
         if "text" in fields:
             arguments.check_for_credentials(fields["text"], fields["not_secret"], cleared_text(old))
         if fields.get("not_secret") is None:  # a person's rewording keeps it
@@ -55,6 +56,17 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
             is_redated = (new.valid_from, new.valid_until) != (old.valid_from, old.valid_until)
             writer.update([(old, changes.revised(new) if is_redated else new)])
         return _finish(writer, old, old.store, old.id, changed=new != old)
+
+
+def _refuse_masks(old: StoredEntry, fields: dict[str, Any]) -> None:
+    """Refuse a new value that was made from the masked one, since the mask would replace data."""
+    for name, value in fields.items():
+        stored = getattr(old, name)
+        if masked(stored) != stored and str(value).count(MASK) > str(stored).count(MASK):
+            raise MemrouteError(
+                f"the new {name} has a mask where {old.id} has a credential, so nothing was "
+                f"changed. Leave the mask out, or edit {old.path}:{old.line} by hand."
+            )
 
 
 def move(

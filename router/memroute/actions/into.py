@@ -2,13 +2,16 @@
 
 import os
 
+from memroute.markdown.blocks import MARKER
 from memroute.markdown.markers import BEGIN, END, OPENING, split_tag
+from memroute.markdown.rewrapped import unwrapped_brief
 from memroute.markdown.text_file import Splice, TextFile
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store, is_within
 from memroute.store.journal import read_file
 from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer
+from memroute.text.wrapping import joined, normal_form, runs
 
 # A block in one of these is refreshed after each change. Others need `compile --into` again.
 INSTRUCTION_FILES = (
@@ -36,14 +39,27 @@ class Block:
     def typed_lines(self, text: str) -> list[str]:
         """List the block's lines that memroute did not write. `text` is the brief as it is now."""
         source = TextFile(read_file(self.root, self.file) or b"")
+        lines = text.split("\n")
+        paragraphs = [joined(lines[run.start : run.stop]) for run, _ in runs(lines)]
+        ours = {normal_form(line) for line in (*lines, *paragraphs, "", "=======")}
+        typed: list[str] = []
+        in_bullet = False
+        for line in unwrapped_brief(self._body(source), lambda line: normal_form(line) in ours):
+            is_ours = normal_form(line) in ours or split_tag(line)[1] or "`memroute " in line
+            if in_bullet and line[:1].isspace() and line.strip() and not MARKER.match(line):
+                typed[-1] = joined([typed[-1], line])
+            elif is_ours or line.startswith(("#", "<<<<<<< ", ">>>>>>> ", "||||||| ")):
+                in_bullet = False
+            else:
+                typed.append(line)
+                in_bullet = MARKER.match(line) is not None
+        return typed
+
+    def _body(self, source: TextFile) -> list[str]:
+        """Give the lines between the two markers, of which the first may be wrapped."""
         start, end = self._span(source) or (0, 0)
-        ours = {*map(str.strip, text.split("\n")), "", "======="}
-        return [
-            line
-            for line in source.lines[start + 1 : end]
-            if line.strip() not in ours and not split_tag(line)[1] and "`memroute " not in line
-            if not line.startswith(("#", "<<<<<<< ", ">>>>>>> ", "||||||| "))
-        ]
+        closing = next((at for at in range(start, end) if "-->" in source.lines[at]), start)
+        return source.lines[closing + 1 : end]
 
     def write(self, writer: Writer, text: str) -> None:
         body = [line for line in text.splitlines() if not line.startswith("<!-- memroute:")]
@@ -52,6 +68,8 @@ class Block:
             source = TextFile(raw or b"")
             lines = [BEGIN, *body, END]
             if span := self._span(source):
+                if normal_form("\n".join(self._body(source))) == normal_form("\n".join(body)):
+                    return source.raw  # in whatever layout a formatter has given it
                 return source.spliced([Splice(start=span[0], end=span[1] + 1, lines=lines)])
             gap = [""] if source.lines and source.lines[-1].strip() else []
             end = len(source.lines)
@@ -61,7 +79,7 @@ class Block:
 
     def _span(self, source: TextFile) -> tuple[int, int] | None:
         begins = [n for n, line in enumerate(source.lines) if line.startswith(OPENING)]
-        ends = [n for n, line in enumerate(source.lines) if line.rstrip() == END]
+        ends = [n for n, line in enumerate(source.lines) if line.strip() == END]
         if not begins and not ends:
             return None
         if len(begins) != 1 or len(ends) != 1 or ends < begins:

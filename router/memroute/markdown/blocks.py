@@ -24,6 +24,8 @@ FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HTML_ONLY = re.compile(
     r"(?:\s*+(?:<!--(?:(?!-->).)*+-->|</?(?:details|div|p|br|hr)\b[^>]*>))+\s*", re.S
 )
+_INLINE_TABLE_RULE = re.compile(r"\| \| ?:?-+:? ?\|")
+_RUN_TOGETHER = "this table's rows were run together, as mdformat --wrap does without mdformat-gfm"
 _MAX_RESCANS = 5
 
 
@@ -61,20 +63,34 @@ class Outline:
             if not self._correct_slips(tokens, strict):
                 break
         found = [block for token in _outermost(tokens) for block in self._blocks(token)]
+        self.faults += [
+            (block.start, "markdown", _RUN_TOGETHER) for block in found if self._was_table(block)
+        ]
         return [part for block in found for part in self._split_at_ids(block)]
+
+    def _was_table(self, block: Block) -> bool:
+        if block.kind != "paragraph" or not self.lines[block.start].startswith("|"):
+            return False
+        return _INLINE_TABLE_RULE.search(" ".join(self.lines[block.start : block.end])) is not None
 
     def _correct_slips(self, tokens: list[Token], strict: list[str]) -> bool:
         """Correct, in `strict`, slips that would swallow other entries. Tell if there were any."""
         corrected = False
         for token in tokens:
-            if token.level or not token.map:
+            if token.level or not token.map or not strict[token.map[0]]:
                 continue
             start, end = token.map
             unclosed = ""
             if token.type == "fence" and token.content.count("\n") == end - start - 1:
                 unclosed = "code fence"
-            elif token.content.lstrip().startswith("<!--") and "-->" not in token.content:
-                unclosed = "HTML comment"
+            elif token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+                closed_at = _end_of_comment(strict, start)
+                if closed_at is None:
+                    unclosed = "HTML comment"
+                elif closed_at > end and strict[closed_at - 1].rstrip().endswith("-->"):
+                    # It holds other comments, and the parser took the first end for its own.
+                    strict[start:closed_at] = ["<!-- -->", *[""] * (closed_at - start - 1)]
+                    corrected = True
             elif token.type == "code_block" and MARKER.match(strict[start]):
                 indent = len(strict[start]) - len(strict[start].lstrip())
                 strict[start:end] = [dedent(line, indent) for line in strict[start:end]]
@@ -127,6 +143,19 @@ _KINDS = {
     "thead_open": "columns",
     "tr_open": "row",
 }
+
+
+def _end_of_comment(lines: list[str], start: int) -> int | None:
+    """Find the line after the comment at `start`. Another's end, or an arrow, does not close it."""
+    if "-->" in lines[start]:
+        return start + 1
+    for number in range(start + 1, len(lines)):
+        line = re.sub(r"<!--(?:(?!<!--).)*?-->", "", lines[number])
+        if "<!--" in line.partition("-->")[0]:
+            return None
+        if "-->" in line and not (MARKER.match(line) and line.rpartition("-->")[2].strip()):
+            return number + 1
+    return None
 
 
 def plain_blocks(lines: list[str], first: int) -> list[Block] | None:

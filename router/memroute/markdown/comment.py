@@ -16,7 +16,7 @@ _PAIR = re.compile(rf"({_KEY})\s*=((?:(?<=[=,\s\[]){_STRING}|\S|\s++(?!{_KEY}\s*
 _PLAIN_PAIR = re.compile(r"([a-z_]++)=([\w./,-]++)")
 _PLAIN_PAIRS = re.compile(rf"(?:{_PLAIN_PAIR.pattern} ?)+")
 _ELEMENT = re.compile(rf"\s*+{_STRING}|(?:{BRACES}|[^,])+")
-_BARE = re.compile(r'[^\s",<>{\\]+')
+_BARE = re.compile(r'[^\s",<>{`\\]+')
 
 
 class Comment:
@@ -125,4 +125,6 @@ def _write(value: Value) -> str:
     ):
         return value
     quoted = json.dumps(value, ensure_ascii=not value.isprintable())
+    # A formatter would make two spaces one, and pair a backtick with one in the text.
+    quoted = quoted.replace("  ", " \\u0020").replace("`", "\\u0060")
     return quoted.replace("--", "-\\u002d").replace("<", "\\u003c").replace(">", "\\u003e")

@@ -28,15 +28,16 @@ from memroute.model.entry import (
     derived_id,
     live_file,
 )
-from memroute.model.keys import KEYS, read_keys
+from memroute.model.keys import AS_TYPED, KEYS, read_keys
 from memroute.model.results import Problem
 from memroute.model.store import Store
 from memroute.text.force import DESCRIBES, REQUIRES, force_of
+from memroute.text.spelling import respelt, unescaped
 from memroute.text.wrapping import normal_form
 
 # Claude Code's own kinds of note. "project" and "reference" say nothing about the category.
 _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "reference": ""}
-_NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date")
+_NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date", AS_TYPED)
 _INCLUDES = re.compile(r"(?:\s*+@[\w~./\\-]++)+")  # a host's `@docs/rules.md` lines
 _OPEN_TASK = re.compile(rf"\s*\S+\s+(?:\[\s?\]|[{''.join(labels.EMPTY_BOXES)}])")
 _OPENING_CHARACTERS = 300  # of a record, whose later fields explain and give no orders
@@ -271,6 +272,8 @@ class Document:
         else:
             body = "\n".join(self.outline.lines[chunk.start :]) if self.conflicts else body
             chunk.text = re.sub(r"\r\n?", "\n", body).strip()
+        if words := self.front.text(AS_TYPED):
+            chunk.text = respelt(chunk.text, words.split())
         description = self.front.text("description", "summary") or default_summary
         chunk.text = chunk.text or description
         title = self.front.text("heading", "title", "name")
@@ -322,6 +325,10 @@ class Document:
                 continue  # the other half of a merge of two new files
             if not self.store.writable and _INCLUDES.fullmatch(chunk.text):
                 continue
+            if AS_TYPED in chunk.comment.pairs:
+                chunk.text = respelt(chunk.text, str(chunk.comment.values()[AS_TYPED]).split())
+            elif self.front.flattened:  # mdformat has been here, and escapes freely
+                chunk.text = unescaped(chunk.text)
             is_preamble = chunk.shape == "paragraph" and chunk.headings in ((), (title,))
             is_the_title = chunk.shape == "record" and len(chunk.headings) == 1
             status, is_detail = sections.status(chunk), sections.is_detail(chunk)
@@ -354,7 +361,8 @@ class Document:
         fields = {**inherited, **own, "line": self.source.number(chunk.start) + 1}
         if chunk.step is not None:
             fields.setdefault("step", chunk.step)
-        if unknown := [[k, v] for k, v in chunk.comment.pairs.items() if k not in KEYS]:
+        pairs = chunk.comment.pairs.items()
+        if unknown := [[k, v] for k, v in pairs if k not in KEYS and k != AS_TYPED]:
             fields["unknown"] = unknown
         if "tags" in inherited:
             fields["tags"] = [*inherited["tags"], *own.get("tags", ())]
@@ -464,7 +472,7 @@ def _without_compiled_block(lines: list[str]) -> list[str]:
     for number, line in enumerate(lines):
         if line.startswith(OPENING):
             start = number
-        elif start is not None and line.rstrip() == END:
+        elif start is not None and line.strip() == END:
             kept[start : number + 1] = [""] * (number + 1 - start)
             start = None
     return kept

@@ -14,7 +14,8 @@ from memroute.markdown.partial import section_name
 from memroute.markdown.text_file import Splice, UnwritableError
 from memroute.model.config import Config
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry
-from memroute.model.keys import NO_DATE, Value, keys_of
+from memroute.model.keys import AS_TYPED, NO_DATE, Value, keys_of
+from memroute.text.spelling import fragile_words
 
 _BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029\0]")
 
@@ -99,7 +100,7 @@ def _end_of_list(document: Document, heading: str) -> Chunk | None:
 def _bullet(document: Document, item: StoredEntry, marker: str) -> list[str]:
     box = ("[x] " if item.status == "done" else "[ ] ") if item.work and item.text else ""
     first, *rest = item.text.split("\n")
-    keys = _own_keys(document, item)
+    keys = _own_keys(document, item) | _as_typed(item)
     line = Comment(f"{marker}{box}{first}".rstrip(), {}, "").changed(keys)
     if item.unknown:
         comment = split_comment(line)
@@ -139,13 +140,18 @@ def _own_keys(document: Document, item: StoredEntry) -> dict[str, Value | None]:
 
 def note_bytes(empty: Document, item: StoredEntry) -> bytes:
     """Render an entry as a note file. `empty` is that file, parsed with nothing in it."""
-    keys = _own_keys(empty, item)
+    keys = _own_keys(empty, item) | _as_typed(item)
     keys["heading"] = item.heading if item.heading not in ("", GENERAL) else None
     keys["category"] = item.category if empty.category.name != item.category else None
     keys["verbatim"] = _verbatim_flag(item.text)
     keys.update(unknown_values(item))
     front = "\n".join(key_line(key, value) for key, value in keys.items() if value is not None)
     return f"---\n{front}\n---\n\n{item.text}\n".encode()
+
+
+def _as_typed(item: StoredEntry) -> dict[str, Value | None]:
+    """Make the key by which the text reads the same after a formatter has respelt its words."""
+    return {AS_TYPED: " ".join(fragile_words(item.text)) or None}
 
 
 def _verbatim_flag(text: str) -> str | None:
@@ -187,7 +193,7 @@ def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document |
     """Reword an entry in place. Return None unless all entries then read as meant."""
     lines = item.text.split("\n")
     if document.is_note:
-        splices = document.front.changed({"verbatim": _verbatim_flag(item.text)})
+        splices = document.front.changed({"verbatim": _verbatim_flag(item.text), **_as_typed(item)})
         splices.append(Splice(start=chunk.start, end=chunk.end, lines=["", *lines]))
     elif chunk.shape == "record":
         blank = not document.source.lines[chunk.text_start].strip()
@@ -199,7 +205,7 @@ def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document |
         opening = chunk.marker + (box[0] if box else "")
         if chunk.shape == "title":
             opening = document.source.lines[chunk.start].partition(chunk.text)[0]
-        first = Comment(f"{opening}{lines[0]} ", chunk.comment.pairs, "").changed({})
+        first = Comment(f"{opening}{lines[0]} ", chunk.comment.pairs, "").changed(_as_typed(item))
         rest = [" " * len(chunk.marker) + line if line else "" for line in lines[1:]]
         splices = [Splice(start=chunk.start, end=chunk.end, lines=[first, *rest])]
     try:

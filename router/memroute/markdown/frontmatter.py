@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Mapping
 
+from memroute.markdown import flattened
 from memroute.markdown.text_file import Splice
 from memroute.model import limits
 from memroute.model.errors import MemrouteError
@@ -36,9 +37,12 @@ class Frontmatter:
         self.spans: dict[str, list[tuple[int, int]]] = {}
         self.merged: list[str] = []  # keys that a merge doubled, and whose one value is clear
         self.faults: list[tuple[int, str]] = []
+        self.flattened: dict[str, str] = {}  # each key's line, if a formatter ran them together
         self.body = self._end = 0
         start = next((n for n, line in enumerate(lines) if line.strip()), 0)
-        if lines and _is_fence(lines[start]) and self._find_end(lines, start + 1):
+        if restored := lines and flattened.restore(lines, start):
+            self._read_flattened(*restored)
+        elif lines and _is_fence(lines[start]) and self._find_end(lines, start + 1):
             self._read_yaml(lines, start + 1)
         elif lines and lines[start].startswith(("+++", "{")):
             opening = "\n".join(lines[start : start + 50])
@@ -59,6 +63,12 @@ class Frontmatter:
         if self.language != "YAML":
             cause = f"its frontmatter is {self.language}, and memroute writes only YAML"
             raise MemrouteError(f"can't change {self.path}: {cause}. Edit the file by hand.")
+        if self.flattened:
+            new = {
+                key: value is not None and key_line(key, value) for key, value in changes.items()
+            }
+            yaml = [line for line in (self.flattened | new).values() if isinstance(line, str)]
+            return [Splice(start=0, end=self.body, lines=["---", *yaml, "---"])]
         splices = []
         added = []
         for key, value in changes.items():
@@ -100,6 +110,13 @@ class Frontmatter:
         cause = "the frontmatter has no closing ---; add one after its keys"
         self.faults.append((first - 1, cause))
         return True
+
+    def _read_flattened(self, yaml: list[str], body: int) -> None:
+        self.body = body
+        for line in yaml:
+            key, _, rest = line.partition(": ")
+            self.flattened[name := _normal_key(key)] = line.rstrip()
+            self.values.update(self._parse_value(name, rest, [], 0))
 
     def _read_foreign(self, language: str, lines: list[str], start: int) -> None:
         """Read a TOML or JSON block, which is parsed whole and so counts whole or not at all."""

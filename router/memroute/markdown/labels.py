@@ -68,6 +68,9 @@ DECISIONS = _names(
     decisione, decisión, entscheidung, décision"""
 )
 
+_BOLD_LABEL = r"\*\*[^*:\n]{1,40}(?::\*\*|\*\*:)"
+_BOLD_FIELDS = re.compile(rf"(?m)^{_BOLD_LABEL}.*(?:\n(?:\w|\*\*|\[).*)*")
+_NEXT_FIELD = re.compile(rf" (?={_BOLD_LABEL})")
 _LABEL = re.compile(
     r"[\s>]*(?:[-*+]\s+)?(?:(\*\*|__)([^*_`\n]{1,40}?)(?:[:：]\1|\1\s*[:：])"
     r"|([^\W\d][\w /-]{0,30})(?::(?:\s|$)|：))"
@@ -177,6 +180,13 @@ def field_label(line: str) -> tuple[str, bool] | None:
     """Return the label of a line such as `**Cause:** …` or `- Fix: …`, and whether it is bold."""
     match = (":" in line or "：" in line) and _LABEL.match(line)
     return (plain(match[2] or match[3]), bool(match[1])) if match else None
+
+
+def fields_apart(text: str) -> str:
+    """Put each bold field on a line of its own again, where a formatter has run them together."""
+    if text.count("**") < 4:
+        return text
+    return _BOLD_FIELDS.sub(lambda fields: _NEXT_FIELD.sub("\n", " ".join(fields[0].split())), text)
 
 
 def says_done(title: str) -> bool:

@@ -18,7 +18,7 @@ _DISAGREEMENTS = {
     "peer": "disagrees with {}",
 }
 _GUARD_VERBS = {"deny": "denies", "ask": "asks before"}
-_TAG = r"\s*\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\]"
+_TAG = r"\s*\\?\[id ([\w.-]{1,64})(?:, [^\[\]\n]*)?\\?\]"
 _PREFIX = rf"\s*(?:[-*] )?(?:{AVOID}|{WORKED})?"
 OPENING = "<!-- memroute:begin"
 BEGIN = f"{OPENING} (compiled from .memory/; make changes there, not here) -->"
@@ -96,7 +96,7 @@ def bullets(lines: list[str], leads: list[str]) -> list[str]:
 
 def split_tag(line: str) -> tuple[str, str | None]:
     """Return a recalled line's bare text and its id, or any other line as it is and None."""
-    tag = re.compile(_TAG).match(line, len(line[: max(0, line.rfind("[id "))].rstrip()))
+    tag = re.compile(_TAG).match(line, len(line[: max(0, line.rfind("[id "))].rstrip(" \t\\")))
     if tag is None:
         return line, None
     bare = re.sub(_PREFIX, "", line[: tag.start()] + line[tag.end() :], count=1)

@@ -75,9 +75,9 @@ def fields_of(chunk: Chunk) -> list[tuple[str, str]]:
     """List the labelled values of a table row or of a record."""
     if chunk.shape == "row":
         return _cells_by_name(chunk.headings[-1], chunk.text)
-    if "\n" not in chunk.text:
+    if "\n" not in (text := labels.fields_apart(chunk.text)):
         return []
-    lines = _FIELD_HEADING.sub(_as_label, chunk.text).split("\n")
+    lines = _FIELD_HEADING.sub(_as_label, text).split("\n")
     return [
         (label[0], re.split("[:：]", line, maxsplit=1)[1].strip(" *_"))
         for line in lines
@@ -111,7 +111,8 @@ def stated_status(chunk: Chunk) -> str:
         return next((v for name, v in cells if labels.plain(name) in labels.STATUS_LABELS), "")
     title = chunk.headings[-1] if chunk.shape == "record" and chunk.headings else ""
     marked = standing.title_status(title) if title else ""
-    in_text = standing.status_text(chunk.text) if "\n" in chunk.text else ""
+    text = labels.fields_apart(chunk.text)
+    in_text = standing.status_text(text) if "\n" in text else ""
     return f"{marked}\n{in_text}".strip()
 
 

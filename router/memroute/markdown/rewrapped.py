@@ -1,10 +1,15 @@
-"""Finding the saved lines that an editor or a formatter has wrapped, to read each as one again."""
+"""Finding memroute's own lines after an editor or a formatter has wrapped them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from memroute.markdown.comment import split_comment
 from memroute.markdown.frontmatter import Frontmatter
+from memroute.text.spelling import plain_marks
 from memroute.text.wrapping import CODE, ITEM, PROSE, joined, runs
+
+_LAST_WORDS = re.compile(r"(?:\[id [^\[\]]*\]|^[^-].*`memroute [^`]*`\)?\.?)$")
+_MOST_LINES = 100  # that one line of a brief is wrapped to
 
 
 def wrapped_lines(lines: list[str]) -> Iterator[range]:
@@ -39,3 +44,25 @@ def _end_of_comment(lines: list[str], run: range) -> int | None:
                 return number + 1
             opening = None
     return None
+
+
+def unwrapped_brief(lines: list[str], is_known: Callable[[str], bool]) -> list[str]:
+    """Join each line of a compiled brief that was wrapped, and leave those that were typed in.
+
+    A line of ours ends in an id or a command, or else `is_known` knows it.
+    """
+    found = []
+    start = 0
+    while start < len(lines):
+        stop = start + 1
+        for end in range(stop, min(start + _MOST_LINES, len(lines)) + 1):
+            last = lines[end - 1]
+            if not last.strip() or (end > start + 1 and last.startswith(("- ", "* ", "#", "<!--"))):
+                break
+            line = plain_marks(joined(lines[start:end]).strip())
+            if _LAST_WORDS.search(line) or is_known(line):
+                stop = end
+                break
+        found.append(joined(lines[start:stop]) if stop > start + 1 else lines[start])
+        start = stop
+    return found

@@ -209,7 +209,7 @@ class Sections:
         if chunk in self._details or chunk.shape == "record":
             text = f"Status\n{chunk.text}" if _is_under_status(chunk) else chunk.text
             table = f"| {chunk.trail[-1]} |\n|-|\n" if chunk.shape == "row" else ""
-            if status := status_text(table + text):
+            if status := status_text(table + labels.fields_apart(text)):
                 self._stated[path].append(status)
                 if re.search(r"(?i)\b(?:accepted|super[sc]eded)\b", status):  # said of no API
                     self._decided.add(path)

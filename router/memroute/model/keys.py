@@ -16,6 +16,8 @@ Value = str | list[str]
 
 # Written where an entry must not inherit its file's date.
 NO_DATE = "none"
+# The key for the words of a text that a formatter might respell. It is no field of an entry.
+AS_TYPED = "as_typed"
 _NOTHING = ("", NO_DATE, "null", "~", "never", "n/a", "-")
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 BRACES = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"

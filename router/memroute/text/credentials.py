@@ -36,6 +36,7 @@ _SHAPES, _IN_WORD = (
     for marks in (b"a" * 26 + b"A" * 26 + b"0" * 10 + b"----", b"#" * len(_WORD_BYTES))
 )
 _KEY_LENGTH = 16
+MASK = "[masked "  # how what stands in for a credential opens
 
 
 class Credential(Record):
@@ -83,7 +84,7 @@ def mask(text: str, cleared: str = "") -> str:
     at = 0
     for found in find_credentials(text, cleared):
         line_breaks = re.findall(r"\r\n?|\n", text[found.start : found.end])
-        pieces += [text[at : found.start], f"[masked {found.kind}]", *line_breaks]
+        pieces += [text[at : found.start], f"{MASK}{found.kind}]", *line_breaks]
         at = found.end
     return "".join([*pieces, text[at:]])
 

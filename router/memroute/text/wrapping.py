@@ -15,7 +15,8 @@ _FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
 _RULE = re.compile(r"([-=_*])(?: ?\1){2,}")
 _OTHER = re.compile(rf"$|#{{1,6}}(?:\s|$)|(?:{_RULE.pattern})$|[<|>]{{7}}")
 _OPEN_KEYS = re.compile(r"<!--\s*+(?:[a-z_]+=(?:(?!-->|<!--).)*+)?$")
-# What a formatter escapes when it happens to wrap onto the start of a line.
+# What a formatter escapes when it happens to wrap onto the start of a line, or its end.
+_ESCAPED_ENDING = re.compile(r"\\<$")
 _ESCAPED_OPENING = re.compile(r"^(\d*)\\(?=[-+*#>=~.)])")
 _INDENTED_CODE = re.compile(r"(?m)(\A|^[^\s*+\d-].*\n\n)((?:(?:    |\t).*(?:\n+|\Z))+)")
 _IDEOGRAPH = r"[\u2e80-\u9fff\uff00-\uffef]"
@@ -44,8 +45,10 @@ def runs(lines: list[str]) -> Iterator[tuple[range, int]]:
         # A year or a port may end a sentence, and be wrapped onto the start of a line.
         elif (step := _NUMBER.match(line)) and (is_numbered or len(step[1]) < 3 or not is_open):
             new, is_numbered = ITEM, True
+        elif line[0] == "|" and (not is_open or _has_table_rule(lines[number + 1 : number + 2])):
+            new = ROW
         else:
-            new = ITEM if _BULLET.match(line) else ROW if line[0] == "|" else PROSE
+            new = ITEM if _BULLET.match(line) else PROSE
         if not (is_open and new == PROSE):
             if number:
                 yield range(start, number), kind
@@ -55,12 +58,17 @@ def runs(lines: list[str]) -> Iterator[tuple[range, int]]:
     yield range(start, len(lines)), kind
 
 
+def _has_table_rule(lines: list[str]) -> bool:
+    return any("|" in line and "-" in line and not line.strip("|:-> \t") for line in lines)
+
+
 def joined(lines: Iterable[str]) -> str:
     """Make one line again of a wrapped one."""
     first, *rest = lines
     quote = ">" if first.lstrip()[:1] == ">" else ""
     more = (_ESCAPED_OPENING.sub(r"\1", line.strip().lstrip(quote).lstrip()) for line in rest)
-    return " ".join([first.rstrip(), *filter(None, more)])
+    *wrapped, last = first.rstrip(), *filter(None, more)
+    return " ".join([*(_ESCAPED_ENDING.sub("<", line) for line in wrapped), last])
 
 
 def first_line(text: str) -> str:
@@ -84,7 +92,8 @@ def normal_form(text: str) -> str:
     for run, kind in runs(lines):
         line = joined(lines[run.start : run.stop]).strip()
         if kind == ROW:
-            line = re.sub(r"-+(?=:? ?\|)", "---", " | ".join(re.split(r"\s*\|\s*", line))).strip()
+            line = " | ".join(map(str.strip, line.split("|"))).strip()
+            line = re.sub("-+", "---", line) if _has_table_rule([line]) else line
         elif _RULE.fullmatch(line):
             line = "---"
         elif kind == ITEM and (number := _NUMBER.match(line)):

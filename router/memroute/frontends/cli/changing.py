@@ -22,6 +22,8 @@ from memroute.frontends.cli.reviewing import offer_to_supersede
 from memroute.frontends.options import CATEGORY, EDIT, PROPOSE, REMEMBER, SCOPE, VERBOSE
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.results import Entry, Route
+from memroute.text.credentials import mask
+from memroute.text.wrapping import normal_form
 
 
 @click.command(cls=TextCommand)
@@ -74,21 +76,31 @@ def edit(session: Session, id: str, text: tuple[str, ...], **flags: Any) -> None
     given |= {o.name: flags[o.name] for o in EDIT if o.negatable and flags[o.name] is not None}
     words = read_text(text) if text else None
     if words is None and not given.keys() - {"propose"}:
-        words = _from_editor(session, id)
-        if words is None:
-            entry = session.memory.show(id)
-            return session.reply(entry, partial(views.changed, "Unchanged"))
+        return _edit_in_editor(session, id, given)
     entry = session.memory.edit(id, words, **given)
     return session.report_change(entry, partial(views.changed, "Edited"))
 
 
-def _from_editor(session: Session, id: str) -> str | None:
+def _edit_in_editor(session: Session, id: str, given: dict[str, Any]) -> None:
     old = session.memory.show(id).text
     if not session.can_ask and not (os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise UsageError(f'give the new text: memroute edit {id} "…"')
     new = click.edit(old + "\n", extension=".md", require_save=False)
     session.memory.close()  # the files may have changed while the editor was open
-    return None if new is None or new == old + "\n" else new.rstrip("\r\n")
+    if new is None or new == old + "\n":
+        return session.reply(session.memory.show(id), partial(views.changed, "Unchanged"))
+    new = new.rstrip("\r\n")
+    try:
+        now = session.memory.show(id).text
+        if normal_form(now) != normal_form(old):
+            cause = f"{id} was reworded while the editor was open, so nothing was changed"
+            raise MemrouteError(f"{cause}. It now says:\n{now}")
+        entry = session.memory.edit(id, new, **given)
+    except MemrouteError as error:
+        if new.strip():  # the editor's file is gone
+            error.args = (f"{error}\nYour text was:\n{mask(new)}",)
+        raise
+    return session.report_change(entry, partial(views.changed, "Edited"))
 
 
 @click.command(cls=Command)

@@ -165,14 +165,18 @@ def skill_text(name: str) -> str:
 
 
 def is_own_skill(text: str) -> bool:
-    """Tell by its checksum whether a skill is as some release of init wrote it."""
-    text = text.replace("\r\n", "\n")  # git may have changed the line endings
-    return text == _with_checksum(text[: -len(_with_checksum(""))])
+    """Tell by its checksum whether a skill has the words that some release of init wrote."""
+    body, opening, comment = text.replace("\r\n", "\n").rpartition("\n<!--")
+    # Release 0.1.0 took the checksum of the exact text.
+    lines = (_CHECKSUM_LINE.format(_checksum(form)) for form in (_words(body), body))
+    return any(line.split() == (opening + comment).split() for line in lines)
 
 
 def add_skill(file: HostFile, name: str) -> None:
     _refuse_other_skill(file)
-    if (file.text or "").replace("\r\n", "\n") != skill_text(name):
+    text = file.text or ""
+    # A formatter's layout stays, unless it has cost the frontmatter, which the host needs.
+    if _words(text) != _words(skill_text(name)) or not text.startswith("---"):
         file.text = skill_text(name)
 
 
@@ -187,4 +191,13 @@ def _refuse_other_skill(file: HostFile) -> None:
 
 
 def _with_checksum(text: str) -> str:
-    return text + _CHECKSUM_LINE.format(hashlib.sha256(text.encode()).hexdigest()[:12])
+    return text + _CHECKSUM_LINE.format(_checksum(_words(text)))
+
+
+def _words(text: str) -> str:
+    """Keep only what no formatter changes: the letters and digits, but for a list's numbers."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<!\S)\d+\\?[.)](?!\S)", "", text)))
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

@@ -85,7 +85,7 @@ def _without_compiled_block(origin: ImportFile, log: ImportLog) -> bytes:
             inside = True
             log.skip(origin.path, number, "brief", "opens a block that memroute compiled")
         lines.append("" if inside else line)
-        inside = inside and line.rstrip() != END
+        inside = inside and line.strip() != END
     return "\n".join(lines).encode()
 
 
