@@ -71,6 +71,16 @@ def test_save_search_change_and_read(project):
     drive(project.root, scenario)
 
 
+def test_an_argument_that_a_client_adds_to_every_tool_is_ignored(project):
+    async def scenario(call):
+        await call("memory_save", text="Prices are stored in cents", wait_for_previous=True)
+        return await call("memory_search", query="prices", wait_for_previous=False)
+
+    (hit,) = drive(project.root, scenario)["results"]
+
+    assert hit["text"] == "Prices are stored in cents"
+
+
 def test_an_agents_own_critical_save_waits_for_review(project):
     async def scenario(call):
         own = await call("memory_save", text="Use queues", category="architecture")

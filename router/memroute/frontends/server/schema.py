@@ -12,6 +12,9 @@ from memroute.model.store import SCOPES
 
 Schema = dict[str, Any]
 
+# A client adds these to every tool's schema for its own use, and then passes them on.
+_CLIENTS_OWN = ("wait_for_previous",)
+
 
 def argument(kind: str, description: str = "") -> Schema:
     """Declare an argument of a JSON type. An array holds strings."""
@@ -46,6 +49,8 @@ def read_arguments(given: dict[str, Any], schema: Schema) -> dict[str, Any]:
     properties = schema["properties"]
     arguments = {}
     for name, value in given.items():
+        if name in _CLIENTS_OWN:
+            continue
         known = next(
             (n for n in (name, f"{name}s", name.removesuffix("s")) if n in properties), None
         )
