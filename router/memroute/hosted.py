@@ -158,6 +158,12 @@ class HostedMemory(Memory):
 
         return self._change(conflicts.supersede, new, old)
 
+    def merge_versions(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+        """Merge three versions of a memory file for git. Give None if a person has to decide."""
+        from memroute.actions.merging import merge_versions
+
+        return self._run(merge_versions, path, base, ours, theirs)
+
     def backup_is_due(self) -> bool:
         from memroute.transfer.backup import daily
 

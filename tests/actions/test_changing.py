@@ -5,6 +5,7 @@ import os
 import pytest
 
 from memroute import MemrouteError, NotFoundError
+from memroute.rules.copies import wording_mark
 from support import TODAY
 
 NOTE = "---\nname: x\n# a remark\ndescription: bad: yaml\ntype: feedback\n---\n\nKeep it short.\n"
@@ -15,7 +16,8 @@ def test_edit_changes_one_line_and_keeps_unknown_keys(project):
 
     project.memory.edit("k1", "new")
 
-    assert project.read("notes.md") == '- a\r\n+ new <!-- id=k1 owner="A B" seen=2 rev=2 -->\r\n- c'
+    keys = f'id=k1 owner="A B" seen=2 rev=2 earlier={wording_mark("old")}'
+    assert project.read("notes.md") == f"- a\r\n+ new <!-- {keys} -->\r\n- c"
 
 
 def test_an_edit_that_changes_nothing_writes_nothing(project):
@@ -53,12 +55,13 @@ def test_a_note_with_invalid_yaml_is_changed_in_place(project):
 
     project.memory.edit(entry.id, "Keep it very short.")
     front = NOTE.partition("---\n\n")[0] + f"id: {entry.id}\n"
-    assert project.read("x.md") == f"{front}rev: 2\n---\n\nKeep it very short.\n"
+    earlier = f"earlier: [{wording_mark(entry.text)}]\n"
+    assert project.read("x.md") == f"{front}rev: 2\n{earlier}---\n\nKeep it very short.\n"
 
     project.memory.forget(entry.id)
     assert project.snapshot() == {
         "archive/x.md": (
-            f"{front}rev: 3\nstatus: invalid\nended: {TODAY}\n---\n\nKeep it very short.\n"
+            f"{front}rev: 3\n{earlier}status: invalid\nended: {TODAY}\n---\n\nKeep it very short.\n"
         ).encode()
     }
 
@@ -103,7 +106,8 @@ def test_a_table_row_is_edited_and_ended_in_place(project):
     project.memory.edit(web.id, "| web | 8080 |")
     project.memory.forget(db.id)
 
-    assert project.read("ports.md") == f"{head}| web | 8080 | <!-- id={web.id} rev=2 -->\n"
+    keys = f"id={web.id} rev=2 earlier={wording_mark(web.text)}"
+    assert project.read("ports.md") == f"{head}| web | 8080 | <!-- {keys} -->\n"
 
 
 @pytest.mark.parametrize("text", ["Retry logic doubles", "Retry logic\ndoubles"])

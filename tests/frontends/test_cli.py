@@ -155,7 +155,7 @@ def test_help_lists_every_command_on_one_line_and_the_everyday_ones_first(projec
     names = [line.split()[0] for line in sections.splitlines() if line.startswith(" ")]
 
     assert names[:2] == ["remember", "search"]
-    assert sorted(names) == sorted(app.commands)
+    assert sorted(names) == sorted(name for name, c in app.commands.items() if not c.hidden)
 
 
 @pytest.mark.parametrize(

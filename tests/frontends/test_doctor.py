@@ -42,7 +42,7 @@ def of_claude(project):
 
 def test_a_sound_set_up_passes_and_is_not_changed(tool, project):
     project.write("notes.md", "- The build takes ten minutes\n")
-    tool.run("init", *EVERY_HOST)
+    tool.run("init", "--git", *EVERY_HOST)
     before = tree(project.root)
 
     checks = doctor(tool)

@@ -292,7 +292,7 @@ def test_kills_at_random_moments_lose_nothing(scene):
     print(dict(counts), len(held), "entries")
     assert harmed(scene.held(), held, {}) == {}
     doubled = [states[0][0] for states in scene.held().values() if len(states) > 1]
-    assert [text for text in doubled if not text.startswith("Ticked")] == []  # tested below
+    assert doubled == []
     assert scene.memory.check() == []
 
 
@@ -326,7 +326,6 @@ def test_a_move_to_another_scope_that_was_killed_can_be_finished(scene):
     assert scene.held() == after
 
 
-@pytest.mark.xfail(strict=True, reason="a bullet with no id is not known by its archived copy")
 def test_a_killed_tidy_of_a_ticked_item_can_be_finished(scene):
     (scene.store / "lessons.md").unlink()
     (scene.store / "active-work.md").write_text("- [x] Ticked k5z\n")

@@ -38,7 +38,8 @@ def test_git_sees_that_line_and_nothing_else(project):
     project.run("remember", "Always use prisma singleton")
 
     assert project.git("diff", "--numstat") == "1\t0\t.memory/conventions.md\n"
-    assert project.git("status", "--porcelain") == " M .memory/conventions.md\n"
+    changed = project.git("status", "--porcelain").splitlines()
+    assert changed == [" M .memory/conventions.md", "?? .memory/.gitattributes"]
 
 
 def test_a_save_keeps_the_bad_bytes_of_other_lines(project):
@@ -128,7 +129,7 @@ def test_a_replace_that_is_refused_is_retried_briefly(project, monkeypatch, fail
             project.memory.remember("new thing", category="notes")
 
     assert project.texts() == ["old", "new thing"][: 1 + saved]
-    assert os.listdir(project.store) == ["notes.md"]
+    assert {*os.listdir(project.store)} - {".gitattributes"} == {"notes.md"}
 
 
 def test_a_failure_between_archive_and_file_is_undone(project, monkeypatch):

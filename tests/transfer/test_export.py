@@ -114,6 +114,8 @@ def test_a_row_has_the_entry_and_what_its_file_adds(project):
             **project.memory.show("k1aaaaaa").to_dict(),
             "memroute": 1,
             "rev": 3,
+            "earlier": [],
+            "scheduled": False,
             "proposes": None,
             "was": None,
             "on_request": False,

@@ -10,7 +10,7 @@ from memroute.store.walk import TEMPORARY_SUFFIX
 
 # A word such as k1z marks each memory, wherever it goes and however it is reworded.
 FILES = {
-    ".gitattributes": "*.md merge=union\n",
+    ".gitattributes": "/*.md merge=union\n",
     "notes.md": "# Notes\n\n## General\n\n- Fact k1z <!-- id=fact0001 valid_from=2026-11-30 -->\n"
     "- Neighbour k2z <!-- id=fact0002 valid_from=2026-11-30 -->\n",
     "lessons.md": "# Lessons\n\n- Typed k3z\n"

@@ -39,7 +39,8 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
             fields.pop("not_secret", None)
         new = changes.pinned(old, fields.pop("always", None)).replace(**fields)
         if "valid_from" in fields:
-            new = new.replace(date_is_own=True, date_in_prose=False)
+            is_ahead = (new.valid_from or "") > workspace.today
+            new = new.replace(date_is_own=True, date_in_prose=False, scheduled=is_ahead)
         if "valid_from" in fields or "valid_until" in fields:
             arguments.check_span(None if new.date_in_prose else new.valid_from, new.valid_until)
         new = new if "files" in fields else guards.newly_armed(old, new)
@@ -50,7 +51,8 @@ def edit(workspace: Workspace, given: str, fields: dict[str, Any], by_agent: boo
         if new.text != old.text:
             if old.work and without_mark(new.text.partition("\n")[0]) is not None:
                 raise MemrouteError(f"that marks it as finished; use `memroute done {old.id}`")
-            writer.reword(old, changes.revised(new))
+            copies = [c for c in workspace.index.copies(old.store, old.key) if c.id == old.id]
+            writer.reword(old, changes.reworded(new, copies))
         elif new != old:
             # A higher rev would outrank a rewording by hand on another branch; a tag must not.
             is_redated = (new.valid_from, new.valid_until) != (old.valid_from, old.valid_until)

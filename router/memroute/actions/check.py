@@ -3,6 +3,7 @@
 import os
 
 from memroute.actions import compiling
+from memroute.actions.merging import merge_problems
 from memroute.markdown import checksum
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Problem
@@ -16,6 +17,7 @@ from memroute.store.workspace import Workspace
 def check(workspace: Workspace, scope: str | None = None) -> list[Problem]:
     problems = [*workspace.config.problems, *workspace.index.problems()]
     problems += workspace.index.conflicting_edits()
+    problems += merge_problems(workspace)
     problems += _untested_conditions(workspace)
     problems += [
         Problem(path=item.path, line=item.line, kind="value", message=fault)

@@ -39,7 +39,9 @@ def propose_change(writer: Writer, old: StoredEntry, new: StoredEntry, store: St
 def _terms(proposal: StoredEntry, config: Config) -> dict[str, object]:
     """Collect all that a proposal asks for, in a form that is the same before and after saving."""
     always = proposal.always or None
-    keys = keys_of(proposal.replace(id="", rev=1, seen=1, last_seen=None, always=always))
+    keys = keys_of(
+        proposal.replace(id="", rev=1, earlier=(), seen=1, last_seen=None, always=always)
+    )
     tags = {*proposal.tags, *implied_tags(proposal, config)}
     return {**keys, "tags": tags, "text": proposal.text, "category": proposal.category}
 

@@ -16,6 +16,7 @@ from memroute.project.codebase import Codebase
 from memroute.recall.brief.lines import masked_summary
 from memroute.recall.find import neighbours
 from memroute.recall.search import keywords
+from memroute.rules.copies import id_for
 from memroute.rules.saving import Known, Plan, Request, plan_save
 from memroute.rules.status import is_captured
 from memroute.store.upkeep import Upkeep
@@ -91,7 +92,7 @@ def _gather(workspace: Workspace, request: Request, store: Store) -> Known:
     known = Known(
         store=store.folder,
         in_source=_said_by_source(workspace, request, store),
-        new_id=random_id(),
+        new_id=id_for(request.text, random_id()),
         files=list(dict.fromkeys(files)),
         named_files=named,
         similar=[item for item in near if not is_captured(item)],

@@ -17,8 +17,6 @@ from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 
 _LATEST = 5
-_MERGE_RULE = ("check-attr", "merge", "--", "notes.md")
-_NO_RULE = "unspecified\n"
 
 
 def status(workspace: Workspace) -> Status:
@@ -109,12 +107,24 @@ def _warnings(workspace: Workspace) -> list[str]:
     if workspace.index.path is None:
         warnings.append("the cache folder can't be used, so the index is rebuilt on every call.")
     for store in workspace.project.stores:
-        if store.exists and store.committed and git(store.folder, *_MERGE_RULE).endswith(_NO_RULE):
-            warnings.append(
-                f"branches will conflict in {store.folder}, which git does not merge by union. "
-                "`memroute tidy` adds a .gitattributes with `*.md merge=union` if it has none."
-            )
+        if store.exists and store.committed:
+            warnings += _merge_warnings(store)
         aside = store.path(SET_ASIDE)
         if os.path.isdir(aside) and store.allows(aside) and os.listdir(aside):
             warnings.append(f"edits to MEMORY.md wait in {aside}; delete them once they are saved.")
     return warnings
+
+
+def _merge_warnings(store: Store) -> Iterator[str]:
+    """Warn if git would merge the store's lists, or its notes, in the wrong way."""
+    ways = git(store.folder, "check-attr", "merge", "--", "notes.md", "notes/any.md")
+    if "notes.md: merge: unspecified" in ways:
+        yield (
+            f"branches will conflict in {store.folder}, whose lists git does not merge by union. "
+            "`memroute tidy` adds a .gitattributes with `/*.md merge=union` if it has none."
+        )
+    elif "any.md: merge: union" in ways:
+        yield (
+            f"git merges the notes in {store.folder} by union, which can blend two wordings. "
+            "`memroute tidy` narrows `*.md merge=union` in the store's .gitattributes to its lists."
+        )

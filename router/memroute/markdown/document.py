@@ -40,6 +40,7 @@ _NOTE_TYPES = {"user": "preference", "feedback": "preference", "project": "", "r
 _NOT_PROSE = ("category", "priority", "type", "verbatim", "heading", "permalink", "date", AS_TYPED)
 _INCLUDES = re.compile(r"(?:\s*+@[\w~./\\-]++)+")  # a host's `@docs/rules.md` lines
 _OPEN_TASK = re.compile(rf"\s*\S+\s+(?:\[\s?\]|[{''.join(labels.EMPTY_BOXES)}])")
+_NEARBY = 500  # entries, within which a merge puts the two sides of a clash
 _OPENING_CHARACTERS = 300  # of a record, whose later fields explain and give no orders
 
 
@@ -420,10 +421,9 @@ class Document:
         # Release 0.1.0 derived ids from the exact text, and took no wrapped lead-in for a heading.
         above = (part for part in chunk.headings if part and part != chunk.wrapped_lead)
         exact = _counted(self._exact_occurrences, HEADING_JOINT.join(above), words)
-        place = (self.store.home_scope, self.file)
-        key = fields.get("id") or derived_id(*place, *identity)
+        key = fields.get("id") or self._derived_key(*identity)
         if not has_id and exact != identity:
-            fields["was"] = derived_id(*place, *exact)
+            fields["was"] = derived_id(self.store.home_scope, self.file, *exact)
         tags = [*self._heading_topics(chunk.headings), *self._named_topics, *fields.get("tags", ())]
         if tags := list(dict.fromkeys([*tags, *prose.inline_tags(text)])):
             fields["tags"] = tags
@@ -441,6 +441,15 @@ class Document:
         fields.update(document=self._origin(chunk, has_id), force=_force(chunk, fields, summary))
         self.chunks.append(chunk)
         self.items.append(StoredEntry._of(self._file_fields | fields))
+
+    def _derived_key(self, heading: str, words: str, occurrence: int) -> str:
+        """Derive a typed entry's key. Below its own stamped line, left by a merge, it is a copy."""
+        place = (self.store.home_scope, self.file, heading, words)
+        if occurrence > 1:
+            first = derived_id(*place, 1)
+            if any(item.has_id and item.key == first for item in self.items[-_NEARBY:]):
+                return first
+        return derived_id(*place, occurrence)
 
     def _origin(self, chunk: Chunk, has_id: bool) -> str:
         """Name the document that an entry is part of, or give "" for one saved as a memory."""

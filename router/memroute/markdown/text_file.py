@@ -151,6 +151,10 @@ class TextFile:
         counts["\r"] = self.text.count("\r") - both
         return max(counts, key=counts.__getitem__)
 
+    def exact(self, start: int, end: int) -> str:
+        """Give these lines as the file has them, with their endings."""
+        return "".join(self._exact[start:end])
+
     def exact_from(self, line: int) -> str:
         """Give the text from a line on, with the file's own line endings."""
         return BAD_BYTE.sub(REPLACEMENT, "".join(self._exact[line:]))

@@ -70,10 +70,12 @@ class StoredEntry(Record):
     ended: str | None = None
     reason: str | None = None
     rev: int = 1
+    earlier: Sequence[str] = ()  # the marks of its earlier wordings: see rules/copies.py
     seen: int = 1
     last_seen: str | None = None
     valid_from: str | None = None
     valid_until: str | None = None
+    scheduled: bool = False  # valid_from was set ahead on purpose, and not by a time zone
     date_is_own: bool = False  # valid_from stands on the item, not in a heading or frontmatter
     date_in_prose: bool = False  # valid_from was read from words, so it may not be a start date
     supersedes: str | None = None

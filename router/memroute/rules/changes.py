@@ -4,6 +4,10 @@ from memroute.model.config import Category
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
 from memroute.rules import reasons
+from memroute.rules.copies import wording_mark
+from memroute.rules.status import starts_after
+
+_MOST_WORDINGS = 8
 
 
 class Step(Record):
@@ -17,6 +21,13 @@ class Step(Record):
 def revised(item: StoredEntry, **changes: object) -> StoredEntry:
     """Change some fields and raise `rev`, so that this copy wins a merge with the old one."""
     return item.replace(rev=item.rev + 1, **changes)
+
+
+def reworded(new: StoredEntry, copies: list[StoredEntry]) -> StoredEntry:
+    """Raise `rev` and note the earlier wordings, to tell them from a teammate's in a merge."""
+    marks = dict.fromkeys([*new.earlier, *(wording_mark(old.text) for old in copies)])
+    marks.pop(wording_mark(new.text), None)
+    return revised(new, earlier=[*marks][-_MOST_WORDINGS:])
 
 
 def repeated(item: StoredEntry, again: StoredEntry, day: str) -> StoredEntry:
@@ -70,7 +81,7 @@ def ended(item: StoredEntry, status: str, day: str, reason: str | None = None) -
 
 def superseded(old: StoredEntry, successor: StoredEntry, today: str) -> Step:
     """Plan the end of an entry that is replaced: today, or on the day that its successor starts."""
-    day = max(today, successor.valid_from or "")
+    day = (starts_after(successor, today) and successor.valid_from) or today
     reason = successor.text if successor.proposes else reasons.replaced_by(successor.id)
     if day > today:
         return Step(old=old, new=revised(old, ended=day, reason=reason))
@@ -98,6 +109,8 @@ def as_new_entry(item: StoredEntry, new_id: str, day: str) -> StoredEntry:
         id=new_id,
         was=None,
         rev=1,
+        earlier=(),
+        scheduled=False,
         status="active",
         ended=None,
         reason=None,
@@ -113,6 +126,8 @@ def as_new_entry(item: StoredEntry, new_id: str, day: str) -> StoredEntry:
 
 def dated(item: StoredEntry, day: str) -> StoredEntry:
     """Give an entry typed by hand a date of its own, so that it starts to age."""
+    if starts_after(item, day) and (item.date_is_own or item.work):
+        item = item.replace(scheduled=True)
     if item.date_is_own or (item.valid_from and not item.work):
         return item
     start = day if item.date_in_prose else max(day, item.valid_from or day)

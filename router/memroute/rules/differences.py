@@ -7,12 +7,14 @@ from memroute.model.entry import FILLER, StoredEntry, live_file
 from memroute.model.keys import keys_of
 from memroute.model.record import Record
 from memroute.rules import reasons
-from memroute.rules.copies import resolve
+from memroute.rules.copies import resolve_all
 from memroute.text.wrapping import normal_form
 
 # Keys that change by themselves, when an entry is said again or tidied.
 _BOOKKEEPING = (
     "id",
+    "earlier",
+    "scheduled",
     "was",
     "rev",
     "seen",
@@ -43,18 +45,7 @@ def differences(before: list[StoredEntry], after: list[StoredEntry]) -> list[Dif
 
 
 def _winners(items: list[StoredEntry]) -> dict[str, StoredEntry]:
-    by_key: dict[str, list[StoredEntry]] = {}
-    for item in items:
-        by_key.setdefault(item.key, []).append(item)
-    written = {item.key for item in items if item.has_id}
-    return {
-        item.id: item
-        for copies in by_key.values()
-        for item, is_hidden in (
-            resolve(copies, written.__contains__) if copies[1:] else [(copies[0], False)]
-        )
-        if not is_hidden
-    }
+    return {item.id: item for item, hidden in resolve_all(items, came_back=False) if not hidden}
 
 
 def _paired(

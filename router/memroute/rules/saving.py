@@ -178,6 +178,7 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
         work=config.categories[route.category].carries_work,
         valid_from=request.valid_from or min(today, request.valid_until or today),
         valid_until=request.valid_until,
+        scheduled=(request.valid_from or today) > today,
         date_is_own=True,
         supersedes=known.replaced.id if known.replaced else None,
         outcome=request.outcome,

@@ -25,7 +25,14 @@ def is_held_back(item: StoredEntry) -> bool:
 
 
 def starts_after(item: StoredEntry, day: str) -> bool:
-    return (item.valid_from or "") > day and not item.date_in_prose
+    """Tell whether an entry still waits on `day`.
+
+    A date that memroute wrote on a save may be a day ahead, in a teammate's time zone.
+    """
+    if (item.valid_from or "") <= day or item.date_in_prose:
+        return False
+    is_of_a_save = item.has_id if item.date_is_own else not item.document
+    return item.scheduled or not is_of_a_save or item.valid_from != days_after(day, 1)
 
 
 def as_of(item: StoredEntry, day: str, config: Config) -> StoredEntry:

@@ -87,7 +87,12 @@ class Upkeep:
         ended = [item for item in items if self._has_ended(item)]
         unstamped = [i for i in items if not self._has_ended(i) and self._needs_stamp(i, is_list)]
         # Stamp first: an id that is derived from a twin's position changes when the twin leaves.
-        self.writer.update([(item, changes.dated(item, today)) for item in unstamped])
+        # What has ended gets its id too, so that a crash leaves copies of one entry, and not two.
+        self.writer.update(
+            [(item, changes.dated(item, today)) for item in unstamped]
+            + [(item, item) for item in ended if not item.has_id]
+        )
+        ended = [item if item.has_id else item.replace(key=item.id, has_id=True) for item in ended]
         self.writer.archive(
             [
                 (item, changes.ended(self.workspace.with_status(item), item.status, today))

@@ -22,13 +22,12 @@ from memroute.rules.changes import Step
 from memroute.store import durable, private_record
 from memroute.store.journal import Journal, Plan, read_file, spelling
 from memroute.store.lock import locked
+from memroute.store.merging import attributes
 from memroute.store.workspace import Workspace
 from memroute.text.words import file_stem
 
 # Where an item stands in its file now, how it reads there, and the item as the caller has it.
 Located = tuple[Chunk, StoredEntry, StoredEntry]
-
-_UNION = b"# Keep both sides' lines in a merge; memroute sorts out the copies.\n*.md merge=union\n"
 
 
 @contextlib.contextmanager
@@ -123,9 +122,13 @@ class Writer:
         return Document(read_file(store, file) or b"", store, file, self.config, focus)
 
     def merge_by_union(self, store: Store) -> None:
-        """Give a store its .gitattributes, so that git keeps both sides' lines in a merge."""
-        if not os.path.lexists(store.path(ATTRIBUTES)):
-            self.write_file(store, ATTRIBUTES, lambda _: _UNION)
+        """Give a store its .gitattributes, so that git keeps both sides' lines of its lists."""
+        path = store.path(ATTRIBUTES)
+        is_plain = not os.path.islink(path) and os.path.isfile(path)
+        if not os.path.lexists(path) or (is_plain and os.access(path, os.R_OK | os.W_OK)):
+            raw = read_file(store, ATTRIBUTES)
+            if raw != attributes.brought_up_to_date(raw):
+                self.write_file(store, ATTRIBUTES, attributes.brought_up_to_date)
 
     def add(self, store: Store, item: StoredEntry, file: str | None = None) -> str:
         """File a new entry in its category, or in `file`, and return the file that it went to."""
@@ -272,7 +275,7 @@ class Writer:
             raise MemrouteError(f"an entry has just moved to or from {store.folder}; try again")
         is_new = not os.path.lexists(store.path(file))
         self.write_file(store, file, planned)
-        if is_new:  # git has a new file to notice in any case
+        if is_new or store.committed:
             self.merge_by_union(store)
 
     def _by_file(

@@ -135,6 +135,8 @@ def _hosts(adoption: Adoption) -> Iterator[str]:
 
 
 def _next_steps(adoption: Adoption, folder: str, private: bool) -> Iterator[str]:
+    from memroute.frontends.setup import git_driver
+
     if not adoption.result.sources:
         return
     if adoption.result.dry_run and adoption.added:
@@ -148,6 +150,8 @@ def _next_steps(adoption: Adoption, folder: str, private: bool) -> Iterator[str]
         steps["memroute load"] = "to see the brief"
     if "project" in adoption.added:
         steps["commit .memory/config.json"] = "to share this with your team"
+    if not private and git_driver.is_lacking(locate(folder)):
+        steps[git_driver.COMMAND] = "to have git merge memory by entry"
     if steps:
         yield strong("Next", "green")
         width = max(map(len, steps))

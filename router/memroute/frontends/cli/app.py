@@ -108,6 +108,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
 for section in _SECTIONS.values():
     for command in section:
         app.add_command(command)
+app.add_command(setup.merge_file)
 
 
 def run() -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
@@ -22,29 +23,35 @@ _hosts = click.option(
     help="An agent client. May be repeated.",
 )
 _user = click.option("--user", is_flag=True, help="Your own settings, which serve every project.")
+_git = click.option("--git", is_flag=True, help="The merge by entry, in this clone's git settings.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes as a diff; make none.")
 
 
 @click.command(cls=Command)
 @_hosts
 @_user
+@_git
 @_dry_run
-def init(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
+def init(session: Session, hosts: tuple[str, ...], user: bool, git: bool, dry_run: bool) -> None:
     """Install memroute into Claude Code or another agent host."""
     from memroute.frontends.setup import install
 
-    _report(session, install.init(session.folder, hosts, user=user, dry_run=dry_run))
+    job = install.init_git if git else install.init
+    _report(session, job(session.folder, hosts, user=user, dry_run=dry_run))
 
 
 @click.command(cls=Command)
 @_hosts
 @_user
+@_git
 @_dry_run
-def uninstall(session: Session, hosts: tuple[str, ...], user: bool, dry_run: bool) -> None:
+def uninstall(
+    session: Session, hosts: tuple[str, ...], user: bool, git: bool, dry_run: bool
+) -> None:
     """Undo `init`, for every host unless one is named. The memory stays."""
     from memroute.frontends.setup import install
 
-    _report(session, install.uninstall(session.folder, hosts, user=user, dry_run=dry_run))
+    _report(session, install.uninstall(session.folder, hosts, user=user, dry_run=dry_run, git=git))
 
 
 @click.command(cls=Command)
@@ -55,6 +62,19 @@ def doctor(session: Session) -> None:
     checks = run_checks(session.folder)
     session.reply(checks, _check_lines)
     sys.exit(1 if any(check.status == "failed" for check in checks) else 0)
+
+
+@click.command("merge-file", cls=Command, hidden=True)
+@click.argument("files", nargs=3, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("path")
+def merge_file(session: Session, files: tuple[Path, Path, Path], path: str) -> None:
+    """Merge the FILES base, ours and theirs into ours. Git runs this after `init --git`."""
+    from memroute.frontends.setup.git_driver import CLASH_STATUS
+
+    merged = session.memory.merge_versions(path, *(file.read_bytes() for file in files))
+    if merged is None:
+        sys.exit(CLASH_STATUS)
+    files[1].write_bytes(merged)
 
 
 def _report(session: Session, result: InstallResult) -> None:

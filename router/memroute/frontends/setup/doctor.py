@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 
 from memroute.frontends.hooks import log
-from memroute.frontends.setup import unadopted
+from memroute.frontends.setup import git_driver, unadopted
 from memroute.frontends.setup.host_checks import check_hosts
 from memroute.frontends.setup.report import Check
 from memroute.memory import Memory
@@ -30,7 +30,7 @@ def run_checks(folder: str) -> list[Check]:
     except (MemrouteError, OSError) as error:
         fix = "Fix that, and run `memroute doctor` again."
         checks.append(Check("files", "failed", str(error), fix))
-    return [*checks, *check_hosts(project), _check_hook_failures()]
+    return [*checks, *git_driver.checks(project), *check_hosts(project), _check_hook_failures()]
 
 
 def _check_python() -> Check:

@@ -1,10 +1,10 @@
 """`init` and `uninstall`: edit each of a host's files in turn, and report what became of it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from memroute.frontends.setup import parts, receipt, unadopted
+from memroute.frontends.setup import git_driver, parts, receipt, unadopted
 from memroute.frontends.setup.launch import Launch, choose, this_installation
 from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
@@ -46,9 +46,22 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Ins
     return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
 
 
-def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> InstallResult:
+def init_git(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> InstallResult:
+    """Add the merge by entry to this clone, and set up only the hosts that are asked for."""
+    changes = git_driver.add(locate(folder), dry_run=dry_run)
+    notes = ["That is for this clone only, and there is nothing to commit."]
+    if hosts or user:
+        others = init(folder, hosts, user=user, dry_run=dry_run)
+        changes, notes = [*changes, *others.changes], others.notes
+    return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
+
+
+def uninstall(
+    folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool, git: bool = False
+) -> InstallResult:
     project = locate(folder)
-    configs = _configs(project, list(hosts) or HOSTS, user)
+    is_everything = not (hosts or git)
+    configs = _configs(project, HOSTS if is_everything else hosts, user)
     others = [config for config in _configs(project, HOSTS, user) if config not in configs]
     staying = filter(parts.is_installed, others)
     needed = {config.skill_file(name) for config in staying for name in config.host.skills}
@@ -59,6 +72,8 @@ def uninstall(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -
         if path not in needed and parts.mentions_memroute(config, path)
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
+    if git or (is_everything and not user):
+        changes += git_driver.remove(project, dry_run=dry_run)
     changes = [change for change in changes if change.action != "unchanged"]
     notes = ["The memory itself is kept."]
     if not changes:

@@ -241,7 +241,7 @@ class Index:
 
     def duplicate_ids(self) -> list[tuple[StoredEntry, bool]]:
         """List the copies that share a written id with another, each with whether it is hidden."""
-        where = "merged IS NOT NULL AND has_id AND hidden = ?"
+        where = "merged IS NOT NULL AND (has_id OR hidden) AND hidden = ?"
         return [(item, hidden) for hidden in (False, True) for item in self._select(where, hidden)]
 
     def conflicting_edits(self) -> list[Problem]:

@@ -231,8 +231,16 @@ class Update:
         def is_written(key: str) -> bool:
             return bool(self.db.execute(f"SELECT 1 {source} AND has_id", (folder, key)).fetchone())
 
-        found = self.db.execute(f"SELECT data, line, NULL, row {source}", (folder, key)).fetchall()
-        verdicts = resolve([rows.decode(row) for row in found], is_written)
+        def came_back(typed: StoredEntry) -> bool:
+            if (folder, key) not in self._keys:  # git was asked when these lines last changed
+                return any(row[4] for row in found if row[1] == typed.line)
+            from memroute.store.merging.past import bringer_of
+
+            return bringer_of(typed, self.config) is not None
+
+        query = f"SELECT data, line, NULL, row, hidden AND NOT has_id {source}"
+        found = self.db.execute(query, (folder, key)).fetchall()
+        verdicts = resolve([rows.decode(row) for row in found], is_written, came_back)
         for row, (item, hidden) in zip(found, verdicts, strict=True):
             merged = {"id": item.id, **pooled_fields([item])}
             self.db.execute(
