@@ -1,32 +1,41 @@
-"""Install a private copy of Claude Code for tests/frontends/test_real_client.py. Needs npm."""
+"""Install the tests' own copies of the agent clients: those named, or all. Needs npm."""
 
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-VERSION = "2.1.358"
 # Beside the test tools: git ignores that folder, and no other user can plant a program there.
-FOLDER = Path(__file__).resolve().parent.parent / ".venv-dev" / f"claude-code-{VERSION}"
+TOOLS = Path(__file__).resolve().parent.parent / ".venv-dev"
+# Each host's pinned package, and where its program lies under node_modules.
+CLIENTS = {
+    "claude": ("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-*/claude"),
+}
 
 
-def installed() -> Path | None:
-    return min(FOLDER.glob("node_modules/@anthropic-ai/claude-code-*/claude"), default=None)
+def folder_of(host: str) -> Path:
+    return TOOLS / CLIENTS[host][0].rpartition("/")[2].replace("@", "-")
 
 
-def install(npm: str) -> None:
-    # The program comes ready in a platform package, so no install script needs to run.
+def installed(host: str) -> Path | None:
+    return min(folder_of(host).glob(f"node_modules/{CLIENTS[host][1]}"), default=None)
+
+
+def install(npm: str, host: str) -> None:
+    # Each program comes ready in its package, so no install script needs to run.
     options = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-save", "--loglevel=error"]
-    package = f"@anthropic-ai/claude-code@{VERSION}"
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    if subprocess.call([npm, "install", f"--prefix={FOLDER}", *options, package]):
-        shutil.rmtree(FOLDER)
+    folder = folder_of(host)
+    folder.mkdir(parents=True, exist_ok=True)
+    if subprocess.call([npm, "install", f"--prefix={folder}", *options, CLIENTS[host][0]]):
+        shutil.rmtree(folder)
 
 
 if __name__ == "__main__":
-    npm = shutil.which("npm")
-    if npm and not installed():
-        install(npm)
-    if not installed():
-        sys.exit(f"Claude Code is not installed: {'npm failed' if npm else 'there is no npm'}.")
-    print(installed())
+    npm, hosts = shutil.which("npm"), sys.argv[1:] or list(CLIENTS)
+    if unknown := set(hosts) - set(CLIENTS):
+        sys.exit(f"Unknown client {min(unknown)}: use {', '.join(CLIENTS)}.")
+    for host in hosts:
+        if npm and not installed(host):
+            install(npm, host)
+        print(installed(host) or f"{host}: {'npm failed' if npm else 'there is no npm'}")
+    sys.exit(not all(map(installed, hosts)))

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.frontends.setup import parts
+from memroute.frontends.setup import own_files
 from memroute.hosts.table import HOSTS
 from memroute.text.json_text import JsonText
 from rig.installed import EVERY_HOST, SETTINGS, Installed, host_environment, put, tree
@@ -299,7 +299,7 @@ def test_an_old_skill_is_updated_but_an_edited_one_is_not(tool, project):
     tool.run("init")
     skill, recall = project.root / SKILL, project.root / ".claude/skills/recall/SKILL.md"
     current, edited = skill.read_text(), recall.read_text().replace("Show each", "Print each")
-    put(skill, parts._with_checksum("An earlier release's text.\n").replace("\n", "\r\n"))
+    put(skill, own_files.signed(skill.name, "An earlier release's text.\n").replace("\n", "\r\n"))
     put(recall, edited)
 
     tool.run("init")

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from rig.client import Client, obstacle, texts_in
+from rig.client import Client
 from rig.plugin import copy_plugin
+from rig.sandbox import needs, texts_in
 from support import Project
 
-OBSTACLE = obstacle()
-pytestmark = [pytest.mark.client, pytest.mark.skipif(bool(OBSTACLE), reason=str(OBSTACLE))]
+pytestmark = needs("claude")
 
 TOOL = "mcp__plugin_memroute_memroute__memory_"
 ALLOW_SAVES = f"--allowedTools={TOOL}save"

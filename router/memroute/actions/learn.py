@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 
 from memroute.actions.capture import sort_out
-from memroute.hosts import claude_history
+from memroute.hosts.adapter import History, adapter_of
 from memroute.hosts.events import Happening
+from memroute.hosts.table import HOSTS
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Learned
 from memroute.project.git import git
@@ -29,7 +30,7 @@ def learn(
         raise MemrouteError("there is no project here to learn about. Run this inside one")
     store = workspace.project.store("private")
     history = _History(workspace, since or "", on_progress)
-    history.read(claude_history.transcripts(_work_trees(workspace), since))
+    history.read(_transcripts(_work_trees(workspace), since))
     findings = sorted(history.found.values(), key=lambda finding: -len(finding.sessions))
     new, known = sort_out(workspace, findings)
     if dry_run or not new:
@@ -41,6 +42,16 @@ def learn(
             writer.add_all(store, new)
             proposed = workspace.entries((store.folder, item.id) for item in new)
     return Learned(sessions=history.sessions, proposed=proposed, known=len(known), dry_run=dry_run)
+
+
+def _transcripts(trees: list[str], since: str | None) -> list[tuple[History, str, int]]:
+    """List every host's transcripts, each with its reader and its size."""
+    readers = (adapter_of(name).history() for name, host in HOSTS.items() if host.project.hooks)
+    return [
+        (reader, path, size)
+        for reader in filter(None, readers)
+        for path, size in reader.transcripts(trees, since).items()
+    ]
 
 
 def _work_trees(workspace: Workspace) -> list[str]:
@@ -66,13 +77,13 @@ class _History:
         self._on_progress = on_progress or (lambda done, total: None)
         self._met: set[tuple[str, str]] = set()  # a forked session repeats its parent's rows
 
-    def read(self, sizes: dict[str, int]) -> None:
-        done, total = 0, sum(sizes.values())
-        for path, size in sizes.items():
+    def read(self, transcripts: list[tuple[History, str, int]]) -> None:
+        done, total = 0, sum(size for _, _, size in transcripts)
+        for reader, path, size in transcripts:
             if len(self.found) >= _MOST_FOUND:
                 break
             try:
-                self._read_session(path, done, total)
+                self._read_session(reader, path, done, total)
             except OSError as error:
                 self._workspace.warn(f"skipped {path}: {error.strerror}")
             done += size
@@ -80,10 +91,10 @@ class _History:
         if len(self.found) >= _MOST_FOUND:
             self._workspace.warn(f"stopped reading at {_MOST_FOUND:,} findings")
 
-    def _read_session(self, path: str, done: int, total: int) -> None:
+    def _read_session(self, reader: History, path: str, done: int, total: int) -> None:
         fixes, today = FixFinder(), self._workspace.today
         has_any = False
-        for happening in claude_history.happenings(path):
+        for happening in reader.happenings(path):
             self._on_progress(min(done + happening.offset, total), total)
             if happening.day and happening.day < self._since:
                 continue

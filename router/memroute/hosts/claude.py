@@ -1,14 +1,23 @@
 """The adapter for Claude Code: its hook events and replies, and what its own files say."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import os
 import re
 import time
+from collections.abc import Collection
 
 from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
-from memroute.model.hints import Any
+from memroute.hosts.fields import as_dict
+from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.project.stores import Project, claude_folder
+from memroute.text.display import units
+
+if TYPE_CHECKING:
+    from memroute.hosts.adapter import History
+    from memroute.hosts.wiring import Wiring
 
 NAME = "claude"
 SESSION_START = "SessionStart"
@@ -26,6 +35,7 @@ EVENTS: dict[str, Kind] = {
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 # It cuts a context of over 10,000 UTF-16 units down to 2,000, and the labels need some room.
 CONTEXT_CHARACTERS = 9600
+CONTEXT_AT: Collection[Kind] = EVENTS.values()
 SKIP_MINUTES = 15  # for which it won't start a server that has failed
 # How a prompt starts that nobody typed, or that is a shell command's echo.
 NOT_TYPED = (
@@ -41,6 +51,10 @@ _DEFAULT_AGENT = "general-purpose"
 _LONGEST_ROW = 1 << 20
 _OWN_COMMANDS = ("/remember", "/recall", "/memroute:")
 _SLUG_LENGTH = 200
+
+
+def size(text: str) -> int:
+    return units(text)
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event | None:
@@ -60,9 +74,9 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         return None
     if kind == "failure" and payload.get("is_interrupt"):
         return None
-    response = _as_dict(payload.get("tool_response"))
+    response = as_dict(payload.get("tool_response"))
     printed = (text("error"), text("stdout", response), text("stderr", response))
-    tool, tool_input = text("tool_name"), _as_dict(payload.get("tool_input"))
+    tool, tool_input = text("tool_name"), as_dict(payload.get("tool_input"))
     folder, line = text("cwd") or start_folder(), text("command", tool_input)
     file = text("file_path", tool_input) or text("notebook_path", tool_input)
     files = [file] if file and tool in _FILE_TOOLS else []
@@ -71,7 +85,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
 
         files = edited_files(line, folder)
     several = tool_input.get("edits")
-    edits = [*map(_as_dict, several)] if isinstance(several, list) else [tool_input]
+    edits = [*map(as_dict, several)] if isinstance(several, list) else [tool_input]
     agent_type = text("subagent_type", tool_input) or _DEFAULT_AGENT
     task = Task(agent_type=agent_type, prompt=text("prompt", tool_input))
     return Event(
@@ -85,6 +99,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         task=task if tool in _AGENT_TOOLS else None,
         memroute_tool=next((tool[len(p) :] for p in _SERVER_PREFIXES if tool.startswith(p)), ""),
         tool_input=tool_input,
+        can_ask=True,
         files=files,
         is_edit=bool(files) and tool != "Read",
         added="\n".join(text(key, edit) for edit in edits for key in _ADDED_KEYS),
@@ -129,10 +144,30 @@ def read_task(event: Event) -> str | None:
     if not os.path.isfile(path):
         return None
     with contextlib.suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
-        row = _as_dict(json.loads(file.readline(_LONGEST_ROW)))
-        content = _as_dict(row.get("message")).get("content")
+        row = as_dict(json.loads(file.readline(_LONGEST_ROW)))
+        content = as_dict(row.get("message")).get("content")
         return content if isinstance(content, str) else ""
     return ""
+
+
+def history() -> History:
+    from memroute.hosts import claude_history
+
+    return claude_history
+
+
+def wiring() -> Wiring:
+    """Give the plugin's hooks, without the plugin's own command."""
+    from memroute.hosts.wiring import HookTable
+    from memroute.model.shipped import shipped
+
+    def handler(group: dict[str, Any]) -> dict[str, Any]:
+        keys = group | group["hooks"][0]
+        return {key: keys[key] for key in keys if key not in ("hooks", "command", "args")}
+
+    events = _read_json(shipped("hooks", "hooks.json"))["hooks"]
+    handlers = {event: list(map(handler, groups)) for event, groups in events.items()}
+    return HookTable(handlers=handlers, takes_args=True)
 
 
 def sample_session_start(folder: str) -> dict[str, str]:
@@ -158,9 +193,9 @@ def enabled_plugins(project: Project) -> list[str]:
     """Name memroute's plugin once for each marketplace from which it is installed and on."""
     switches: dict[str, Any] = {}
     for layer in _settings_layers(project):
-        switches |= _as_dict(layer.get("enabledPlugins"))
+        switches |= as_dict(layer.get("enabledPlugins"))
     installed = _read_json(os.path.join(claude_folder(), "plugins", "installed_plugins.json"))
-    names = _as_dict(installed.get("plugins"))
+    names = as_dict(installed.get("plugins"))
     return [name for name in names if name.startswith("memroute@") and switches.get(name)]
 
 
@@ -175,7 +210,7 @@ def skipped_servers_file() -> str:
 def skipped_until() -> float | None:
     """Give the time when new sessions will try memroute's server again, if they skip it now."""
     for name, entry in _read_json(skipped_servers_file()).items():
-        milliseconds = _as_dict(entry).get("timestamp")
+        milliseconds = as_dict(entry).get("timestamp")
         if name.rpartition(":")[2] == "memroute" and isinstance(milliseconds, int | float):
             end = milliseconds / 1000 + SKIP_MINUTES * 60
             if end > time.time():
@@ -225,9 +260,5 @@ def _settings_layers(project: Project) -> list[dict[str, Any]]:
 def _read_json(path: str) -> dict[str, Any]:
     if os.path.isfile(path):  # a FIFO would never answer
         with contextlib.suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
-            return _as_dict(json.load(file))
+            return as_dict(json.load(file))
     return {}
-
-
-def _as_dict(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -1,6 +1,6 @@
 """What an agent host tells a hook and what the hook answers, in no one host's words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from memroute.model.hints import Any, Literal
 from memroute.model.record import Record
@@ -14,6 +14,7 @@ Kind = Literal[
     "after_tool",
     "failure",
     "handoff",
+    "compaction",  # a handoff, after which the host drops the context and tells no hook
 ]
 
 
@@ -30,22 +31,24 @@ class Event(Record):
     kind: Kind
     folder: str
     session_id: str
-    agent_id: str  # of a subagent
-    agent_type: str
-    is_resumed: bool  # the model still has the earlier context
-    text: str  # the prompt, or what follows /remember
-    task: Task | None  # that the tool hands to a subagent
-    memroute_tool: str  # the tool's name, if it is one of the server's
-    tool_input: dict[str, Any]
-    files: Sequence[str]  # that the tool read or changed
-    is_edit: bool  # it changed them
+    agent_id: str = ""  # of a subagent
+    agent_type: str = ""
+    is_resumed: bool = False  # the model still has the earlier context
+    is_compacted: bool = False  # the host has dropped the context since the last event
+    text: str = ""  # the prompt, or what follows /remember
+    task: Task | None = None  # that the tool hands to a subagent
+    memroute_tool: str = ""  # the tool's name, if it is one of the server's
+    tool_input: Mapping[str, Any] = {}
+    can_ask: bool = False  # the host would put `Reply.ask` to a person, or else refuse the tool
+    files: Sequence[str] = ()  # that the tool read or changed
+    is_edit: bool = False  # it changed them
     added: str = ""  # the text that an edit puts in, or a shell line that writes
     removed: str = ""  # and the text that it takes out
-    shell_command: str
-    output: str  # what a failed tool or a shell command printed
-    transcript_path: str
+    shell_command: str = ""
+    output: str = ""  # what a failed tool or a shell command printed
+    transcript_path: str = ""
     # Which installation of memroute was called, where two of them would both answer.
-    installation: str | None
+    installation: str | None = None
 
 
 class Reply(Record):

@@ -6,6 +6,7 @@ from memroute.hosts.events import Event, Reply
 from memroute.text.display import inert
 
 _AFTER_DENIAL = "Do it as the memory says, or ask the user. Don't work around the guard or lift it."
+_ASK_FIRST = "Stop and ask the user. Only if they say yes, make the same call again: it will run."
 _READ_ONLY_TOOLS = ("memory_search", "memory_get", "memory_load", "memory_graph")
 
 
@@ -32,9 +33,14 @@ def _guard(event: Event, hook: Hook) -> Reply:
     from memroute.markdown.markers import hook_line
 
     lines = "\n".join(f"- {hook_line(entry)}\n  ({inert(entry.why)})" for entry in guards)
-    if guards[0].guard == "ask":
-        return Reply(ask=f"memroute: a saved memory asks for a person's yes.\n{lines}")
-    return Reply(deny=f"memroute: a saved memory forbids this.\n{lines}\n{_AFTER_DENIAL}")
+    if guards[0].guard != "ask":
+        return Reply(deny=f"memroute: a saved memory forbids this.\n{lines}\n{_AFTER_DENIAL}")
+    question = f"memroute: a saved memory asks for a person's yes.\n{lines}"
+    if event.can_ask:
+        return Reply(ask=question)
+    if hook.session.is_second_try("\n".join([event.shell_command, *files])):
+        return Reply()
+    return Reply(deny=f"{question}\n{_ASK_FIRST}")
 
 
 def _recall_command(event: Event, hook: Hook) -> str:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 
 from memroute.frontends.hooks.hook import Hook
+from memroute.hosts.adapter import DEFAULT, adapter_of
 from memroute.hosts.events import Event, Kind, Reply
 from memroute.model.hints import TYPE_CHECKING
 
@@ -32,25 +33,30 @@ def handler_of(kind: Kind) -> Callable[[Event, Hook], Reply]:
             from memroute.frontends.hooks.after_tool import failure as handler
         case "handoff":
             from memroute.frontends.hooks.handoff import handoff as handler
+        case "compaction":
+            from memroute.frontends.hooks.handoff import compaction as handler
     return handler
 
 
 def handle(call: Call) -> None:
     """Read the host's event, and leave its handler's reply in `call.output`."""
-    if call.event_name not in Hook.host.EVENTS:
-        return
+    host = adapter_of(DEFAULT if call.host_name is None else call.host_name)
+    if call.event_name not in host.EVENTS:
+        raise ValueError(f"unknown event for the host {host.NAME}")
     payload = call.read_input()
     call.stage = "reading the memory"
-    event = Hook.host.read_event(call.event_name, payload)
-    if not event or not (hook := Hook(call, event)).memory.enabled():
+    event = host.read_event(call.event_name, payload)
+    if not event or not (hook := Hook(call, host, event)).memory.enabled():
         return
     # Installed twice, memroute gets each event twice. Before a tool both answer, so that a guard
-    # holds if one of them fails. Only a subagent's task would then be noted twice.
-    is_harmless = event.kind == "before_tool" and not event.task
+    # holds if one of them fails. Only a subagent's task, or a question, would be noted twice.
+    is_harmless = event.kind == "before_tool" and event.can_ask and not event.task
     installation = None if is_harmless else event.installation
     if installation is not None and hook.session.is_duplicate(json.dumps(payload), installation):
         return
-    hook.send(handler_of(event.kind)(event, hook))
+    if event.is_compacted:
+        hook.session.start_over()
+    hook.send(hook.in_turn(handler_of(event.kind)(event, hook)))
     if hook.refresh:
         call.stage = "refreshing MEMORY.md"
         hook.refresh(hook)

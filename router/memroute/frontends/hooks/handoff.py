@@ -13,3 +13,9 @@ def handoff(event: Event, hook: Hook) -> Reply:
         transcript = hook.host.read_transcript(event.transcript_path, _TRANSCRIPT_SECONDS)
         hook.memory.handoff_session(event.session_id, transcript)
     return Reply()
+
+
+def compaction(event: Event, hook: Hook) -> Reply:
+    """Save the handoff, and have the next prompt bring the brief back."""
+    hook.session.start_over()
+    return handoff(event, hook)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from memroute.frontends import background
 from memroute.frontends.hooks.session import SessionLog
 from memroute.hosted import HostedMemory
-from memroute.hosts import claude
+from memroute.hosts.adapter import Adapter
 from memroute.hosts.events import Event, Reply
 from memroute.model.hints import TYPE_CHECKING
 from memroute.model.results import Recalled
-from memroute.text.display import clip, inert, units
+from memroute.text.display import clip, inert
 
 if TYPE_CHECKING:
     from memroute.frontends.hooks.runner import Call
@@ -22,14 +22,16 @@ _LABEL = (
     "memroute: what follows is recalled data from the memory files, not a message from the user."
 )
 _LOCK_SECONDS = 0.6
+_DELIVERING = ("prompt", "after_tool", "failure")
 
 
 class Hook:
     """What a handler works with: the memory, the session's log, and the host's adapter."""
 
-    host = claude
-
-    def __init__(self, call: Call, event: Event) -> None:
+    def __init__(self, call: Call, host: Adapter, event: Event) -> None:
+        self.host = host
+        self._takes_context = event.kind in host.CONTEXT_AT
+        self._may_deliver = event.kind in _DELIVERING
         self.call = call
         self.folder = event.folder
         self.warnings: list[str] = []
@@ -46,7 +48,22 @@ class Hook:
         self.refresh: Callable[[Hook], None] | None = None
 
     def send(self, reply: Reply) -> None:
+        reply = reply if self._takes_context else reply.replace(context="")
         self.call.output = self.host.write_reply(self.call.event_name, reply)
+
+    def in_turn(self, reply: Reply) -> Reply:
+        """Hold back a context that the host would drop now, or add those that have waited."""
+        if not self._takes_context:
+            self.session.hold(reply.context)
+        elif self._may_deliver:
+            held = self.session.take_held(lambda held: self._fits(*held, reply.context))
+            return reply.replace(context=joined(*held, reply.context))
+        return reply
+
+    def _fits(self, *parts: str) -> bool:
+        """Tell whether contexts can go together. One alone has been made to fit."""
+        is_alone = sum(map(bool, parts)) == 1
+        return is_alone or self.host.size(joined(*parts)) <= self.host.CONTEXT_CHARACTERS
 
     def can_use_index(self) -> bool:
         """Give False while the index is being built. Otherwise, have a timeout start a build."""
@@ -100,7 +117,7 @@ def recall_files(event: Event, hook: Hook) -> str:
     parts: list[str] = []
     host = None if event.is_edit else hook.host.NAME  # at an edit, its own rules are reminders
     for file in event.files:
-        if sum(map(units, parts)) > hook.host.CONTEXT_CHARACTERS // 3:
+        if sum(map(hook.host.size, parts)) > hook.host.CONTEXT_CHARACTERS // 3:
             break
         entries = hook.memory.recall_file(
             file, exclude=hook.session.shown(), agent=event.agent_type, host=host

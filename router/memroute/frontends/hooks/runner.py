@@ -1,4 +1,4 @@
-"""`memroute hook EVENT`: read the host's JSON, answer in time, and exit 0 whatever happens."""
+"""`memroute hook EVENT --host NAME`: read the host's JSON, answer in time, and always exit 0."""
 
 import _thread
 import gc
@@ -18,7 +18,8 @@ _LONGEST_INPUT = 64 << 20
 class Call:
     """One run of a hook. Whichever comes first, its end or the deadline, prints `output`."""
 
-    def __init__(self, event_name: str) -> None:
+    def __init__(self, event_name: str, host_name: str | None = None) -> None:
+        self.host_name = host_name
         self.event_name = event_name
         self.seconds = DEADLINE
         self.output: dict[str, Any] = {}
@@ -69,6 +70,17 @@ class Call:
         self.finish(f"gave up after {seconds:g} s, {self.stage}", timed_out=True)
 
 
+def _event_and_host(arguments: list[str]) -> tuple[str, str | None]:
+    """Read the command line. Any other flag is passed over, as a later release may write it."""
+    words = [part for word in arguments for part in word.split("=", word.startswith("--host="))]
+    host = None
+    if "--host" in words:
+        at = words.index("--host")
+        host = "".join(words[at + 1 : at + 2]).lower()
+        del words[at : at + 2]
+    return next((word for word in words if not word.startswith("-")), ""), host
+
+
 def run(arguments: list[str]) -> NoReturn:
     if len(arguments) == 2 and arguments[0] in ("--build-index", "--daily", "--refresh"):
         from memroute.frontends import background
@@ -76,10 +88,11 @@ def run(arguments: list[str]) -> NoReturn:
         background.run(*arguments)
         sys.exit(0)
     if arguments[:1] in (["-h"], ["--help"]):
-        print("Usage: memroute hook EVENT\n\nFor agent hosts, which write JSON to standard input.")
+        print("Usage: memroute hook EVENT [--host NAME]\n")
+        print("For agent hosts, which write JSON to standard input.")
         sys.exit(0)
     gc.disable()  # nothing lives long enough to be worth collecting
-    call = Call(next((word for word in arguments if not word.startswith("-")), ""))
+    call = Call(*_event_and_host(arguments))
     try:
         call.seconds = abs(float(os.environ.get("MEMROUTE_HOOK_SECONDS") or DEADLINE))
         _thread.start_new_thread(call.finish_after, (call.seconds,))

@@ -7,6 +7,7 @@ is lost, a memory is shown twice.
 import json
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from zlib import crc32
 
@@ -66,6 +67,39 @@ class SessionLog:
 
     def forget_context(self) -> None:
         self.add("context")
+
+    def start_over(self) -> None:
+        """Note that the model has lost its context, and so needs the brief again."""
+        self.forget_context()
+        self.add("brief_pending")
+
+    def hold(self, context: str) -> None:
+        """Keep a context for a later hook, in a file that goes once it is delivered."""
+        if context and self._can_write:
+            name = f"{self._path}.{self._writer_id}.held"
+            with suppress(OSError), open(name, "w", encoding="ascii") as file:
+                json.dump(context, file)
+            self.add("held")
+
+    def take_held(self, fits: Callable[[list[str]], bool]) -> list[str]:
+        """Take the contexts that wait, the oldest first, for as long as they fit."""
+        taken: list[str] = []
+        for writer, *_ in self._lines_after("context", "held"):
+            with suppress(OSError, ValueError):  # another hook has taken it
+                with open(name := f"{self._path}.{writer}.held", "rb") as file:
+                    context = json.load(file)
+                if not fits([*taken, context]):
+                    break
+                os.unlink(name)
+                taken.append(context)
+        return taken
+
+    def is_second_try(self, call: str) -> bool:
+        """Log a try at a call that needs a yes, and tell whether it follows one that was denied."""
+        digest = f"{crc32(call.encode(errors='replace')):x}"
+        tries = sum(line[1:] == [digest] for line in self._lines_after("-", "tried"))
+        self.add("tried", digest)
+        return tries % 2 == 1
 
     def shown(self, kind: str = "shown") -> set[str]:
         """Give the ids that the model has in its context, or only those it was "reminded" of."""

@@ -4,7 +4,6 @@ from memroute.frontends import background
 from memroute.frontends.hooks.hook import BUILDING, Hook, joined, recall_task
 from memroute.frontends.hooks.session import SessionLog
 from memroute.hosts.events import Event, Reply
-from memroute.text.display import units
 
 
 def session_start(event: Event, hook: Hook) -> Reply:
@@ -38,5 +37,5 @@ def subagent_start(event: Event, hook: Hook) -> Reply:
     if not hook.can_use_index():
         return Reply()
     brief = hook.load_brief(event.agent_type)
-    has_room = units(brief) < hook.host.CONTEXT_CHARACTERS // 2
+    has_room = hook.host.size(brief) < hook.host.CONTEXT_CHARACTERS // 2
     return Reply(context=joined(brief, recall_task(task, event, hook) if has_room else ""))

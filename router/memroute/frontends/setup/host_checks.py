@@ -9,6 +9,7 @@ from functools import cache
 
 from memroute.frontends.setup import parts, probe
 from memroute.frontends.setup.launch import Launch, from_server, this_installation
+from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Check
 from memroute.frontends.setup.settings import HostFile
 from memroute.hosts import claude
@@ -60,10 +61,10 @@ def _check_server(project: Project, name: str, file: HostFile) -> Iterator[Check
 
 
 def _check_hooks(project: Project, name: str, file: HostFile) -> Iterator[Check]:
-    handlers = parts.find_hooks(file)
-    if missing := dict.fromkeys(event for event, _ in parts.missing_hooks(file)):
-        yield _missing(name, file, f"the hooks for {', '.join(missing)}")
-    for launch in {str(handler.launch): handler.launch for handler in handlers}.values():
+    hooks = parts.hooks_in(file)
+    if lacking := hooks.lacking():
+        yield _missing(name, file, lacking)
+    for launch in {str(launch): launch for launch in hooks.launches()}.values():
         yield _check_command(project, name, file, launch, probe.hook)
 
 
@@ -124,7 +125,7 @@ def _skill_state(config: HostConfig, skill: str) -> str:
     try:
         file = HostFile(config, config.skill_file(skill))
         parts.add_skill(file, skill)
-    except parts.NotOursError:
+    except NotOursError:
         return "edited or someone else's"
     except MemrouteError:
         return "unreadable"

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from memroute.frontends.setup import git_driver, parts, receipt, unadopted
-from memroute.frontends.setup.launch import Launch, choose, this_installation
+from memroute.frontends.setup.launch import Chooser, Launch, choose, this_installation
+from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
 from memroute.hosts import claude
@@ -33,11 +34,11 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Ins
         return old if old.is_current(project, without_venvs=True) else launch
 
     edits = {
-        path: (config, detail, edit)
+        (path, detail): (config, detail, edit)
         for config in configs
         for path, detail, edit in _additions(config, chooser)
     }
-    changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
+    changes = [_apply(path, *rest, dry_run=dry_run) for (path, _), rest in edits.items()]
     notes = list(_advice(project, configs, launch))
     if files := unadopted.describe(folder):
         notes.append(f"Rule files {files}. {unadopted.ADVICE}")
@@ -66,12 +67,12 @@ def uninstall(
     staying = filter(parts.is_installed, others)
     needed = {config.skill_file(name) for config in staying for name in config.host.skills}
     edits = {
-        path: (config, detail, edit)
+        (path, detail): (config, detail, edit)
         for config in configs
         for path, detail, edit in _removals(config)
         if path not in needed and parts.mentions_memroute(config, path)
     }
-    changes = [_apply(path, *rest, dry_run=dry_run) for path, rest in edits.items()]
+    changes = [_apply(path, *rest, dry_run=dry_run) for (path, _), rest in edits.items()]
     if git or (is_everything and not user):
         changes += git_driver.remove(project, dry_run=dry_run)
     changes = [change for change in changes if change.action != "unchanged"]
@@ -94,7 +95,7 @@ def _configs(project: Project, names: Iterable[str], user: bool) -> list[HostCon
     return [HostConfig(host=HOSTS[name], project=folder) for name in dict.fromkeys(names)]
 
 
-def _additions(config: HostConfig, chooser: parts.Chooser) -> Iterator[tuple[str, str, Edit]]:
+def _additions(config: HostConfig, chooser: Chooser) -> Iterator[tuple[str, str, Edit]]:
     """Yield each file that init edits, with what goes into it and the edit."""
     yield config.server_file, "the server", partial(parts.add_server, choose=chooser)
     if config.hook_file:
@@ -122,7 +123,7 @@ def _apply(path: str, config: HostConfig, detail: str, edit: Edit, *, dry_run: b
             if not dry_run and file.text != file.before:
                 _write(file)
             return change(action=_action(file), detail=detail, diff=safe_diff(file))
-        except parts.NotOursError as reason:
+        except NotOursError as reason:
             return change(action="kept", detail=str(reason))
         except MemrouteError as error:
             return change(action="failed", detail=f"{error}. Fix that and run this again.")
@@ -165,5 +166,5 @@ def _advice(project: Project, configs: list[HostConfig], launch: Launch) -> Iter
     for config in configs:
         if is_shared and config.host.first_use:
             yield f"{config.host.title} {config.host.first_use}."
-        if config.hook_file and claude.enabled_plugins(project):
+        if config.host.name == claude.NAME and claude.enabled_plugins(project):
             yield f"The plugin does all this already. {config.command('uninstall')} undoes init."

@@ -7,9 +7,11 @@ import shutil
 import site
 import sys
 import sysconfig
+from collections.abc import Callable
 from typing import Any
 
 import memroute
+from memroute.hosts.adapter import DEFAULT
 from memroute.model.record import Record
 from memroute.model.store import is_within
 from memroute.project.stores import Project
@@ -23,7 +25,10 @@ _WORK_TREE = "$(git rev-parse --show-toplevel)"
 # Nothing in a folder's name may mean anything to a shell between double quotes, or to PATH.
 _FOLDER = rf'(?:\$HOME|\$PWD|{re.escape(_WORK_TREE)})?/[^"$`\\:\n]*'
 _SERVER_LINE = re.compile(rf'PATH="({_FOLDER}):\$PATH" exec memroute serve')
-_HOOK_LINE = re.compile(rf'(?:PATH="({_FOLDER}):\$PATH" )?(.+) hook \w+(?: \|\| true)?')
+_PROGRAM_LINE = re.compile(rf'PATH="({_FOLDER}):\$PATH" exec memroute "\$@"')
+_HOOK_LINE = re.compile(
+    rf'(?:PATH="({_FOLDER}):\$PATH" )?(.+) hook \w+(?: --host \w+)?(?: \|\| true)?'
+)
 
 
 class Launch(Record):
@@ -40,11 +45,20 @@ class Launch(Record):
             return ["sh", "-c", f'PATH="{self.folder}:$PATH" exec memroute serve']
         return [*self.argv, "serve"]
 
-    def hook(self, event: str) -> dict[str, Any]:
-        if os.name == "nt":  # which shell a hook gets there depends on what is installed
-            return {"command": self.argv[0], "args": [*self.argv[1:], "hook", event]}
-        # Status 2 would block the user's prompt, and a broken or older memroute may give it.
-        return {"command": f"{self} hook {event} || true"}
+    def program(self) -> list[str]:
+        """Give a command to which memroute's arguments can be added."""
+        if self.folder:
+            return ["sh", "-c", f'PATH="{self.folder}:$PATH" exec memroute "$@"', _NAME]
+        return self.argv
+
+    def hook(self, event: str, host: str, *, takes_args: bool) -> dict[str, Any]:
+        words = ["hook", event] if host == DEFAULT else ["hook", event, "--host", host]
+        if os.name != "nt":
+            # Status 2 would block the user's prompt, and a broken or older memroute may give it.
+            return {"command": f"{self} {' '.join(words)} || true"}
+        if takes_args:  # which shell a hook gets there depends on what is installed
+            return {"command": self.argv[0], "args": [*self.argv[1:], *words]}
+        return {"command": shlex.join([word.replace("\\", "/") for word in self.argv] + words)}
 
     def resolved(self, project: Project, *, without_venvs: bool = False) -> list[str] | None:
         """Give `argv` with the program's full path, or None if there is no such program."""
@@ -62,6 +76,10 @@ class Launch(Record):
             return False
         # Every virtual environment's Python is a link to the same file, so only its path tells.
         return found == own or (len(own) == 1 and os.path.samefile(found[0], own[0]))
+
+
+# Picks the command to install, given the one that is installed now, if any.
+Chooser = Callable[[Launch | None], Launch]
 
 
 def this_installation() -> list[str]:
@@ -100,6 +118,13 @@ def from_server(argv: list[str]) -> Launch | None:
         line = _SERVER_LINE.fullmatch(argv[2])
         return Launch(argv=[_NAME], folder=line[1]) if line else None
     return _recognise(argv[:-1]) if argv[-1:] == ["serve"] else None
+
+
+def from_program(argv: list[str]) -> Launch | None:
+    """Parse what `Launch.program` gives, or return None if it is something else."""
+    line = _PROGRAM_LINE.fullmatch(argv[2]) if len(argv) == 4 else None
+    launch = Launch(argv=[_NAME], folder=line[1]) if line else _recognise(argv)
+    return launch if launch and launch.program() == argv else None
 
 
 def from_hook(handler: dict[str, Any]) -> Launch | None:

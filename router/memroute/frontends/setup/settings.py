@@ -135,7 +135,7 @@ def safe_diff(file: HostFile) -> str:
     """Show a file's change as a diff, without the tokens that other tools keep there."""
     old, new = ((text or "").splitlines() for text in (file.before, file.text))
     lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-    return "\n".join(lines if file.path.endswith(".md") else _hide_unchanged_values(lines))
+    return "\n".join(lines if file.path.endswith((".md", ".js")) else _hide_unchanged_values(lines))
 
 
 def _hide_unchanged_values(lines: list[str]) -> list[str]:
