@@ -1,6 +1,7 @@
 """How firmly a text tells its reader what to do, from a mere description to a shouted ban."""
 
 import re
+from functools import lru_cache
 
 from memroute.text.wordlists import word_set
 
@@ -58,6 +59,7 @@ def sentences(text: str) -> list[str]:
     )
 
 
+@lru_cache(maxsize=4096)  # indexing asks about one text for several reasons
 def force_of(text: str) -> int:
     """Grade a text by its firmest clause. A hard rule in bold or with CAPITALS is `EMPHATIC`."""
     prose = " _ ".join(text[:_MAX_CHARACTERS].split("`")[::2])  # code gives no orders

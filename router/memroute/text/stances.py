@@ -113,6 +113,8 @@ def _in_sentence(sentence: str, following: str, is_banned: bool) -> list[Mention
     """Read a sentence from left to right. `following` is the next one, if it refers back."""
     tokens = re.findall(_TOKEN, sentence)
     words = [token.lower() for token in tokens]
+    if "`" not in sentence and "--" not in sentence and (_PROGRAMS | _USES).isdisjoint(words):
+        return []  # as in most sentences, nothing can be a mention
     reader, at = _Reader(is_banned), 0
     while at < len(tokens):
         is_object = reader.stance == "banned" and at > 0 and words[at - 1] in _USES
