@@ -17,7 +17,13 @@ if sys.platform == "win32":
         return os.open(os.path.join(folder, WINDOWS_LOCK), os.O_RDWR | os.O_CREAT)
 
     def _try_lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except OSError as error:
+            # Of a lock that is held, Windows says EACCES and Wine gives no error number.
+            if error.errno:
+                raise
+            raise BlockingIOError from error
 
 else:
     import fcntl
