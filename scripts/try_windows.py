@@ -1,6 +1,7 @@
 """Use memroute as a person and an agent on Windows would, in a scratch project. Needs no git.
 
 Run it with a Windows Python that can import memroute, or on Linux through scripts/wine.py.
+Its argument is where to put the project, such as `D:/`: best on another drive than the home folder.
 """
 
 import json
@@ -15,7 +16,7 @@ from pathlib import Path
 
 Check = tuple[str, bool, str]  # what was tried, whether it worked, and what memroute printed
 
-WRITERS, SAVES = 4, 5
+WRITERS, SAVES = 4, 3
 RULE = "Never round prices in the café’s till → use whole cents"
 TAX, FROZEN, PROFILE = "Rates come from the ledger", "Applied migrations are frozen", "Ask first"
 NO_NPM, RELEASE = "Use pnpm, not npm", "Only the pipeline releases"
@@ -71,6 +72,8 @@ def commands() -> Iterator[Check]:
         ("MEMORY.md", "compile"),
         (".zip", "backup"),
         (RULE, "export"),
+        ("CLAUDE.md", "adopt"),
+        ("", "undo"),
         ("", "check"),
         ("", "status"),
     ):
@@ -98,7 +101,7 @@ def guards() -> Iterator[Check]:
     new, profile = os.path.abspath("db/Applied/2.sql"), os.path.expanduser(r"~\.bashrc")
     for path in (*spellings(new), profile, profile.upper(), "uv.lock", r"src\Gen\api.ts"):
         yield check("Write", "file_path", path)
-    for path in (os.path.abspath("db/seed.sql"), r"C:\Elsewhere\a.lock", r"D:\db\Applied\1.sql"):
+    for path in (os.path.abspath("db/seed.sql"), r"C:\Elsewhere\a.lock", r"E:\db\Applied\1.sql"):
         yield check("Write", "file_path", path, is_guarded=False)
     in_git_bash = f"/{new[0].lower()}{new[2:]}".replace("\\", "/")
     for line in (
@@ -111,24 +114,29 @@ def guards() -> Iterator[Check]:
         yield check("Bash", "command", line, is_guarded=False)
 
 
-def enter_project(scratch: Path) -> None:
+def enter_project(scratch: Path, project: Path) -> None:
     for name in ("HOME", "USERPROFILE"):
         os.environ[name] = str(scratch / "Home")
     for name in ("XDG_CACHE_HOME", "MEMROUTE_HOME", "CLAUDE_CONFIG_DIR"):
         os.environ[name] = str(scratch / name.lower())
     os.environ["MEMROUTE_HOOK_SECONDS"] = "60"  # speed is not on trial
-    project = scratch / "My Shop"
+    (scratch / "Home").mkdir()
+    (scratch / "Home/.bashrc").touch()
     (project / ".git").mkdir(parents=True)
-    for file in ("src/Billing/tax.py", "db/Applied/1.sql", "tools/release.py", "../Home/.bashrc"):
+    for file in ("src/Billing/tax.py", "db/Applied/1.sql", "tools/release.py"):
         (project / file).parent.mkdir(parents=True, exist_ok=True)
         (project / file).touch()
+    (project / "CLAUDE.md").write_text("- Write dates as ISO 8601\n\n@~/.bashrc\n")
     os.chdir(project)
 
 
-def main() -> int:
+def main(place: str | None = None) -> int:
     worked = []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        enter_project(Path(scratch))
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        tempfile.TemporaryDirectory(dir=place, ignore_cleanup_errors=True) as projects,
+    ):
+        enter_project(Path(scratch), Path(projects, "My Shop"))
         for part in (saving_at_once, commands, recall, guards):
             for what, is_right, printed in part():
                 worked.append(is_right)
@@ -139,4 +147,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main() if os.name == "nt" else __doc__)
+    sys.exit(main(*sys.argv[1:2]) if os.name == "nt" else __doc__)

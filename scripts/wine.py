@@ -1,8 +1,8 @@
 """Run Windows Python on Linux, with this checkout's memroute. Needs wine and micromamba.
 
-    python3 scripts/wine.py FOLDER scripts/try_windows.py
+    python3 scripts/wine.py FOLDER scripts/try_windows.py D:/
 
-FOLDER is scratch space, and is set up on first use. The other arguments go to Python.
+FOLDER is scratch space, and is set up on first use, with a drive D:. The rest goes to Python.
 """
 
 import os

@@ -8,11 +8,15 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+import pytest
+
 from memroute import Memory
 
 ROOT = Path(__file__).resolve().parent.parent
 TODAY = "2026-12-01"
 COMMAND = [sys.executable, "-m", "memroute"]
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX")
 
 
 class Project:
@@ -102,6 +106,13 @@ class Project:
 
     def json(self, *arguments, **options):
         return json.loads(self.run("--json", *arguments, **options).stdout)
+
+
+def open_terminal():
+    """Both ends of a new terminal. Skips the test on Windows."""
+    if os.name == "nt":
+        pytest.skip("needs a POSIX terminal")
+    return os.openpty()
 
 
 def line_with(text, words):

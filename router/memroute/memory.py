@@ -33,6 +33,7 @@ from memroute.model.results import (
     Tidied,
     Undone,
 )
+from memroute.project.paths import plain
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import masked
 
@@ -64,7 +65,7 @@ class Memory:
     ) -> None:
         self._timeout = timeout
         try:
-            self._start = os.path.abspath(os.path.expanduser(project_dir))
+            self._start = os.path.abspath(plain(os.path.expanduser(project_dir)))
         except FileNotFoundError:
             raise UsageError("the current folder has been removed; name one with -C DIR") from None
         self._on_warning = on_warning

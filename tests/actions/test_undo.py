@@ -277,7 +277,7 @@ def test_the_journal_is_private_and_outlives_the_work_tree(project, memory):
     shutil.rmtree(project.root)
 
     assert line in journal().read_text()
-    assert journal().parent.stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or journal().parent.stat().st_mode & 0o077 == 0
 
 
 def test_the_journal_is_bounded_and_keeps_the_latest(memory, monkeypatch):

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import pty
 import re
 import shlex
 import subprocess
@@ -16,7 +15,7 @@ from memroute import Memory
 from memroute.frontends import options
 from memroute.frontends.cli.app import app
 from memroute.store.workspace import Workspace
-from support import COMMAND, line_with
+from support import COMMAND, line_with, open_terminal, posix_only
 
 ENTRY_KEYS = {
     *("id", "text", "heading", "category", "scope", "status", "path", "line", "valid_from"),
@@ -37,7 +36,7 @@ ENTRY_KEYS = {
 
 
 def on_terminal(project, *arguments, typed="", **environment):
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     os.write(ours, typed.encode())
     process = subprocess.Popen(
         [*COMMAND, *arguments],
@@ -271,6 +270,7 @@ def test_edit_opens_the_editor(project):
     ("typed", "offered"),
     [("rem", "remember"), ("remember --category arch", "architecture"), ("show k", "k1")],
 )
+@posix_only
 def test_bash_completes_commands_categories_and_ids(project, tmp_path, typed, offered):
     project.write("notes.md", "- a <!-- id=k1 -->\n")
     launcher = tmp_path / "memroute"

@@ -5,7 +5,6 @@ environment the packages that these tests run with.
 """
 
 import asyncio
-import fcntl
 import hashlib
 import json
 import os
@@ -23,6 +22,8 @@ import pytest
 import memroute
 from rig.plugin import copy_plugin, files_in
 from support import ROOT, TODAY
+
+fcntl = pytest.importorskip("fcntl", reason="the launcher is for POSIX")
 
 EVENTS = json.loads((ROOT / "hooks" / "hooks.json").read_text())["hooks"]
 LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/hooks/launch"

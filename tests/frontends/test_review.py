@@ -1,20 +1,19 @@
 """Deciding at a real terminal, and by several ids at once."""
 
 import os
-import pty
 import select
 import subprocess
 
 import pytest
 
-from support import COMMAND
+from support import COMMAND, open_terminal
 
 MENU_ENDS = (b"quit\r\n", b"keep both\r\n")
 
 
 def press(project, keys, *arguments):
     """Run a command on a terminal, answer each menu with the next key, and give the screen."""
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     process = subprocess.Popen(
         [*COMMAND, *(arguments or ["review"])],
         cwd=project.root,

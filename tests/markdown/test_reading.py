@@ -287,6 +287,7 @@ def test_litter_is_ignored_and_copies_are_named(project):
     ]
 
 
+@posix_only
 def test_what_is_not_text_is_skipped_and_named(project, tmp_path):
     project.write("notes.md", "- kept\n")
     project.write("image.md", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\xfe")

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from memroute import UsageError
-from support import Project, line_with
+from support import Project, line_with, posix_only
 
 CODE = "".join(f"def step_{n}(): ...\n" for n in range(20))
 
@@ -114,7 +114,7 @@ def test_a_condition_outside_the_project_is_refused_or_never_read(project, tmp_p
     assert (problem.line, "outside the project" in problem.message) == (1, True)
 
 
-@pytest.mark.parametrize("kind", ["fifo", "binary", "huge"])
+@pytest.mark.parametrize("kind", [pytest.param("fifo", marks=posix_only), "binary", "huge"])
 def test_a_file_that_is_no_text_is_not_read(project, kind):
     if kind == "fifo":
         os.mkfifo(project.root / "a.py")
@@ -155,6 +155,7 @@ def test_a_deletion_becomes_a_rename_once_it_is_staged(project):
     assert "card.py is now pay.py" in hook(project, "SessionStart")
 
 
+@posix_only
 def test_git_is_asked_only_of_a_missing_file_and_only_once(project, tmp_path):
     project.put({"src/card.py": "FEE = 1\n" + CODE})
     project.memory.remember("In card.py, FEE is 1")

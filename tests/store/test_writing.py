@@ -10,7 +10,7 @@ import pytest
 
 from memroute import Memory, MemrouteError
 from memroute.store.lock import locked
-from support import COMMAND, TODAY
+from support import COMMAND, TODAY, posix_only
 
 HAND_FORMATTED = (
     "---\r\n# ours\r\npriority:   important\r\nversion: 1.10\r\n---\r\n\r\n# House rules  \r\n\r\n"
@@ -28,7 +28,7 @@ def test_a_save_adds_one_line_to_a_hand_formatted_file(project, encoding):
 
     added = f"*   Always use prisma in the café <!-- id={entry.id} valid_from={TODAY} -->\r\n"
     assert path.read_bytes() == before.replace("ones\r\n", "ones\r\n" + added).encode(encoding)
-    assert stat.S_IMODE(path.stat().st_mode) == 0o640
+    assert os.name == "nt" or stat.S_IMODE(path.stat().st_mode) == 0o640
 
 
 def test_git_sees_that_line_and_nothing_else(project):
@@ -95,6 +95,7 @@ def test_an_editors_save_in_mid_write_is_kept(project, monkeypatch):
     assert project.texts() == ["old", "typed meanwhile", "saved thing"]
 
 
+@posix_only
 def test_the_file_and_its_folder_are_synced_around_the_rename(project, monkeypatch):
     project.write("notes.md", "- old\n")
     project.memory.remember("after today's backup", category="notes")

@@ -28,6 +28,8 @@ RUN = {
         "eval 'npm install'",
         "cat list | xargs -n 1 npm install",
         "/usr/local/bin/npm install",
+        "NPM.CMD install",
+        r'"C:\Program Files\nodejs\npm.cmd" install',
         "npm --prefix web install",
         "if ! npm install; then exit 1; fi",
         "for d in a b; do npm install; done",
@@ -53,6 +55,9 @@ RUN = {
     "prisma migrate reset": ["npx -y prisma@5 migrate reset", "pnpm prisma migrate reset"],
     "rails db:drop": ["bundle exec rails db:drop", "bin/rails db:drop"],
     "scripts/deploy.sh": ["bash scripts/deploy.sh", "cd scripts && ./deploy.sh"],
+    "tools/release.py": [r"python.exe 'tools\release.py'"],
+    "gradlew publish": ["./gradlew.bat publish"],
+    "rm -r web/dist": [r'rm -r ".\web\dist"'],
     "kubectl delete -n prod": ["kubectl --namespace=prod delete pod x"],
     "terraform apply -auto-approve": ["terraform -chdir=infra apply --auto-approve"],
     "docker compose down -v": ["docker-compose -f a.yml down --volumes"],
@@ -66,6 +71,7 @@ RUN = {
     "HUSKY=0 git commit": ["HUSKY=0 git commit", "export HUSKY=0; git commit"],
 }
 DO_NOT_RUN = {
+    "tools/release.py": [r"python 'docs\release.py'"],
     "npm install": [
         "echo npm install",
         "echo 'a && npm install'",

@@ -13,6 +13,7 @@ from memroute.markdown.chunks import BOX
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Compiled, Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
+from memroute.project.paths import relative
 from memroute.recall.brief import briefs
 from memroute.recall.brief.budget import Rendered
 from memroute.rules.saving import Request
@@ -70,7 +71,7 @@ def compile_into(workspace: Workspace, given: str) -> Compiled:
     store = workspace.project.store("project")
     root = os.path.dirname(store.folder)
     path = os.path.join(root if given in INSTRUCTION_FILES else workspace.start, given)
-    block = Block(workspace, os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/"))
+    block = Block(workspace, relative(os.path.realpath(path), root))
     typed = block.typed_lines(briefs.of_store(workspace, store, committed=True).text)
     markers = [MARKER.match(line) for line in typed]
     saved = [m and _save_bullet(workspace, store, m.string[m.end() :].strip()) for m in markers]

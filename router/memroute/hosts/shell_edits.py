@@ -3,6 +3,7 @@
 import os
 from itertools import islice
 
+from memroute.project.paths import plain
 from memroute.text.shell import Write, removals, writes
 
 _MOST_FILES = 20
@@ -19,16 +20,20 @@ def files_at_stake(line: str, folder: str) -> list[str]:
     """List the absolute paths that a line would write or remove, if it were run in `folder`."""
     found: list[str] = []
     for write in [*writes(line), *removals(line)][:_MOST_AT_STAKE] if line else ():
-        path = os.path.join(folder, *map(os.path.expanduser, (write.folder, write.path)))
+        path = os.path.join(folder, *map(_native, (write.folder, write.path)))
         found += _expanded(path, write.name, _MOST_AT_STAKE - len(found))
     return found
 
 
+def _native(path: str) -> str:
+    return plain(os.path.expanduser(path))
+
+
 def _paths(write: Write, folder: str) -> list[str]:
     # The host may name the folder that the line's `cd` has already led to.
-    bases = [os.path.join(folder, os.path.expanduser(write.folder)), folder]
+    bases = [os.path.join(folder, _native(write.folder)), folder]
     bases = [base for base in bases if os.path.isdir(base)] or bases
-    paths = [os.path.join(base, os.path.expanduser(write.path)) for base in bases]
+    paths = [os.path.join(base, _native(write.path)) for base in bases]
     return _expanded(next(filter(os.path.lexists, paths), paths[0]), write.name, _MOST_FILES)
 
 

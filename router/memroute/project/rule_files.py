@@ -10,6 +10,7 @@ from memroute.model.results import Problem
 from memroute.model.store import STORE_NAME, Store
 from memroute.project.git import git_or_none
 from memroute.project.includes import included_paths, read_text
+from memroute.project.paths import relative
 
 # Each format with the end of its files' paths, in any letter case. Of two copies, the first stays.
 FORMATS = {
@@ -208,7 +209,7 @@ class RuleFiles:
         self._followed.add(trail[-1])
         for line, written, target in included_paths(trail[-1], read_text(trail[-1]), self.root):
             real = os.path.realpath(target)
-            path = os.path.relpath(real, self.root).replace(os.sep, "/")
+            path = relative(real, self.root)
             if not self._tree.allows(target):
                 self._skip(file.path, f"includes @{written}, which is outside the project", line)
             elif not os.path.exists(target):

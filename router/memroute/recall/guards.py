@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from memroute.hosts.shell_edits import files_at_stake
 from memroute.model.entry import StoredEntry
 from memroute.model.record import Record
+from memroute.model.store import is_within
 from memroute.model.ties import Tie, guard_key
+from memroute.project.paths import as_on_disk
 from memroute.recall.triggers import Accept, Match
 from memroute.store.workspace import Workspace
 from memroute.text.display import encodable
@@ -66,13 +68,13 @@ def _by_file(workspace: Workspace, given: list[str]) -> list[tuple[StoredEntry, 
 
 def _spellings(workspace: Workspace, given: str) -> list[str]:
     """Spell a file as `files` might: also where a link leads, and from the home folder."""
-    whole, home = workspace.user_path(given), os.path.expanduser("~/")
+    whole, home = workspace.user_path(given), os.path.expanduser("~")
     paths = [workspace.project_path(path) for path in (given, os.path.realpath(whole))]
-    return [*paths, f"~/{whole.removeprefix(home)}"] if whole.startswith(home) else paths
+    return [*paths, f"~/{as_on_disk(whole, home)}"] if is_within(whole, home) else paths
 
 
 def _is_outside(path: str) -> bool:
-    return path.startswith(("/", "~/"))
+    return path.startswith(("/", "~/")) or os.path.isabs(path)
 
 
 def _lies_in(tie: Tie, folder: str) -> bool:

@@ -11,6 +11,7 @@ from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SCOPES, SHARED, Store, is_within
 from memroute.project.config import load_config
+from memroute.project.paths import as_on_disk, plain
 from memroute.project.stores import locate
 from memroute.rules import reasons, status
 from memroute.store.index.index import Index
@@ -268,24 +269,26 @@ class Workspace:
 
     def user_path(self, given: str) -> str:
         """Make a path as the user typed it absolute."""
-        return os.path.abspath(os.path.join(self.start, os.path.expanduser(given)))
+        return os.path.abspath(os.path.join(self.start, os.path.expanduser(plain(given))))
 
     def project_path(self, given: str) -> str:
         """Spell a path as memories do: from the work tree's root, with forward slashes."""
         root = self.project.root
-        given = given.replace("\\", "/")
+        given = plain(given).replace("\\", "/")
         path = os.path.abspath(os.path.join(self.start, given))
         if root and not os.path.lexists(path) and os.path.lexists(os.path.join(root, given)):
             path = os.path.abspath(os.path.join(root, given))
         for spelling in (path, os.path.realpath(path)):
             if root and is_within(spelling, root):
-                return os.path.relpath(spelling, root).replace(os.sep, "/")
-        return given
+                return as_on_disk(spelling, root)
+        drive = os.path.splitdrive(given)[0]
+        return f"{drive.upper()}/{as_on_disk(path, drive + os.sep)}" if drive else given
 
     def path_or_glob(self, given: str) -> str:
         """Spell a value of `--file` as memories do. A glob counts from the root, as it is typed."""
         from memroute.text import globs
 
+        given = plain(given).replace(os.sep, "/")
         if not globs.is_glob(given) or os.path.lexists(self.user_path(given)):
             return self.project_path(given)
         if cause := globs.refusal(given):

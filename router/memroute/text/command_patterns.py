@@ -132,7 +132,7 @@ def _is_value_in(given: Call, wanted: Argument) -> bool:
 
 def _is_word(wanted: str, given: str) -> bool:
     """Compare two words as paths. A `*` inside one stands for any letters but a slash."""
-    wanted, given = normpath(wanted) if wanted else "", normpath(given) if given else ""
+    wanted, given = _as_path(wanted), _as_path(given)
     if wanted == "*" or "*" not in wanted:
         return wanted == given
     from fnmatch import fnmatchcase
@@ -140,7 +140,11 @@ def _is_word(wanted: str, given: str) -> bool:
     return fnmatchcase(given, wanted) and wanted.count("/") == given.count("/")
 
 
+def _as_path(word: str) -> str:
+    return word and normpath(word.replace("\\", "/"))
+
+
 def _may_be_same_file(one: str, other: str) -> bool:
     """Tell `/usr/bin/python` from `.venv/bin/python`, but neither from `python`."""
-    folders = (normpath(path).split("/")[-2::-1] for path in (one, other))
+    folders = (_as_path(path).split("/")[-2::-1] for path in (one, other))
     return all(a == b or ".." in (a, b) for a, b in zip(*folders, strict=False))

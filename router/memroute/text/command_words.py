@@ -121,7 +121,8 @@ def _calls(prefixes: tuple[str, ...], given: tuple[str, ...], by_name: bool) -> 
 
 
 def _name(path: str) -> str:
-    name = basename(path).lower().removesuffix(".exe")
+    name = basename(path.replace("\\", "/")).lower()
+    name = name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
     name = name[:1] + name[1:].partition("@")[0]  # `npx prisma@5`
     bare = name.rstrip("0123456789.")
     return bare if bare in ("python", "pip") else name
