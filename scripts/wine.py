@@ -60,10 +60,10 @@ def run(folder: Path, arguments: list[str]) -> int:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        errors="replace",
+        bufsize=0,
     ) as process:
-        for line in process.stdout or ():
-            print(line, end="", flush=True)
+        while process.stdout and (printed := process.stdout.read(4096)):
+            print(printed.decode(errors="replace"), end="", flush=True)
     return process.returncode
 
 

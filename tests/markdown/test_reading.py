@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from support import posix_only
+
 RECORD = """
     **Symptom:** The build hangs.
 
