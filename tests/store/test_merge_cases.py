@@ -166,7 +166,7 @@ def test_a_note_that_an_earlier_releases_rule_has_blended_is_named(team):
 
     assert change_a_note(team)
 
-    assert "in a way that neither side has" in team.problems()
+    assert "in words that neither side has" in team.problems()
     assert "blend two wordings" in team.memory.status().warnings[0]
     team.save("The next save narrows the rule")
     assert team.project.read(".gitattributes") == (
@@ -206,7 +206,7 @@ def add_a_task_and_a_heading(team):
 def test_a_lost_line_is_named(team):
     assert add_bullets_with_one_last_line(team)
 
-    assert "in a way that neither side has" in team.problems()
+    assert "in words that neither side has" in team.problems()
 
 
 def test_a_task_that_lands_under_completed_is_named(project):

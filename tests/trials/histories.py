@@ -16,8 +16,8 @@ from support import Project
 FILES = {"notes": "notes.md", "lesson": "lessons.md", "active-work": "active-work.md"}
 DAYS = ("2026-12-01", "2026-12-02", "2026-12-01")
 SHAPES = {
-    "line": "Service {mark} keeps its {word} data {topic}",
-    "steps": "Before {mark} gets its {word} change:\n- take a snapshot\n- tell the on-call",
+    "line": "Service {mark} keeps its {word} data {topic}, for {own}",
+    "steps": "Before {mark} gets its {word} change, for {own}:\n- take a snapshot\n- tell the on-call",
     "note": "Runbook for {mark}\n\nRestart the {word} worker\nWatch the queue",
 }
 ENDINGS = ("end", "purge", "delete")
@@ -78,6 +78,7 @@ class History:
         self.on_hub = set()
         self.crossed = set()  # marks of memories that two people changed, unknown to each other
         self.reported = set()  # marks of those that `check` has named, in plain git
+        self.picked = set()
         self.counts = Counter()
         first = Project(folder / "first")
         for category in FILES:
@@ -134,7 +135,7 @@ class History:
             self.record(clone, Deed("reword", mark_of(text), flat(entry.text), flat(text)))
 
     def edit_by_hand(self, clone):
-        if entry := self.some_entry(clone):
+        if entry := self.some_entry(clone, by_hand=True):
             text = self.reworded(entry.text)
             old, new = (re.search(r"\bw\d+q\b", words)[0] for words in (entry.text, text))
             self.by_hand(entry, lambda lines: lines.replace(old, new, 1))
@@ -147,7 +148,7 @@ class History:
 
     def end_by_hand(self, clone):
         """Tick a task, or delete any other bullet."""
-        entry = self.some_entry(clone)
+        entry = self.some_entry(clone, by_hand=True)
         if entry and entry.path.endswith(FILES["active-work"]):
             self.by_hand(entry, lambda lines: lines.replace("[ ]", "[x]", 1))
             self.record(clone, Deed("end", mark_of(entry.text)))
@@ -213,6 +214,7 @@ class History:
                 clone.attempt("fetch", "-q", str(other.root), f"{deed.commit}:refs/d/{deed.commit}")
             if self.combine(clone, "cherry-pick", "--keep-redundant-commits", deed.commit):
                 deed.is_copied = True
+                self.picked.add(deed.mark)
                 clone.known.add(deed)
                 self.compare(clone)
 
@@ -221,7 +223,8 @@ class History:
     def new_text(self, shape):
         topic = self.random.choice(["on disk", "behind OAuth", "in Postgres"])
         number = next(self.numbers)
-        return SHAPES[shape].format(mark=f"k{number}z", word=f"w{number}q", topic=topic)
+        own = " ".join(f"{letter}{number}" for letter in "abcdefghijlm")  # no two are much alike
+        return SHAPES[shape].format(mark=f"k{number}z", word=f"w{number}q", topic=topic, own=own)
 
     def reworded(self, text):
         return re.sub(r"\bw\d+q\b", f"w{next(self.numbers)}q", text)
@@ -237,13 +240,17 @@ class History:
     def of(self, mark):
         return [deed for deed in self.deeds if deed.mark == mark]
 
-    def some_entry(self, clone):
-        """Choose a memory that stands once, and that nobody else has reverted meanwhile."""
+    def some_entry(self, clone, by_hand=False):
+        """Choose a memory that stands once, and that nobody else has reverted meanwhile.
+
+        Nobody changes by hand what was cherry-picked: the later merge has no base to tell that by.
+        """
         held = clone.held()
         entries = [
             entry
             for entry in sorted(clone.memory.list(), key=lambda entry: flat(entry.text))
             if len(held[mark := mark_of(entry.text)]) == 1 and mark not in self.reported
+            if not (by_hand and mark in self.picked)
             if all(deed in clone.known for deed in self.of(mark) if deed.undoes)
         ]
         return self.random.choice(entries) if entries else None

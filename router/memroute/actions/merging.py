@@ -97,7 +97,11 @@ def _clashes_in(past: Past, combination: Combination) -> Iterator[Clash]:
     else:
         result = [item for file in files for item in past.items_on_disk(file)]
     every_file = attributes.unites_notes(past.raw(combination.ours, ATTRIBUTES))
-    return clashes(old, left, right, State(result), lambda file: every_file or "/" not in file)
+    return clashes(
+        *(old, left, right, State(result)),
+        is_united=lambda file: every_file or "/" not in file,
+        is_rebase=combination.kind == "rebase",
+    )
 
 
 def _advice(clash: Clash, item: StoredEntry) -> str:

@@ -60,9 +60,17 @@ def fingerprint(item: StoredEntry) -> tuple[object, ...]:
 
 
 def clashes(
-    base: State, ours: State, theirs: State, result: State, is_united: Callable[[str], bool]
+    base: State,
+    ours: State,
+    theirs: State,
+    result: State,
+    is_united: Callable[[str], bool],
+    is_rebase: bool,
 ) -> Iterator[Clash]:
-    """Yield what is wrong in `result`. A file that is not united had its conflicts shown by git."""
+    """Yield what is wrong in `result`. A file that is not united had its conflicts shown by git.
+
+    A rebase goes through each commit of one side, and so may leave words that only those had.
+    """
     entries = _entries(base, ours, theirs)
     by_id: dict[str, list[StoredEntry]] = {}
     by_wording: dict[str, list[StoredEntry]] = {}
@@ -90,8 +98,8 @@ def clashes(
     lines = {line.strip() for side in (*ours.read, *theirs.read) for line in side.text.split("\n")}
     for item in result.read:
         is_blend = all(line.strip() in lines for line in item.text.split("\n"))
-        if is_blend and wording(item.text) not in meant and is_united(item.file):
-            yield Clash(item=item, fault="put these lines together in a way that neither side has")
+        if (is_blend or is_rebase) and wording(item.text) not in meant and is_united(item.file):
+            yield Clash(item=item, fault="left this entry in words that neither side has")
 
 
 def _entries(base: State, ours: State, theirs: State) -> list[_Versions]:

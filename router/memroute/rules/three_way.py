@@ -82,7 +82,8 @@ def merged_order(base: list[Name], ours: list[Name], theirs: list[Name]) -> list
 def origins(base: list[StoredEntry], side: list[StoredEntry]) -> dict[int, int]:
     """Map each entry of `side` that was in `base` to its place there.
 
-    An entry is known by its id, else by its words, else, if typed, by being much alike.
+    An entry is known by its id, else by its words, else, if typed, by its section and by being
+    much alike.
     """
     found: dict[int, int] = {}
     free = set(range(len(base)))
@@ -111,7 +112,7 @@ def origins(base: list[StoredEntry], side: list[StoredEntry]) -> dict[int, int]:
     pair(lambda item: (item.id, item.has_id, item.rev), least=1)
     pair(lambda item: item.id, least=0)
     pair(lambda item: wording(item.text), least=1, typed=1)
-    pair(lambda item: item.file, least=_ALIKE, typed=2)
+    pair(lambda item: (item.file, item.heading), least=_ALIKE, typed=2)
     return found
 
 
