@@ -10,6 +10,7 @@ TOOLS = Path(__file__).resolve().parent.parent / ".venv-dev"
 # Each host's pinned package, and where its program lies under node_modules.
 CLIENTS = {
     "claude": ("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-*/claude"),
+    "codex": ("@openai/codex@0.177.3", "@openai/codex-*/vendor/*/bin/codex"),
 }
 
 

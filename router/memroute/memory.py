@@ -441,7 +441,7 @@ class Memory:
         dry_run: bool = False,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> Learned:
-        """Propose, privately, what this project's past sessions in Claude Code have to teach.
+        """Propose, privately, what this project's past agent sessions have to teach.
 
         `on_progress` gets the bytes of transcripts that are read, and the bytes in all.
         """

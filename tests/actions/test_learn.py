@@ -175,7 +175,7 @@ def test_a_long_list_comes_in_parts_with_progress(project):
 
 
 def test_with_nothing_to_read_it_says_so(project, tmp_path):
-    assert "no Claude Code session" in project.run("learn").stdout
+    assert "no agent session" in project.run("learn").stdout
     with pytest.raises(MemrouteError, match="no project"):
         Project(tmp_path / "home", git=False).memory.learn()
 

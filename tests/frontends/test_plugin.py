@@ -138,8 +138,9 @@ def built(tmp_path_factory):
 def test_the_manifests_name_this_version_and_the_launcher():
     manifest = json.loads((ROOT / ".claude-plugin" / "plugin.json").read_text())
     market = json.loads((ROOT / ".claude-plugin" / "marketplace.json").read_text())
+    for_codex = json.loads((ROOT / ".codex-plugin" / "plugin.json").read_text())
 
-    assert manifest["version"] == memroute.__version__
+    assert manifest["version"] == for_codex["version"] == memroute.__version__
     assert manifest["mcpServers"] == {"memroute": {"command": LAUNCHER, "args": ["serve"]}}
     assert [(market["name"], entry["name"]) for entry in market["plugins"]] == [("memroute",) * 2]
     for event, groups in EVENTS.items():

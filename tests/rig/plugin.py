@@ -5,7 +5,7 @@ import tomllib
 
 from support import ROOT
 
-PLUGIN_ONLY = (".claude-plugin", "bin", "hooks", "requirements.lock")
+PLUGIN_ONLY = (".claude-plugin", ".codex-plugin", "bin", "hooks", "requirements.lock")
 
 
 def packaged():

@@ -1,6 +1,8 @@
 """`forget --purge`: the only deletion. It leaves an ended copy with no text, against merges."""
 
+import glob
 import os
+from contextlib import suppress
 
 from memroute.actions import compiling, lost
 from memroute.markdown import checksum, editing
@@ -132,6 +134,9 @@ def _clear_indexes(workspace: Workspace) -> None:
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         if name.endswith(".sqlite"):
             discard(os.path.join(folder, name))
+    for held in glob.glob(os.path.join(glob.escape(folder), "sessions", "*.held")):
+        with suppress(FileNotFoundError):  # a hook has just delivered it
+            os.unlink(held)
 
 
 def _warn_of_history(workspace: Workspace, store: Store, text: str) -> None:

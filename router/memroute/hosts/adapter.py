@@ -64,4 +64,8 @@ def adapter_of(name: str) -> Adapter:
             from memroute.hosts import claude
 
             return claude
+        case "codex":
+            from memroute.hosts import codex
+
+            return codex
     raise ValueError(f"unknown host {name!r}")

@@ -44,6 +44,10 @@ NOT_TYPED = (
 )
 
 _SERVER_PREFIXES = ("mcp__memroute__", "mcp__plugin_memroute_memroute__")
+_KNOWN_KEYS = (
+    *("session_id", "cwd", "hook_event_name", "transcript_path", "source", "prompt"),
+    *("tool_name", "command_name", "agent_id", "agent_type"),
+)
 _FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
 _ADDED_KEYS = ("new_string", "content", "new_source", "command")
 _AGENT_TOOLS = ("Agent", "Task")
@@ -64,6 +68,8 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         value = fields.get(key)
         return value if isinstance(value, str) else ""
 
+    if not any(key in payload for key in _KNOWN_KEYS):
+        raise ValueError("the host's input has none of Claude Code's keys")
     kind, plugin = EVENTS[name], os.environ.get("CLAUDE_PLUGIN_ROOT", "")
     prompt, command = text("prompt").lstrip(), text("command_name")
     # Under the plugin, a bare /remember that is not the plugin's is someone else's skill.
@@ -157,17 +163,9 @@ def history() -> History:
 
 
 def wiring() -> Wiring:
-    """Give the plugin's hooks, without the plugin's own command."""
-    from memroute.hosts.wiring import HookTable
-    from memroute.model.shipped import shipped
+    from memroute.hosts.wiring import HookTable, plugin_handlers
 
-    def handler(group: dict[str, Any]) -> dict[str, Any]:
-        keys = group | group["hooks"][0]
-        return {key: keys[key] for key in keys if key not in ("hooks", "command", "args")}
-
-    events = _read_json(shipped("hooks", "hooks.json"))["hooks"]
-    handlers = {event: list(map(handler, groups)) for event, groups in events.items()}
-    return HookTable(handlers=handlers, takes_args=True)
+    return HookTable(handlers=plugin_handlers("hooks.json"), takes_args=True)
 
 
 def sample_session_start(folder: str) -> dict[str, str]:

@@ -46,6 +46,7 @@ class Event(Record):
     removed: str = ""  # and the text that it takes out
     shell_command: str = ""
     output: str = ""  # what a failed tool or a shell command printed
+    lacks_status: bool = False  # the host does not say whether the command failed
     transcript_path: str = ""
     # Which installation of memroute was called, where two of them would both answer.
     installation: str | None = None

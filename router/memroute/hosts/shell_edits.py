@@ -1,19 +1,34 @@
-"""The files that an agent's shell command has written or is about to, as they lie on disk."""
+"""The files that an agent's shell command shows, has written or is about to write."""
 
 import os
 from itertools import islice
 
 from memroute.project.paths import plain
-from memroute.text.shell import Write, removals, writes
+from memroute.text.shell import Write, commands, removals, writes
 
 _MOST_FILES = 20
 _MOST_AT_STAKE = 200
+_VIEWERS = {"cat", "sed", "head", "tail", "nl", "less", "bat", "Get-Content"}
 
 
 def edited_files(line: str, folder: str) -> list[str]:
     """List the absolute paths that a line wrote. `folder` is the agent's, before or after it."""
     found = (path for write in writes(line)[:_MOST_FILES] for path in _paths(write, folder))
     return list(dict.fromkeys(found))[:_MOST_FILES]
+
+
+def shown_files(line: str, folder: str) -> list[str]:
+    """List the absolute paths of the files that a line printed, for a host that reads that way."""
+    if not any(viewer in line for viewer in _VIEWERS):
+        return []
+    named = (
+        Write(folder=command.folder, path=word)
+        for command in commands(line)
+        if command.words and os.path.basename(command.words[0]) in _VIEWERS
+        for word in command.words[1:]
+    )
+    found = (path for file in islice(named, _MOST_AT_STAKE) for path in _paths(file, folder))
+    return list(dict.fromkeys(filter(os.path.isfile, found)))[:_MOST_FILES]
 
 
 def files_at_stake(line: str, folder: str) -> list[str]:

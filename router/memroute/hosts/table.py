@@ -1,12 +1,14 @@
 """The hosts, one row each, and where their files are for a project or for the user."""
 
 import os
+import shutil
 from typing import Any
 
 from memroute.model.record import Record
 from memroute.model.store import Store
 
 SERVER = "memroute"
+ALL = "all"  # in place of a host's name
 
 
 class Paths(Record):
@@ -26,11 +28,13 @@ class Host(Record):
     moved_by: tuple[tuple[str, str], ...] = ()
     table: str = "mcpServers"  # the key that holds the servers
     extras: tuple[tuple[str, Any], ...] = ()  # more keys for memroute's server
+    settings: tuple[tuple[str, Any], ...] = ()  # that it needs at the top of its TOML file
     command_is_list: bool = False
     allows_comments: bool = True
     adds_schema: bool = False  # to any settings file that it loads
     skills: tuple[str, ...] = ("memory-workflow",)
     first_use: str = ""  # what the host asks of the user before it starts the server
+    review: str = ""  # and before it runs the hooks, even the user's own
 
 
 _ROWS = (
@@ -51,8 +55,14 @@ _ROWS = (
     Host(
         name="codex",
         title="Codex CLI",
-        project=Paths(servers=(".codex/config.toml",), skills=".agents/skills"),
-        user=Paths(servers=("~/.codex/config.toml",), skills="~/.agents/skills"),
+        project=Paths(
+            servers=(".codex/config.toml",), skills=".agents/skills", hooks=".codex/hooks.json"
+        ),
+        user=Paths(
+            servers=("~/.codex/config.toml",),
+            skills="~/.agents/skills",
+            hooks="~/.codex/hooks.json",
+        ),
         moved_by=(("CODEX_HOME", "~/.codex/"),),
         table="mcp_servers",
         extras=(
@@ -60,7 +70,11 @@ _ROWS = (
             # Codex hands a server only the variables that are named.
             ("env_vars", ["MEMROUTE_HOME", "MEMROUTE_OFF", "CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME"]),
         ),
+        # Without it, the first request goes out before the server has listed its tools.
+        settings=(("mcp_optional_startup_grace_ms", 0),),
+        skills=("remember", "recall", "memory-workflow"),
         first_use="reads a project's settings only once you trust the project",
+        review="runs each new hook only once you have approved it, in /hooks",
     ),
     Host(
         name="gemini",
@@ -119,6 +133,14 @@ class HostConfig(Record):
         """Write the command line that runs `verb` on these files, to quote in advice."""
         host = "" if (verb, self.host.name) == ("init", "claude") else f" --host {self.host.name}"
         return f"`memroute {verb}{host}{'' if self.project else ' --user'}`"
+
+    def is_in_use(self) -> bool:
+        """Tell whether the host is on this machine, or this project has settings for it."""
+        own = os.path.dirname(self.replace(project=None).server_file)
+        signs = [own] if own != os.path.expanduser("~") else []
+        if self.project:
+            signs += [self.server_file, os.path.join(self.project, f".{self.host.name}")]
+        return bool(shutil.which(self.host.name)) or any(map(os.path.exists, signs))
 
     def allows(self, path: str) -> bool:
         """Tell whether a path may be followed. A project's links must stay inside it."""

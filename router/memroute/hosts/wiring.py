@@ -1,9 +1,11 @@
 """The forms in which a host is told to run memroute's hooks."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from memroute.model.record import Record
+from memroute.model.shipped import shipped
 
 
 class HookTable(Record):
@@ -27,3 +29,16 @@ class HookScript(Record):
 
 
 Wiring = HookTable | HookScript
+
+
+def plugin_handlers(name: str) -> dict[str, list[dict[str, Any]]]:
+    """Read one of the plugin's hook files as `handlers`, so that `init` wires the same."""
+
+    def handler(group: dict[str, Any]) -> dict[str, Any]:
+        keys = group | group["hooks"][0]
+        return {key: keys[key] for key in keys if key not in ("hooks", "command", "args")}
+
+    with open(shipped("hooks", name), encoding="utf-8") as file:
+        return {
+            event: [*map(handler, groups)] for event, groups in json.load(file)["hooks"].items()
+        }

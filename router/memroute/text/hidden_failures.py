@@ -18,14 +18,15 @@ _READING_SUBCOMMANDS = {
 }
 
 
-def may_hide_failure(line: str) -> bool:
+def may_hide_failure(line: str, lacks_status: bool = False) -> bool:
     """Tell whether a line runs a program whose status is lost, and shows no file but its log."""
-    if not any(sign in line.strip() for sign in "|;\n"):
+    if not lacks_status and not any(sign in line.strip() for sign in "|;\n"):
         return False
     run = [command for command in commands(line) if command.words]
     logs = {file for c in run for file in (c.words[1:] if c.words[0] == "tee" else c.outputs)}
     printing = [c for c in run if c.words[0] not in (*_SILENT, *_LOOPS, "echo", "printf")]
-    if len(run) < 2 or not printing or basename(printing[0].words[0]) in _FILTERS:
+    is_status_lost = lacks_status or len(run) > 1
+    if not is_status_lost or not printing or basename(printing[0].words[0]) in _FILTERS:
         return False
     return not any(_reads(command, logs) for command in printing)
 

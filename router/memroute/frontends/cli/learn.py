@@ -15,7 +15,7 @@ from memroute.text.display import counted
 @click.option("--since", metavar="DATE", help="Read only what happened on or after this day.")
 @click.option("--dry-run", is_flag=True, help="Show what would be proposed, and write nothing.")
 def learn(session: Session, since: str | None, dry_run: bool) -> None:
-    """Propose memories from this project's past Claude Code sessions.
+    """Propose memories from this project's past agent sessions.
 
     It finds your standing instructions and corrections, and commands that failed with what worked
     instead. The proposals are private, and wait for your approval.
@@ -28,7 +28,7 @@ def learn(session: Session, since: str | None, dry_run: bool) -> None:
 
 def _lines(result: Learned) -> Iterator[str]:
     if not result.sessions:
-        yield "Found no Claude Code session of this project to read."
+        yield "Found no agent session of this project to read."
         return
     yield from map(views.summary_line, result.proposed)
     verb = strong("Would propose" if result.dry_run else "Proposed", "green")

@@ -9,7 +9,7 @@ import click
 from memroute.frontends.cli.base import Command, Session
 from memroute.frontends.cli.terminal import dim, print_labelled, short_path, strong
 from memroute.frontends.setup.report import Check, InstallResult
-from memroute.hosts.table import HOSTS
+from memroute.hosts.table import ALL, HOSTS
 from memroute.text.display import printable
 
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "failed": "red"}
@@ -18,9 +18,9 @@ _PLANNED = {"created": "would create", "changed": "would change", "removed": "wo
 _hosts = click.option(
     "--host",
     "hosts",
-    type=click.Choice(HOSTS, case_sensitive=False),
+    type=click.Choice([*HOSTS, ALL], case_sensitive=False),
     multiple=True,
-    help="An agent client. May be repeated.",
+    help="An agent client, or all that are found. May be repeated.",
 )
 _user = click.option("--user", is_flag=True, help="Your own settings, which serve every project.")
 _git = click.option("--git", is_flag=True, help="The merge by entry, in this clone's git settings.")

@@ -24,7 +24,7 @@ def _may_have_failed(event: Event) -> bool:
         return False
     from memroute.text.hidden_failures import may_hide_failure
 
-    return may_hide_failure(event.shell_command)
+    return may_hide_failure(event.shell_command, event.lacks_status)
 
 
 def failure(event: Event, hook: Hook) -> Reply:

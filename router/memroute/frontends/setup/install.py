@@ -10,7 +10,8 @@ from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
 from memroute.hosts import claude
-from memroute.hosts.table import HOSTS, HostConfig
+from memroute.hosts.adapter import DEFAULT
+from memroute.hosts.table import ALL, HOSTS, HostConfig
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
 from memroute.project.stores import Project, claude_folder, locate
@@ -22,9 +23,11 @@ _WRITTEN = ("created", "changed", "removed")
 Edit = Callable[[HostFile], None]
 
 
-def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> InstallResult:
+def init(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> InstallResult:
     project = locate(folder)
-    configs = _configs(project, list(hosts) or ["claude"], user)
+    others = [name for name in HOSTS if name != DEFAULT]
+    found = [config for config in _configs(project, others, user) if config.is_in_use()]
+    configs = _configs(project, _meant(project, hosts, found), user)
     launch = choose(project, shared=not user)
 
     def chooser(old: Launch | None) -> Launch:
@@ -40,11 +43,27 @@ def init(folder: str, hosts: Iterable[str], *, user: bool, dry_run: bool) -> Ins
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for (path, _), rest in edits.items()]
     notes = list(_advice(project, configs, launch))
+    if not hosts and (waiting := [c.host.title for c in found if not _has_memroute(c)]):
+        command = f"memroute init --host {ALL}{' --user' if user else ''}"
+        notes.append(f"Also found: {', '.join(waiting)}. `{command}` gives each the same memory.")
     if files := unadopted.describe(folder):
         notes.append(f"Rule files {files}. {unadopted.ADVICE}")
     if not dry_run and any(change.action in _WRITTEN for change in changes):
         notes.append("Start a new session to use it. `memroute doctor` checks the set-up.")
     return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
+
+
+def _meant(project: Project, hosts: Sequence[str], found: list[HostConfig]) -> list[str]:
+    """Name the hosts to set up. `all` adds those `found`, and leaves Claude Code to its plugin."""
+    named = [name for name in hosts if name != ALL]
+    if ALL in hosts:
+        named += [] if claude.enabled_plugins(project) else [DEFAULT]
+        named += [config.host.name for config in found]
+    return named or [DEFAULT]
+
+
+def _has_memroute(config: HostConfig) -> bool:
+    return parts.is_installed(config) or parts.is_installed(config.replace(project=None))
 
 
 def init_git(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> InstallResult:
@@ -62,7 +81,7 @@ def uninstall(
 ) -> InstallResult:
     project = locate(folder)
     is_everything = not (hosts or git)
-    configs = _configs(project, HOSTS if is_everything else hosts, user)
+    configs = _configs(project, HOSTS if is_everything or ALL in hosts else hosts, user)
     others = [config for config in _configs(project, HOSTS, user) if config not in configs]
     staying = filter(parts.is_installed, others)
     needed = {config.skill_file(name) for config in staying for name in config.host.skills}
@@ -166,5 +185,7 @@ def _advice(project: Project, configs: list[HostConfig], launch: Launch) -> Iter
     for config in configs:
         if is_shared and config.host.first_use:
             yield f"{config.host.title} {config.host.first_use}."
+        if config.host.review:
+            yield f"{config.host.title} {config.host.review}."
         if config.host.name == claude.NAME and claude.enabled_plugins(project):
             yield f"The plugin does all this already. {config.command('uninstall')} undoes init."

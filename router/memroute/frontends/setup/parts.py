@@ -51,6 +51,7 @@ def add_server(file: HostFile, choose: Chooser) -> None:
         if host.command_is_list:
             keys = {"command": argv}
         file.update((host.table, SERVER), keys if old else keys | dict(host.extras))
+    file.add_settings()
 
 
 def remove_server(file: HostFile) -> None:

@@ -72,6 +72,11 @@ class HostFile:
                 if old.get(key) != value:
                     self._add((*path, key), value)
 
+    def add_settings(self) -> None:
+        """Set what the host needs beside the server. It goes when the server does."""
+        for key, value in self.config.host.settings:
+            self.text = toml_text.with_setting(self.text or "", self._source.newline, key, value)
+
     def append(self, path: Path, value: object) -> None:
         old = self.get(path, list)
         if old is None:
@@ -82,6 +87,8 @@ class HostFile:
     def remove(self, path: Path) -> None:
         if self._is_toml:
             self.text = toml_text.without_table(self.text or "", str(path[0]), str(path[1]))
+            for key, _ in self.config.host.settings:
+                self.text = toml_text.without_setting(self.text, key)
         else:
             document = self._json()
             document.remove(path)

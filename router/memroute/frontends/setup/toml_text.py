@@ -1,4 +1,4 @@
-"""One server's table in a TOML file, added and removed with all other text left as it is."""
+"""A server's table and settings in a TOML file, added and removed with the rest left as it is."""
 
 import re
 import tomllib
@@ -7,6 +7,8 @@ from typing import Any
 import tomlkit
 
 from memroute.model.errors import MemrouteError
+
+_MARK = "  # added by memroute init"
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -50,6 +52,18 @@ def without_table(text: str, parent: str, name: str) -> str:
     document: Any = tomlkit.parse(text)
     del document[parent][name]
     return _verified(tomlkit.dumps(document), expected, parent)
+
+
+def with_setting(text: str, newline: str, key: str, value: Any) -> str:
+    """Put a key before all tables, on a marked line, unless the user has set it."""
+    if key in parse(text):
+        return text
+    at = text.find("\n") + 1 if text.startswith("#:") else 0  # an editor's directive stays first
+    return text[:at] + tomlkit.dumps({key: value}).rstrip() + _MARK + newline + text[at:]
+
+
+def without_setting(text: str, key: str) -> str:
+    return re.sub(rf"(?m)^{key} *=.*{_MARK.strip()}\r?\n?", "", text, count=1)
 
 
 def _reads_as(text: str, expected: dict[str, Any], parent: str) -> bool:

@@ -1,0 +1,110 @@
+"""A transcript that has a JSON object on each line, as steps for the handoff and for `learn`.
+
+A host's reader turns the rows into `Step`s. A row that is cut off, huge or foreign is passed over.
+"""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import islice
+from typing import Any
+
+from memroute.hosts.events import Happening, Transcript
+from memroute.hosts.fields import as_dict, text_at
+from memroute.model.record import Record
+
+Row = dict[str, Any]
+
+_PROMPTS = 4  # the first, and this many of the last
+_LONGEST_ROW = 8 << 20  # a prompt's row holds its images
+_LATEST_BYTES = 16 << 20  # as much as a handoff has the time to read
+_OPENING_ROWS = 200
+_ERROR_END = 2000  # characters kept at each end of a failure's output
+
+
+class Step(Record):
+    """What a row says. It has a prompt, words, files, a command or tasks."""
+
+    prompt: str = ""  # that a person typed
+    words: str = ""  # of the lead agent
+    files: tuple[str, ...] = ()  # that an edit changed
+    command: str = ""  # that the lead agent ran to its end
+    error: str | None = None  # what it printed, if it failed
+    tasks: list[tuple[str, str]] | None = None  # the whole list, as in `Transcript`
+
+
+# Makes a reader for one transcript, which is given its rows in order.
+NewReader = Callable[[], Callable[[Row], Iterable[Step]]]
+
+
+def rows(path: str, start: int = 0) -> Iterator[tuple[Row, int]]:
+    """Give each row from an offset on, with the offset of its end."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb", buffering=1 << 20) as file:
+        file.seek(start)
+        while line := file.readline(_LONGEST_ROW):
+            row: Row = {}
+            with suppress(ValueError, RecursionError):
+                row = as_dict(json.loads(line))
+            yield row, file.tell()
+
+
+def sizes(paths: Iterable[str], since: str | None) -> dict[str, int]:
+    """Map the files that have changed since a day to their sizes, the newest first."""
+    states = {path: os.stat(path) for path in paths if os.path.isfile(path)}
+    return {
+        path: states[path].st_size
+        for path in sorted(states, key=lambda path: (-states[path].st_mtime, path))
+        if date.fromtimestamp(states[path].st_mtime).isoformat() >= (since or "")
+    }
+
+
+def happenings(path: str, new_reader: NewReader) -> Iterator[Happening]:
+    read = new_reader()
+    for row, offset in rows(path):
+        for step in read(row):
+            happening = Happening(day=_day(row), row_id=text_at(row, "id"), offset=offset)
+            if step.prompt and not step.prompt.startswith("/"):
+                yield happening.replace(prompt=step.prompt)
+            elif step.command:
+                yield happening.replace(command=step.command, error=_ends(step.error))
+            elif step.files:
+                yield happening
+
+
+def summary(path: str, new_reader: NewReader, seconds: float, folder: str) -> Transcript:
+    """Read what a session in this folder did. Of a long one, read the first prompt and the end."""
+    deadline = time.monotonic() + seconds
+    start = max(0, os.path.getsize(path) - _LATEST_BYTES) if os.path.isfile(path) else 0
+    read = new_reader()
+    opening = (step for row, _ in islice(rows(path), _OPENING_ROWS) for step in read(row))
+    first = next((step.prompt for step in opening if step.prompt), "")
+    read, steps, is_late = new_reader(), list[Step](), False
+    for row, _ in rows(path, start):
+        if is_late := time.monotonic() > deadline:
+            break
+        steps += read(row)
+    prompts = [step.prompt for step in steps if step.prompt][-_PROMPTS:]
+    latest = steps[::-1]
+    return Transcript(
+        prompts=list(dict.fromkeys(filter(None, [first, *prompts]))),
+        last_words=next((step.words for step in latest if step.words), ""),
+        files={file: folder for step in latest for file in step.files},
+        tasks=next((step.tasks for step in latest if step.tasks is not None), []),
+        is_partial=is_late or start > 0,
+    )
+
+
+def _ends(output: str | None) -> str | None:
+    return output and "\n".join([output[:_ERROR_END], output[_ERROR_END:][-_ERROR_END:]])
+
+
+def _day(row: Row) -> str:
+    """Give the local date of a row, or "" if it has none."""
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(text_at(row, "timestamp")).astimezone().date().isoformat()
+    return ""
