@@ -11,6 +11,7 @@ TOOLS = Path(__file__).resolve().parent.parent / ".venv-dev"
 CLIENTS = {
     "claude": ("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-*/claude"),
     "codex": ("@openai/codex@0.177.3", "@openai/codex-*/vendor/*/bin/codex"),
+    "opencode": ("opencode-ai@1.19.5", "opencode-*-*/bin/opencode"),
 }
 
 

@@ -24,7 +24,7 @@ def scratch_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("MEMROUTE_", "CLAUDE", "GIT_"))]:
         monkeypatch.delenv(name)
     moving_settings = [name for host in HOSTS.values() for name, _ in host.moved_by]
-    for name in ("NO_COLOR", "EDITOR", "VISUAL", *moving_settings):
+    for name in ("NO_COLOR", "EDITOR", "VISUAL", "XDG_DATA_HOME", "OPENCODE_DB", *moving_settings):
         monkeypatch.delenv(name, raising=False)
     folders = {
         "HOME": "home",

@@ -145,7 +145,7 @@ def test_each_host_gets_its_own_shape_at_user_level(tool, project, tmp_path):
     codex = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["memroute"]
     assert (codex["command"], codex["args"]) == (script, ["serve"])
     assert "MEMROUTE_OFF" in codex["env_vars"]
-    assert os.listdir(home / ".agents/skills") == ["memory-workflow"]
+    assert sorted(os.listdir(home / ".agents/skills")) == ["memory-workflow", "recall", "remember"]
     assert "SessionStart" in load(tmp_path / "claude/settings.json")["hooks"]
 
 

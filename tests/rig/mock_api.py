@@ -15,7 +15,8 @@ def events(model, turn):
         block = {"type": "tool_use", "id": call, "name": turn["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
         stop = "tool_use"
-    usage = {"input_tokens": 10, "output_tokens": 1}
+    usage = {"input_tokens": 10 if isinstance(turn, str) else turn.get("tokens", 10)}
+    usage["output_tokens"] = 1
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
     yield "message_start", {"message": {**message, "model": model, "content": [], "usage": usage}}
     yield "content_block_start", {"index": 0, "content_block": block}

@@ -61,6 +61,8 @@ def _known_as(
     """Find the entry that makes a finding no news. One that is decided comes before a proposal."""
 
     def accept(item: StoredEntry) -> StoredEntry | None:
+        if item.handoff:  # it quotes a session's prompts, and makes no rule of them
+            return None
         is_current = status.is_current(workspace.with_status(item))
         return item if is_current and has_said(item, finding) else None
 

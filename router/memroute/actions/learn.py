@@ -30,7 +30,7 @@ def learn(
         raise MemrouteError("there is no project here to learn about. Run this inside one")
     store = workspace.project.store("private")
     history = _History(workspace, since or "", on_progress)
-    history.read(_transcripts(_work_trees(workspace), since))
+    history.read(list(_transcripts(workspace, since)))
     findings = sorted(history.found.values(), key=lambda finding: -len(finding.sessions))
     new, known = sort_out(workspace, findings)
     if dry_run or not new:
@@ -44,14 +44,15 @@ def learn(
     return Learned(sessions=history.sessions, proposed=proposed, known=len(known), dry_run=dry_run)
 
 
-def _transcripts(trees: list[str], since: str | None) -> list[tuple[History, str, int]]:
+def _transcripts(workspace: Workspace, since: str | None) -> Iterator[tuple[History, str, int]]:
     """List every host's transcripts, each with its reader and its size."""
     readers = (adapter_of(name).history() for name, host in HOSTS.items() if host.project.hooks)
-    return [
-        (reader, path, size)
-        for reader in filter(None, readers)
-        for path, size in reader.transcripts(trees, since).items()
-    ]
+    trees = _work_trees(workspace)
+    for reader in filter(None, readers):
+        try:
+            yield from ((reader, *found) for found in reader.transcripts(trees, since).items())
+        except OSError as error:
+            workspace.warn(f"skipped {error.filename}: {error.strerror}")
 
 
 def _work_trees(workspace: Workspace) -> list[str]:

@@ -68,4 +68,21 @@ def adapter_of(name: str) -> Adapter:
             from memroute.hosts import codex
 
             return codex
+        case "opencode":
+            from memroute.hosts import opencode
+
+            return opencode
+        case "cursor":
+            from memroute.hosts import cursor
+
+            return cursor
     raise ValueError(f"unknown host {name!r}")
+
+
+def is_borrowed(name: str, payload: dict[str, Any]) -> bool:
+    """Tell whether another host runs this one's hook, though it has memroute's hooks itself."""
+    if name != DEFAULT or "cursor_version" not in payload:
+        return False
+    from memroute.hosts import cursor
+
+    return cursor.has_own_hooks(payload)

@@ -35,6 +35,7 @@ class Event(Record):
     agent_type: str = ""
     is_resumed: bool = False  # the model still has the earlier context
     is_compacted: bool = False  # the host has dropped the context since the last event
+    drops_context: bool = False  # of this reply, though the host takes that of others of its kind
     text: str = ""  # the prompt, or what follows /remember
     task: Task | None = None  # that the tool hands to a subagent
     memroute_tool: str = ""  # the tool's name, if it is one of the server's

@@ -87,22 +87,34 @@ _ROWS = (
     Host(
         name="opencode",
         title="OpenCode",
-        project=Paths(servers=("opencode.jsonc", "opencode.json"), skills=".agents/skills"),
+        project=Paths(
+            servers=("opencode.jsonc", "opencode.json"),
+            skills=".agents/skills",
+            hooks=".opencode/plugins/memroute.js",
+        ),
         user=Paths(
             servers=("~/.config/opencode/opencode.jsonc", "~/.config/opencode/opencode.json"),
             skills="~/.agents/skills",
+            hooks="~/.config/opencode/plugins/memroute.js",
         ),
         moved_by=(("XDG_CONFIG_HOME", "~/.config/"),),
         table="mcp",
         extras=(("type", "local"), ("timeout", 30_000)),
         command_is_list=True,
         adds_schema=True,
+        skills=("remember", "recall", "memory-workflow"),
     ),
     Host(
         name="cursor",
         title="Cursor",
-        project=Paths(servers=(".cursor/mcp.json",), skills=".cursor/skills"),
-        user=Paths(servers=("~/.cursor/mcp.json",), skills="~/.cursor/skills"),
+        project=Paths(
+            servers=(".cursor/mcp.json",), skills=".cursor/skills", hooks=".cursor/hooks.json"
+        ),
+        user=Paths(
+            servers=("~/.cursor/mcp.json",), skills="~/.cursor/skills", hooks="~/.cursor/hooks.json"
+        ),
+        skills=("remember", "recall", "memory-workflow"),
+        first_use="runs a project's hooks only in a workspace that you trust",
     ),
 )
 HOSTS = {host.name: host for host in _ROWS}

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 
 from memroute.frontends.hooks.hook import Hook
-from memroute.hosts.adapter import DEFAULT, adapter_of
+from memroute.hosts.adapter import DEFAULT, adapter_of, is_borrowed
 from memroute.hosts.events import Event, Kind, Reply
 from memroute.model.hints import TYPE_CHECKING
 
@@ -44,6 +44,8 @@ def handle(call: Call) -> None:
     if call.event_name not in host.EVENTS:
         raise ValueError(f"unknown event for the host {host.NAME}")
     payload = call.read_input()
+    if is_borrowed(host.NAME, payload):
+        return
     call.stage = "reading the memory"
     event = host.read_event(call.event_name, payload)
     if not event or not (hook := Hook(call, host, event)).memory.enabled():

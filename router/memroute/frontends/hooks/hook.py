@@ -30,7 +30,7 @@ class Hook:
 
     def __init__(self, call: Call, host: Adapter, event: Event) -> None:
         self.host = host
-        self._takes_context = event.kind in host.CONTEXT_AT
+        self._takes_context = event.kind in host.CONTEXT_AT and not event.drops_context
         self._may_deliver = event.kind in _DELIVERING
         self.call = call
         self.folder = event.folder
