@@ -12,6 +12,8 @@ CLIENTS = {
     "claude": ("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-*/claude"),
     "codex": ("@openai/codex@0.177.3", "@openai/codex-*/vendor/*/bin/codex"),
     "opencode": ("opencode-ai@1.19.5", "opencode-*-*/bin/opencode"),
+    "gemini": ("@google/gemini-cli@0.72.0", "@google/gemini-cli/bundle/gemini.js"),
+    "copilot": ("@github/copilot@1.0.102", "@github/copilot-*/copilot"),
 }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator
 
 from memroute.hosts.events import Event, Happening, Kind, Reply, Transcript
@@ -31,8 +32,8 @@ class Adapter(Protocol):
     def read_event(self, name: str, payload: dict[str, Any]) -> Event | None:
         """Translate a hook's input. None is no concern of ours; a ValueError goes to `doctor`."""
 
-    def write_reply(self, name: str, reply: Reply) -> dict[str, Any]:
-        """Translate a reply into the JSON that the hook prints. If that is empty, nothing is."""
+    def write_reply(self, name: str, reply: Reply) -> dict[str, Any] | list[dict[str, Any]]:
+        """Translate a reply into the JSON to print, or its lines. If that is empty, nothing is."""
 
     def read_task(self, event: Event) -> str | None:
         """Read a running subagent's task. Give "" if it can't be known, or None if not yet."""
@@ -68,6 +69,14 @@ def adapter_of(name: str) -> Adapter:
             from memroute.hosts import codex
 
             return codex
+        case "gemini":
+            from memroute.hosts import gemini
+
+            return gemini
+        case "copilot":
+            from memroute.hosts import copilot
+
+            return copilot
         case "opencode":
             from memroute.hosts import opencode
 
@@ -79,10 +88,19 @@ def adapter_of(name: str) -> Adapter:
     raise ValueError(f"unknown host {name!r}")
 
 
-def is_borrowed(name: str, payload: dict[str, Any]) -> bool:
-    """Tell whether another host runs this one's hook, though it has memroute's hooks itself."""
-    if name != DEFAULT or "cursor_version" not in payload:
-        return False
-    from memroute.hosts import cursor
+def answering(named: Adapter, event: str, payload: dict[str, Any]) -> Adapter | None:
+    """Choose the adapter that answers a hook, as other hosts run Claude Code's hooks too.
 
-    return cursor.has_own_hooks(payload)
+    Give None if the calling host will get the same moment from a hook of its own.
+    """
+    if named.NAME != DEFAULT:
+        return named
+    # The variable alone won't do, as a Claude Code that is started from its shell inherits that.
+    if "COPILOT_CLI" in os.environ and "timestamp" in payload:
+        copilot = adapter_of("copilot")
+        return copilot if event in copilot.EVENTS else named
+    if "cursor_version" in payload:
+        from memroute.hosts import cursor
+
+        return None if cursor.has_own_hooks(payload) else named
+    return named

@@ -12,7 +12,6 @@ from memroute.hosts.codex import OWN_COMMAND, item_of
 from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.fields import as_dict, text_at
 from memroute.hosts.steps import Row, Step
-from memroute.model.store import is_within
 
 
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
@@ -20,8 +19,7 @@ def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     home = glob.escape(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
     patterns = ("sessions/*/*/*/*.jsonl", "archived_sessions/*.jsonl")
     found = (path for pattern in patterns for path in glob.iglob(os.path.join(home, pattern)))
-    sizes = steps.sizes(found, since)
-    return {path: size for path, size in sizes.items() if _is_a_persons(_opening(path), trees)}
+    return steps.sessions_in(trees, found, _start_folder, since)
 
 
 def happenings(path: str) -> Iterator[Happening]:
@@ -40,11 +38,10 @@ def _opening(path: str) -> dict[str, Any]:
     return {}
 
 
-def _is_a_persons(opening: dict[str, Any], trees: list[str]) -> bool:
-    """Tell whether a session started in these folders, and is no subagent's."""
-    start = text_at(opening, "cwd")
-    is_subagent = "subagent" in as_dict(opening.get("source"))
-    return bool(start) and not is_subagent and any(is_within(start, tree) for tree in trees)
+def _start_folder(path: str) -> str:
+    """Give the folder that a person's session started in, or "" for a subagent's."""
+    opening = _opening(path)
+    return "" if "subagent" in as_dict(opening.get("source")) else text_at(opening, "cwd")
 
 
 def _steps_of(row: Row) -> Iterator[Step]:

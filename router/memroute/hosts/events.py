@@ -49,6 +49,9 @@ class Event(Record):
     output: str = ""  # what a failed tool or a shell command printed
     lacks_status: bool = False  # the host does not say whether the command failed
     transcript_path: str = ""
+    last_compaction: str = ""  # a word that changes with each, where only a transcript shows them
+    races_start: bool = False  # the hook of the session's start may still be running
+    occasion: str = ""  # what is the same in each form of this call, if it comes in several
     # Which installation of memroute was called, where two of them would both answer.
     installation: str | None = None
 
@@ -64,6 +67,7 @@ class Reply(Record):
     ask: str = ""  # have the user decide on the tool, for this reason
     deny: str = ""  # refuse the tool, for this reason
     tool_input: dict[str, Any] | None = None  # run the tool with these arguments
+    task: str = ""  # and, among those, give the subagent this in place of `Event.task`
 
 
 class Transcript(Record):

@@ -15,6 +15,7 @@ from typing import Any
 from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.record import Record
+from memroute.model.store import is_within
 
 Row = dict[str, Any]
 
@@ -53,13 +54,16 @@ def rows(path: str, start: int = 0) -> Iterator[tuple[Row, int]]:
             yield row, file.tell()
 
 
-def sizes(paths: Iterable[str], since: str | None) -> dict[str, int]:
-    """Map the files that have changed since a day to their sizes, the newest first."""
+def sessions_in(
+    trees: list[str], paths: Iterable[str], start_of: Callable[[str], str], since: str | None
+) -> dict[str, int]:
+    """Map the transcripts that started in these folders to their sizes, the newest first."""
     states = {path: os.stat(path) for path in paths if os.path.isfile(path)}
     return {
         path: states[path].st_size
         for path in sorted(states, key=lambda path: (-states[path].st_mtime, path))
         if date.fromtimestamp(states[path].st_mtime).isoformat() >= (since or "")
+        if (start := start_of(path)) and any(is_within(start, tree) for tree in trees)
     }
 
 

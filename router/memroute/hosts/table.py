@@ -79,10 +79,37 @@ _ROWS = (
     Host(
         name="gemini",
         title="Gemini CLI",
-        project=Paths(servers=(".gemini/settings.json",), skills=".agents/skills"),
-        user=Paths(servers=("~/.gemini/settings.json",), skills="~/.agents/skills"),
+        project=Paths(
+            servers=(".gemini/settings.json",),
+            skills=".agents/skills",
+            hooks=".gemini/settings.json",
+        ),
+        user=Paths(
+            servers=("~/.gemini/settings.json",),
+            skills="~/.agents/skills",
+            hooks="~/.gemini/settings.json",
+        ),
         moved_by=(("GEMINI_CLI_HOME", "~/"),),
-        first_use="starts servers only in a folder that you trust",
+        skills=("remember", "recall", "memory-workflow"),
+        first_use="starts hooks and servers only in a folder that you trust",
+    ),
+    Host(
+        name="copilot",
+        title="Copilot CLI",
+        project=Paths(
+            servers=(".github/mcp.json",),
+            skills=".agents/skills",
+            hooks=".github/hooks/memroute.json",
+        ),
+        user=Paths(
+            servers=("~/.copilot/mcp-config.json",),
+            skills="~/.agents/skills",
+            hooks="~/.copilot/hooks/memroute.json",
+        ),
+        moved_by=(("COPILOT_HOME", "~/.copilot/"),),
+        allows_comments=False,
+        skills=("remember", "recall", "memory-workflow"),
+        first_use="reads a project's hooks and server only in a folder that you trust",
     ),
     Host(
         name="opencode",

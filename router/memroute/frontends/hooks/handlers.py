@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 
 from memroute.frontends.hooks.hook import Hook
-from memroute.hosts.adapter import DEFAULT, adapter_of, is_borrowed
+from memroute.hosts.adapter import DEFAULT, adapter_of, answering
 from memroute.hosts.events import Event, Kind, Reply
 from memroute.model.hints import TYPE_CHECKING
 
@@ -40,11 +40,11 @@ def handler_of(kind: Kind) -> Callable[[Event, Hook], Reply]:
 
 def handle(call: Call) -> None:
     """Read the host's event, and leave its handler's reply in `call.output`."""
-    host = adapter_of(DEFAULT if call.host_name is None else call.host_name)
-    if call.event_name not in host.EVENTS:
-        raise ValueError(f"unknown event for the host {host.NAME}")
+    named = adapter_of(DEFAULT if call.host_name is None else call.host_name)
+    if call.event_name not in named.EVENTS:
+        raise ValueError(f"unknown event for the host {named.NAME}")
     payload = call.read_input()
-    if is_borrowed(host.NAME, payload):
+    if not (host := answering(named, call.event_name, payload)):
         return
     call.stage = "reading the memory"
     event = host.read_event(call.event_name, payload)
@@ -54,9 +54,12 @@ def handle(call: Call) -> None:
     # holds if one of them fails. Only a subagent's task, or a question, would be noted twice.
     is_harmless = event.kind == "before_tool" and event.can_ask and not event.task
     installation = None if is_harmless else event.installation
-    if installation is not None and hook.session.is_duplicate(json.dumps(payload), installation):
+    occasion = event.occasion or json.dumps(payload)
+    if installation is not None and hook.session.is_duplicate(occasion, installation):
         return
-    if event.is_compacted:
+    if event.races_start:
+        hook.session.wait_for_start(call.seconds / 2)
+    if event.is_compacted or hook.session.is_new_compaction(event.last_compaction):
         hook.session.start_over()
     hook.send(hook.in_turn(handler_of(event.kind)(event, hook)))
     if hook.refresh:

@@ -22,7 +22,7 @@ class Call:
         self.host_name = host_name
         self.event_name = event_name
         self.seconds = DEADLINE
-        self.output: dict[str, Any] = {}
+        self.output: dict[str, Any] | list[dict[str, Any]] = {}
         self.stage = "waiting for the host's input"
         self.on_timeout: Callable[[], None] | None = None
         self._ending = _thread.allocate_lock()
@@ -55,7 +55,8 @@ class Call:
             if timed_out and self.on_timeout:
                 self.on_timeout()
             if self.output:
-                sys.stdout.write(json.dumps(self.output) + "\n")
+                lines = self.output if isinstance(self.output, list) else [self.output]
+                sys.stdout.write("".join(json.dumps(line) + "\n" for line in lines))
                 sys.stdout.flush()
             if failure:
                 from memroute.frontends.hooks.log import record

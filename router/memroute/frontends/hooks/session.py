@@ -18,6 +18,7 @@ from memroute.text.credentials import mask
 _KEPT_DAYS = 14
 _DUPLICATE_SECONDS = 10
 _TASK_SECONDS = 30  # after which a subagent that has not started is taken to be refused
+_LATE_START_SECONDS = 0.2
 _TASK_END = 1000  # characters kept of each end
 
 
@@ -72,6 +73,25 @@ class SessionLog:
         """Note that the model has lost its context, and so needs the brief again."""
         self.forget_context()
         self.add("brief_pending")
+
+    def wait_for_start(self, seconds: float) -> None:
+        """Let the hook of the session's start finish, so that its brief is known to be shown."""
+        began = time.monotonic()
+        while self._can_write:
+            is_running = bool(self._lines_after("started", "starting"))
+            if not is_running and self._lines_after("-", "started"):
+                return
+            if time.monotonic() - began > (seconds if is_running else _LATE_START_SECONDS):
+                self.add("started")  # so that no later hook waits
+                return
+            time.sleep(0.01)
+
+    def is_new_compaction(self, mark: str) -> bool:
+        """Log the mark of a compaction, if there is one, and tell whether that was news."""
+        if not mark or any(line[1:] == [mark] for line in self._lines_after("-", "compacted")):
+            return False
+        self.add("compacted", mark)
+        return True
 
     def hold(self, context: str) -> None:
         """Keep a context for a later hook, in a file that goes once it is delivered."""

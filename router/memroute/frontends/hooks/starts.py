@@ -7,6 +7,14 @@ from memroute.hosts.events import Event, Reply
 
 
 def session_start(event: Event, hook: Hook) -> Reply:
+    hook.session.add("starting")
+    try:
+        return _brief(event, hook)
+    finally:
+        hook.session.add("started")
+
+
+def _brief(event: Event, hook: Hook) -> Reply:
     from memroute.markdown.markers import UNCONFIRMED
 
     if not event.is_resumed:
@@ -33,9 +41,13 @@ def _refresh_and_back_up(hook: Hook) -> None:
 
 def subagent_start(event: Event, hook: Hook) -> Reply:
     """Give a subagent its brief, and what bears on the task that `before_tool` saw it given."""
-    task = SessionLog(event.session_id, "").take_task(event.agent_type)
+    lead = SessionLog(event.session_id, "")
+    task = event.task.prompt if event.task else lead.take_task(event.agent_type)
     if not hook.can_use_index():
         return Reply()
     brief = hook.load_brief(event.agent_type)
     has_room = hook.host.size(brief) < hook.host.CONTEXT_CHARACTERS // 2
-    return Reply(context=joined(brief, recall_task(task, event, hook) if has_room else ""))
+    context = joined(brief, recall_task(task, event, hook) if has_room else "")
+    if event.task and context:  # it has not started yet, and its task is the only way to reach it
+        return Reply(tool_input=dict(event.tool_input), task=joined(context, "Your task:", task))
+    return Reply(context=context)
