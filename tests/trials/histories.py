@@ -17,7 +17,8 @@ FILES = {"notes": "notes.md", "lesson": "lessons.md", "active-work": "active-wor
 DAYS = ("2026-12-01", "2026-12-02", "2026-12-01")
 SHAPES = {
     "line": "Service {mark} keeps its {word} data {topic}, for {own}",
-    "steps": "Before {mark} gets its {word} change, for {own}:\n- take a snapshot\n- tell the on-call",
+    "steps": "Before {mark} gets its {word} change, for {own}:\n"
+    "- take a snapshot\n- tell the on-call",
     "note": "Runbook for {mark}\n\nRestart the {word} worker\nWatch the queue",
 }
 ENDINGS = ("end", "purge", "delete")

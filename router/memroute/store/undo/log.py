@@ -176,7 +176,8 @@ def _rewrite(workspace: Workspace, plan: Callable[[list[Change]], list[Change]])
 
 
 def read(workspace: Workspace) -> list[Change]:
-    return _parsed(durable.read(_path(workspace)) or b"")
+    path = _path(workspace)
+    return _parsed(durable.read(path) or b"") if os.path.exists(path) else []
 
 
 def _line(change: Change) -> bytes:
