@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from memroute import Memory, MemrouteError, NotFoundError
 from memroute.hosted import HostedMemory
-from memroute.hosts.claude import read_transcript
+from memroute.hosts.claude_history import read_transcript
 from support import Project, line_with
 
 FIELDS = {

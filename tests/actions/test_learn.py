@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memroute import MemrouteError, UsageError
-from memroute.hosts.claude import read_transcript
+from memroute.hosts.claude_history import read_transcript
 from support import Project
 
 RULE = "From now on, write commit messages in the imperative."

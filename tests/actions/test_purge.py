@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from memroute.hosted import HostedMemory
-from memroute.hosts.claude import read_transcript
+from memroute.hosts.claude_history import read_transcript
 from support import line_with
 
 SECRET = "The zanzibar door code"

@@ -172,7 +172,7 @@ def test_learn_reads_this_projects_corrections_and_fixes(project):
         said(f"No, {m.CORRECTION}"),
         said("From now on, always use tabs.", agentId="a1"),
         *called("bash", {"command": "npm install"}, error + ending(1)),
-        *called("bash", {"command": "npm install --force"}, ending(0)),
+        *called("bash", {"command": "pnpm install"}, ending(0)),
     )
     write_session("s2", f"{project.root}-admin", said("From now on, always use spaces."))
 
@@ -180,4 +180,4 @@ def test_learn_reads_this_projects_corrections_and_fixes(project):
 
     correction, fix = sorted(learned.proposed, key=lambda entry: bool(entry.on))
     assert (learned.sessions, correction.text) == (1, m.CORRECTION)
-    assert "npm install --force" in fix.text
+    assert "pnpm install" in fix.text

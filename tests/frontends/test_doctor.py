@@ -109,11 +109,15 @@ def test_a_broken_install_fails_until_the_advice_is_followed(tool, project, tmp_
 
     checks = doctor(tool, status=1)
 
+    reinstall = (
+        "Install memroute again, with its dependencies, then run "
+        "`memroute init --host codex --user`."
+    )
     assert {name: c["fix"] for name, c in checks.items() if c["status"] == "failed"} == {
         "claude project server": "Run `memroute init`.",
         "claude project hooks": "Run `memroute init`.",
-        "codex user server": "Install memroute again, with its dependencies, then run "
-        "`memroute init --host codex --user`.",
+        "codex user server": reinstall,
+        "codex user hooks": reinstall,
         "cursor project server": "Fix the file, then run `memroute init --host cursor`.",
     }
     assert checks["codex user server"]["message"].endswith("No module named mcp")

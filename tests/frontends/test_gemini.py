@@ -161,7 +161,7 @@ def test_learn_reads_this_projects_corrections_and_fixes(project, transcript):
         said(f"No, {m.CORRECTION}"),
         said("I ran the following shell command:\nFrom now on, always use tabs."),
         *[called("1", "run_shell_command", failed, command="npm install")] * 2,
-        called("2", "run_shell_command", WORKED.format("ok"), command="npm install --force"),
+        called("2", "run_shell_command", WORKED.format("ok"), command="pnpm install"),
         *COMPRESSION,
     )
     transcript.write_text(f'[1]\n{{"type": "user", "content": 3}}\n{transcript.read_text()}{{"cut')
@@ -173,4 +173,4 @@ def test_learn_reads_this_projects_corrections_and_fixes(project, transcript):
 
     correction, fix = sorted(learned.proposed, key=lambda entry: bool(entry.on))
     assert (learned.sessions, correction.text) == (1, m.CORRECTION)
-    assert "npm install --force" in fix.text
+    assert "pnpm install" in fix.text

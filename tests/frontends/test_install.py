@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memroute.frontends.setup import own_files
-from memroute.hosts.table import HOSTS
+from memroute.hosts.table import SKILLS
 from memroute.text.json_text import JsonText
 from rig.installed import EVERY_HOST, SETTINGS, Installed, host_environment, put, tree
 from support import ROOT, Project
@@ -50,13 +50,13 @@ def test_init_sets_up_claude_code_and_nothing_else(tool, project):
     files = [
         ".mcp.json",
         SETTINGS,
-        *(f".claude/skills/{s}/SKILL.md" for s in HOSTS["claude"].skills),
+        *(f".claude/skills/{s}/SKILL.md" for s in SKILLS),
     ]
 
     assert tool.actions("init") == dict.fromkeys(files, "created")
 
     assert {name for name, content in tree(project.root).items() if content} == set(files)
-    assert sorted(HOSTS["claude"].skills) == sorted(os.listdir(ROOT / "skills"))
+    assert sorted(SKILLS) == sorted(os.listdir(ROOT / "skills"))
     assert (project.root / SKILL).read_text().startswith("---\nname: remember\n")
     settings, plugin = load(project.root / SETTINGS), load(ROOT / "hooks" / "hooks.json")["hooks"]
     assert list(settings) == ["hooks"]
@@ -137,8 +137,10 @@ def test_each_host_gets_its_own_shape_at_user_level(tool, project, tmp_path):
     tool.run("init", "--user", *EVERY_HOST)
 
     assert tree(project.root) == {}
-    for file in ("claude/.claude.json", "home/.gemini/settings.json", "home/.cursor/mcp.json"):
+    for file in ("claude/.claude.json", "home/.cursor/mcp.json", "home/.copilot/mcp-config.json"):
         assert load(tmp_path / file) == {"mcpServers": plain}
+    gemini = load(home / ".gemini/settings.json")
+    assert (gemini["mcpServers"], "BeforeAgent" in gemini["hooks"]) == (plain, True)
     assert load(home / ".config/opencode/opencode.json")["mcp"] == {
         "memroute": {"command": [script, "serve"], "type": "local", "timeout": 30000}
     }
@@ -311,7 +313,8 @@ def test_an_old_skill_is_updated_but_an_edited_one_is_not(tool, project):
 def test_a_skill_that_two_hosts_share_goes_with_the_last(tool, project):
     tool.run("init", "--host", "codex", "--host", "gemini")
 
-    assert tool.actions("uninstall", "--host", "codex") == {".codex/config.toml": "removed"}
+    removed = tool.actions("uninstall", "--host", "codex")
+    assert removed == {".codex/config.toml": "removed", ".codex/hooks.json": "removed"}
     tool.run("uninstall", "--host", "gemini")
     assert tree(project.root) == {}
 

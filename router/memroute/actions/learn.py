@@ -46,9 +46,8 @@ def learn(
 
 def _transcripts(workspace: Workspace, since: str | None) -> Iterator[tuple[History, str, int]]:
     """List every host's transcripts, each with its reader and its size."""
-    readers = (adapter_of(name).history() for name, host in HOSTS.items() if host.project.hooks)
     trees = _work_trees(workspace)
-    for reader in filter(None, readers):
+    for reader in (adapter_of(name).history() for name in HOSTS):
         try:
             yield from ((reader, *found) for found in reader.transcripts(trees, since).items())
         except OSError as error:

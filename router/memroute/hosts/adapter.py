@@ -38,24 +38,24 @@ class Adapter(Protocol):
     def read_task(self, event: Event) -> str | None:
         """Read a running subagent's task. Give "" if it can't be known, or None if not yet."""
 
-    def read_transcript(self, path: str, seconds: float) -> Transcript:
-        """Read what a session did, for its handoff, in about this time at most."""
-
-    def history(self) -> History | None:
-        """Give the reader of past sessions, if they can be read."""
+    def history(self) -> History:
+        """Give the reader of its transcripts."""
 
     def wiring(self) -> Wiring:
         """Say what `init` writes, `uninstall` removes and `doctor` checks in the hook file."""
 
 
 class History(Protocol):
-    """A host's past sessions, for `learn`."""
+    """A host's transcripts, for `learn` and the automatic handoff."""
 
     def transcripts(self, trees: list[str], since: str | None) -> dict[str, int]:
         """Map the transcripts of sessions in these folders to their sizes, the newest first."""
 
     def happenings(self, path: str) -> Iterator[Happening]:
         """Give a person's prompts, and the lead agent's edits and commands, in order."""
+
+    def read_transcript(self, path: str, seconds: float) -> Transcript:
+        """Read what a session did, in about this time at most."""
 
 
 def adapter_of(name: str) -> Adapter:

@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Collection
 
-from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
+from memroute.hosts.events import Event, Kind, Reply, Task
 from memroute.hosts.fields import as_dict
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.project.stores import Project, claude_folder
@@ -134,13 +134,6 @@ def write_reply(name: str, reply: Reply) -> dict[str, Any]:
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": name, **specific}
     return output
-
-
-def read_transcript(path: str, seconds: float) -> Transcript:
-    """Read as much of a session's transcript as the time allows, the latest first."""
-    from memroute.hosts.claude_transcript import Reader
-
-    return Reader(seconds).read(path)
 
 
 def read_task(event: Event) -> str | None:

@@ -6,18 +6,19 @@ A transcript is read a line at a time. One that is cut off, huge or foreign is p
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from itertools import islice
 from typing import Any
 
 from memroute.hosts.claude import slug_of
 from memroute.hosts.claude_rows import EDITS, blocks, parse_row, text_of, typed_prompt
-from memroute.hosts.events import Happening
+from memroute.hosts.claude_transcript import Reader
+from memroute.hosts.events import Happening, Transcript
+from memroute.hosts.steps import day_of, ends_of
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 
 _LONGEST_ROW = 8 << 20  # a prompt's row holds its images
-_ERROR_END = 2000  # characters kept at each end of a failure's output
 _MOST_WAITING = 100  # commands whose result has not come
 _OPENING_ROWS = 50
 
@@ -36,6 +37,11 @@ def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     ]
     found.sort(key=lambda file: (-file.stat().st_mtime, file.path))
     return {file.path: file.stat().st_size for file in found}
+
+
+def read_transcript(path: str, seconds: float) -> Transcript:
+    """Read as much of a session's transcript as the time allows, the latest first."""
+    return Reader(seconds).read(path)
 
 
 def _listing(folder: str) -> list[os.DirEntry[str]]:
@@ -76,7 +82,7 @@ def happenings(path: str) -> Iterator[Happening]:
             continue
         for fields in _fields_of(row, waiting):
             row_id = f"{row['uuid']} {row.get('timestamp')}"[:100] if "uuid" in row else ""
-            yield Happening(day=_day(row), row_id=row_id, offset=offset, **fields)
+            yield Happening(day=day_of(row), row_id=row_id, offset=offset, **fields)
 
 
 def _may_matter(line: bytes, waiting: dict[str, str]) -> bool:
@@ -104,13 +110,4 @@ def _fields_of(row: dict[str, Any], waiting: dict[str, str]) -> Iterator[dict[st
             if not result.get("is_error"):
                 yield {"command": command}
             elif status.startswith("Exit code"):  # else it was refused, and never ran
-                ends = output[:_ERROR_END], output[_ERROR_END:][-_ERROR_END:]
-                yield {"command": command, "error": "\n".join(ends)}
-
-
-def _day(row: dict[str, Any]) -> str:
-    """Give the local date of a row, or "" if it has none."""
-    with suppress(ValueError, OverflowError, OSError):
-        moment = datetime.fromisoformat(str(row.get("timestamp")).replace("Z", "+00:00"))
-        return moment.astimezone().date().isoformat()
-    return ""
+                yield {"command": command, "error": ends_of(output)}

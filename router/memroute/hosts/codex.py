@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
+from memroute.hosts.calls import with_command, with_patch
+from memroute.hosts.events import Event, Kind, Reply, Task
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.text.display import units
@@ -78,22 +79,19 @@ def _with_tool(event: Event, payload: dict[str, Any]) -> Event:
         prompt = text_at(payload, "tool_input", "message")
         return event.replace(task=Task(agent_type=agent_type, prompt=prompt))
     if tool == "apply_patch" or (tool == "Bash" and given.lstrip().startswith("apply_patch")):
-        from memroute.hosts.patches import with_patch
-
         return with_patch(event, given)
     if tool != "Bash":
         return event
-    from memroute.hosts.shell_edits import edited_files, shown_files
+    from memroute.hosts.shell_edits import shown_files
 
-    edited = edited_files(given, event.folder)
-    event = event.replace(shell_command=given, files=edited, is_edit=bool(edited), added=given)
+    event = with_command(event, given)
     if event.kind == "before_tool":
         return event
     output = text_at(payload, "tool_response")
     status = _exit_code(event.transcript_path, text_at(payload, "tool_use_id")) if output else 0
     return event.replace(
         kind="failure" if status else "after_tool",
-        files=edited or shown_files(given, event.folder),  # it has no other tool that reads
+        files=event.files or shown_files(given, event.folder),  # it has no other tool that reads
         output=output,
         lacks_status=status is None,
     )
@@ -137,12 +135,6 @@ def write_reply(name: str, reply: Reply) -> dict[str, Any]:
 def read_task(event: Event) -> str | None:
     """Give nothing: a subagent's task is known only from the call that starts it."""
     return ""
-
-
-def read_transcript(path: str, seconds: float) -> Transcript:
-    from memroute.hosts import codex_history
-
-    return codex_history.read_transcript(path, seconds)
 
 
 def history() -> History:

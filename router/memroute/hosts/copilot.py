@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
+from memroute.hosts.calls import with_command, with_file, with_patch, with_prompt
+from memroute.hosts.events import Event, Kind, Reply, Task
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 
@@ -102,30 +103,22 @@ def _with_prompt(event: Event, prompt: str) -> Event | None:
     if prompt.startswith(f'{_SKILL}/remember"'):  # the terminal sends the skill's text, filled in
         typed = prompt.partition("<typed>")[2].rpartition("</typed>")[0]
         return event.replace(kind="remember", text=typed)
-    command, *rest = prompt.split(maxsplit=1) or [""]
-    if command == "/remember":
-        return event.replace(kind="remember", text="".join(rest))
-    is_typed = command not in ("", "/recall") and not prompt.startswith((_SKILL, "<system_"))
-    return event.replace(text=prompt) if is_typed else None
+    return None if prompt.startswith((_SKILL, "<system_")) else with_prompt(event, prompt)
 
 
 def with_tool(event: Event, tool: str, given: object) -> Event:
     """Add what a tool's call says to an event."""
     if tool in SHELLS:
-        from memroute.hosts.shell_edits import edited_files
-
-        files = edited_files(line := text_at(given, "command"), event.folder)
-        return event.replace(shell_command=line, added=line, files=files, is_edit=bool(files))
+        return with_command(event, text_at(given, "command"))
     if tool in ("view", *_EDITS) and (file := text_at(given, "path")):
-        return event.replace(
-            files=[os.path.normpath(os.path.join(event.folder, file))],
+        return with_file(
+            event,
+            file,
             is_edit=tool in _EDITS,
             added=text_at(given, "new_str") or text_at(given, "file_text"),
             removed=text_at(given, "old_str"),
         )
     if tool in _EDITS:
-        from memroute.hosts.patches import with_patch
-
         return with_patch(event, given if isinstance(given, str) else text_at(given, "input"))
     if tool == "task":
         task = Task(agent_type=text_at(given, "agent_type"), prompt=text_at(given, "prompt"))
@@ -159,12 +152,6 @@ def write_reply(name: str, reply: Reply) -> list[dict[str, Any]]:
 
 def read_task(event: Event) -> str:
     return ""
-
-
-def read_transcript(path: str, seconds: float) -> Transcript:
-    from memroute.hosts import copilot_history
-
-    return copilot_history.read_transcript(path, seconds)
 
 
 def history() -> History:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from memroute.hosts import steps
+from memroute.hosts.calls import OWN_COMMANDS
 from memroute.hosts.copilot import home, shell_result, with_tool
 from memroute.hosts.events import Event, Happening, Transcript
 from memroute.hosts.fields import as_dict, text_at
 from memroute.hosts.steps import Row, Step
 
 _FLUSH_SECONDS = 0.3
-_NOT_ASKED = ("/remember", "/recall", "<system_")
+_NOT_ASKED = (*OWN_COMMANDS, "<system_")
 
 
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:

@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from memroute.hosts.events import Event, Kind, Reply, Transcript
+from memroute.hosts.calls import with_command, with_file, with_prompt
+from memroute.hosts.events import Event, Kind, Reply
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.store import is_within
@@ -51,7 +52,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         installation=os.getcwd(),
     )
     if event.kind == "prompt":
-        return _with_prompt(event, text_at(payload, "prompt").strip())
+        return with_prompt(event, text_at(payload, "prompt").strip())
     if name == "beforeShellExecution":
         return _with_tool(event, "Shell", payload).replace(can_ask=True)
     if payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied":
@@ -66,22 +67,13 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     )
 
 
-def _with_prompt(event: Event, prompt: str) -> Event | None:
-    command, *rest = prompt.split(maxsplit=1) or [""]
-    if command == "/remember":
-        return event.replace(kind="remember", text="".join(rest))
-    return None if command in ("", "/recall") else event.replace(text=prompt)
-
-
 def _with_tool(event: Event, tool: str, given: dict[str, Any]) -> Event:
     if tool == "Shell":
-        from memroute.hosts.shell_edits import edited_files
-
-        files = edited_files(line := text_at(given, "command"), event.folder)
-        return event.replace(shell_command=line, added=line, files=files, is_edit=bool(files))
+        return with_command(event, text_at(given, "command"))
     if tool in ("Read", *EDITS) and (file := file_of(given)):
-        return event.replace(
-            files=[os.path.normpath(os.path.join(event.folder, file))],
+        return with_file(
+            event,
+            file,
             is_edit=tool != "Read",
             added=text_at(given, "new_string") or text_at(given, "content"),
             removed=text_at(given, "old_string"),
@@ -141,12 +133,6 @@ def write_reply(name: str, reply: Reply) -> dict[str, Any]:
 
 def read_task(event: Event) -> str:
     return ""
-
-
-def read_transcript(path: str, seconds: float) -> Transcript:
-    from memroute.hosts import cursor_history
-
-    return cursor_history.read_transcript(path, seconds)
 
 
 def history() -> History:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from memroute.hosts.events import Event, Kind, Reply, Task, Transcript
+from memroute.hosts.calls import with_command, with_file, with_prompt
+from memroute.hosts.events import Event, Kind, Reply, Task
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 
@@ -60,11 +61,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     event = event.replace(last_compaction=_last_compression(event.transcript_path))
     if event.kind == "session_start":
         return event
-    prompt = typed_words(text_at(payload, "prompt"))
-    command, *rest = prompt.split(maxsplit=1) or [""]
-    if command == "/remember":
-        return event.replace(kind="remember", text="".join(rest))
-    return None if command in ("", "/recall") else event.replace(text=prompt)
+    return with_prompt(event, typed_words(text_at(payload, "prompt")))
 
 
 def typed_words(text: str) -> str:
@@ -98,7 +95,9 @@ def _with_tool(event: Event, payload: dict[str, Any]) -> Event:
     if error := text_at(response, "error", "message"):
         return event.replace(kind="failure", output=error, drops_context=True)
     if tool == SHELL:
-        event = _with_command(event, given)
+        folder = os.path.normpath(os.path.join(event.folder, text_at(given, "dir_path")))
+        event = event.replace(folder=folder) if os.path.isdir(folder) else event
+        event = with_command(event, text_at(given, "command"))
         output, has_failed = shell_result(text_at(response, "llmContent"))
         return event.replace(output=output, kind="failure" if has_failed else event.kind)
     if tool == _SUBAGENT and event.kind == "before_tool":
@@ -111,24 +110,14 @@ def _with_tool(event: Event, payload: dict[str, Any]) -> Event:
             tool_input=given,
         )
     if tool in ("read_file", *EDITS) and (file := text_at(given, "file_path")):
-        return event.replace(
-            files=[os.path.normpath(os.path.join(event.folder, file))],
+        return with_file(
+            event,
+            file,
             is_edit=tool in EDITS,
             added=text_at(given, "new_string") or text_at(given, "content"),
             removed=text_at(given, "old_string"),
         )
     return event
-
-
-def _with_command(event: Event, given: dict[str, Any]) -> Event:
-    from memroute.hosts.shell_edits import edited_files
-
-    folder = os.path.normpath(os.path.join(event.folder, text_at(given, "dir_path")))
-    folder = folder if os.path.isdir(folder) else event.folder
-    files = edited_files(line := text_at(given, "command"), folder)
-    return event.replace(
-        folder=folder, shell_command=line, added=line, files=files, is_edit=bool(files)
-    )
 
 
 def shell_result(content: str) -> tuple[str, bool]:
@@ -158,12 +147,6 @@ def write_reply(name: str, reply: Reply) -> dict[str, Any]:
 
 def read_task(event: Event) -> str:
     return ""
-
-
-def read_transcript(path: str, seconds: float) -> Transcript:
-    from memroute.hosts import gemini_history
-
-    return gemini_history.read_transcript(path, seconds)
 
 
 def history() -> History:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from memroute.hosts import steps
+from memroute.hosts.calls import OWN_COMMANDS
 from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.fields import as_dict, text_at
 from memroute.hosts.gemini import AFTER_SUMMARY, EDITS, SHELL, shell_result, typed_words
@@ -47,7 +48,7 @@ class _Reader:
         text = _text_of(row.get("displayContent") or row.get("content"))
         if row.get("type") == "user" and "<state_snapshot>" not in text:
             prompt = typed_words(text)
-            yield Step(prompt="" if prompt.startswith(("/remember", "/recall")) else prompt)
+            yield Step(prompt="" if prompt.startswith(OWN_COMMANDS) else prompt)
         elif row.get("type") == "gemini":
             yield Step(words="" if text == AFTER_SUMMARY else text)
             for call in _objects(row.get("toolCalls")):

@@ -6,7 +6,8 @@ import os
 import re
 from collections.abc import Collection
 
-from memroute.hosts.events import Event, Kind, Reply, Transcript
+from memroute.hosts.calls import OWN_COMMANDS, with_command, with_file, with_patch
+from memroute.hosts.events import Event, Kind, Reply
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.store import is_within
@@ -38,7 +39,6 @@ CONTEXT_AT: Collection[Kind] = (
 EDITS = ("edit", "write", "apply_patch")
 
 _SERVER_PREFIX = "memroute_"
-_OWN_COMMANDS = ("/remember", "/recall")
 _RELAY = "memroute has dealt with a /remember. Call no tool, and show the user its reply:\n\n"
 
 
@@ -91,22 +91,17 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
 def with_tool(event: Event, tool: str, given: dict[str, Any]) -> Event:
     """Add to an event what a tool's arguments say."""
     if tool == "apply_patch":
-        from memroute.hosts.patches import with_patch
-
         return with_patch(event, text_at(given, "patchText"))
     if tool == "bash":
-        from memroute.hosts.shell_edits import edited_files
-
-        line = text_at(given, "command")
         folder = os.path.normpath(os.path.join(event.folder, text_at(given, "workdir")))
-        files = edited_files(line, folder)
+        command = with_command(event.replace(folder=folder), text_at(given, "command"))
         # A command that runs elsewhere is still under the session's rules.
-        if is_within(folder, event.folder) and os.path.isdir(folder):
-            event = event.replace(folder=folder)
-        return event.replace(shell_command=line, added=line, files=files, is_edit=bool(files))
+        is_here = is_within(folder, event.folder) and os.path.isdir(folder)
+        return command if is_here else command.replace(folder=event.folder)
     if tool in ("read", *EDITS) and (file := text_at(given, "filePath")):
-        return event.replace(
-            files=[os.path.normpath(os.path.join(event.folder, file))],
+        return with_file(
+            event,
+            file,
             is_edit=tool != "read",
             added=text_at(given, "newString") or text_at(given, "content"),
             removed=text_at(given, "oldString"),
@@ -121,7 +116,7 @@ def typed_prompt(part: object) -> str:
     if text_at(part, "type") != "text" or as_dict(part).get("synthetic"):
         return ""
     text = (text_at(part, "metadata", "typed") or _unquoted(text_at(part, "text"))).strip()
-    return "" if text.partition(" ")[0] in _OWN_COMMANDS else text
+    return "" if text.partition(" ")[0] in OWN_COMMANDS else text
 
 
 def _unquoted(text: str) -> str:
@@ -148,12 +143,6 @@ def write_reply(name: str, reply: Reply) -> dict[str, Any]:
 def read_task(event: Event) -> str:
     """Give nothing: a subagent's task comes as its first prompt."""
     return ""
-
-
-def read_transcript(path: str, seconds: float) -> Transcript:
-    from memroute.hosts import opencode_history
-
-    return opencode_history.read_transcript(path, seconds)
 
 
 def history() -> History:

@@ -16,10 +16,9 @@ from typing import Any
 from memroute.hosts.events import Event, Happening, Transcript
 from memroute.hosts.fields import as_dict, text_at
 from memroute.hosts.opencode import EDITS, typed_prompt, with_tool
+from memroute.hosts.steps import Step, happening_of, transcript_of
 from memroute.model.store import is_within
 
-_PROMPTS = 4  # the first, and this many of the last
-_ERROR_END = 2000  # characters kept at each end of a failure's output
 _SESSIONS = """
     SELECT id, directory, time_updated FROM session WHERE parent_id IS NULL
     ORDER BY time_updated DESC, id"""
@@ -28,7 +27,7 @@ _PARTS = """
     SELECT part.data, part.time_created, instr(message.data, '"role":"user"')
     FROM part JOIN message ON message.id = message_id WHERE part.session_id = ?
     ORDER BY message.time_created, message_id, part.id"""
-_FAMILY = "SELECT id, directory FROM session WHERE :id IN (id, parent_id)"
+_FAMILY = "SELECT id, directory FROM session WHERE :id IN (id, parent_id) ORDER BY id != :id"
 _TASKS = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position"
 
 
@@ -47,47 +46,40 @@ def happenings(session: str) -> Iterator[Happening]:
     offset = 0
     for data, created, is_users in _rows(_PARTS, [session]):
         offset += len(data)
-        part = _parse(data)
-        step = Happening(day=_day(created), row_id="", offset=offset)
-        state = _finished(part)
-        given, result = as_dict(state.get("input")), as_dict(state.get("metadata"))
-        if is_users and (prompt := typed_prompt(part)) and not prompt.startswith("/"):
-            yield step.replace(prompt=prompt)
-        elif state and part.get("tool") in EDITS:
-            yield step
-        elif part.get("tool") == "bash" and given.get("command") and result.get("exit") is not None:
-            output = text_at(result, "output")  # without what a hook has added
-            ends = output[:_ERROR_END], output[_ERROR_END:][-_ERROR_END:]
-            error = "\n".join(ends) if result["exit"] else None
-            yield step.replace(command=str(given["command"]), error=error)
+        when = Happening(day=_day(created), row_id="", offset=offset)
+        if happening := happening_of(_step_of(_parse(data), is_users), when):
+            yield happening
 
 
 def read_transcript(session: str, seconds: float) -> Transcript:
     """Read as much of a session as the time allows. Its subagents add the files they changed."""
     deadline = time.monotonic() + seconds
-    prompts: list[str] = []
-    files: dict[str, str] = {}
-    last_words, is_partial = "", False
-    for member, folder in _rows(_FAMILY, {"id": session}):
+    steps, folder, is_late = list[Step](), "", False
+    for member, start in _rows(_FAMILY, {"id": session}):
+        folder = folder or start
         for data, _, is_users in _rows(_PARTS, [member]):
-            if is_partial := time.monotonic() > deadline:
+            if is_late := time.monotonic() > deadline:
                 break
-            part = _parse(data)
-            if part.get("tool") in EDITS:
-                call = Event(kind="after_tool", folder=folder, session_id=member)
-                edit = with_tool(call, part["tool"], as_dict(_finished(part).get("input")))
-                files |= dict.fromkeys(edit.files, folder)
-            elif member == session and is_users:
-                prompts += filter(None, [typed_prompt(part)])
-            elif member == session and part.get("type") == "text":
-                last_words = text_at(part, "text").strip() or last_words
-    return Transcript(
-        prompts=list(dict.fromkeys([*prompts[:1], *prompts[-_PROMPTS:]])),
-        last_words=last_words,
-        files=dict(reversed(files.items())),
-        tasks=[task for task in _rows(_TASKS, [session]) if task[1] != "cancelled"],
-        is_partial=is_partial,
-    )
+            step = _step_of(_parse(data), is_users, start)
+            steps.append(step if member == session else Step(files=step.files))
+    steps.append(Step(tasks=[task for task in _rows(_TASKS, [session]) if task[1] != "cancelled"]))
+    return transcript_of(steps, folder, is_partial=is_late)
+
+
+def _step_of(part: dict[str, Any], is_users: bool, folder: str = "") -> Step:
+    if is_users:
+        return Step(prompt=typed_prompt(part))
+    if part.get("type") == "text":
+        return Step(words=text_at(part, "text").strip())
+    state = _finished(part)
+    given, result = as_dict(state.get("input")), as_dict(state.get("metadata"))
+    if part.get("tool") in EDITS:
+        call = Event(kind="after_tool", folder=folder, session_id="")
+        return Step(files=tuple(with_tool(call, part["tool"], given).files))
+    if part.get("tool") == "bash" and result.get("exit") is not None:
+        output = text_at(result, "output")  # without what a hook has added
+        return Step(command=text_at(given, "command"), error=output if result["exit"] else None)
+    return Step()
 
 
 def _rows(query: str, values: list[str] | dict[str, str] | None = None) -> Iterator[Any]:

@@ -1,6 +1,7 @@
-"""A transcript that has a JSON object on each line, as steps for the handoff and for `learn`.
+"""A session as a list of steps, from which come the handoff and what `learn` reads.
 
-A host's reader turns the rows into `Step`s. A row that is cut off, huge or foreign is passed over.
+A host's reader turns its transcript's rows into `Step`s. Most transcripts have a JSON object on
+each line, and a line that is cut off, huge or foreign is passed over.
 """
 
 import json
@@ -70,14 +71,17 @@ def sessions_in(
 def happenings(path: str, new_reader: NewReader) -> Iterator[Happening]:
     read = new_reader()
     for row, offset in rows(path):
-        for step in read(row):
-            happening = Happening(day=_day(row), row_id=text_at(row, "id"), offset=offset)
-            if step.prompt and not step.prompt.startswith("/"):
-                yield happening.replace(prompt=step.prompt)
-            elif step.command:
-                yield happening.replace(command=step.command, error=_ends(step.error))
-            elif step.files:
-                yield happening
+        when = Happening(day=day_of(row), row_id=text_at(row, "id"), offset=offset)
+        yield from filter(None, (happening_of(step, when) for step in read(row)))
+
+
+def happening_of(step: Step, when: Happening) -> Happening | None:
+    """Add what a step says to its date and place. Give None if `learn` can't use it."""
+    if step.prompt and not step.prompt.startswith("/"):
+        return when.replace(prompt=step.prompt)
+    if step.command:
+        return when.replace(command=step.command, error=step.error and ends_of(step.error))
+    return when if step.files else None
 
 
 def summary(path: str, new_reader: NewReader, seconds: float, folder: str) -> Transcript:
@@ -87,27 +91,32 @@ def summary(path: str, new_reader: NewReader, seconds: float, folder: str) -> Tr
     read = new_reader()
     opening = (step for row, _ in islice(rows(path), _OPENING_ROWS) for step in read(row))
     first = next((step.prompt for step in opening if step.prompt), "")
-    read, steps, is_late = new_reader(), list[Step](), False
+    read, steps, is_late = new_reader(), [Step(prompt=first)], False
     for row, _ in rows(path, start):
         if is_late := time.monotonic() > deadline:
             break
         steps += read(row)
-    prompts = [step.prompt for step in steps if step.prompt][-_PROMPTS:]
+    return transcript_of(steps, folder, is_partial=is_late or start > 0)
+
+
+def transcript_of(steps: list[Step], folder: str, *, is_partial: bool) -> Transcript:
+    prompts = [step.prompt for step in steps if step.prompt]
     latest = steps[::-1]
     return Transcript(
-        prompts=list(dict.fromkeys(filter(None, [first, *prompts]))),
+        prompts=list(dict.fromkeys([*prompts[:1], *prompts[-_PROMPTS:]])),
         last_words=next((step.words for step in latest if step.words), ""),
         files={file: folder for step in latest for file in step.files},
         tasks=next((step.tasks for step in latest if step.tasks is not None), []),
-        is_partial=is_late or start > 0,
+        is_partial=is_partial,
     )
 
 
-def _ends(output: str | None) -> str | None:
-    return output and "\n".join([output[:_ERROR_END], output[_ERROR_END:][-_ERROR_END:]])
+def ends_of(output: str) -> str:
+    """Cut the middle out of what a failed command printed."""
+    return "\n".join([output[:_ERROR_END], output[_ERROR_END:][-_ERROR_END:]])
 
 
-def _day(row: Row) -> str:
+def day_of(row: Row) -> str:
     """Give the local date of a row, or "" if it has none."""
     with suppress(ValueError, OverflowError, OSError):
         return datetime.fromisoformat(text_at(row, "timestamp")).astimezone().date().isoformat()

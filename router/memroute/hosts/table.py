@@ -8,6 +8,7 @@ from memroute.model.record import Record
 from memroute.model.store import Store
 
 SERVER = "memroute"
+SKILLS = ("remember", "recall", "memory-workflow")
 ALL = "all"  # in place of a host's name
 
 
@@ -16,7 +17,7 @@ class Paths(Record):
 
     servers: tuple[str, ...]  # the first that exists, else the last
     skills: str
-    hooks: str | None = None
+    hooks: str
 
 
 class Host(Record):
@@ -32,7 +33,6 @@ class Host(Record):
     command_is_list: bool = False
     allows_comments: bool = True
     adds_schema: bool = False  # to any settings file that it loads
-    skills: tuple[str, ...] = ("memory-workflow",)
     first_use: str = ""  # what the host asks of the user before it starts the server
     review: str = ""  # and before it runs the hooks, even the user's own
 
@@ -49,7 +49,6 @@ _ROWS = (
         ),
         moved_by=(("CLAUDE_CONFIG_DIR", "~/.claude/"), ("CLAUDE_CONFIG_DIR", "~/")),
         allows_comments=False,
-        skills=("remember", "recall", "memory-workflow"),
         first_use="asks once whether to use a project's server",
     ),
     Host(
@@ -72,7 +71,6 @@ _ROWS = (
         ),
         # Without it, the first request goes out before the server has listed its tools.
         settings=(("mcp_optional_startup_grace_ms", 0),),
-        skills=("remember", "recall", "memory-workflow"),
         first_use="reads a project's settings only once you trust the project",
         review="runs each new hook only once you have approved it, in /hooks",
     ),
@@ -90,7 +88,6 @@ _ROWS = (
             hooks="~/.gemini/settings.json",
         ),
         moved_by=(("GEMINI_CLI_HOME", "~/"),),
-        skills=("remember", "recall", "memory-workflow"),
         first_use="starts hooks and servers only in a folder that you trust",
     ),
     Host(
@@ -108,7 +105,6 @@ _ROWS = (
         ),
         moved_by=(("COPILOT_HOME", "~/.copilot/"),),
         allows_comments=False,
-        skills=("remember", "recall", "memory-workflow"),
         first_use="reads a project's hooks and server only in a folder that you trust",
     ),
     Host(
@@ -129,7 +125,6 @@ _ROWS = (
         extras=(("type", "local"), ("timeout", 30_000)),
         command_is_list=True,
         adds_schema=True,
-        skills=("remember", "recall", "memory-workflow"),
     ),
     Host(
         name="cursor",
@@ -140,7 +135,6 @@ _ROWS = (
         user=Paths(
             servers=("~/.cursor/mcp.json",), skills="~/.cursor/skills", hooks="~/.cursor/hooks.json"
         ),
-        skills=("remember", "recall", "memory-workflow"),
         first_use="runs a project's hooks only in a workspace that you trust",
     ),
 )
@@ -162,8 +156,8 @@ class HostConfig(Record):
         return next(filter(os.path.lexists, self.server_files), self.server_files[-1])
 
     @property
-    def hook_file(self) -> str | None:
-        return self._resolve(self._paths.hooks) if self._paths.hooks else None
+    def hook_file(self) -> str:
+        return self._resolve(self._paths.hooks)
 
     def skill_file(self, name: str) -> str:
         return self._resolve(f"{self._paths.skills}/{name}/SKILL.md")

@@ -10,7 +10,7 @@ def handoff(event: Event, hook: Hook) -> Reply:
     """Save the automatic handoff, silently: output would join a compaction's instructions."""
     if event.session_id and not event.agent_id:
         hook.call.stage = "writing the automatic handoff"
-        transcript = hook.host.read_transcript(event.transcript_path, _TRANSCRIPT_SECONDS)
+        transcript = hook.host.history().read_transcript(event.transcript_path, _TRANSCRIPT_SECONDS)
         hook.memory.handoff_session(event.session_id, transcript)
     return Reply()
 

@@ -13,7 +13,7 @@ from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Check
 from memroute.frontends.setup.settings import HostFile
 from memroute.hosts import claude
-from memroute.hosts.table import HOSTS, HostConfig
+from memroute.hosts.table import HOSTS, SKILLS, HostConfig
 from memroute.model.errors import MemrouteError
 from memroute.project.stores import Project
 from memroute.text.display import clip, counted
@@ -45,8 +45,7 @@ def _check_config(project: Project, config: HostConfig) -> Iterator[Check]:
         ("hooks", config.hook_file, _check_hooks),
     ):
         try:
-            if path:
-                yield from check(project, f"{name} {part}", HostFile(config, path))
+            yield from check(project, f"{name} {part}", HostFile(config, path))
         except MemrouteError as error:
             fix = f"Fix the file, then run {config.command('init')}."
             yield Check(f"{name} {part}", "failed", f"{path}: {error}", fix)
@@ -111,7 +110,7 @@ def _missing(name: str, file: HostFile, what: str) -> Check:
 
 
 def _check_skills(name: str, config: HostConfig) -> Check:
-    states = {skill: _skill_state(config, skill) for skill in config.host.skills}
+    states = {skill: _skill_state(config, skill) for skill in SKILLS}
     message = ", ".join(f"{skill} is {state}" for skill, state in states.items())
     if {"missing", "outdated"} & set(states.values()):
         return Check(name, "warning", message, f"Run {config.command('init')}.")

@@ -11,7 +11,7 @@ from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
 from memroute.hosts import claude
 from memroute.hosts.adapter import DEFAULT
-from memroute.hosts.table import ALL, HOSTS, HostConfig
+from memroute.hosts.table import ALL, HOSTS, SKILLS, HostConfig
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
 from memroute.project.stores import Project, claude_folder, locate
@@ -84,7 +84,7 @@ def uninstall(
     configs = _configs(project, HOSTS if is_everything or ALL in hosts else hosts, user)
     others = [config for config in _configs(project, HOSTS, user) if config not in configs]
     staying = filter(parts.is_installed, others)
-    needed = {config.skill_file(name) for config in staying for name in config.host.skills}
+    needed = {config.skill_file(name) for config in staying for name in SKILLS}
     edits = {
         (path, detail): (config, detail, edit)
         for config in configs
@@ -117,18 +117,16 @@ def _configs(project: Project, names: Iterable[str], user: bool) -> list[HostCon
 def _additions(config: HostConfig, chooser: Chooser) -> Iterator[tuple[str, str, Edit]]:
     """Yield each file that init edits, with what goes into it and the edit."""
     yield config.server_file, "the server", partial(parts.add_server, choose=chooser)
-    if config.hook_file:
-        yield config.hook_file, "the hooks", partial(parts.add_hooks, choose=chooser)
-    for name in config.host.skills:
+    yield config.hook_file, "the hooks", partial(parts.add_hooks, choose=chooser)
+    for name in SKILLS:
         yield config.skill_file(name), "a skill", partial(parts.add_skill, name=name)
 
 
 def _removals(config: HostConfig) -> Iterator[tuple[str, str, Edit]]:
     for path in config.server_files:
         yield path, "the server", parts.remove_server
-    if config.hook_file:
-        yield config.hook_file, "the hooks", parts.remove_hooks
-    for name in config.host.skills:
+    yield config.hook_file, "the hooks", parts.remove_hooks
+    for name in SKILLS:
         yield config.skill_file(name), "a skill", parts.remove_skill
 
 

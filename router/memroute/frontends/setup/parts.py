@@ -27,9 +27,9 @@ def mentions_memroute(config: HostConfig, path: str) -> bool:
 def is_installed(config: HostConfig) -> bool:
     """Tell whether the server or a hook is configured. A broken file that names memroute counts."""
 
-    def holds(path: str | None, find: Callable[[HostFile], object]) -> bool:
+    def holds(path: str, find: Callable[[HostFile], object]) -> bool:
         try:
-            return bool(path and mentions_memroute(config, path) and find(HostFile(config, path)))
+            return bool(mentions_memroute(config, path) and find(HostFile(config, path)))
         except MemrouteError:
             return True
 
