@@ -8,6 +8,7 @@ import click
 from memroute.frontends.cli import views
 from memroute.frontends.cli.base import Command, Session, with_options
 from memroute.frontends.options import SCOPE
+from memroute.hosts.adapter import DEFAULT
 
 
 @click.command("compile", cls=Command)
@@ -68,8 +69,9 @@ def serve(_: Session) -> None:
 
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def hook(arguments: tuple[str, ...]) -> None:
+@click.option("--host", default=DEFAULT, help="The agent client whose form it answers in.")
+def hook(arguments: tuple[str, ...], host: str) -> None:
     """Answer an agent host's EVENT, given as JSON on standard input."""
     from memroute.frontends.hooks.runner import run
 
-    run(list(arguments))
+    run([*arguments, "--host", host])
