@@ -222,3 +222,14 @@ def test_a_command_names_the_line_that_it_may_not_change_and_an_override_works(s
 
     assert shop.found("scripts") == ["Use yarn for scripts"]
     assert shop.git("diff") == ""
+
+
+def test_status_counts_what_was_adopted_and_warns_of_nothing(project):
+    project.put({"AGENTS.md": "# Rules\n\n- Use pnpm for installs\n- Never push to main\n"})
+    project.commit()
+    project.run("adopt")
+
+    status = project.memory.status()
+
+    assert (status.adopted, status.warnings) == (2, [])
+    assert "adopted  2 current" in project.run("status").stdout

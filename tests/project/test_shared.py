@@ -169,3 +169,21 @@ def test_its_links_lead_nowhere_else(project, platform, tmp_path):
     (platform.store / "notes.md").symlink_to(tmp_path / "diary.md")
 
     assert project.texts() == [RULE]
+
+
+def test_a_save_in_a_store_that_has_moved_is_not_lost(project, platform):
+    project.memory.remember("Metrics go to Prometheus", scope="platform")
+
+    platform.root.rename(platform.root.with_name("moved"))
+
+    assert list(project.memory.status().lost) == []
+    project.run("restore", "--lost")
+    assert not platform.root.exists()
+
+
+def test_saying_its_rule_here_is_no_conflict_and_a_real_one_names_the_store(project, platform):
+    platform.memory.remember("Sessions time out after 30 minutes")
+
+    assert project.memory.remember(RULE).conflicts == []
+    said = project.run("remember", "Sessions time out after 45 minutes").stdout
+    assert "if this replaces it for all who read platform" in said

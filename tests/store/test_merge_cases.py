@@ -40,7 +40,7 @@ class Team:
         self.commit(theirs)
         self.project.git("checkout", "-q", "main")
         self.commit(ours)
-        return self.git(*WAYS[self.way])
+        return self.git(*WAYS.get(self.way, ("merge", f"--{self.way}", "other")))
 
     def texts(self):
         return sorted(self.project.texts())
@@ -384,3 +384,36 @@ class TestACopiedLine:
         )
 
         assert team.texts() == ["Name branches", *filter(None, [wording])]
+
+
+def test_a_squash_is_checked_after_its_commit_too(project):
+    team = Team(project, "squash")
+    team.save("Kept")
+    team.append("notes.md", "- Deleted\n")
+    team.combine(lambda: team.swap("- Deleted\n", ""), lambda: team.append("notes.md", "- Added\n"))
+
+    project.git("commit", "--no-edit")
+
+    assert "which one side had removed" in team.problems()
+
+
+def test_of_two_wordings_that_a_merge_left_neither_is_called_newer(team):
+    team.save("Sessions time out after 30 minutes")
+    team.save("Exports are batched every 5 seconds")
+
+    team.combine(lambda: team.swap("30 min", "45 min"), lambda: team.swap("5 sec", "9 sec"))
+
+    sides = [side for entry in team.memory.list() for side in entry.disagrees_with.values()]
+    assert sides == ["peer"] * 4
+
+
+def test_forgetting_what_two_branches_saved_names_the_other_copy(driven):
+    def save():
+        driven.save("Deploys go through the pipeline", on="make deploy", guard="deny")
+
+    driven.save("Kept")
+    driven.combine(save, save)
+    one, other = (entry.id for entry in driven.memory.list() if entry.guard)
+
+    assert f"{other} (notes.md" in driven.project.run("forget", one).stderr
+    assert driven.project.run("forget", other).stderr == ""

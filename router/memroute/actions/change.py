@@ -134,7 +134,11 @@ def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool)
         lost.bring_back(workspace, given)
     item = meant(workspace, given, "memroute forget")
     with writing_entry(workspace, item.id) as (writer, item):
-        return _end(writer, item, "invalid", reasons.from_person(reason), by_agent)
+        forgotten = _end(writer, item, "invalid", reasons.from_person(reason), by_agent)
+    for twin in workspace.index.with_text(item.store, item.text) if forgotten.ended else ():
+        if is_repeat(twin.text, item.text) and not workspace.with_status(twin).has_ended:
+            workspace.warn(f"{twin.id} ({twin.file}:{twin.line}) says the same, and still holds")
+    return forgotten
 
 
 def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:

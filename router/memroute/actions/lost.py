@@ -7,7 +7,7 @@ from memroute.model.entry import StoredEntry
 from memroute.model.errors import MemrouteError, NotFoundError
 from memroute.model.record import Record
 from memroute.model.results import Entry
-from memroute.model.store import Store
+from memroute.model.store import SHARED, Store
 from memroute.project.git import GitError
 from memroute.project.versions import Versions
 from memroute.project.worktrees import siblings
@@ -78,6 +78,7 @@ def _lost(workspace: Workspace, ids: Sequence[str] = ()) -> list[_Save]:
     return [
         save
         for store in workspace.project.writable
+        if store.exists or store.scope != SHARED  # a missing one is named, and may only have moved
         for save in _nowhere_else(
             workspace, store, [s for s in missing if s.written.store == store]
         )

@@ -109,7 +109,7 @@ def _advice(clash: Clash, item: StoredEntry) -> str:
         return "To keep it, delete this line's comment; `memroute tidy` archives it"
     if item.has_ended:
         return f"To bring it back: memroute reopen {item.id}"
-    return f"Edit, move or forget {item.id}; if it is right, remember it again"
+    return f"Edit, move or forget {item.id}; if it is right as it stands, remember it again"
 
 
 def _hidden_only_here(workspace: Workspace, store: Store) -> Iterator[Problem]:

@@ -20,9 +20,8 @@ _LATEST = 5
 
 
 def status(workspace: Workspace) -> Status:
-    items = [
-        workspace.with_status(item) for item in workspace.index.items() if workspace.is_stored(item)
-    ]
+    everything = list(map(workspace.with_status, workspace.index.items()))
+    items = list(filter(workspace.is_stored, everything))
     current = [item for item in items if rules.is_current(item)]
     own = list(filter(workspace.is_own, current))
     counts = Counter(item.category for item in own)
@@ -36,9 +35,10 @@ def status(workspace: Workspace) -> Status:
         latest=[workspace.entry(item) for item in _latest(workspace, items)],
         problems=len(check(workspace)),
         index=workspace.index.path,
-        warnings=_warnings(workspace),
+        warnings=_warnings(workspace, items),
         lost=lost(workspace),
         worktrees=list(_worktrees(workspace)),
+        adopted=sum(rules.is_current(i) and not workspace.is_stored(i) for i in everything),
     )
 
 
@@ -93,7 +93,7 @@ def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]
     return sorted(saved, key=when, reverse=True)[:_LATEST]
 
 
-def _warnings(workspace: Workspace) -> list[str]:
+def _warnings(workspace: Workspace, items: list[StoredEntry]) -> list[str]:
     warnings = list(filter(None, [briefs.pins_warning(workspace)]))
     if left_out := briefs.over_all_scopes(workspace).critical_omitted:
         warnings.append(
@@ -107,7 +107,7 @@ def _warnings(workspace: Workspace) -> list[str]:
     if workspace.index.path is None:
         warnings.append("the cache folder can't be used, so the index is rebuilt on every call.")
     for store in workspace.project.stores:
-        if store.exists and store.committed:
+        if store.committed and any(i.store == store.folder for i in items):
             warnings += _merge_warnings(store)
         aside = store.path(SET_ASIDE)
         if os.path.isdir(aside) and store.allows(aside) and os.listdir(aside):

@@ -303,3 +303,4 @@ class Status(Record):
     warnings: list[str]
     lost: Sequence[Entry] = ()  # saves that are now in no work tree, archive or commit
     worktrees: Sequence[Worktree] = ()  # those with something to report
+    adopted: int = 0  # current entries in the `sources`, which no other count includes

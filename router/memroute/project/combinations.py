@@ -83,7 +83,7 @@ def combinations(repository: Versions, file: str = "") -> Iterator[Combination]:
 
 
 def _commits(repository: Versions, *arguments: str) -> list[_Commit]:
-    listed = repository.git(*_LOG, "-z", "--format=%H %P%n%at %ae %s%n%b", *arguments)
+    listed = repository.git(*_LOG, "-z", "--format=%H %P%n%at %ae %s%n%B", *arguments)
     rows = (row.split("\n", 2) for row in listed.split("\0") if row)
     return [
         _Commit(id=ids.split()[0], parents=ids.split()[1:], authorship=authorship, message=message)

@@ -77,7 +77,9 @@ def standing(item: StoredEntry, other: StoredEntry) -> str:
     if ours and theirs and ours != theirs:
         return "newer" if ours > theirs else "older"
     are_saves = origin(item) is None and origin(other) is None
-    if are_saves and (item.path, item.heading) == (other.path, other.heading):
+    is_one_list = (item.path, item.heading) == (other.path, other.heading)
+    # Two wordings of one id were left by a merge, whose order tells nothing.
+    if are_saves and is_one_list and item.key != other.key:
         return "newer" if item.line > other.line else "older"  # a save goes below the last
     return "peer"
 

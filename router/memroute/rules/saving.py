@@ -244,6 +244,7 @@ def _given_category(
 
 def _conflicts(new: StoredEntry, similar: Sequence[StoredEntry]) -> list[StoredEntry]:
     others = [item for item in similar if item.id != new.supersedes]
+    others = [i for i in others if i.store == new.store or not is_repeat(i.text, new.text)]
     scored = [(conflict_score(item.text, new.text), item) for item in others]
     scored.sort(key=lambda pair: -pair[0])
     return [item for score, item in scored[:_MOST_CONFLICTS] if score > 0]

@@ -157,7 +157,8 @@ def remembered(result: Remembered, verbose: bool = False) -> Iterator[str]:
         yield f"{strong('May conflict with', 'yellow')} {summary_line(other)}"
         if other.category == "active-work":
             yield f"  if that is finished: memroute done {other.id}"
-        yield f"  if this replaces it: {supersede_command(entry, other)}"
+        for_whom = f" for all who read {printable(other.store)}" if other.store else ""
+        yield f"  if this replaces it{for_whom}: {supersede_command(entry, other)}"
     if result.candidates:
         unsure = "Closed nothing, since no one open item clearly matches. To close one:"
         yield strong(unsure, "yellow")
@@ -248,6 +249,8 @@ def status(result: Status) -> Iterator[str]:
         counts = f"{store.current} current, {store.ended} ended" if store.exists else "nothing yet"
         counts = "missing" if store.name and not store.exists else counts
         yield f"{store.name or store.scope:<8} {printable(short_path(store.path))}: {counts}"
+    if result.adopted:
+        yield f"adopted  {result.adopted} current, in files that `memroute adopt` lists"
     if held := [f"{name} {count}" for name, count in result.categories.items() if count]:
         yield f"\n{', '.join(held)}"
         yield f"{result.open_work} open, {result.stale} stale, {result.proposed} proposed"

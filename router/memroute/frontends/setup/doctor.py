@@ -72,7 +72,8 @@ def _check_memory(memory: Memory) -> Iterator[Check]:
 
     status = memory.status()
     if status.index:
-        entries = counted(sum(s.current for s in status.stores), "current entry", "current entries")
+        current = status.adopted + sum(store.current for store in status.stores)
+        entries = counted(current, "current entry", "current entries")
         yield Check("index", "ok", f"{entries} in {status.index}")
     elif any(store.exists for store in status.stores):
         message = f"{cache_folder()} can't be used, so the index is rebuilt on every call"
