@@ -69,6 +69,8 @@ def bringer_of(typed: StoredEntry, config: Config) -> Combination | None:
     def was_overruled(combination: Combination) -> bool:
         """Tell whether one side took the line out, and the other had not typed it again."""
         sides = combination.ours, combination.theirs
+        if combination.kind == "rebase" and not any(map(has_line, sides)):
+            return any(map(has_id, sides))  # both did, and an earlier commit of one had it
         return any(
             has_id(changer)
             and has_line(other)
