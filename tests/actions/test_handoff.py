@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from memroute import Memory, MemrouteError, NotFoundError
 from memroute.hosted import HostedMemory
 from memroute.hosts.claude_history import read_transcript
+from memroute.hosts.events import Transcript
 from support import Project, line_with
 
 FIELDS = {
@@ -265,3 +266,11 @@ def test_the_end_of_a_long_reply_reaches_the_brief(project, end_session):
     end_session([row("user", "fix the sort"), row("assistant", reply)])
 
     assert line_with(project.memory.load().text, "Done so far").endswith("Next: sort by id.")
+
+
+def test_a_hosts_random_session_id_is_no_credential(project):
+    did = Transcript(prompts=["Fix the cart"], last_words="", files={}, tasks=[], is_partial=False)
+
+    HostedMemory(project.root).handoff_session("ses_4be1907c2ffeQz8Lm3XwT5vKd7", did)
+
+    assert project.memory.check() == []

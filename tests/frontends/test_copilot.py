@@ -181,3 +181,12 @@ def test_learn_reads_this_projects_corrections_and_fixes(project):
     correction, fix = sorted(learned.proposed, key=lambda entry: bool(entry.on))
     assert (learned.sessions, correction.text) == (1, m.CORRECTION)
     assert "pnpm install" in fix.text
+
+
+def test_the_prompt_that_brings_the_brief_back_has_its_recall_too(hook):
+    hook("sessionStart")
+    hook("preCompact")
+
+    told = context(hook("userPromptSubmitted", prompt="Add offset pagination"))
+
+    assert set(m.arrivals([told])) == {m.BRIEF, m.AT_PROMPT}

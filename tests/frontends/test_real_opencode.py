@@ -89,6 +89,7 @@ def test_each_moment_reaches_the_model_once_even_if_installed_twice(client, proj
     assert STANDING in client.memroute(project.root, "list", "--proposed").stdout
     handoff = client.memroute(project.root, "handoff", "show").stdout
     assert all(text in handoff for text in ("Add offset pagination", "tax.py", "half done"))
+    assert "No problems" in client.memroute(project.root, "check").stdout
     learned = json.loads(client.memroute(project.root, "--json", "learn").stdout)
     assert (learned["sessions"], learned["known"], learned["proposed"]) == (1, 1, [])
 

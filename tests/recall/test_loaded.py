@@ -108,3 +108,25 @@ def test_a_read_brings_only_what_the_host_does_not_load_with_it(project, file, c
 
     assert bool(project.memory.recall_file("src/tax.py", host="claude")) == comes_at_a_read
     assert project.memory.recall_file("src/tax.py")
+
+
+@pytest.mark.parametrize("value", ['"AGENTS.md"', '[\n "GEMINI.md",\n "AGENTS.md"\n]'])
+def test_gemini_loads_the_files_that_its_settings_name(project, memory, value):
+    sources(project, {"AGENTS.md": f"- {RULE}\n"})
+    project.put({".gemini/settings.json": f'{{"context": {{\n// "fileName": {value}\n}}}}'})
+    assert is_briefed(memory, "gemini")
+
+    project.put({".gemini/settings.json": f'{{"context": {{"fileName": {value}}}}}'})
+    assert not is_briefed(memory, "gemini")
+
+
+@pytest.mark.parametrize(
+    ("file", "hosts"),
+    [("web/AGENTS.md", {"opencode", "copilot"}), ("web/GEMINI.md", {"gemini", "copilot"})],
+)
+def test_a_folders_rules_are_left_to_the_hosts_that_load_them_on_a_read(project, file, hosts):
+    sources(project, {file: f"- {RULE}\n"})
+    project.put({"web/cart.ts": ""})
+
+    every = ("codex", "gemini", "opencode", "copilot")
+    assert {h for h in every if not project.memory.recall_file("web/cart.ts", host=h)} == hosts

@@ -23,6 +23,7 @@ class Habits(Record):
     follows_includes: bool = False
     on_read: tuple[str, ...] = ()  # anywhere in the project: loaded when a file in scope is read
     scoped_by: str = "paths"  # the frontmatter keys with which a rule waits for its files
+    renamed_in: str = ""  # the project's or user's settings, whose `fileName` replaces `names`
 
 
 HABITS = {
@@ -36,9 +37,18 @@ HABITS = {
     "codex": Habits(
         names=("AGENTS.override.md",), fallback="AGENTS.md", user=("~/.codex/AGENTS.md",)
     ),
-    "gemini": Habits(names=("GEMINI.md",), user=("~/.gemini/GEMINI.md",), follows_includes=True),
+    "gemini": Habits(
+        names=("GEMINI.md",),
+        user=("~/.gemini/GEMINI.md",),
+        follows_includes=True,
+        on_read=("GEMINI.md",),
+        renamed_in=".gemini/settings.json",
+    ),
     "opencode": Habits(
-        names=("AGENTS.md",), fallback="CLAUDE.md", user=("~/.config/opencode/AGENTS.md",)
+        names=("AGENTS.md",),
+        fallback="CLAUDE.md",
+        user=("~/.config/opencode/AGENTS.md",),
+        on_read=("AGENTS.md",),
     ),
     "cursor": Habits(names=("AGENTS.md", ".cursorrules", ".cursor/rules/")),
     "copilot": Habits(
@@ -46,6 +56,7 @@ HABITS = {
             *("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/"),
             *(".github/copilot-instructions.md", ".github/instructions/"),
         ),
+        on_read=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/", ".github/instructions/"),
         scoped_by="paths|applyTo",
     ),
 }
@@ -70,7 +81,8 @@ class LoadedFiles:
         self._habits = habits = HABITS[host]
         # Only Claude Code looks above the repository.
         folders = _upward(os.path.realpath(start), None if host == "claude" else project.root)
-        paths = [os.path.join(folder, name) for folder in folders for name in habits.names]
+        names = self._renamed(project) or habits.names
+        paths = [os.path.join(folder, name) for folder in folders for name in names]
         user = [_user_path(name) for name in habits.user]
         paths = [path for path in paths if path not in user]
         if habits.fallback and not any(map(os.path.isfile, paths)):
@@ -79,6 +91,16 @@ class LoadedFiles:
             self._load_all(path, None if path in user else project.root)
         if host == "claude":
             self._load_auto_memory(project)
+
+    def _renamed(self, project: Project) -> list[str]:
+        """Give the names that the settings put in place of the usual ones, if they do."""
+        tops = [project.folder, os.path.expanduser("~")] if self._habits.renamed_in else []
+        for top in filter(None, tops):
+            # The file may have comments, so it is not read as JSON.
+            settings = self._read(os.path.join(top, self._habits.renamed_in))
+            if named := re.search(r'(?m)^[^/\n]*"fileName"\s*:\s*(\[[^]]*|"[^"]*")', settings):
+                return re.findall(r'"([^"/]+)"', named[1])
+        return []
 
     def _load_all(self, path: str, boundary: str | None) -> None:
         """Load a file, or those rules in a folder that are for every session."""

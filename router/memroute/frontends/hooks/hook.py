@@ -60,6 +60,13 @@ class Hook:
             return reply.replace(context=joined(*held, reply.context))
         return reply
 
+    def with_brief(self, brief: str, recalled: str) -> str:
+        """Join what was recalled to a brief or, if there is no room, keep it for a later hook."""
+        if self._fits(brief, recalled):
+            return joined(brief, recalled)
+        self.session.hold(recalled)
+        return brief
+
     def _fits(self, *parts: str) -> bool:
         """Tell whether contexts can go together. One alone has been made to fit."""
         is_alone = sum(map(bool, parts)) == 1

@@ -9,7 +9,7 @@ from memroute.model.record import Record
 from memroute.project.stores import cache_folder
 from memroute.text.credentials import mask
 
-_KEPT = 20
+KEPT = 20
 
 
 class Failure(Record):
@@ -30,7 +30,7 @@ def recent() -> list[Failure]:
             lines = file.readlines()
     except OSError:
         return []
-    for line in lines[-_KEPT:]:
+    for line in lines[-KEPT:]:
         try:
             when, event, cause = json.loads(line)
             failures.append(Failure(time=float(when), event=str(event), cause=str(cause)))
@@ -40,7 +40,7 @@ def recent() -> list[Failure]:
 
 
 def record(event: str, cause: str) -> None:
-    kept = [[failure.time, failure.event, failure.cause] for failure in recent()[1 - _KEPT :]]
+    kept = [[failure.time, failure.event, failure.cause] for failure in recent()[1 - KEPT :]]
     kept.append([time.time(), event[:40], mask(cause)[:500]])
     with suppress(OSError):  # there is nowhere left to say it
         os.makedirs(cache_folder(), mode=0o700, exist_ok=True)

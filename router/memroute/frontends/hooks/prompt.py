@@ -20,12 +20,11 @@ def prompt(event: Event, hook: Hook) -> Reply:
 
 
 def _recall(event: Event, hook: Hook) -> str:
-    if hook.session.needs_brief():
-        return hook.load_brief()
+    brief = hook.load_brief() if hook.session.needs_brief() else ""
     entries = hook.memory.recall(
         event.text,
         exclude=hook.session.shown(),
         agent=event.agent_type if event.agent_id else None,
         host=hook.host.NAME,
     )
-    return hook.list_unseen("It may bear on this prompt:", entries)
+    return hook.with_brief(brief, hook.list_unseen("It may bear on this prompt:", entries))

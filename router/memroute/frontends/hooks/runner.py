@@ -61,7 +61,7 @@ class Call:
             if failure:
                 from memroute.frontends.hooks.log import record
 
-                record(self.event_name, failure)
+                record(" in ".join(filter(None, [self.event_name, self.host_name])), failure)
         finally:
             # A thread may be stuck in a read or a lock. Writes are atomic, so stopping is safe.
             os._exit(0)

@@ -96,17 +96,17 @@ class SessionLog:
     def hold(self, context: str) -> None:
         """Keep a context for a later hook, in a file that goes once it is delivered."""
         if context and self._can_write:
-            name = f"{self._path}.{self._writer_id}.held"
-            with suppress(OSError), open(name, "w", encoding="ascii") as file:
-                json.dump(context, file)
-            self.add("held")
+            mark = os.urandom(4).hex()
+            with suppress(OSError), open(f"{self._path}.{mark}.held", "wb") as file:
+                file.write(json.dumps(context).encode())
+            self.add("held", mark)
 
     def take_held(self, fits: Callable[[list[str]], bool]) -> list[str]:
         """Take the contexts that wait, the oldest first, for as long as they fit."""
         taken: list[str] = []
-        for writer, *_ in self._lines_after("context", "held"):
+        for *_, mark in self._lines_after("context", "held"):
             with suppress(OSError, ValueError):  # another hook has taken it
-                with open(name := f"{self._path}.{writer}.held", "rb") as file:
+                with open(name := f"{self._path}.{mark}.held", "rb") as file:
                     context = json.load(file)
                 if not fits([*taken, context]):
                     break

@@ -94,6 +94,7 @@ def _check_hook_failures() -> Check:
         return Check("hook failures", "ok", f"none {span}")
     latest = list(dict.fromkeys(f"{f.event}: {f.cause}" for f in reversed(failures)))[:3]
     when = time.strftime("%H:%M", time.localtime(failures[-1].time))
-    message = f"{len(failures)} {span}, the last at {when}. {'; '.join(latest)}"
+    count = f"{len(failures)}{' or more' if len(failures) == log.KEPT else ''}"
+    message = f"{count} {span}, the last at {when}. {'; '.join(latest)}"
     fix = "Those calls went without memory. Fix the cause if it keeps coming back."
     return Check("hook failures", "warning", message, fix)

@@ -27,12 +27,15 @@ def hazards(document: Document) -> Iterator[Problem]:
 def _credentials(document: Document, lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
     """Look block by block: a sentence may be wrapped, and most blocks are cleared at a glance."""
     has_cleared = any(item.not_secret for item in document.items)
+    sessions = {item.handoff["session"] for item in document.items if item.handoff}  # hosts' ids
     start = 0
     for block in re.split(_NEXT_BLOCK, "\n".join(lines)):
         for found in find_credentials(block):
+            if (value := block[found.start : found.end]) in sessions:
+                continue
             number = start + block.count("\n", 0, found.start)
             own = _entry_at(document, number) if has_cleared else None
-            if not (own and is_cleared(block[found.start : found.end], cleared_text(own))):
+            if not (own and is_cleared(value, cleared_text(own))):
                 cause = f"holds a credential ({found.kind}); remove it and revoke it"
                 yield number, "credential", f"{cause}. If it is none, mark the entry not_secret"
         start += block.count("\n") + 1
