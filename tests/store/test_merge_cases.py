@@ -417,3 +417,30 @@ def test_forgetting_what_two_branches_saved_names_the_other_copy(driven):
 
     assert f"{other} (notes.md" in driven.project.run("forget", one).stderr
     assert driven.project.run("forget", other).stderr == ""
+
+
+def test_a_typed_entry_that_is_moved_to_a_note_and_reworded_is_named(team):
+    team.save("Kept")
+    team.append("notes.md", "- Before a release of the shop, in this order:\n  - tag\n  - build\n")
+
+    team.combine(
+        lambda: team.memory.move(team.id_of("Before"), category="lesson"),
+        lambda: team.swap("a release", "each release"),
+    )
+
+    assert "left this entry twice" in team.problems()
+
+
+def test_a_line_whose_removal_a_rebase_has_dropped_is_named(project):
+    team = Team(project, "rebase")
+    team.commit(lambda: team.save("Kept"))
+    project.git("checkout", "-qb", "other")
+    team.commit(lambda: team.append("notes.md", "- Theirs\n"))
+    project.git("checkout", "-q", "main")
+    team.commit(lambda: team.append("notes.md", "- Tried\n"))
+    project.git("revert", "--no-edit", "HEAD")
+
+    assert team.git("rebase", "other")
+
+    assert "Tried" in team.texts()
+    assert "in words that neither side has" in team.problems()

@@ -107,7 +107,9 @@ class History:
             self.act(clone, self.sync)
         held = clone.held()
         clone.memory.tidy()
-        assert clone.held() == held
+        tidied = clone.held()
+        changed = {mark for mark in held | tidied if held.get(mark) != tidied.get(mark)}
+        assert changed <= self.reported
 
     def act(self, clone, action):
         self.on(clone.day)
@@ -314,7 +316,7 @@ class History:
             story = (clone.root, held.get(mark), allowed, named.get(mark), self.of(mark))
             if self.has_driver:
                 assert is_right, story
-                assert mark not in named or mark in self.crossed, story
+                assert mark not in named or mark in self.crossed | self.picked, story
             elif mark in named:
                 self.reported.add(mark)
                 self.counts["named, and right" if is_right else "named, and wrong"] += 1

@@ -88,6 +88,9 @@ def _clashes_in(past: Past, combination: Combination) -> Iterator[Clash]:
         {file for file in (*base, *side) if base.get(file) != side.get(file) and is_markdown(file)}
         for side in (ours, theirs)
     )
+    if combination.kind == "rebase" and combination.result:  # its commits may cancel out
+        rebased = past.tree(combination.result)
+        other |= {file for file in mine if rebased.get(file) != ours.get(file)}
     if not mine & other:
         return iter(())
     files = sorted(mine | other)

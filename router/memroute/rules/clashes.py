@@ -93,7 +93,7 @@ def clashes(
             if wording(copy.text) in lost:
                 fault = "hid this new wording behind another copy of its id"
                 yield Clash(item=copy, fault=fault, is_hidden=True)
-        if found and (is_united(found[0].file) or found[0].archived):
+        if any(is_united(item.file) or item.archived for item in found):
             yield from _clashes_of(entry, found, lost)
     lines = {line.strip() for side in (*ours.read, *theirs.read) for line in side.text.split("\n")}
     for item in result.read:
