@@ -444,3 +444,33 @@ def test_a_line_whose_removal_a_rebase_has_dropped_is_named(project):
 
     assert "Tried" in team.texts()
     assert "in words that neither side has" in team.problems()
+
+
+TYPED = "Backups of the shop run each night at two"
+
+
+def reword_and_tidy(team):
+    team.swap("at two", "at four")
+    team.memory.tidy()
+
+
+def test_a_typed_line_that_was_reworded_and_given_an_id_is_still_that_entry(team):
+    team.save("Kept")
+    team.append("notes.md", f"- {TYPED}\n")
+
+    team.combine(lambda: team.memory.forget(team.id_of("Backups")), lambda: reword_and_tidy(team))
+
+    assert "which one side had removed" in team.problems() or "twice" in team.problems()
+
+
+def test_the_driver_settles_two_ids_for_one_typed_line(driven):
+    driven.save("Kept")
+    driven.append("notes.md", f"- {TYPED}\n")
+
+    def tag():
+        driven.memory.edit(driven.id_of("Backups"), tag="ops")
+
+    assert driven.combine(tag, lambda: reword_and_tidy(driven))
+
+    (entry,) = (entry for entry in driven.memory.list() if "Backups" in entry.text)
+    assert (entry.text.endswith("at four"), "ops" in entry.tags) == (True, True)

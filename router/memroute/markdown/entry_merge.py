@@ -80,7 +80,8 @@ def changed_on_both(base: Version | None, ours: Version, theirs: Version) -> lis
         return [carrier.rewritten(merged_keys({}, ours.keys, theirs.keys))]
     if base.text in (ours.text, theirs.text) or ours.text == theirs.text:
         return [merged(base.text, ours.text, theirs.text)]
-    keys = merged_keys(base.keys, ours.keys, theirs.keys)
+    mine, other = _keys_beside(ours, theirs, base), _keys_beside(theirs, ours, base)
+    keys = merged_keys(base.keys, mine, other)
     keys["id"] = keys.get("id") or base.keys.get("id")  # a revert of upkeep takes it off
     opening = (theirs if merged(base.box, ours.box, theirs.box) != ours.box else ours).opening
     try:
@@ -94,6 +95,14 @@ def changed_on_both(base: Version | None, ours: Version, theirs: Version) -> lis
         keys |= {"id": keys.get("id") or base.item.key, "earlier": sorted(earlier) or None}
         return [side.rewritten(keys, opening) for side in (ours, theirs)]
     return [(theirs if lines == theirs.lines else ours).rewritten(keys, opening, lines)]
+
+
+def _keys_beside(side: Version, other: Version, base: Version) -> Keys:
+    """Give a side's keys. The id that it gave a typed line yields to that of another wording."""
+    kept_the_words = wording(side.item.text) == wording(base.item.text)
+    if not base.item.has_id and kept_the_words and side.item.key == base.item.key != other.item.key:
+        return {**side.keys, "id": other.keys.get("id") or side.keys.get("id")}
+    return side.keys
 
 
 def gone_from_one(base: Version, kept: Version) -> list[str]:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import TypeVar
 
 from memroute.model.entry import StoredEntry
-from memroute.rules.copies import wording
+from memroute.rules.copies import id_for, wording
 
 T = TypeVar("T")
 Name = TypeVar("Name", bound=Hashable)
@@ -88,8 +88,12 @@ def origins(base: list[StoredEntry], side: list[StoredEntry]) -> dict[int, int]:
     found: dict[int, int] = {}
     free = set(range(len(base)))
 
-    def pair(identity: Callable[[StoredEntry], Hashable], least: float, typed: int = 0) -> None:
-        """Pair entries of one identity that are alike enough, and of which so many are typed."""
+    def pair(
+        identity: Callable[[StoredEntry], Hashable],
+        least: float,
+        may_pair: Callable[[StoredEntry, StoredEntry], bool] = lambda old, new: True,
+    ) -> None:
+        """Pair entries of one identity that are alike enough."""
         groups: dict[Hashable, tuple[list[int], list[int]]] = {}
         for old in sorted(free):
             groups.setdefault(identity(base[old]), ([], []))[0].append(old)
@@ -102,7 +106,7 @@ def origins(base: list[StoredEntry], side: list[StoredEntry]) -> dict[int, int]:
                 (-_likeness(base[old], side[new]), old, new)
                 for old in olds
                 for new in news
-                if 2 - base[old].has_id - side[new].has_id >= typed
+                if may_pair(base[old], side[new])
             )
             for unlikeness, old, new in ranked:
                 if -unlikeness >= least and old in free and new not in found:
@@ -111,9 +115,18 @@ def origins(base: list[StoredEntry], side: list[StoredEntry]) -> dict[int, int]:
 
     pair(lambda item: (item.id, item.has_id, item.rev), least=1)
     pair(lambda item: item.id, least=0)
-    pair(lambda item: wording(item.text), least=1, typed=1)
-    pair(lambda item: (item.file, item.heading), least=_ALIKE, typed=2)
+    pair(lambda item: wording(item.text), least=1, may_pair=_one_is_typed)
+    pair(lambda item: (item.file, item.heading), least=_ALIKE, may_pair=_both_were_typed)
     return found
+
+
+def _one_is_typed(old: StoredEntry, new: StoredEntry) -> bool:
+    return not (old.has_id and new.has_id)
+
+
+def _both_were_typed(old: StoredEntry, new: StoredEntry) -> bool:
+    """Tell whether neither is a save. Upkeep may have given the new one an id since."""
+    return not old.has_id and not (new.has_id and new.key == id_for(new.text, new.key))
 
 
 def _likeness(one: StoredEntry, other: StoredEntry) -> float:
