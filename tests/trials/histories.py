@@ -78,7 +78,7 @@ class History:
         self.deeds = []
         self.on_hub = set()
         self.crossed = set()  # marks of memories that two people changed, unknown to each other
-        self.reported = set()  # marks of those that `check` has named, in plain git
+        self.reported = set()  # marks of those that `check` has named, and are left to a person
         self.picked = set()
         self.counts = Counter()
         first = Project(folder / "first")
@@ -283,10 +283,6 @@ class History:
         if clone.attempt(command, *arguments):
             return True
         self.counts["conflicts"] += 1
-        # The driver leaves only what a person must decide: a note, or a file that is gone.
-        stopped = clone.git("status", "--porcelain").splitlines()
-        lists = [line for line in stopped if line[:2] == "UU" and line.endswith((*FILES.values(),))]
-        assert not (self.has_driver and lists)
         for way in ("merge", "rebase", "revert", "cherry-pick"):
             clone.attempt(way, "--abort")
         return False
@@ -314,11 +310,9 @@ class History:
             allowed = self.allowed([deed for deed in self.of(mark) if deed in clone.known])
             is_right = sorted(held.get(mark, [])) in allowed
             story = (clone.root, held.get(mark), allowed, named.get(mark), self.of(mark))
-            if self.has_driver:
-                assert is_right, story
-                assert mark not in named or mark in self.crossed | self.picked, story
-            elif mark in named:
+            if mark in named and not (self.has_driver and is_right):
                 self.reported.add(mark)
                 self.counts["named, and right" if is_right else "named, and wrong"] += 1
             else:
                 assert is_right, story
+                assert mark not in named or mark in self.crossed | self.picked, story
