@@ -141,7 +141,7 @@ class History:
         if entry := self.some_entry(clone, by_hand=True):
             text = self.reworded(entry.text)
             old, new = (re.search(r"\bw\d+q\b", words)[0] for words in (entry.text, text))
-            self.by_hand(entry, lambda lines: lines.replace(old, new, 1))
+            self.by_hand(entry, lambda lines: re.sub(rf"\b{old}\b", new, lines, count=1))
             self.record(clone, Deed("reword", mark_of(text), flat(entry.text), flat(text)))
 
     def end(self, clone):
