@@ -39,8 +39,9 @@ def time_learning(sandbox: Sandbox, build: Build, figures: Figures) -> None:
                     break
     with figures.measuring("learn", "learn memory"):
         run = sandbox.run([build.environment / "bin" / "memroute", "learn", "--json"])
-        proposed = len(json.loads(run.output)["proposed"])
-        require(proposed == 2 * _SESSIONS, f"learn proposed {proposed}")
+        texts = [entry["text"] for entry in json.loads(run.output)["proposed"]]
+        found = sum("deploy to host" in text or "DB=db" in text for text in texts)
+        require(found == 2 * _SESSIONS, f"learn found {found} of the rules and fixes")
         figures.add("learn", run.seconds)
         figures.add("learn memory", run.peak_bytes)
     remove(folder)
