@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -31,6 +32,7 @@ def release(tmp_path):
     return {"PYTHONPATH": str(tmp_path / "release" / "router")}
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="that release does not run on Python 3.15")
 def test_it_drops_none_of_the_new_keys(project, tmp_path, release):
     project.put({"package.json": "pnpm"})
     texts = [f"Use pnpm in {place}" for place in ("api", "web", "docs", "jobs\nand in their tests")]
