@@ -18,7 +18,6 @@ from memroute.store.workspace import Workspace
 from memroute.store.writer import Writer, writing_entry
 from memroute.text.compare.marks import without_mark
 from memroute.text.compare.matching import match_work
-from memroute.text.compare.repeats import is_repeat
 from memroute.text.credentials import MASK, cleared_text, mask, masked
 
 
@@ -135,9 +134,8 @@ def forget(workspace: Workspace, given: str, reason: str | None, by_agent: bool)
     item = meant(workspace, given, "memroute forget")
     with writing_entry(workspace, item.id) as (writer, item):
         forgotten = _end(writer, item, "invalid", reasons.from_person(reason), by_agent)
-    for twin in workspace.index.with_text(item.store, item.text) if forgotten.ended else ():
-        if is_repeat(twin.text, item.text) and not workspace.with_status(twin).has_ended:
-            workspace.warn(f"{twin.id} ({twin.file}:{twin.line}) says the same, and still holds")
+    for twin in workspace.saying(item.store, item.text) if forgotten.ended else ():
+        workspace.warn(f"{twin.id} ({twin.file}:{twin.line}) says the same, and still holds")
     return forgotten
 
 
@@ -148,9 +146,8 @@ def reopen(workspace: Workspace, given: str, by_agent: bool) -> Entry:
             return workspace.entry(old)
         first, newline, rest = old.text.partition("\n")
         text = ((without_mark(first) or first) + newline + rest) if old.work else old.text
-        for item in workspace.index.with_text(old.store, text):
-            if is_repeat(item.text, text) and not workspace.with_status(item).has_ended:
-                return workspace.entry(item)
+        if again := workspace.saying(old.store, text):
+            return workspace.entry(again[0])
         new = changes.as_new_entry(old, random_id(), workspace.today).replace(text=text)
         if any(map(labels.says_done, old.heading.split(HEADING_JOINT))):
             new = new.replace(heading="")

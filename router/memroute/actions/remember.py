@@ -116,12 +116,8 @@ def _said_by_source(workspace: Workspace, request: Request, store: Store) -> Sto
         for name, value in vars(request).items()
     ):
         return None
-    for source in workspace.project.sources:
-        if source.committed or not store.committed:
-            for item in workspace.index.with_text(source.folder, request.text):
-                if is_repeat(item.text, request.text) and not workspace.with_status(item).has_ended:
-                    return item
-    return None
+    sources = (s for s in workspace.project.sources if s.committed or not store.committed)
+    return next((i for s in sources for i in workspace.saying(s.folder, request.text)), None)
 
 
 def _refreshed(workspace: Workspace, request: Request, known: Known) -> Known:

@@ -6,7 +6,6 @@ A transcript is read a line at a time. One that is cut off, huge or foreign is p
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
 from itertools import islice
 from typing import Any
 
@@ -14,7 +13,7 @@ from memroute.hosts.claude import slug_of
 from memroute.hosts.claude_rows import EDITS, blocks, parse_row, text_of, typed_prompt
 from memroute.hosts.claude_transcript import Reader
 from memroute.hosts.events import Happening, Transcript
-from memroute.hosts.steps import day_of, ends_of
+from memroute.hosts.steps import day_of, ends_of, newest_first
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 
@@ -26,17 +25,15 @@ _OPENING_ROWS = 50
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     """Map the transcripts of sessions in these folders to their sizes, the newest first."""
     slugs = [slug_of(tree) for tree in trees]
-    found = [
-        file
+    is_in_own_folder = {
+        file.path: folder.name in slugs
         for folder in _listing(os.path.join(claude_folder(), "projects"))
         if folder.name.startswith(tuple(slugs))
         for file in _listing(folder.path)
-        if file.name.endswith(".jsonl") and file.is_file()
-        if not since or date.fromtimestamp(file.stat().st_mtime).isoformat() >= since
-        if _is_of(file.path, trees, folder.name in slugs)
-    ]
-    found.sort(key=lambda file: (-file.stat().st_mtime, file.path))
-    return {file.path: file.stat().st_size for file in found}
+        if file.name.endswith(".jsonl")
+    }
+    found = newest_first(is_in_own_folder, since).items()
+    return {path: size for path, size in found if _is_of(path, trees, is_in_own_folder[path])}
 
 
 def read_transcript(path: str, seconds: float) -> Transcript:

@@ -4,13 +4,12 @@ import glob
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from memroute.hosts import steps
 from memroute.hosts.codex import OWN_COMMAND, item_of
 from memroute.hosts.events import Happening, Transcript
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.hosts.steps import Row, Step
 
 
@@ -32,10 +31,7 @@ def read_transcript(path: str, seconds: float) -> Transcript:
 
 def _opening(path: str) -> dict[str, Any]:
     """Read what the first row says of the session."""
-    with suppress(OSError):
-        for row, _ in steps.rows(path):
-            return as_dict(row.get("payload"))
-    return {}
+    return as_dict(steps.first_row(path).get("payload"))
 
 
 def _start_folder(path: str) -> str:
@@ -60,8 +56,7 @@ def _steps_of(row: Row) -> Iterator[Step]:
 
 
 def _text_of(item: dict[str, Any]) -> str:
-    parts = item["content"] if isinstance(item.get("content"), list) else []
-    return "\n".join(text_at(part, "text") for part in parts).strip()
+    return "\n".join(text_at(part, "text") for part in objects(item.get("content"))).strip()
 
 
 def _line_of(command: object) -> str:

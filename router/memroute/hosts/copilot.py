@@ -6,11 +6,10 @@ import json
 import os
 import re
 from collections.abc import Collection
-from contextlib import suppress
 
 from memroute.hosts.calls import with_command, with_file, with_patch, with_prompt
 from memroute.hosts.events import Event, Kind, Reply, Task
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, parsed, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -54,7 +53,8 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     if not (folder := text_at(fields, "cwd")):
         raise ValueError("the input has no cwd")
     session = text_at(fields, "parentagentid") or text_at(fields, "sessionid")
-    given = _parsed(fields.get("toolargs", fields.get("toolinput")))
+    # Earlier releases send the arguments as a string of JSON.
+    given = parsed(fields.get("toolargs", fields.get("toolinput")))
     event = Event(
         kind=EVENTS[name],
         folder=folder,
@@ -90,13 +90,6 @@ def _second(timestamp: object) -> str:
     if isinstance(timestamp, int):
         return f"{timestamp % 60_000 / 1000:06.3f}"
     return str(timestamp or os.getpid()).rpartition(":")[2].removesuffix("Z")
-
-
-def _parsed(arguments: object) -> object:
-    """Give a tool's arguments, which earlier releases send as a string of JSON."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(arguments) if isinstance(arguments, str) else arguments
-    return arguments
 
 
 def _with_prompt(event: Event, prompt: str) -> Event | None:

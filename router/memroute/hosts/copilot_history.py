@@ -4,7 +4,6 @@ import glob
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 
 from memroute.hosts import steps
 from memroute.hosts.calls import OWN_COMMANDS
@@ -42,10 +41,7 @@ def _is_written_out(transcript: str) -> bool:
 
 
 def _start_folder(transcript: str) -> str:
-    with suppress(OSError):
-        for row, _ in steps.rows(transcript):
-            return text_at(row, "data", "context", "cwd")
-    return ""
+    return text_at(steps.first_row(transcript), "data", "context", "cwd")
 
 
 class _Reader:

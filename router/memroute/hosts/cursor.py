@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Collection
@@ -10,7 +9,7 @@ from contextlib import suppress
 
 from memroute.hosts.calls import with_command, with_file, with_prompt
 from memroute.hosts.events import Event, Kind, Reply
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, parsed, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.store import is_within
 from memroute.text.display import units
@@ -57,9 +56,9 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         return _with_tool(event, "Shell", payload).replace(can_ask=True)
     if payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied":
         return None
-    result = _parsed(payload.get("tool_output"))
+    result = as_dict(parsed(payload.get("tool_output")))
     printed = [text_at(result, key) for key in ("stdout", "stderr", "output")]
-    event = _with_tool(event, text_at(payload, "tool_name"), _parsed(payload.get("tool_input")))
+    event = _with_tool(event, text_at(payload, "tool_name"), parsed(payload.get("tool_input")))
     return event.replace(
         kind="failure" if event.shell_command and result.get("exitCode") else event.kind,
         drops_context=name == "postToolUseFailure",
@@ -67,7 +66,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     )
 
 
-def _with_tool(event: Event, tool: str, given: dict[str, Any]) -> Event:
+def _with_tool(event: Event, tool: str, given: object) -> Event:
     if tool == "Shell":
         return with_command(event, text_at(given, "command"))
     if tool in ("Read", *EDITS) and (file := file_of(given)):
@@ -112,13 +111,6 @@ def has_own_hooks(payload: dict[str, Any]) -> bool:
                 if re.search(rf"memroute.* --host {NAME}", file.read()):
                     return True
     return False
-
-
-def _parsed(value: object) -> dict[str, Any]:
-    """Give an object that may have come as a string of JSON."""
-    with suppress(ValueError, RecursionError):
-        return as_dict(json.loads(value) if isinstance(value, str) else value)
-    return {}
 
 
 def write_reply(name: str, reply: Reply) -> dict[str, Any]:

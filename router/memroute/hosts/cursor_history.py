@@ -12,7 +12,7 @@ from memroute.hosts import steps
 from memroute.hosts.calls import OWN_COMMANDS
 from memroute.hosts.cursor import EDITS, file_of
 from memroute.hosts.events import Happening, Transcript
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.hosts.steps import Row, Step
 
 
@@ -20,20 +20,18 @@ def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     """Map the transcripts of sessions in these folders to their sizes, the newest first."""
     projects = Path.home() / ".cursor" / "projects"
     slugs = {"-".join(re.findall("[A-Za-z0-9]+", tree)) for tree in trees}
-    found = [
-        file
+    found = (
+        str(file)
         for slug in slugs
         for pattern in ("*.jsonl", "*/*.jsonl")
         for file in (projects / slug / "agent-transcripts").glob(pattern)
-        if file.is_file() and _day(file) >= (since or "")
-    ]
-    found.sort(key=lambda file: (-file.stat().st_mtime, file))
-    return {str(file): file.stat().st_size for file in found}
+    )
+    return steps.newest_first(found, since)
 
 
 def happenings(path: str) -> Iterator[Happening]:
     """Give the prompts and the edits, each dated by the transcript's last change."""
-    day = _day(Path(path))
+    day = date.fromtimestamp(Path(path).stat().st_mtime).isoformat()
     return (each.replace(day=day) for each in steps.happenings(path, lambda: _steps_of))
 
 
@@ -42,8 +40,7 @@ def read_transcript(path: str, seconds: float) -> Transcript:
 
 
 def _steps_of(row: Row) -> Iterator[Step]:
-    content = as_dict(row.get("message")).get("content")
-    for block in map(as_dict, content if isinstance(content, list) else ()):
+    for block in objects(as_dict(row.get("message")).get("content")):
         if row.get("role") == "user":
             yield Step(prompt=_typed_words(text_at(block, "text")))
         elif block.get("name") in EDITS and (file := file_of(block.get("input"))):
@@ -57,7 +54,3 @@ def _typed_words(text: str) -> str:
     _, tag, rest = text.rpartition("<user_query>")
     prompt = rest.partition("</user_query>")[0].strip() if tag else ""
     return "" if prompt.startswith(OWN_COMMANDS) else prompt
-
-
-def _day(file: Path) -> str:
-    return date.fromtimestamp(file.stat().st_mtime).isoformat()

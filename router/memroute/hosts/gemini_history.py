@@ -9,7 +9,7 @@ from typing import Any
 from memroute.hosts import steps
 from memroute.hosts.calls import OWN_COMMANDS
 from memroute.hosts.events import Happening, Transcript
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.hosts.gemini import AFTER_SUMMARY, EDITS, SHELL, shell_result, typed_words
 from memroute.hosts.steps import Row, Step
 
@@ -51,7 +51,7 @@ class _Reader:
             yield Step(prompt="" if prompt.startswith(OWN_COMMANDS) else prompt)
         elif row.get("type") == "gemini":
             yield Step(words="" if text == AFTER_SUMMARY else text)
-            for call in _objects(row.get("toolCalls")):
+            for call in objects(row.get("toolCalls")):
                 if call.get("status") == "success" and text_at(call, "id") not in self._finished:
                     self._finished.add(text_at(call, "id"))
                     yield _step_of(call)
@@ -62,13 +62,13 @@ def _step_of(call: dict[str, Any]) -> Step:
     if tool in EDITS and (file := text_at(given, "file_path")):
         return Step(files=(file,))
     if tool == SHELL and not given.get("is_background"):
-        results = _objects(call.get("result"))
+        results = objects(call.get("result"))
         told = "".join(text_at(part, "functionResponse", "response", "output") for part in results)
         output, has_failed = shell_result(told)
         if "Output: " in told:  # else it was cancelled
             return Step(command=text_at(given, "command"), error=output if has_failed else None)
     if tool == "write_todos":
-        todos = _objects(given.get("todos"))
+        todos = objects(given.get("todos"))
         return Step(tasks=[(text_at(t, "description"), text_at(t, "status")) for t in todos])
     return Step()
 
@@ -76,9 +76,5 @@ def _step_of(call: dict[str, Any]) -> Step:
 def _text_of(content: object) -> str:
     if isinstance(content, str):
         return content.strip()
-    parts = (part for part in _objects(content) if not part.get("thought"))
+    parts = (part for part in objects(content) if not part.get("thought"))
     return "".join(text_at(part, "text") for part in parts).strip()
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [*map(as_dict, value)] if isinstance(value, list) else []

@@ -4,7 +4,8 @@ import os
 import re
 
 from memroute.hosts import claude
-from memroute.model.errors import UsageError
+from memroute.hosts.fields import as_dict
+from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.record import Record
 from memroute.model.store import is_within
 from memroute.project.stores import Project, claude_folder
@@ -23,7 +24,7 @@ class Habits(Record):
     follows_includes: bool = False
     on_read: tuple[str, ...] = ()  # anywhere in the project: loaded when a file in scope is read
     scoped_by: str = "paths"  # the frontmatter keys with which a rule waits for its files
-    renamed_in: str = ""  # the project's or user's settings, whose `fileName` replaces `names`
+    renamed_in: str = ""  # the settings file, whose context.fileName replaces `names`
 
 
 HABITS = {
@@ -96,10 +97,8 @@ class LoadedFiles:
         """Give the names that the settings put in place of the usual ones, if they do."""
         tops = [project.folder, os.path.expanduser("~")] if self._habits.renamed_in else []
         for top in filter(None, tops):
-            # The file may have comments, so it is not read as JSON.
-            settings = self._read(os.path.join(top, self._habits.renamed_in))
-            if named := re.search(r'(?m)^[^/\n]*"fileName"\s*:\s*(\[[^]]*|"[^"]*")', settings):
-                return re.findall(r'"([^"/]+)"', named[1])
+            if names := _file_names(self._read(os.path.join(top, self._habits.renamed_in))):
+                return names
         return []
 
     def _load_all(self, path: str, boundary: str | None) -> None:
@@ -152,6 +151,21 @@ class LoadedFiles:
             return read_text(path)
         except ValueError:
             return ""
+
+
+def _file_names(settings: str) -> list[str]:
+    """Read `context.fileName`, which is a name or a list of them, from a settings file's text."""
+    if "fileName" not in settings:
+        return []
+    from memroute.text.json_text import JsonText  # it is slow to import
+
+    try:
+        context = JsonText(settings, "\n", allows_comments=True).value.get("context")
+    except MemrouteError:
+        return []
+    named = as_dict(context).get("fileName")
+    names = named if isinstance(named, list) else [named]
+    return [name for name in names if isinstance(name, str) and name and "/" not in name]
 
 
 def _upward(folder: str, top: str | None) -> list[str]:

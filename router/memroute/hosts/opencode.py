@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from memroute.hosts.calls import OWN_COMMANDS, with_command, with_file, with_patch
 from memroute.hosts.events import Event, Kind, Reply
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.model.store import is_within
 from memroute.text.display import units
@@ -66,8 +66,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
             is_compacted = name == "session.compacted"
             return event.replace(kind=kind, is_resumed=not is_compacted, is_compacted=is_compacted)
         case "prompt":
-            parts = payload.get("parts")
-            texts = map(typed_prompt, parts if isinstance(parts, list) else ())
+            texts = map(typed_prompt, objects(payload.get("parts")))
             prompt = "\n".join(filter(None, texts))
             return event.replace(text=prompt) if prompt else None
         case "remember":

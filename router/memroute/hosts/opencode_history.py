@@ -3,7 +3,6 @@
 The tables are the host's own and may change, so a row that is not understood is passed over.
 """
 
-import json
 import os
 import sqlite3
 import time
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from memroute.hosts.events import Event, Happening, Transcript
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, parsed, text_at
 from memroute.hosts.opencode import EDITS, typed_prompt, with_tool
 from memroute.hosts.steps import Step, happening_of, transcript_of
 from memroute.model.store import is_within
@@ -47,7 +46,7 @@ def happenings(session: str) -> Iterator[Happening]:
     for data, created, is_users in _rows(_PARTS, [session]):
         offset += len(data)
         when = Happening(day=_day(created), row_id="", offset=offset)
-        if happening := happening_of(_step_of(_parse(data), is_users), when):
+        if happening := happening_of(_step_of(data, is_users), when):
             yield happening
 
 
@@ -60,13 +59,14 @@ def read_transcript(session: str, seconds: float) -> Transcript:
         for data, _, is_users in _rows(_PARTS, [member]):
             if is_late := time.monotonic() > deadline:
                 break
-            step = _step_of(_parse(data), is_users, start)
+            step = _step_of(data, is_users, start)
             steps.append(step if member == session else Step(files=step.files))
     steps.append(Step(tasks=[task for task in _rows(_TASKS, [session]) if task[1] != "cancelled"]))
     return transcript_of(steps, folder, is_partial=is_late)
 
 
-def _step_of(part: dict[str, Any], is_users: bool, folder: str = "") -> Step:
+def _step_of(data: str, is_users: bool, folder: str = "") -> Step:
+    part = as_dict(parsed(data))
     if is_users:
         return Step(prompt=typed_prompt(part))
     if part.get("type") == "text":
@@ -100,12 +100,6 @@ def _finished(part: dict[str, Any]) -> dict[str, Any]:
     """Give the state of a tool call that ran to its end, or nothing for any other part."""
     state = as_dict(part.get("state"))
     return state if state.get("status") == "completed" else {}
-
-
-def _parse(data: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        return as_dict(json.loads(data))
-    return {}
 
 
 def _day(milliseconds: int) -> str:

@@ -4,7 +4,6 @@ A host's reader turns its transcript's rows into `Step`s. Most transcripts have 
 each line, and a line that is cut off, huge or foreign is passed over.
 """
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +13,7 @@ from itertools import islice
 from typing import Any
 
 from memroute.hosts.events import Happening, Transcript
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, parsed, text_at
 from memroute.model.record import Record
 from memroute.model.store import is_within
 
@@ -49,21 +48,33 @@ def rows(path: str, start: int = 0) -> Iterator[tuple[Row, int]]:
     with open(path, "rb", buffering=1 << 20) as file:
         file.seek(start)
         while line := file.readline(_LONGEST_ROW):
-            row: Row = {}
-            with suppress(ValueError, RecursionError):
-                row = as_dict(json.loads(line))
-            yield row, file.tell()
+            yield as_dict(parsed(line)), file.tell()
+
+
+def first_row(path: str) -> Row:
+    """Read a transcript's first row. If it can't be read, that is empty."""
+    with suppress(OSError):
+        return next((row for row, _ in rows(path)), {})
+    return {}
+
+
+def newest_first(paths: Iterable[str], since: str | None) -> dict[str, int]:
+    """Map the files that have changed since a day to their sizes, the newest first."""
+    states = {path: os.stat(path) for path in paths if os.path.isfile(path)}
+    return {
+        path: states[path].st_size
+        for path in sorted(states, key=lambda path: (-states[path].st_mtime, path))
+        if date.fromtimestamp(states[path].st_mtime).isoformat() >= (since or "")
+    }
 
 
 def sessions_in(
     trees: list[str], paths: Iterable[str], start_of: Callable[[str], str], since: str | None
 ) -> dict[str, int]:
     """Map the transcripts that started in these folders to their sizes, the newest first."""
-    states = {path: os.stat(path) for path in paths if os.path.isfile(path)}
     return {
-        path: states[path].st_size
-        for path in sorted(states, key=lambda path: (-states[path].st_mtime, path))
-        if date.fromtimestamp(states[path].st_mtime).isoformat() >= (since or "")
+        path: size
+        for path, size in newest_first(paths, since).items()
         if (start := start_of(path)) and any(is_within(start, tree) for tree in trees)
     }
 
@@ -71,8 +82,10 @@ def sessions_in(
 def happenings(path: str, new_reader: NewReader) -> Iterator[Happening]:
     read = new_reader()
     for row, offset in rows(path):
-        when = Happening(day=day_of(row), row_id=text_at(row, "id"), offset=offset)
-        yield from filter(None, (happening_of(step, when) for step in read(row)))
+        for step in read(row):
+            when = Happening(day=day_of(row), row_id=text_at(row, "id"), offset=offset)
+            if happening := happening_of(step, when):
+                yield happening
 
 
 def happening_of(step: Step, when: Happening) -> Happening | None:

@@ -163,6 +163,16 @@ class Workspace:
         matches = filter(self.is_stored, self.named(entry_id))
         return next((item for item in matches if not self.with_status(item).has_ended), None)
 
+    def saying(self, folder: str, text: str) -> list[StoredEntry]:
+        """List the entries of one store that say this text, and have not ended."""
+        from memroute.text.compare.repeats import is_repeat
+
+        return [
+            item
+            for item in self.index.with_text(folder, text)
+            if is_repeat(item.text, text) and not self.with_status(item).has_ended
+        ]
+
     def named(self, entry_id: str | None) -> list[StoredEntry]:
         """List the entries that have exactly this id, or else those that once had it."""
         if not entry_id:
