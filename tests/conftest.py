@@ -16,6 +16,7 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=1200)
 settings.load_profile("long" if os.environ.get("MEMROUTE_LONG_TESTS") else "quick")
+pytest.register_assert_rewrite("rig.moments")
 
 
 @pytest.fixture(autouse=True)

@@ -49,11 +49,7 @@ def shell(command):
 
 @pytest.fixture
 def bare(project, tmp_path, monkeypatch):
-    client = Codex(tmp_path / "client", project.root)
-    for name, folder in client.homes.items():
-        monkeypatch.setenv(name, folder)
-    m.prepare(project)
-    return client
+    return m.prepare_in(Codex(tmp_path / "client", project.root), project, monkeypatch)
 
 
 @pytest.fixture
@@ -64,7 +60,7 @@ def codex(bare, project):
 
 def test_each_moment_comes_in_its_turn_and_the_session_is_handed_off(codex, project):
     run = codex.session(
-        f"No, {m.CORRECTION} Add offset pagination.",
+        m.PROMPT,
         shell("sed -n 1,5p tax.py"),
         shell("sh check.sh"),
         shell("touch marker"),
@@ -73,20 +69,7 @@ def test_each_moment_comes_in_its_turn_and_the_session_is_handed_off(codex, proj
         "The cart is half done.",
     )
 
-    assert m.arrivals(run.contexts) == {
-        m.BRIEF: 0,
-        m.AT_PROMPT: 0,
-        m.AT_FILE: 1,
-        m.AT_COMMAND: 2,
-        m.AT_FAILURE: 2,
-        m.DENIED: 3,
-        m.ASKED: 4,
-    }
-    assert not any((project.root / name).exists() for name in ("marker", "release"))
-    assert [entry.text for entry in project.memory.list(proposed=True)] == [m.CORRECTION]
-    assert project.memory.learn().known == 1
-    handoff = project.run("handoff", "show").stdout
-    assert all(part in handoff for part in ("Add offset pagination", "cart.py", "half done"))
+    m.assert_whole_session(project, run)
 
 
 def test_the_first_request_has_the_tools_and_a_brief_of_many_bytes_is_whole(codex, project):

@@ -7,7 +7,7 @@ import pytest
 from rig import moments as m
 from rig.installed import put
 from rig.mock_server import ADDRESS
-from rig.sandbox import Sandbox, needs
+from rig.sandbox import Sandbox, needs, tool
 
 pytestmark = needs("copilot")
 
@@ -30,21 +30,13 @@ class Copilot(Sandbox):
         return [*super().command(), "--allow-all-tools"]
 
 
-def tool(name, /, **arguments):
-    return {"name": name, "input": arguments}
-
-
 def shell(command):
     return tool("bash", command=command, description="Run it")
 
 
 @pytest.fixture
 def copilot(project, tmp_path, monkeypatch):
-    client = Copilot(tmp_path / "client", project.root)
-    for name, folder in client.homes.items():
-        monkeypatch.setenv(name, folder)
-    m.prepare(project)
-    return client
+    return m.prepare_in(Copilot(tmp_path / "client", project.root), project, monkeypatch)
 
 
 @pytest.mark.parametrize("hosts", ["copilot", "claude", "claude copilot"])
@@ -60,28 +52,12 @@ def test_each_moment_comes_once_whichever_hooks_are_there(copilot, project, host
         "The cart is half done.",
     ]
 
-    run = copilot.run(
-        "-p", f"No, {m.CORRECTION} Add offset pagination.", cwd=project.root, script=script
-    )
+    run = copilot.run("-p", m.PROMPT, cwd=project.root, script=script)
 
-    arrivals = m.arrivals(run.contexts)
-    assert arrivals == {
-        m.BRIEF: 0,
-        m.AT_PROMPT: 0,
-        m.AT_FILE: 1,
-        m.AT_COMMAND: 2,
-        m.AT_FAILURE: 2,
-        m.DENIED: 3,
-        m.ASKED: 4,
-    }
+    m.assert_whole_session(project, run)
     # With nobody to ask, the model gets the question too, beside the reminder that it always gets.
-    assert [text for text in arrivals if run.context.count(text) > 1] == [m.ASKED]
-    assert not any((project.root / name).exists() for name in ("marker", "release"))
+    assert [text for text in m.arrivals(run.contexts) if run.context.count(text) > 1] == [m.ASKED]
     assert "VAT is 21%" in project.texts()
-    assert [entry.text for entry in project.memory.list(proposed=True)] == [m.CORRECTION]
-    assert project.memory.learn().known == 1
-    handoff = project.run("handoff", "show").stdout
-    assert all(part in handoff for part in ("Add offset pagination", "cart.py", "half done"))
 
 
 def test_a_subagent_has_the_brief_and_what_bears_on_its_task(copilot, project):

@@ -7,7 +7,7 @@ import pytest
 from rig import moments as m
 from rig.installed import put
 from rig.mock_server import ADDRESS
-from rig.sandbox import Sandbox, needs, program_of
+from rig.sandbox import Sandbox, needs, program_of, tool
 
 pytestmark = needs("gemini")
 
@@ -35,20 +35,13 @@ class Gemini(Sandbox):
         return [shutil.which("node"), program_of(self.host), "--yolo"]
 
 
-def tool(name, **arguments):
-    return {"name": name, "input": arguments}
-
-
 def shell(command):
     return tool("run_shell_command", command=command)
 
 
 @pytest.fixture
 def gemini(project, tmp_path, monkeypatch):
-    client = Gemini(tmp_path / "client", project.root)
-    for name, folder in client.homes.items():
-        monkeypatch.setenv(name, folder)
-    m.prepare(project)
+    client = m.prepare_in(Gemini(tmp_path / "client", project.root), project, monkeypatch)
     client.memroute(project.root, "init", "--host", "gemini")
     return client
 
@@ -64,25 +57,10 @@ def test_each_moment_comes_in_its_turn_and_the_session_is_handed_off(gemini, pro
         "The cart is half done.",
     ]
 
-    run = gemini.run(
-        "-p", f"No, {m.CORRECTION} Add offset pagination.", cwd=project.root, script=script
-    )
+    run = gemini.run("-p", m.PROMPT, cwd=project.root, script=script)
 
-    assert m.arrivals(run.contexts) == {
-        m.BRIEF: 0,
-        m.AT_PROMPT: 0,
-        m.AT_FILE: 1,
-        m.AT_COMMAND: 2,
-        m.AT_FAILURE: 2,
-        m.DENIED: 3,
-        m.ASKED: 4,
-    }
-    assert not any((project.root / name).exists() for name in ("marker", "release"))
+    m.assert_whole_session(project, run)
     assert "VAT is 21%" in project.texts()
-    assert [entry.text for entry in project.memory.list(proposed=True)] == [m.CORRECTION]
-    assert project.memory.learn().known == 1
-    handoff = project.run("handoff", "show").stdout
-    assert all(part in handoff for part in ("Add offset pagination", "cart.py", "half done"))
 
 
 def test_a_subagent_has_the_brief_and_what_bears_on_its_task(gemini, project):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rig.mock_server import ADDRESS
-from rig.sandbox import Sandbox, needs, texts_in
+from rig.sandbox import Sandbox, needs, texts_in, tool
 
 pytestmark = needs("opencode")
 
@@ -42,10 +42,6 @@ def client(tmp_path, project):
     return client
 
 
-def call(tool, **arguments):
-    return {"name": tool, "input": arguments}
-
-
 def told(run):
     """What the agents had been told at each request. The one for a title offers no tools."""
     return ["\n".join(texts_in(request)) for request in run.requests if request.get("tools")]
@@ -63,13 +59,13 @@ def test_each_moment_reaches_the_model_once_even_if_installed_twice(client, proj
     project.memory.remember(FIX, on_error="ECONNREFUSED 5432")
     project.memory.remember(TAX, file="tax.py")
     script = [
-        call("bash", command="touch released"),
-        call("bash", command="touch tagged"),
-        call("bash", command="sh check.sh"),
-        call("write", filePath="tax.py", content="RATE = 1\n"),
-        call("task", description="Look", prompt="add thumbnail caching", subagent_type="general"),
+        tool("bash", command="touch released"),
+        tool("bash", command="touch tagged"),
+        tool("bash", command="sh check.sh"),
+        tool("write", filePath="tax.py", content="RATE = 1\n"),
+        tool("task", description="Look", prompt="add thumbnail caching", subagent_type="general"),
         "Looked",
-        call("memroute_memory_save", text="Refunds are approved by two people", user_asked=True),
+        tool("memroute_memory_save", text="Refunds are approved by two people", user_asked=True),
         "Paging is half done",
     ]
 
@@ -116,6 +112,6 @@ def test_a_broken_or_missing_memroute_stops_nothing(client, project, script):
     program = client.folder / "venv" / "bin" / "memroute"
     program.write_text(script) if script else program.unlink()
 
-    client.run("run", "hello", cwd=project.root, script=[call("bash", command="touch made")])
+    client.run("run", "hello", cwd=project.root, script=[tool("bash", command="touch made")])
 
     assert (project.root / "made").exists()

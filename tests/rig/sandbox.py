@@ -32,6 +32,11 @@ def needs(host):
     return [pytest.mark.client, pytest.mark.skipif(bool(reason), reason=str(reason))]
 
 
+def tool(name, /, **arguments):
+    """A turn of the mock's script that calls a tool."""
+    return {"name": name, "input": arguments}
+
+
 def texts_in(value):
     if isinstance(value, dict):
         value = list(value.values())

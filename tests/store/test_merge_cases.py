@@ -5,7 +5,11 @@ import subprocess
 
 import pytest
 
-WAYS = {"merge": ("merge", "--no-edit", "other"), "rebase": ("rebase", "other")}
+WAYS = {
+    "merge": ("merge", "--no-edit", "other"),
+    "rebase": ("rebase", "other"),
+    "squash": ("merge", "--squash", "other"),
+}
 
 
 class Team:
@@ -40,7 +44,7 @@ class Team:
         self.commit(theirs)
         self.project.git("checkout", "-q", "main")
         self.commit(ours)
-        return self.git(*WAYS.get(self.way, ("merge", f"--{self.way}", "other")))
+        return self.git(*WAYS[self.way])
 
     def texts(self):
         return sorted(self.project.texts())
@@ -49,7 +53,7 @@ class Team:
         return " ".join(problem.message for problem in self.memory.check())
 
 
-@pytest.fixture(params=WAYS)
+@pytest.fixture(params=["merge", "rebase"])
 def team(project, request):
     return Team(project, request.param)
 
