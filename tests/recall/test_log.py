@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from memroute import UsageError
-from memroute.recall.log import reader
+from memroute.markdown.excerpts import FileReader
 from support import TODAY, Project, line_with
 
 
@@ -199,25 +199,25 @@ def test_a_since_that_is_no_ref_and_no_date_is_refused(project, since):
         project.memory.log(since=since)
 
 
-def test_skipping_unchanged_bullets_gives_what_a_whole_parse_does(project, monkeypatch):
+def test_reading_excerpts_gives_what_a_whole_parse_does(project, monkeypatch):
     rng = random.Random(7)
     shapes = [
         *["- saved {0} <!-- id=a{0} -->"] * 4,
         *("- typed {0}", "- wrapped {0}\n  over two lines", "- parent {0}\n  - child {0}"),
         *("\n## Topic {0}\n", "\nA paragraph {0}.\n", "- copy {0} <!-- id=a3 rev={0} -->"),
     ]
-    lines = [f"- saved {n} <!-- id=a{n} -->" for n in range(30)]
-    lines[::6] = [f"\n## Part {n}\n" for n in range(5)]
-    for number in range(30, 70):
+    lines = [f"- saved {n} <!-- id=a{n} -->" for n in range(180)]
+    lines[::6] = [f"\n## Part {n}\n" for n in range(30)]
+    for number in range(180, 220):
         at = rng.randrange(len(lines))
         lines[at : at + rng.randrange(2)] = [rng.choice(shapes).format(number)] * (number % 5 > 0)
         project.write("conventions.md", "\n".join([*lines, ""]).encode())
         project.commit()
 
     quick = sorted(changes(project))
-    monkeypatch.setattr(reader, "without_common_bullets", lambda *both: both)
+    monkeypatch.setattr(FileReader, "edit", lambda *_: None)
 
-    assert len(quick) > 50
+    assert len(quick) > 170
     assert quick == sorted(changes(project))
 
 

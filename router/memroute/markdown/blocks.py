@@ -51,9 +51,7 @@ class Outline:
         self.blocks = self.parsed_blocks(first) if plain is None else plain
 
     def title(self, heading: Block) -> str:
-        line = split_comment(self.lines[heading.start]).bare_line
-        atx = _ATX.match(line)
-        return re.sub(r"\s#+$", "", line[atx.end() :] if atx else line).strip()
+        return heading_title(self.lines[heading.start])
 
     def parsed_blocks(self, first: int) -> list[Block]:
         """Find the blocks with markdown-it, parsing again after each round of corrections."""
@@ -143,6 +141,12 @@ _KINDS = {
     "thead_open": "columns",
     "tr_open": "row",
 }
+
+
+def heading_title(line: str) -> str:
+    line = split_comment(line).bare_line
+    atx = _ATX.match(line)
+    return re.sub(r"\s#+$", "", line[atx.end() :] if atx else line).strip()
 
 
 def _end_of_comment(lines: list[str], start: int) -> int | None:

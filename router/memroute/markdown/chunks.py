@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import repeat, takewhile
 
 from memroute.markdown import labels
@@ -13,10 +13,10 @@ from memroute.text.wrapping import joined, runs
 
 BOX = re.compile(r"\[([ \xa0xX✓✔]?)\](?:\s+|$)")
 _NO_COMMENT = Comment("", {}, "")
-_SHORT_LIST_ITEMS = 10
+SHORT_LIST_ITEMS = 10
 _SHORT_LIST_CHARACTERS = 600
 _MOST_FIELDS = 20
-_LONGEST_RECORD = 8000
+LONGEST_RECORD = 8000
 _LABEL = re.compile(r" [>|] |:$|\b(?:these|following|below)\b")
 
 
@@ -43,6 +43,7 @@ class Chunk:
         self.comment = _NO_COMMENT
         self.marker = ""
         self.text = ""
+        self.setting: tuple[object, ...] = ()  # all that it takes from the rest of its file
 
 
 class _Section:
@@ -71,9 +72,15 @@ class _Section:
 
 
 class Splitter:
-    """An outline's `chunks`. With `carries_work`, each bullet stays apart, to be closed alone."""
+    """An outline's `chunks`. With `carries_work`, each bullet stays apart, to be closed alone.
 
-    def __init__(self, outline: Outline, carries_work: bool) -> None:
+    In an excerpt, a block that `is_context` may lack its neighbours, and joins no larger entry.
+    """
+
+    def __init__(
+        self, outline: Outline, carries_work: bool, is_context: Callable[[Block], bool]
+    ) -> None:
+        self._is_context = is_context
         self.outline = outline
         self.lines = outline.lines
         self.carries_work = carries_work
@@ -144,7 +151,7 @@ class Splitter:
             set(names).isdisjoint(below)
             and len(set(names)) == len(names) >= max(2, len(children) / 2)
             and self._can_absorb(section.blocks)
-            and self._size([b for child in children for b in child.all_blocks()]) < _LONGEST_RECORD
+            and self._size([b for child in children for b in child.all_blocks()]) < LONGEST_RECORD
         )
         return children if is_record else []
 
@@ -205,7 +212,7 @@ class Splitter:
         """Tell whether these blocks are the labelled fields of one entry."""
         found = self._labels(blocks)
         names = [name for name, _ in found]
-        if len(set(names)) < max(2, len(names)) or self._size(blocks) > _LONGEST_RECORD:
+        if len(set(names)) < max(2, len(names)) or self._size(blocks) > LONGEST_RECORD:
             return False
         if any(block.kind == "row" for block in blocks):
             return False
@@ -304,9 +311,9 @@ class Splitter:
         last_line = self._comment(intro.end - 1).bare_line
         if not ends_with_colon(last_line) and not self._is_list_intro(intro):
             return []
-        following = blocks[at : at + _SHORT_LIST_ITEMS + 1]
+        following = blocks[at : at + SHORT_LIST_ITEMS + 1]
         items = list(takewhile(lambda block: block.kind == "item", following))
-        is_short = len(items) <= _SHORT_LIST_ITEMS and self._size(items) <= _SHORT_LIST_CHARACTERS
+        is_short = len(items) <= SHORT_LIST_ITEMS and self._size(items) <= _SHORT_LIST_CHARACTERS
         label = labels.field_label(self.lines[intro.start])
         explains = label is not None and label[0] in labels.FOLLOWERS
         return items if (is_short or explains) and self._can_absorb(items) else []
@@ -314,7 +321,9 @@ class Splitter:
     def _can_absorb(self, blocks: list[Block]) -> bool:
         """Tell whether these may join a larger entry. What has an id, or is work, may not."""
         return not any(
-            self._has_id(block) or (self.carries_work and block.kind in ("item", "row"))
+            self._has_id(block)
+            or (self.carries_work and block.kind in ("item", "row"))
+            or self._is_context(block)
             for block in blocks
         )
 

@@ -1,21 +1,20 @@
 """One Markdown file of a store, parsed into entries and problems."""
 
 import re
-from collections.abc import Collection
 from functools import cached_property
-from itertools import compress, count
+from itertools import filterfalse
 from typing import Any
 
-from memroute.markdown import labels, partial, prose, standing
+from memroute.markdown import labels, prose, standing
 from memroute.markdown.blanks import is_blank
-from memroute.markdown.blocks import Outline
+from memroute.markdown.blocks import Block, Outline
 from memroute.markdown.chunks import BOX, Chunk, Splitter
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.markers import END, OPENING
 from memroute.markdown.merges import STRAY_KEYS, conflicts
 from memroute.markdown.rewrapped import wrapped_lines
 from memroute.markdown.rule_scope import SCOPE_KEYS, is_rule_file, scope_fields
-from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, TextFile
+from memroute.markdown.text_file import CONVERT_ADVICE, REPLACEMENT, Splice, TextFile
 from memroute.model import limits
 from memroute.model.config import FALLBACK, WORK, Category, Config
 from memroute.model.entry import (
@@ -29,6 +28,7 @@ from memroute.model.entry import (
     live_file,
 )
 from memroute.model.keys import AS_TYPED, KEYS, read_keys
+from memroute.model.record import Record
 from memroute.model.results import Problem
 from memroute.model.store import Store
 from memroute.text.force import DESCRIBES, REQUIRES, force_of
@@ -44,40 +44,54 @@ _NEARBY = 500  # entries, within which a merge puts the two sides of a clash
 _OPENING_CHARACTERS = 300  # of a record, whose later fields explain and give no orders
 
 
+class View(Record):
+    """An excerpt's lines, counted from 0: those to `read`, and all that are `shown` for that."""
+
+    read: list[range]
+    shown: list[range]
+
+
+class Reading(Record):
+    """An entry, with its lines in the file and all that it takes from around them."""
+
+    item: StoredEntry
+    lines: range
+    setting: tuple[object, ...]
+
+    def is_like(self, other: "Reading", shift: int) -> bool:
+        """Tell whether another version has the same entry, `shift` lines further down."""
+        moved = vars(self.item) | {"line": self.item.line + shift}
+        return moved == vars(other.item) and self.setting == other.setting
+
+
 class Document:
     """A parsed file. `items` holds its entries, and `chunks` the lines of each, in the same order.
 
-    A `focus` names the ids and sections that are needed, so that a long list can be read in part
-    (see partial.py). A chunk's lines are then those of `source`, while an entry's or a problem's
-    line is the file's.
+    With a `view`, only an excerpt is parsed (see excerpts.py). A chunk's lines are those of
+    `source`, while an entry's or a problem's line is the file's.
     """
 
     def __init__(
-        self,
-        raw: bytes,
-        store: Store,
-        file: str,
-        config: Config,
-        focus: Collection[str] | None = None,
+        self, raw: bytes, store: Store, file: str, config: Config, view: View | None = None
     ) -> None:
-        self.focus = focus
         self.store = store
         self.file = file
         self.config = config
+        self.view = view
+        self.needs_whole = False  # whether this file can't be understood from an excerpt
         self._is_archived = live_file(file) != file
-        in_part = focus if self._own_category() else None
-        self.source = TextFile(
-            raw, None if in_part is None else lambda text: partial.fold_sections(text, in_part)
-        )
+        self.source = TextFile(raw)
         self.problems: list[Problem] = []
         self.items: list[StoredEntry] = []
         self.chunks: list[Chunk] = []
         self._refusal = self._unreadable()
-        if not self._refusal and not self.source.is_folded:
+        self._unfolded = self.source.lines
+        if view:
+            self.source.fold(view.shown)
+        if not self._refusal:
             self.source.join(wrapped_lines(self.source.lines))
         lines = [] if self._refusal else self.source.lines
-        may_conflict = not self.source.is_folded and "<<<<<<<" in self.source.text
-        self.conflicts = conflicts(lines) if may_conflict else {}
+        self.conflicts = conflicts(lines) if "<<<<<<<" in self.source.text else {}
         if markup := {number for marked in self.conflicts.values() for number in marked}:
             lines = ["" if number in markup else line for number, line in enumerate(lines)]
         if not store.writable and OPENING in self.source.text:
@@ -85,12 +99,6 @@ class Document:
         self.front = Frontmatter(lines, store.path(file))
         if self.front.text("verbatim") == "true":  # there, markers in the body are the text
             self.conflicts = {at: ns for at, ns in self.conflicts.items() if at < self.front.body}
-        self.is_partial = self.source.is_folded
-        if in_part is not None and self._is_long() and not self.conflicts:
-            lines = lines.copy()
-            for run in partial.skippable_lines(lines, self.front.body, in_part):
-                lines[run.start : run.stop] = [""] * len(run)
-                self.is_partial = True
         self.outline = Outline(lines, self.front.body)
         self._headings = [block for block in self.outline.blocks if block.kind == "heading"]
         self._occurrences: dict[tuple[str, str], int] = {}
@@ -121,21 +129,29 @@ class Document:
             self._read_note()
         else:
             self._read_chunks()
+        self.needs_whole |= self.is_note
 
-    def is_plain_list(self) -> bool:
-        """Tell whether a later change to this file could be read in part."""
-        if self.is_partial:
-            return True
-        if not self._own_category() or not self._is_long():
+    def changed(self, splices: list[Splice]) -> tuple["Document", "Document"]:
+        """Apply splices, and give the file as it reads before and after them."""
+        return self, Document(self.source.spliced(splices), self.store, self.file, self.config)
+
+    def readings(self, lines: range) -> list[Reading]:
+        """List the entries that start within these lines of the file."""
+        return [
+            Reading(item=item, lines=self._lines_of(chunk), setting=chunk.setting)
+            for chunk, item in self.entries()
+            if item.line - 1 in lines
+        ]
+
+    def _lines_of(self, part: Chunk | Block) -> range:
+        return range(self.source.number(part.start), self.source.number(part.end))
+
+    def _is_context(self, part: Chunk | Block) -> bool:
+        """Tell whether an excerpt has some of these lines only to read others by."""
+        if self.view is None:
             return False
-        return bool(partial.skippable_lines(self.outline.lines, self.front.body, ()))
-
-    def _is_long(self) -> bool:
-        return self.source.is_folded or len(self.source.lines) >= partial.SHORTEST_FILE
-
-    def lines_read(self) -> list[int]:
-        """List the file's lines, counted from 0, that were parsed and are not empty."""
-        return [n for at in compress(count(), self.outline.lines) for n in self.source.numbers(at)]
+        lines = self._lines_of(part)
+        return not any(lines.start in read and lines.stop <= read.stop for read in self.view.read)
 
     def entries(self) -> list[tuple[Chunk, StoredEntry]]:
         return list(zip(self.chunks, self.items, strict=True))
@@ -214,7 +230,8 @@ class Document:
         title = self.front.text("title", "name") or self._title()
         if self._is_short_plan(f"{name} {title}"):
             return self.config.categories[WORK]
-        lines = [line for line in self.outline.lines[self.front.body :][:400] if len(line) > 20]
+        body = (self._unfolded if self.view else self.outline.lines)[self.front.body :]
+        lines = [line for line in body[:400] if len(line) > 20]
         texts = [text for text in (self.front.text("description"), *lines) if text]
         return self.config.categories[guess_category(name, title, texts, self.config)]
 
@@ -222,6 +239,7 @@ class Document:
         """Tell whether the file is a plan with a few boxes to tick."""
         if not labels.says_plan(name):
             return False
+        self.needs_whole = True
         items = (self.outline.lines[b.start] for b in self.outline.blocks if b.kind == "item")
         return 0 < sum(map(bool, map(_OPEN_TASK.match, items))) <= limits.OPEN_TASKS
 
@@ -316,9 +334,9 @@ class Document:
         if self.is_list and title != self.category.title:
             context = f"{title} {context}".strip()
         has_sections = len(self._headings) > 1
-        chunks = Splitter(self.outline, self.category.carries_work).chunks
+        chunks = Splitter(self.outline, self.category.carries_work, self._is_context).chunks
         sections = standing.Sections(chunks, self.file, self.front)
-        for chunk in chunks:
+        for chunk in filterfalse(self._is_context, chunks):
             if len(chunk.text) > limits.ENTRY_CHARACTERS:
                 self._add(chunk, {})  # only to be reported
                 continue
@@ -334,6 +352,7 @@ class Document:
             is_the_title = chunk.shape == "record" and len(chunk.headings) == 1
             status, is_detail = sections.status(chunk), sections.is_detail(chunk)
             stands_for = sections.title_only(chunk)
+            chunk.setting = (title, has_sections, chunk.trail, status)
             if self.is_list and chunk.headings[:1] == (title,) and not is_the_title:
                 chunk.headings, chunk.trail = chunk.headings[1:], chunk.trail[1:]
             fields = self._chunk_fields(chunk, is_preamble and has_sections)

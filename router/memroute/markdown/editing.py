@@ -10,7 +10,6 @@ from memroute.markdown.chunks import BOX, Chunk
 from memroute.markdown.comment import Comment, split_comment, unknown_values
 from memroute.markdown.document import Document
 from memroute.markdown.frontmatter import key_line
-from memroute.markdown.partial import section_name
 from memroute.markdown.text_file import Splice, UnwritableError
 from memroute.model.config import Config
 from memroute.model.entry import ENDED, GENERAL, HEADING_JOINT, StoredEntry
@@ -24,24 +23,14 @@ def is_one_line(text: str) -> bool:
     return _BREAK.search(text) is None
 
 
-def reread(document: Document, splices: list[Splice], *ids: str) -> Document:
-    """Apply the splices and parse again. A partial read covers what it did before, and `ids`."""
-    focus = document.focus
-    if focus is not None:
-        focus = {*focus, *ids, *(item.key for item in document.items)}
-    return Document(
-        document.source.spliced(splices), document.store, document.file, document.config, focus
-    )
-
-
 def with_bullets(document: Document, items: list[StoredEntry]) -> Document | None:
     """Add a bullet for each entry. Return None unless all entries then read as meant."""
     by_heading: dict[str, list[str]] = {}
-    ends = {heading: _end_of_list(document, heading) for heading in set(map(_heading, items))}
+    ends = {heading: _end_of_list(document, heading) for heading in set(map(heading_for, items))}
     for item in items:
-        last = ends[_heading(item)]
+        last = ends[heading_for(item)]
         marker = last.marker if last and re.fullmatch("[-*+] {1,3}", last.marker) else "- "
-        by_heading.setdefault(_heading(item), []).extend(_bullet(document, item, marker))
+        by_heading.setdefault(heading_for(item), []).extend(_bullet(document, item, marker))
 
     lines = document.source.lines
     splices, appended = [], []
@@ -57,25 +46,27 @@ def with_bullets(document: Document, items: list[StoredEntry]) -> Document | Non
     if ends_blank and not any(splice.start == len(lines) for splice in splices):
         appended = appended[1:]
     splices.append(Splice(start=len(lines), end=len(lines), lines=appended))
+    return _proved(document, splices, gone=[], come=items)
+
+
+def _proved(
+    document: Document, splices: list[Splice], gone: list[StoredEntry], come: list[StoredEntry]
+) -> Document | None:
+    """Apply splices. Return None unless just these entries have then `gone` and `come`."""
     try:
-        result = reread(document, splices, *(item.id for item in items))
+        before, after = document.changed(splices)
     except UnwritableError:
         return None
-    meaning = attrgetter("id", "text", "has_ended")
-    if Counter(map(meaning, result.items)) == Counter(map(meaning, [*document.items, *items])):
-        return result
-    if document.is_partial:  # the new lines may only have changed which others are read
-        whole = Document(document.source.raw, document.store, document.file, document.config)
-        return with_bullets(whole, items)
-    return None
+    # An edit may give its entry an id, and so change the id of a twin below it.
+    meaning = attrgetter("text", "has_ended") if gone else attrgetter("id", "text", "has_ended")
+    is_as_meant = Counter(map(meaning, [*after.items, *gone])) == Counter(
+        map(meaning, [*before.items, *come])
+    )
+    return after if is_as_meant and {i.id for i in come} <= {i.key for i in after.items} else None
 
 
-def focus_for(items: list[StoredEntry]) -> set[str]:
-    """Name the ids and sections of a long list that `with_bullets` needs to have read."""
-    return {name for item in items for name in (item.id, section_name(_heading(item)))}
-
-
-def _heading(item: StoredEntry) -> str:
+def heading_for(item: StoredEntry) -> str:
+    """Give the heading under which an entry's bullet goes."""
     return " ".join(item.heading.split()) or GENERAL
 
 
@@ -182,9 +173,9 @@ def key_splices(
 
 def without(document: Document, chunks: list[Chunk]) -> bytes:
     """Remove these entries, and any heading that would then pass for an entry itself."""
-    result = reread(document, [Splice(start=c.start, end=c.end, lines=[]) for c in chunks])
+    before, result = document.changed([Splice(start=c.start, end=c.end, lines=[]) for c in chunks])
     theirs = {heading for chunk in chunks for heading in chunk.headings}
-    theirs -= {chunk.text for chunk in document.chunks if chunk.shape == "title"}
+    theirs -= {chunk.text for chunk in before.chunks if chunk.shape == "title"}
     bare = [chunk for chunk in result.chunks if chunk.shape == "title" and chunk.text in theirs]
     return without(result, bare) if bare else result.source.raw
 
@@ -208,11 +199,5 @@ def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document |
         first = Comment(f"{opening}{lines[0]} ", chunk.comment.pairs, "").changed(_as_typed(item))
         rest = [" " * len(chunk.marker) + line if line else "" for line in lines[1:]]
         splices = [Splice(start=chunk.start, end=chunk.end, lines=[first, *rest])]
-    try:
-        result = reread(document, splices)
-    except UnwritableError:
-        return None
-    expected = [item if at is chunk else other for at, other in document.entries()]
-    meaning = attrgetter("text", "has_ended")
-    same = list(map(meaning, result.items)) == list(map(meaning, expected))
-    return result if same and any(i.key == item.id for i in result.items) else None
+    old = document.items[document.chunks.index(chunk)]
+    return _proved(document, splices, gone=[old], come=[item])

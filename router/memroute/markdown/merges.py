@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 STRAY_KEYS = r"(?:(?:valid_from|valid_until|category|priority):.*+\n?){2,}"
 _MARKER = re.compile(r"(<{7}|\|{7}|>{7})(?: .*)?|(={7})")
+_KEY = re.compile(rb"\n([a-z_]+):")
+_LATE_FRONTMATTER = re.compile(rb"\n---\r?\n(?:valid_from|valid_until|category|priority):")
+# A heading over nothing, or over a bullet that has a comment.
+_SAVED_SECTION = re.compile(rb"\n(## [^\r\n]*+)(?=\s*?(?:\n#|\Z|\n- (?:.*\n[ <])*?.*?!--))")
 
 
 def conflicts(lines: list[str]) -> dict[int, list[int]]:
@@ -35,8 +39,11 @@ def conflicts(lines: list[str]) -> dict[int, list[int]]:
 
 def may_need_repair(raw: bytes) -> bool:
     """Check the bytes cheaply for signs of a merge, which spares most writes a full parse."""
-    openings = re.findall(rb"\n(## [^\r\n]*|[a-z_]+:|<{7})", raw)
-    return b"\0" in raw or b"<<<<<<<" in raw or len(set(openings)) < len(openings)
+    if b"\0" in raw or b"<<<<<<<" in raw:
+        return True
+    keys = _KEY.findall(raw.partition(b"\n#")[0])
+    openings = [*keys, *_SAVED_SECTION.findall(raw)]
+    return len(set(openings)) < len(openings) or _LATE_FRONTMATTER.search(raw) is not None
 
 
 def next_repair(document: Document) -> list[Splice]:

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from memroute.model import limits
@@ -27,13 +27,6 @@ class Splice(Record):
     lines: list[str]
 
 
-class Part(Record):
-    """Whole lines of a file. `folded` counts them if they are to be read as one blank line."""
-
-    text: str
-    folded: int = 0
-
-
 class UnwritableError(Exception):
     """A change would overwrite bytes that could not be read."""
 
@@ -45,7 +38,7 @@ class TextFile:
     guessed: `actions/convert.py` turns a code page that the user names into UTF-8.
     """
 
-    def __init__(self, raw: bytes, cut: Callable[[str], list[Part]] | None = None) -> None:
+    def __init__(self, raw: bytes) -> None:
         self.raw = raw
         self.encoding: str = json.detect_encoding(raw)
         try:
@@ -57,16 +50,12 @@ class TextFile:
             self._is_undecodable = False
         self.garbled: set[int] = set()  # the lines that have bad bytes
         self._unwritable: set[int] = set()  # those, and lines that are shown without their NULs
-        self._numbers: list[int] = []  # each line's in the file, where some are folded or joined
-        self.is_folded = self.is_joined = False
+        self._folds: set[int] = set()  # the first line of each run that `fold` has hidden
         is_clean = not ("\0" in self.text or "\ufeff" in self.text or _has_bad_bytes(self.text))
         self.is_too_long = _is_too_long(self.text)  # then it is kept whole, as if one line
-        if self.is_too_long:
-            self.lines = [self.text]
-        elif cut and is_clean and self.is_utf8 and (parts := cut(self.text)):
-            self._fold(parts)
-        else:
-            self.lines = split_lines(self.text, keep_ends=False)
+        self.lines = [self.text] if self.is_too_long else split_lines(self.text, keep_ends=False)
+        # The place in the file of each of `lines`, and of their end. See `fold` and `join`.
+        self._numbers: Sequence[int] = range(len(self.lines) + 1)
         if not is_clean:
             self._clean_lines()
 
@@ -74,40 +63,40 @@ class TextFile:
     def is_utf8(self) -> bool:
         return self.encoding in ("utf-8", "utf-8-sig")
 
-    def _fold(self, parts: list[Part]) -> None:
-        self.lines, self._exact, self.is_folded = [], [], True
-        number = 0
-        for part in parts:
-            exact = [part.text] if part.folded else split_lines(part.text, keep_ends=True)
-            self._exact += exact
-            self.lines += [""] if part.folded else split_lines(part.text, keep_ends=False)
-            self._numbers += range(number, number + len(exact))
-            number += part.folded or len(exact)
+    def fold(self, shown: list[range]) -> None:
+        """Read each run of lines outside these as one empty line or row, which can't be changed."""
+        edges = [0, *(edge for run in shown for edge in (run.start, run.stop)), len(self.lines)]
+        hidden = list(filter(None, map(range, edges[::2], edges[1::2])))
+        self._folds = {run.start for run in hidden}
+        self._merge({run: "|" * self._is_in_table(run.stop) for run in hidden})
+
+    def _is_in_table(self, line: int) -> bool:
+        return all(each[:1] == "|" for each in self.lines[line - 1 : line + 1])
 
     def join(self, wrapped: Iterable[range]) -> None:
         """Read each of these runs of lines as one line. A change to it replaces them all."""
-        stops = {run.start: run.stop for run in wrapped if self._unwritable.isdisjoint(run)}
-        if not stops:
-            return
-        lines, exact = self.lines, self._exact
-        self.lines, self._exact, self.is_joined = [], [], True
-        start = 0
-        while start < len(lines):
-            stop = stops.get(start, start + 1)
-            self.lines.append(joined(lines[start:stop]) if start in stops else lines[start])
-            self._exact.append("".join(exact[start:stop]))
-            self._numbers.append(start)
-            start = stop
-        self._unwritable = {at for at, n in enumerate(self._numbers) if n in self._unwritable}
+        writable = [run for run in wrapped if self._is_writable(run.start, run.stop)]
+        if writable:
+            self._merge({run: joined(self.lines[run.start : run.stop]) for run in writable})
 
-    def numbers(self, line: int) -> range:
-        """Like `number`, with the further lines that were joined to it."""
-        count = len(split_lines(self._exact[line], keep_ends=True)) if self.is_joined else 1
-        return range(self.number(line), self.number(line) + count)
+    def _merge(self, merged: Mapping[range, str]) -> None:
+        """Put one line in the place of each run. They come in order, and don't overlap."""
+        lines: list[str] = []
+        numbers: list[int] = []
+        at = 0
+        for run, line in merged.items():
+            lines += [*self.lines[at : run.start], line]
+            numbers += self._numbers[at : run.start + 1]
+            at = run.stop
+        self.lines, self._numbers = [*lines, *self.lines[at:]], [*numbers, *self._numbers[at:]]
 
     def number(self, line: int) -> int:
         """Give the place in the file of one of `lines`, both counted from 0."""
-        return self._numbers[line] if line < len(self._numbers) else line
+        return self._numbers[min(line, len(self.lines))]
+
+    def _is_writable(self, start: int, end: int) -> bool:
+        numbers = range(self.number(start), self.number(end))
+        return self._unwritable.isdisjoint(numbers) and self._folds.isdisjoint(numbers)
 
     @cached_property
     def _exact(self) -> list[str]:
@@ -153,11 +142,11 @@ class TextFile:
 
     def exact(self, start: int, end: int) -> str:
         """Give these lines as the file has them, with their endings."""
-        return "".join(self._exact[start:end])
+        return "".join(self._exact[self.number(start) : self.number(end)])
 
     def exact_from(self, line: int) -> str:
         """Give the text from a line on, with the file's own line endings."""
-        return BAD_BYTE.sub(REPLACEMENT, "".join(self._exact[line:]))
+        return BAD_BYTE.sub(REPLACEMENT, "".join(self._exact[self.number(line) :]))
 
     def encoding_problem(self) -> tuple[int, str] | None:
         """Give the first line, counted from 0, where the file is not plain UTF-8, and the cause."""
@@ -187,15 +176,16 @@ class TextFile:
         parts: list[str] = []
         at = 0
         for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
-            if not self._unwritable.isdisjoint(range(splice.start, splice.end)):
-                raise UnwritableError(f"line {splice.start + 1} is not valid UTF-8")
-            parts += self._exact[at : splice.start]
-            at = splice.end
+            start, end = self.number(splice.start), self.number(splice.end)
+            if not self._is_writable(splice.start, splice.end):
+                raise UnwritableError(f"line {start + 1} is not valid UTF-8")
+            parts += self._exact[at:start]
+            at = end
             if not splice.lines:
                 continue
             if parts and parts[-1][-1:] not in ("\r", "\n"):
                 parts.append(newline)
-            old = self._exact[splice.start : splice.end]
+            old = self._exact[start:end]
             endings = [line[len(line.rstrip("\r\n")) :] for line in old] or [newline]
             for number, line in enumerate(splice.lines[:-1]):
                 parts.append(line + (endings[min(number, len(endings) - 1)] or newline))

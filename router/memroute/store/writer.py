@@ -103,7 +103,7 @@ class Writer:
     def write_file(self, store: Store, file: str, plan: Plan) -> None:
         """Replace a whole file with what `plan` makes of its bytes. None stands for no file."""
         self.journal.change(store, file, plan)
-        self.workspace.index.expire()
+        self.workspace.index.expire_file(store, file)
 
     def apply(self, step: Step) -> tuple[str, str]:
         """Carry out one planned step, and return the store folder and file that it changed."""
@@ -118,8 +118,8 @@ class Writer:
             self.update([(step.old, step.new)])
         return store.folder, step.old.file
 
-    def document(self, store: Store, file: str, focus: Collection[str] | None = None) -> Document:
-        return Document(read_file(store, file) or b"", store, file, self.config, focus)
+    def document(self, store: Store, file: str) -> Document:
+        return self.workspace.index.reader(store, file).whole(read_file(store, file) or b"")
 
     def merge_by_union(self, store: Store) -> None:
         """Give a store its .gitattributes, so that git keeps both sides' lines of its lists."""
@@ -178,14 +178,14 @@ class Writer:
         def plan(document: Document) -> bytes:
             nonlocal fits
             chunk, found = _locate(document, [old])[0]
-            keyed = editing.reread(document, editing.key_splices(document, chunk, found, new))
+            _, keyed = document.changed(editing.key_splices(document, chunk, found, new))
             stamped = old.replace(key=new.id, has_id=True, rev=new.rev)
             reworded = editing.with_text(keyed, _locate(keyed, [stamped])[0][0], new)
             fits = reworded is not None
             return (reworded or document).source.raw
 
         self.keep_conflicting_edits([old])
-        self._change(store, old.file, plan)
+        self._change(store, old.file, plan, [old])
         if not fits:
             self.add(store, changes.with_own_dates(new, self.workspace.today))
             self.remove([old])
@@ -230,7 +230,7 @@ class Writer:
 
         def plan(document: Document) -> bytes:
             while splices := next_repair(document):
-                result = editing.reread(document, splices)
+                _, result = document.changed(splices)
                 if sorted(i.text.split() for i in result.items) != sorted(
                     i.text.split() for i in document.items
                 ):
@@ -263,12 +263,24 @@ class Writer:
         store: Store,
         file: str,
         plan: Callable[[Document], bytes | None],
-        focus: Collection[str] | None = None,
+        near: Collection[StoredEntry] = (),
+        under: Collection[str] = (),
     ) -> None:
-        """Rewrite a file of a locked store as `plan` says. A `focus` lets it be parsed in part."""
+        """Rewrite a file of a locked store as `plan` says.
+
+        A plan that stays `near` these entries, or adds `under` these headings, may get an excerpt.
+        """
+        reader = self.workspace.index.reader(store, file)
+
+        def read(raw: bytes) -> Document:
+            if near or under:
+                excerpt = reader.around(raw, [item.line - 1 for item in near], under)
+                if set(map(_identity, near)) <= set(map(_identity, excerpt.items)):
+                    return excerpt
+            return reader.whole(raw)
 
         def planned(raw: bytes | None) -> bytes | None:
-            result = plan(Document(raw or b"", store, file, self.config, focus))
+            result = plan(read(raw or b""))
             return None if raw is None and not result else result
 
         if store not in self._locked:
@@ -289,9 +301,7 @@ class Writer:
                 found = zip(_locate(document, wanted), wanted, strict=True)
                 return plan(document, [(chunk, read, item) for (chunk, read), item in found])
 
-            self._change(
-                self.workspace.store_of(wanted[0]), file, planned, {item.key for item in wanted}
-            )
+            self._change(self.workspace.store_of(wanted[0]), file, planned, wanted)
 
     def _to_archive(self, store: Store, file: str, items: list[StoredEntry]) -> None:
         for item in self._add_bullets(store, spelling(store, file), items):
@@ -300,26 +310,25 @@ class Writer:
     def _add_bullets(self, store: Store, file: str, items: list[StoredEntry]) -> list[StoredEntry]:
         """Add entries as bullets, and return those that would not read back as themselves."""
         unfit: list[StoredEntry] = []
-        proved = None
 
         def extended(document: Document, some: list[StoredEntry]) -> Document:
             if result := editing.with_bullets(document, some):
                 return result
+            if document.view:  # what an excerpt can't place, the whole file may
+                return extended(reader.whole(document.source.raw), some)
             if len(some) == 1:
                 unfit.extend(some)
                 return document
             return extended(extended(document, some[: len(some) // 2]), some[len(some) // 2 :])
 
         def plan(document: Document) -> bytes:
-            nonlocal proved
             unfit.clear()
             start = document if document.source.raw else self._new_file(store, file, items[0])
             result = extended(start, items)
-            proved = document if result is start else result
-            return proved.source.raw
+            return (document if result is start else result).source.raw
 
-        self._change(store, file, plan, editing.focus_for(items))
-        self.workspace.index.expire(parsed=proved)
+        reader = self.workspace.index.reader(store, file)
+        self._change(store, file, plan, under=set(map(editing.heading_for, items)))
         return unfit
 
     def _new_file(self, store: Store, file: str, first: StoredEntry) -> Document:

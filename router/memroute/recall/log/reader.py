@@ -1,11 +1,11 @@
 """Reading a store's commits as changes to its entries."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache
 
 from memroute.markdown.checksum import is_brief
 from memroute.markdown.document import Document
-from memroute.markdown.thinning import without_common_bullets
+from memroute.markdown.excerpts import UNCHECKED_MARGINS, FileReader
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.store import ARCHIVE, Store
@@ -26,12 +26,9 @@ class Reader:
         self.versions = versions
         self.unread = 0
         self._lists = {category.file.lower() for category in config.categories.values()}
-
-        @lru_cache(maxsize=16)  # one commit's `before` is the next one's `after`
-        def document(file: str, raw: bytes) -> Document:
-            return Document(b"" if is_brief(file, raw) else raw, store, file, config)
-
-        self._document = document
+        self._reader = cache(
+            lambda file: FileReader(store, file, config, margins=UNCHECKED_MARGINS)
+        )
 
     def of_commits(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[Difference]]]:
         """Yield what each commit did. A merge did only what none of its parents had."""
@@ -54,13 +51,17 @@ class Reader:
         return self._against_all(sides, self._read(sides))
 
     def compare(self, files: Files) -> list[Difference]:
-        """List the differences, for which a long list's unchanged bullets are mostly not read."""
-        files = {file: pair for file, pair in files.items() if _is_memory(file)}
-        thin = {file: self._thinned(file, *pair) for file, pair in files.items()}
-        found = self._differences(thin)
-        cut = [file for file in files if thin[file] != files[file]]
-        is_sure = all(self._is_enough(file, thin[file], files[file], found) for file in cut)
-        return found if is_sure else self._differences(files)
+        """List the differences. Of a file that has not changed, or is long, little is read."""
+        files = {
+            file: (b"" if is_brief(file, old) else old, b"" if is_brief(file, new) else new)
+            for file, (old, new) in files.items()
+            if _is_memory(file)
+        }
+        read = [self._reader(f).both(old, new) for f, (old, new) in files.items() if old != new]
+        found = _differences(read)
+        if _has_every_copy(read, files, found):
+            return found
+        return _differences([(*map(self._reader(f).whole, pair),) for f, pair in files.items()])
 
     def _with_archives(self, blobs: Blobs, commit: str) -> Blobs:
         """Add each list's archive. A line that a merge brought back may have ended there."""
@@ -86,31 +87,25 @@ class Reader:
                 break
         return found
 
-    def _thinned(self, file: str, old: bytes, new: bytes) -> tuple[bytes, bytes]:
-        if old == new:
-            return b"", b""
-        is_list = file.lower().removeprefix(f"{ARCHIVE}/") in self._lists
-        return without_common_bullets(old, new) if is_list else (old, new)
 
-    def _is_enough(
-        self, file: str, thin: Sequence[bytes], whole: Sequence[bytes], found: list[Difference]
-    ) -> bool:
-        """Tell whether what differs are plain bullets, of which no copy was among those dropped."""
-        ids = {item.key for each in found for item in (each.item, each.was) if item}
-        entries = (pair for raw in thin for pair in self._document(file, raw).entries())
-        if any(chunk.shape != "bullet" and item.key in ids for chunk, item in entries):
-            return False
-        marks = [f"id={key}".encode() for key in ids]
-        return len(ids) <= _MOST_SOUGHT and all(
-            thin[1].count(mark) == whole[1].count(mark) for mark in marks
-        )
+def _differences(versions: Sequence[Sequence[Document]]) -> list[Difference]:
+    def items(side: int) -> list[StoredEntry]:
+        return [item for pair in versions for item in pair[side].items]
 
-    def _differences(self, files: Files) -> list[Difference]:
-        def items(side: int) -> list[StoredEntry]:
-            raws = ((file, pair[side]) for file, pair in files.items() if pair[side])
-            return [item for file, raw in raws for item in self._document(file, raw).items]
+    return differences(items(0), items(1))
 
-        return differences(items(0), items(1))
+
+def _has_every_copy(
+    read: Sequence[Sequence[Document]], files: Files, found: list[Difference]
+) -> bool:
+    """Tell whether the entries that differ have no copy in what was not read."""
+    ids = {item.key for each in found for item in (each.item, each.was) if item}
+    shown = {after.file: "\n".join(after.source.lines) for _, after in read}
+    return len(ids) <= _MOST_SOUGHT and all(
+        shown.get(file, "").count(f"id={key}") >= new.count(f"id={key}".encode())
+        for file, (_, new) in files.items()
+        for key in ids
+    )
 
 
 def _is_memory(file: str) -> bool:

@@ -9,8 +9,7 @@ import sqlite3
 from functools import cache
 
 from memroute.markdown.checksum import is_brief
-from memroute.markdown.document import Document
-from memroute.markdown.partial import ids_in
+from memroute.markdown.excerpts import UNCHECKED_MARGINS, FileReader
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.store import BRIEF_NAMES, Store
@@ -24,7 +23,6 @@ from memroute.store.index.update import Update
 from memroute.store.walk import Listing, is_markdown
 
 _MAIN_FILES = 24  # the files of a sibling in which a hook notices an edit made in place
-_MOST_IN_FOCUS = 200
 
 
 class Additions:
@@ -36,7 +34,7 @@ class Additions:
         self._db, self._config, self._moves = db, config, moves
         self._here = project.work_tree or ""
         self._blobs = cache(self._list_blobs)
-        self._keys: dict[tuple[str, str], set[str]] = {}
+        self._blob = cache(lambda blob: self._git("cat-file", "blob", blob) if blob else b"")
 
     def forget(self, folder: str) -> None:
         self._replace(folder, [], ())
@@ -65,7 +63,7 @@ class Additions:
 
     def _replace(self, folder: str, items: list[StoredEntry], state: tuple[object, ...]) -> None:
         self._db.execute("BEGIN IMMEDIATE")
-        update = Update(self._db, self._config, None)
+        update = Update(self._db, self._config)
         update.replace_sibling(folder, items)
         update.finish()
         self._db.execute("DELETE FROM siblings WHERE store = ?", (folder,))
@@ -86,13 +84,12 @@ class Additions:
         if not changed:
             return []
         # An entry that was moved is missing from a file that has changed too, or is gone.
-        old = {key for file, blob in blobs.items() for key in self._keys_in(store, file, blob)}
-        found = [
-            item
-            for file, raw in changed.items()
-            for item in self._parse(store, file, raw, ids_in(raw) - old)
-            if item.key not in old
+        versions = [
+            self._parse(store, file, self._blob(blobs.get(file)), changed.get(file, b""))
+            for file in blobs | changed
         ]
+        old = {item.key for before, _ in versions for item in before}
+        found = [item for _, after in versions for item in after if item.key not in old]
         ended = {item.key for item in found if item.has_ended}
         latest = {item.key: item for item in sorted(found, key=lambda item: item.rev)}
         return [item for key, item in latest.items() if item.text and key not in ended]
@@ -102,28 +99,22 @@ class Additions:
         tree = git.parse_tree(self._git("ls-tree", "-r", "-z", f"{commit}:{place}"))
         return {file: blob for file, (_, blob) in tree.items() if is_markdown(file)}
 
-    def _keys_in(self, store: Store, file: str, blob: str) -> set[str]:
-        if (file, blob) not in self._keys:
-            raw = self._git("cat-file", "blob", blob)
-            typed = {item.key for item in self._parse(store, file, raw, set())}
-            self._keys[file, blob] = typed | ids_in(raw)
-        return self._keys[file, blob]
-
     def _git(self, *arguments: str) -> bytes:
         try:
             return git.run(self._here, *arguments).stdout
         except git.GitError:
             return b""
 
-    def _parse(self, store: Store, file: str, raw: bytes, ids: set[str]) -> list[StoredEntry]:
-        """Read the entries that have these ids or none. Some others may come with them."""
-        if not raw or is_brief(file, raw):
-            return []
+    def _parse(
+        self, store: Store, file: str, old: bytes, new: bytes
+    ) -> tuple[list[StoredEntry], list[StoredEntry]]:
+        """Read the entries that differ in two versions of a file. Some others come with them."""
+        reader = FileReader(store, file, self._config, margins=UNCHECKED_MARGINS)
         try:
-            focus = ids if len(ids) <= _MOST_IN_FOCUS else None
-            return Document(raw, store, file, self._config, focus).items
+            before, after = reader.both(*(b"" if is_brief(file, r) else r for r in (old, new)))
         except Exception:  # `check` names a bad file in its own tree
-            return []
+            return [], []
+        return before.items, after.items
 
 
 def _read(store: Store, file: str) -> bytes:

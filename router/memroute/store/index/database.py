@@ -10,7 +10,6 @@ CREATE TABLE files (
     store TEXT, file TEXT,
     stamp TEXT,  -- what stat said, or NULL while the file is too fresh for that to be trusted
     problems TEXT,
-    is_plain INTEGER,  -- whether its next change may be read in part
     PRIMARY KEY (store, file)
 ) WITHOUT ROWID;
 CREATE TABLE contents (

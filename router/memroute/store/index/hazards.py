@@ -14,14 +14,17 @@ from memroute.text.display import first_hidden
 _NEXT_BLOCK = r"\n(?=[ \t]*(?:[-*+] |[#|]))"
 
 
-def hazards(document: Document) -> Iterator[Problem]:
-    path = document.store.path(document.file)
-    lines = document.outline.lines if document.is_partial else document.source.lines
+def problems_of(document: Document) -> list[Problem]:
+    """List the parser's problems, and then the hazards."""
+    return [*document.problems, *_in_lines(document), *_refused_globs(document)]
+
+
+def _in_lines(document: Document) -> Iterator[Problem]:
+    path, lines = document.store.path(document.file), document.source.lines
     if document.items:
         for number, kind, cause in sorted([*_credentials(document, lines), *_hidden(lines)]):
             at = document.source.number(number) + 1
             yield Problem(path=path, line=at, kind=kind, message=cause)
-    yield from _refused_globs(document)
 
 
 def _credentials(document: Document, lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:

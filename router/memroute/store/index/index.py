@@ -16,12 +16,13 @@ from memroute.model.entry import StoredEntry
 from memroute.model.hints import TYPE_CHECKING, T
 from memroute.model.results import Problem
 from memroute.model.shipped import build_stamp
+from memroute.model.store import Store
 from memroute.project.stores import Project, cache_folder
 from memroute.store.index import database, freshness, rows
 from memroute.store.walk import Listing
 
 if TYPE_CHECKING:
-    from memroute.markdown.document import Document
+    from memroute.markdown.excerpts import FileReader
     from memroute.store.index.update import Update
 
 Progress = Callable[[int, int], None]
@@ -52,7 +53,8 @@ class Index:
         self._db: sqlite3.Connection | None = None
         self._fresh = False
         self._decoded: dict[str, tuple[object, list[StoredEntry]]] = {}
-        self._parsed: Document | None = None
+        self._written: set[tuple[str, str]] = set()  # by store folder and file: see `expire_file`
+        self._reader: FileReader | None = None
         self._superseded: set[str] | None = None
         self._claims: dict[tuple[str, str], Claims] | None = None
         self._claims_asked = 0
@@ -73,12 +75,33 @@ class Index:
             copy = self._db = database.connect(None, self._signature, self._timeout)
             other.query(lambda db: db.backup(copy))
 
-    def expire(self, parsed: Document | None = None) -> None:
-        """Look at the files again before the next query. `parsed` spares parsing one of them."""
+    def expire(self) -> None:
+        """Look at the files again before the next query."""
         self._fresh = False
-        self._parsed = parsed
         self._superseded = self._claims = None
         self._claims_asked = 0
+
+    def expire_file(self, store: Store, file: str) -> None:
+        """Like `expire`, after a write under the lock: no other file need be looked at."""
+        was_fresh = self._fresh
+        self.expire()
+        listing = next((each for each in self.listings if each.store == store), None)
+        if was_fresh and listing and file in listing.files:
+            with suppress(OSError):
+                listing.files[file] = os.stat(store.path(file))
+                self._written.add((store.folder, file))
+                self._fresh = True
+
+    def reader(self, store: Store, file: str) -> FileReader:
+        """Get a reader whose excerpts are held to the rows. A write and its indexing share one."""
+        from memroute.markdown.excerpts import FileReader
+        from memroute.store.index.edits import confirms
+
+        if not (self._reader and (self._reader.store, self._reader.file) == (store, file)):
+            self._reader = FileReader(
+                store, file, self.config, lambda edit: self.query(lambda db: confirms(db, edit))
+            )
+        return self._reader
 
     def refresh(self) -> None:
         """Index what was written now, so that the next hook need not load the parser."""
@@ -123,7 +146,7 @@ class Index:
                     path = self.path if has_stores or self.project.has_siblings else None
                     self._db = database.connect(path, self._signature, self._timeout)
                     self._fresh = False
-                if not self._fresh:
+                if self._written or not self._fresh:
                     self._refresh(self._db)
                 self._db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
                 try:
@@ -142,6 +165,10 @@ class Index:
     def _changed_files(
         self, db: sqlite3.Connection
     ) -> tuple[list[freshness.Found], list[tuple[str, str]]]:
+        if self._fresh:
+            stores = {listing.store.folder: listing for listing in self.listings}
+            written = [(stores[folder], file) for folder, file in self._written]
+            return [(listing.store, file, listing.files[file]) for listing, file in written], []
         self.listings = [Listing(store) for store in self.project.readable]
         return freshness.suspects(db, self.listings)
 
@@ -152,9 +179,11 @@ class Index:
             db.execute("BEGIN IMMEDIATE")
             # Another process may have changed the settings, or the files while this one waited.
             if database.prepare(db, self._signature) or database.version(db) != version:
+                self._fresh = False
                 suspects, gone = self._changed_files(db)
             self._reindex(db, suspects, gone)
             db.execute("COMMIT")
+        self._written.clear()
         self._fresh = True
 
     def _reindex(
@@ -171,7 +200,7 @@ class Index:
             if change := detect_change(db, store, file, found):
                 self.report_progress(done, total)
                 update = update or self._update(db)
-                update.read(change)
+                update.read(change, self.reader(store, file))
             done += found.st_size
         if update:
             update.finish()
@@ -180,7 +209,7 @@ class Index:
     def _update(self, db: sqlite3.Connection) -> Update:
         from memroute.store.index.update import Update
 
-        return Update(db, self.config, self._parsed)
+        return Update(db, self.config)
 
     def _select(self, where: str, *values: object) -> list[StoredEntry]:
         sql = f"{rows.SELECT} WHERE {where}"

@@ -5,9 +5,8 @@ import sqlite3
 from functools import lru_cache
 from itertools import count
 
-from memroute.markdown import partial
 from memroute.markdown.checksum import is_brief
-from memroute.markdown.document import Document
+from memroute.markdown.excerpts import Edit, FileReader
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.results import Problem
@@ -18,10 +17,10 @@ from memroute.rules.guards import guard_ties
 from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
 from memroute.store.checking.claims import claims_of
-from memroute.store.index import rows
+from memroute.store.index import edits, rows
 from memroute.store.index.changes import Change
 from memroute.store.index.database import has_fts5
-from memroute.store.index.hazards import hazards
+from memroute.store.index.hazards import problems_of
 from memroute.text.compare.repeats import repeat_hash
 from memroute.text.credentials import cleared_text, mask
 from memroute.text.routing.topics import detect_topics
@@ -50,10 +49,9 @@ def _heading_terms(heading: str) -> str:
 class Update:
     """One transaction's worth of changes. Call `finish` before committing."""
 
-    def __init__(self, db: sqlite3.Connection, config: Config, parsed: Document | None) -> None:
+    def __init__(self, db: sqlite3.Connection, config: Config) -> None:
         self.db = db
         self.config = config
-        self._parsed = parsed
         self._has_fts5 = has_fts5(db)
         self._last_old_row = db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()[0]
         self._new_rows = count(self._last_old_row + 1)
@@ -62,21 +60,20 @@ class Update:
 
     def forget(self, folder: str, file: str) -> None:
         """Remove the rows of a file that is gone."""
-        self._replace_rows(folder, file, None)
+        self._replace_rows(folder, file, [])
         for table in ("contents", "files"):
             self.db.execute(f"DELETE FROM {table} WHERE store = ? AND file = ?", (folder, file))
 
-    def read(self, change: Change) -> None:
-        """Parse a new or changed file, and bring its rows in line."""
+    def read(self, change: Change, reader: FileReader) -> None:
+        """Parse as much of a new or changed file as it takes, and bring its rows in line."""
         where = (change.store.folder, change.file)
-        document, problems = self._parse(change)
+        edit, items, problems = self._parse(change, reader)
         self._has_credentials = any(problem.kind == "credential" for problem in problems)
-        self._replace_rows(*where, document)
+        if edit:
+            edits.shift_rows(self.db, edit)
+        self._replace_rows(*where, items, only_unplaced=bool(edit))
         found = json.dumps([problem.to_dict() for problem in problems]) if problems else None
-        is_plain = bool(document and not problems and document.is_plain_list())
-        self.db.execute(
-            "REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (*where, change.stamp, found, is_plain)
-        )
+        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (*where, change.stamp, found))
         change.indexed.replace(None if change.error else change.raw)
 
     def replace_sibling(self, folder: str, items: list[StoredEntry]) -> None:
@@ -86,57 +83,30 @@ class Update:
         self._has_credentials = True  # for all we know
         self._insert([(item, rows.encode(item)) for item in items])
 
-    def _parse(self, change: Change) -> tuple[Document | None, list[Problem]]:
+    def _parse(
+        self, change: Change, reader: FileReader
+    ) -> tuple[Edit | None, list[StoredEntry], list[Problem]]:
+        """Give a file's entries, or an edit and the entries in its stretches; then all problems."""
         store, file, cause = change.store, change.file, change.error
         if change.raw and not is_brief(file, change.raw):
             try:
-                document = self._parse_in_part(change) or Document(
-                    change.raw, store, file, self.config
-                )
-                return document, [*document.problems, *hazards(document)]
+                edit = reader.edit(change.indexed.raw or b"", change.raw)
+                if edit and (problems := edits.shifted_problems(self.db, edit)) is not None:
+                    return edit, [i for each in edit.stretches for i in each.after], problems
+                document = reader.whole(change.raw)
+                return None, document.items, problems_of(document)
             except sqlite3.Error:
                 raise
             except Exception as error:  # one bad file may cost that file, and no more
                 cause = f"can't be parsed ({type(error).__name__}: {error})"
         skipped = Problem(path=store.path(file), line=1, kind="skipped", message=cause or "")
-        return None, [skipped] if cause else []
+        return None, [], [skipped] if cause else []
 
-    def _parse_in_part(self, change: Change) -> Document | None:
-        """Parse only the changed stretch of a long list, and shift the rows after it. Else None."""
-        where = (change.store.folder, change.file)
-        was_plain = "SELECT 1 FROM files WHERE store = ? AND file = ? AND is_plain"
-        old = self.db.execute(was_plain, where).fetchone() and change.indexed.raw
-        stretch = old and partial.changed_range(old, change.raw)
-        if not stretch:
-            return None
-        document = self._parsed
-        if not (document and _is_of(document, change) and _covers(document, stretch)):
-            document = Document(change.raw, change.store, change.file, self.config, stretch.ids)
-        if not document.is_partial:
-            return document
-        if stretch.start < document.front.body or not _covers(document, stretch):
-            return None
-        # The rows of the stretch itself go to line 0, where they are compared like any others.
-        self.db.execute(
-            "UPDATE entries SET line = CASE WHEN line > :old_end THEN line + :shift ELSE 0 END"
-            " WHERE store = :store AND file = :file AND line > :start"
-            " AND (:shift OR line <= :old_end)",
-            {
-                "store": change.store.folder,
-                "file": change.file,
-                "start": stretch.start,
-                "old_end": stretch.old_end,
-                "shift": stretch.end - stretch.old_end,
-            },
-        )
-        return document
-
-    def _replace_rows(self, folder: str, file: str, document: Document | None) -> None:
-        """Touch only the rows that differ, so that one new line in a long file costs little."""
-        among = ""
-        if document and document.is_partial:
-            read = (str(number + 1) for number in document.lines_read())
-            among = f" AND line IN (0, {', '.join(read)})"
+    def _replace_rows(
+        self, folder: str, file: str, items: list[StoredEntry], only_unplaced: bool = False
+    ) -> None:
+        """Make these a file's rows, or those at line 0. Touch only the rows that differ."""
+        among = " AND line = 0" * only_unplaced
         old: dict[str, list[tuple[int, int, str]]] = {}
         query = (
             "SELECT data, row, line, key FROM entries CROSS JOIN facts USING (row)"
@@ -145,7 +115,7 @@ class Update:
         for data, *place in self.db.execute(query, (folder, file)):
             old.setdefault(data, []).append(tuple(place))
         moved, new = [], []
-        for item in document.items if document else ():
+        for item in items:
             data = rows.encode(item)
             if old.get(data):
                 row, line, _ = old[data].pop(0)
@@ -259,12 +229,3 @@ def _labels(category: str, tags: tuple[str, ...], files: tuple[str, ...]) -> tup
     """Make an entry's `about` and `labels` columns."""
     about = list(dict.fromkeys(map(str.casefold, tags)))
     return "\n".join(["", f"={category}", *about, ""]), index_terms(" ".join([*about, *files]))
-
-
-def _is_of(document: Document, change: Change) -> bool:
-    is_there = (document.store.folder, document.file) == (change.store.folder, change.file)
-    return is_there and document.source.raw == change.raw
-
-
-def _covers(document: Document, stretch: partial.ChangedRange) -> bool:
-    return stretch.filled.issubset(document.lines_read())

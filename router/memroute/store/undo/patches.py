@@ -2,15 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import compress, count, islice, repeat
-from operator import ne
 from zlib import crc32
 
 from memroute.model.record import Record
 from memroute.store.journal import Write
+from memroute.text.diff import changed_slices
 
 _NOTE_ID = re.compile(rb"""(?m)^id: *["']?([^\s"']+)""")
 _RUNS_ON = re.compile(rb"\s*[ \t]\S|(?![-*+] |#|\d+[.)] )\S")
@@ -69,7 +68,7 @@ def patch_of(write: Write) -> Patch:
             headings=_decoded(trails[bisect_left(headings, came.start)]),
             runs_on=_RUNS_ON.match(b"".join(new[came.stop : came.stop + 2])) is not None,
         )
-        for went, came in _differences(old, new)
+        for went, came in changed_slices(old, new)
     ]
     note = _NOTE_ID.search(write.new or write.old or b"", 0, _FRONTMATTER_BYTES)
     return Patch(
@@ -121,36 +120,6 @@ def _trails(lines: list[bytes], headings: list[int]) -> list[list[bytes]]:
 
 def _lines(raw: bytes | None) -> list[bytes]:
     return (raw or b"").splitlines(keepends=True)
-
-
-def _differences(old: list[bytes], new: list[bytes]) -> Iterator[tuple[slice, slice]]:
-    """Pair the stretches that differ: those between the lines that stand once in both.
-
-    `difflib` would take seconds where `tidy` has changed every other line of a long list.
-    """
-    went, came = _trimmed(old, new, slice(0, len(old)), slice(0, len(new)))
-    theirs, ours = _singles(old, went), _singles(new, came)
-    fixed = [(at, ours[line]) for line, at in theirs.items() if line in ours]
-    low, first = went.start, came.start
-    for high, last in [*fixed, (went.stop, came.stop)]:
-        if last >= first:  # else the line has moved up, and counts as changed
-            if old[low:high] != new[first:last]:
-                yield _trimmed(old, new, slice(low, high), slice(first, last))
-            low, first = high + 1, last + 1
-
-
-def _singles(lines: list[bytes], part: slice) -> dict[bytes, int]:
-    """Find the place of each line that is not blank, and stands only once in this part."""
-    counts = Counter(lines[part])
-    numbered = enumerate(lines[part], part.start)
-    return {line: at for at, line in numbered if counts[line] == 1 and line.strip()}
-
-
-def _trimmed(old: list[bytes], new: list[bytes], went: slice, came: slice) -> tuple[slice, slice]:
-    """Narrow two stretches by the lines with which both start, and both end."""
-    head = [*map(ne, old[went], new[came]), True].index(True)
-    tail = [*map(ne, old[went][head:][::-1], new[came][head:][::-1]), True].index(True)
-    return slice(went.start + head, went.stop - tail), slice(came.start + head, came.stop - tail)
 
 
 def _decoded(lines: list[bytes]) -> list[str]:

@@ -93,7 +93,7 @@ def _spliced(now: Document, returning: list[Splice], leaving: Collection[int]) -
     """Put lines back and take others out. Give None unless all other entries read as before."""
     removals = [Splice(start=line, end=line + 1, lines=[]) for line in leaving]
     try:
-        result = editing.reread(now, [*returning, *removals])
+        _, result = now.changed([*returning, *removals])
         titles = {chunk.text for chunk in now.chunks if chunk.shape == "title"}
         titles.update(line.lstrip("# ") for splice in returning for line in splice.lines)
         if bare := [c for c in result.chunks if c.shape == "title" and c.text not in titles]:
