@@ -16,7 +16,7 @@ from pathlib import Path
 from . import report, targets
 from .figures import CappedError, FailedError
 from .install import Installer
-from .run import PARTS, Benchmark
+from .run import PARTS, SHAPES, Benchmark, Results
 
 _FEWEST_MEMORIES = 100
 
@@ -24,22 +24,24 @@ _FEWEST_MEMORIES = 100
 def main() -> int:
     options = _options()
     work = options.work.resolve()
-    parts = options.only or [part for part in PARTS if options.peers or part != "scale"]
+    results = Results(options.size, options.shape, options.only)
     try:
         _claim(work)
         hardware = report.machine()
         installer = Installer(work, options.python, options.node)
         build = installer.memroute(options.source.resolve())
-        benchmark = Benchmark(work, options.size, parts)
-        benchmark.memroute(build)
+        benchmark = Benchmark(work, build, results)
+        benchmark.memroute()
+        if options.scale:
+            benchmark.scale()
     except (FailedError, CappedError) as error:
         sys.exit(f"speed: {error}")
     if options.peers:
-        benchmark.peers(build, installer, options.cap)
-    rows = list(targets.rows(benchmark.results))
-    print(report.markdown(benchmark.results, rows, hardware))
+        benchmark.peers(installer, options.cap)
+    rows = list(targets.rows(results))
+    print(report.markdown(results, rows, hardware))
     if options.json:
-        data = report.as_json(benchmark.results, rows, hardware)
+        data = report.as_json(results, rows, hardware)
         options.json.write_text(json.dumps(data, indent=1) + "\n")
     return int(any(row.verdict == "failed" for row in rows))
 
@@ -70,10 +72,17 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.speed", description=__doc__)
     add, checkout = parser.add_argument, Path(__file__).resolve().parents[2]
     add("--work", type=Path, required=True, metavar="DIR", help="keeps the installs between runs")
-    add("--only", type=_parts, metavar="PARTS", help=f"of {','.join(PARTS)}; server has the saves")
-    add("--no-peers", dest="peers", action="store_false", help="and no scale, unless --only has it")
+    add("--only", type=_parts, default=PARTS, metavar="PARTS", help=f"of {', '.join(PARTS)}")
+    add("--no-peers", dest="peers", action="store_false", help="measure memroute alone")
+    add("--no-scale", dest="scale", action="store_false", help="skip the store of ten times --size")
+    add(
+        "--shape",
+        choices=SHAPES,
+        default="typed",
+        help="Markdown as people type it (the default), or the one-line bullets that a save writes",
+    )
     add("--source", type=Path, default=checkout, metavar="DIR", help="another checkout to measure")
-    add("--size", type=int, default=10_000, help="memories (10000); scale has ten times as many")
+    add("--size", type=int, default=10_000, help="memories (10000)")
     add(
         "--cap",
         type=float,

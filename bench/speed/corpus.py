@@ -5,27 +5,41 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, product
 
 from . import words
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
-_SHARE_TIED = 0.15
+_SHARE_TIED = 0.05
+_SHARE_WITH_DETAIL = 0.35
 _SHARE_WITH_ENDING = 0.5
 
 
 @dataclass(frozen=True)
 class Fact:
+    """One memory. If it `is_saved`, memroute wrote it with its keys; if not, a person typed it."""
+
     id: str
-    text: str
+    statement: str
+    detail: str
     category: str
     topic: str
     age_days: int
     subject: str
     code: str
     file: str
+    is_saved: bool
+
+    @property
+    def text(self) -> str:
+        """The sentences that every system gets."""
+        return f"{self.statement}. {self.detail}" if self.detail else self.statement
+
+    @property
+    def is_work(self) -> bool:
+        return self.category == "active-work"
 
 
 @cache
@@ -87,10 +101,12 @@ class Writer:
         if self.random.random() < _SHARE_WITH_ENDING:
             ending = self.fill(self.random.choice(words.ENDINGS))
             text += f" {ending}" if ending[0].isalpha() else ending
+        has_detail = self.random.random() < _SHARE_WITH_DETAIL
         is_tied = self.random.random() < _SHARE_TIED
         return Fact(
             id="".join(self.random.choices(_ID_LETTERS, k=8)),
-            text=text,
+            statement=text,
+            detail=self.fill(self.random.choice(words.DETAILS)) if has_detail else "",
             category=category,
             topic=topic,
             # Older open work would have closed itself.
@@ -98,6 +114,7 @@ class Writer:
             subject=subject,
             code=code if code in text else "",
             file=f"src/{noun}/{self.word('role')}.py" if is_tied else "",
+            is_saved=is_tied,  # only a key can tie it to its file
         )
 
 
@@ -108,6 +125,11 @@ def facts(count: int) -> list[Fact]:
         fact = writer.fact()
         distinct.setdefault(fact.text, fact)
     return list(distinct.values())
+
+
+def as_saved(held: Sequence[Fact]) -> list[Fact]:
+    """The same memories, had memroute written every one."""
+    return [replace(fact, is_saved=True) for fact in held]
 
 
 def queries(held: Sequence[Fact], count: int) -> list[str]:

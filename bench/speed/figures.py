@@ -60,6 +60,11 @@ class Figures(defaultdict[str, Figure]):
     def add(self, name: str, sample: float) -> None:
         self[name].samples.append(sample)
 
+    def times_yardstick(self, name: str) -> float:
+        """The median ratio to the yardstick. They took turns, so each pair saw one machine."""
+        pairs = zip(self[name].samples, self[f"{name} yardstick"].samples, strict=True)
+        return statistics.median(own / yardstick for own, yardstick in pairs)
+
     @contextmanager
     def measuring(self, *names: str) -> Iterator[None]:
         """One bad call voids these figures, and the run goes on."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import random
-import time
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
@@ -12,9 +11,9 @@ from pathlib import Path
 
 from . import corpus, store
 from .corpus import Fact
-from .figures import FailedError, Figures, require
+from .figures import FailedError, Figures, require, within
 from .install import Build
-from .sandbox import Run, Sandbox, last_words, settle
+from .sandbox import Run, Sandbox, last_words, remove, settle
 
 UNCHANGED = (
     "session start",
@@ -27,8 +26,8 @@ UNCHANGED = (
 )
 _COMMANDS = Path(__file__).parents[1] / "data" / "everyday-commands.txt"
 _SESSIONS = 41
-_EDITS = 15
-_CHANGES = 9
+_EDITS, _SLASH_SAVES, _COLD_STARTS = 15, 9, 5
+_SERIES_SECONDS = 15
 # A memory that the brief has shown is not shown again, so not every call can answer.
 _LEAST_SHARE_ANSWERED = 0.5
 
@@ -41,6 +40,7 @@ class Hooks:
             CLAUDE_PLUGIN_ROOT=str(build.plugin),
             CLAUDE_PLUGIN_DATA=str(build.plugin_data),
             CLAUDE_PROJECT_DIR=str(sandbox.project),
+            MEMROUTE_HOOK_SECONDS=str(sandbox.cap),  # time the whole job, and not its deadline
         )
         self.sandbox, self.build, self.figures = sandbox, build, figures
         self.wiring = json.loads((build.plugin / "hooks" / "hooks.json").read_text())["hooks"]
@@ -68,25 +68,32 @@ class Hooks:
             self._require_answers("pointed prompt")
             self._require_answers("tied file")
 
-    def after_edit(self) -> None:
-        """In the largest file. The prompt must recall the new words, or the index was stale."""
+    def start_after_edit(self) -> None:
+        """Edit one line of the largest file. The session must then get the new words."""
         path = self.sandbox.project / ".memory" / store.FILES["lesson"]
-        with self.figures.measuring("edit"):
-            for n, name in enumerate(corpus.new_sentences("edits", _EDITS)):
-                self.session = f"edit-{n}"  # one in which the line has not been shown
+        edits = list(enumerate(corpus.new_sentences("edits", _EDITS)))
+        with self.figures.measuring("start after edit"):
+            self._prepare()
+            for n, name in within(_SERIES_SECONDS, edits):
                 code, setting = f"drain_{name}", f"{name.upper()}_WAIT"
                 store.edit_line(path, n, f"{code} hangs unless {setting} is set")
-                run = self._prompt(f"Why does {code} ignore {setting}?")
-                require(code in _context(run), "the prompt did not recall the edited line")
-                self._record("edit", run)
+                start = self._start()
+                self._record("start after edit", start)
+                prompt = self._prompt(f"Why does {code} ignore {setting}?")
+                require(code in _context(start) + _context(prompt), "the edit was not recalled")
 
-    def after_change(self) -> None:
-        """A session start that has to render the brief, and a `/remember`."""
-        path = self.sandbox.project / ".memory" / store.FILES["notes"]
-        with self.figures.measuring("new brief", "slash remember"):
-            for n, text in enumerate(corpus.new_sentences("changes", _CHANGES).values()):
-                store.edit_line(path, n, f"Pulled change number {n}")
-                self._record("new brief", self._start())
+    def start_without_cache(self) -> None:
+        """Delete the cache, so that the hook has to read and index every file."""
+        with self.figures.measuring("start without cache"):
+            for _ in within(_SERIES_SECONDS, range(_COLD_STARTS)):
+                remove(self.sandbox.cache / "memroute")
+                self._record("start without cache", self._start())
+
+    def slash_remember(self) -> None:
+        texts = list(corpus.new_sentences("changes", _SLASH_SAVES).values())
+        with self.figures.measuring("slash remember"):
+            self._prepare()
+            for text in within(_SERIES_SECONDS, texts):
                 typed = {"command_name": "memroute:remember", "command_args": f'"{text}"'}
                 run = self._fire("UserPromptExpansion", **typed)
                 require('"Saved' in run.output, f"not saved: {last_words(run.output)}")
@@ -158,25 +165,18 @@ class Hooks:
             **fields,
         }
         run = self.sandbox.run([program, *hook["args"]], json.dumps(given))
+        self.sandbox.wait_until_idle()
         # A hook exits 0 whatever happens, and leaves its failures here.
         if self.failures.exists():
-            self._wait_for_builder()
             cause = last_words(self.failures.read_text())
             self.failures.unlink()
             raise FailedError(f"a hook logged {cause}")
         require(not run.errors, f"{event} wrote {last_words(run.errors)}")
         return run
 
-    def _wait_for_builder(self) -> None:
-        """A hook that gives up leaves one running, which would slow what is measured next."""
-        deadline = time.monotonic() + self.sandbox.cap
-        while any(self.failures.parent.glob("building-*")) and time.monotonic() < deadline:
-            time.sleep(0.2)
-
     def _record(self, name: str, run: Run) -> None:
-        bare = self.sandbox.run([self.build.bare_python, "-c", "pass"])
         self.figures.add(name, run.seconds)
-        self.figures.add(f"{name} yardstick", bare.seconds)
+        self.figures.add(f"{name} yardstick", self.build.time_bare_start(self.sandbox))
         self.figures.add(f"{name} memory", run.peak_bytes)
         self.answers[name] += bool(_context(run))
         self.figures[name].note = f"{self.answers[name]} recalled"

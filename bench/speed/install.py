@@ -29,6 +29,10 @@ class Build:
     # The same interpreter with no packages, whose .pth files would slow the yardstick.
     bare_python: Path
 
+    def time_bare_start(self, sandbox: Sandbox) -> float:
+        """The seconds that `python -c pass` takes just now."""
+        return sandbox.run([self.bare_python, "-c", "pass"]).seconds
+
 
 class Installer:
     def __init__(self, work: Path, python: str | None, node: str | None) -> None:

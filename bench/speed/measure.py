@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,8 +15,7 @@ from .install import Build, size_of
 from .sandbox import settle
 from .systems import System
 
-_SEARCHES, _SHELL_SEARCHES, _SAVES, _STARTS = 60, 20, 30, 5
-_BUILDS_BESIDE = 3  # before a long build, and again after it
+_SEARCHES, _SHELL_SEARCHES, _SAVES, _SHELL_SAVES, _STARTS = 60, 20, 30, 15, 5
 _SERIES_SECONDS = 10
 _LANDING_SECONDS = 10
 _EMPTY_SERVER = Path(__file__).with_name("empty_server.py").absolute()
@@ -25,44 +24,36 @@ _EMPTY_SERVER = Path(__file__).with_name("empty_server.py").absolute()
 class Trial:
     """`asked` are the facts that queries are drawn from: the same at every size.
 
-    A machine's speed drifts, so the system takes turns with the one `beside` it: memroute, holding
-    the `asked` facts. Those times are kept among the system's own figures.
+    A machine's speed drifts, so memroute takes turns with the `build`'s bare interpreter, and a
+    peer with memroute `beside` it. Those times are kept among the system's own figures.
     """
 
     def __init__(
         self,
         system: System,
+        build: Build,
         figures: Figures,
-        facts: Sequence[Fact],
         asked: Sequence[Fact],
         beside: System | None = None,
     ) -> None:
-        self.system, self.figures, self.facts, self.beside = system, figures, facts, beside
-        self.asked = asked
+        self.system, self.build, self.figures, self.beside = system, build, figures, beside
         self.queries = corpus.queries(asked, _SEARCHES)
 
     def size(self) -> None:
         self.figures.add("size", size_of(self.system.installed))
 
-    def index(self, builds: int) -> None:
+    def index(self, facts: Sequence[Fact], builds: int) -> None:
         if not self.system.has_index:
             return
         settle(self.system.store)
         with self.figures.measuring("index"):
-            self._index_beside()
             for _ in within(_SERIES_SECONDS, range(builds)):
-                run = self.system.build_index(self.facts)
+                run = self.system.build_index(facts)
                 self.figures.add("index", run.seconds)
                 self.figures.add("index memory", run.peak_bytes)
-        self._index_beside()
+                self._time_bare_start("index")
 
-    def _index_beside(self) -> None:
-        if self.beside:
-            for _ in range(_BUILDS_BESIDE):
-                self.figures.add("index beside", self.beside.build_index(self.asked).seconds)
-
-    def shell_search(self, build: Build | None) -> None:
-        """With a build, its bare interpreter takes turns with the searches."""
+    def shell_search(self) -> None:
         if not self.system.has_shell_search:
             return
         with self.figures.measuring("shell search"):
@@ -71,13 +62,23 @@ class Trial:
                     seconds, hits = system.shell_search(query)
                     require(hits, f"{system.name} has no hit for {query!r} from the shell")
                     self.figures.add(name, seconds)
-                if build:
-                    bare = self.system.sandbox.run([build.bare_python, "-c", "pass"])
-                    self.figures.add("shell search yardstick", bare.seconds)
+                self._time_bare_start("shell search")
 
-    def server(self, saves: bool) -> None:
-        """One server for both, so that its peak is that of a session. Saves change the store."""
-        steps = {"search": self._searches, **({"save": self._saves} if saves else {})}
+    def shell_save(self) -> None:
+        if not self.system.has_shell_save:
+            return
+        first, *timed = corpus.new_sentences("shell saves", 1 + _SHELL_SAVES).values()
+        with self.figures.measuring("shell save"):
+            self.system.shell_save(first)  # untimed, as a day's first save makes a backup
+            for text in within(_SERIES_SECONDS, timed):
+                self.figures.add("shell save", self.system.shell_save(text))
+                self._time_bare_start("shell save")
+                require(text in _on_disk(self.system), f"a save did not land: {text}")
+
+    def server(self, wanted: Collection[str]) -> None:
+        """Time "search", "save" or both. One server does both, so its peak is that of a session."""
+        known = {"search": self._searches, "save": self._saves}
+        steps = {name: step for name, step in known.items() if name in wanted}
         try:
             with ExitStack() as running:
                 clients = {
@@ -89,24 +90,30 @@ class Trial:
                 for name, step in steps.items():
                     with self.figures.measuring(name):
                         step(clients)
-                if saves and all(self.figures[name].samples for name in steps):
+                if all(self.figures[name].samples for name in known):
                     self.figures.add("server memory", clients[self.system].peak_bytes())
         except (FailedError, CappedError) as error:  # a slow start is no bound on a search
             self.figures.void(f"no first search: {error}", *steps)
+        for _, system in self._turns(""):
+            system.sandbox.wait_until_idle()
 
-    def start(self, build: Build) -> None:
-        sandbox = self.system.sandbox
+    def start(self) -> None:
+        sandbox, python = self.system.sandbox, self.build.environment / "bin" / "python"
         with self.figures.measuring("hello", "first call"):
             for query in self.queries[:_STARTS]:
                 with connect(sandbox, self.system.server) as client:
                     _search(self.system, client, query)
                     self.figures.add("first call", client.age())
                     self.figures.add("hello", client.seconds_to_hello)
-                with connect(sandbox, [build.environment / "bin/python", _EMPTY_SERVER]) as client:
+                with connect(sandbox, [python, _EMPTY_SERVER]) as client:
                     client.call("ping")
                     self.figures.add("first call yardstick", client.age())
                     self.figures.add("hello yardstick", client.seconds_to_hello)
                     self.figures.add("server memory yardstick", client.peak_bytes())
+
+    def _time_bare_start(self, figure: str) -> None:
+        if not self.beside:
+            self.figures.add(f"{figure} yardstick", self.build.time_bare_start(self.system.sandbox))
 
     def _turns(self, figure: str) -> list[tuple[str, System]]:
         """Each system that is timed, with the name of its figure."""
@@ -117,6 +124,7 @@ class Trial:
         for query in within(_SERIES_SECONDS, self.queries):
             for figure, system in self._turns("search"):
                 self.figures.add(figure, _search(system, clients[system], query))
+            self._time_bare_start("search")
 
     def _saves(self, clients: dict[System, Client]) -> None:
         (name, text), *timed = corpus.new_sentences("saves", 1 + _SAVES).items()
@@ -126,6 +134,7 @@ class Trial:
         for name, text in within(_SERIES_SECONDS, timed):
             for figure, system in self._turns("save"):
                 self.figures.add(figure, system.save(clients[system], name, text))
+            self._time_bare_start("save")
             saved[name] = text
         # A system may acknowledge a save before it has written or indexed it.
         deadline = time.monotonic() + _LANDING_SECONDS
@@ -141,9 +150,13 @@ def _search(system: System, client: Client, query: str) -> float:
     return seconds
 
 
-def _lost(system: System, client: Client, saved: dict[str, str]) -> list[str]:
+def _on_disk(system: System) -> str:
     files = [*system.store.rglob("*.md"), *system.store.glob("*.jsonl")]
-    on_disk = "".join(file.read_text(encoding="utf-8") for file in files)
+    return "".join(file.read_text(encoding="utf-8") for file in files)
+
+
+def _lost(system: System, client: Client, saved: dict[str, str]) -> list[str]:
+    on_disk = _on_disk(system)
     return [
         text
         for name, text in saved.items()

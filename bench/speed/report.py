@@ -20,7 +20,7 @@ from .targets import MB, Row
 _COMPARED = {
     "shell search": ("search", "search from the shell"),
     "search": ("search", "search over MCP"),
-    "save": ("server", "save"),
+    "save": ("save", "save"),
     "index": ("index", "index from nothing"),
     "server memory": ("server", "server's peak memory"),
     "size": ("size", "installed size"),
@@ -40,9 +40,9 @@ def machine() -> str:
 
 
 def markdown(results: Results, rows: Sequence[Row], hardware: str) -> str:
-    head = ("", "median", "p95", "runs", "against", "ratio", "target", "")
+    head = ("", "median", "p95", "runs", "against", "ratio", "growth", "target", "")
     blocks = [
-        f"## Speed with {results.size:,} memories",
+        f"## Speed with {results.size:,} {results.shape} memories",
         f"{hardware}.",
         _table(head, map(_cells, rows)),
     ]
@@ -64,6 +64,7 @@ def as_json(results: Results, rows: Sequence[Row], hardware: str) -> dict[str, o
     """Times are in seconds, and sizes in bytes."""
     return {
         "size": results.size,
+        "shape": results.shape,
         "machine": hardware,
         "rows": [
             {
@@ -72,6 +73,7 @@ def as_json(results: Results, rows: Sequence[Row], hardware: str) -> dict[str, o
                 "p95": row.own.p95 if row.own.samples else None,
                 "against": row.against,
                 "ratio": row.ratio,
+                "growth": row.growth,
                 "target": row.target,
                 "verdict": row.verdict,
             }
@@ -107,6 +109,7 @@ def _cells(row: Row) -> list[str]:
         ", ".join(filter(None, [str(runs), row.own.note])),
         f"{row.against}: {_median(row.other, row.is_bytes)}" if row.other else "",
         row.shown,
+        f"{row.growth:.2f} ×" if row.growth else "",
         row.target,
         row.verdict if row.verdict in ("met", "") else f"**{row.verdict}**",
     ]

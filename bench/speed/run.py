@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import corpus
+from . import corpus, store
 from .corpus import Fact
 from .figures import CappedError, FailedError, Figures, say
 from .hooks import Hooks
@@ -14,25 +14,27 @@ from .install import Build, Installer
 from .measure import Trial
 from .peers import PEERS
 from .sandbox import Sandbox, remove, settle
-from .store import GUARDS, RULES_PER_SOURCE, SOURCES, write_monorepo, write_project, write_sharing
 from .systems import Memroute
 from .transcripts import time_learning
 
 PARTS = (
     "hooks",
+    "starts",
+    "notes",
     "guards",
     "sources",
     "sharing",
     "search",
+    "save",
     "server",
     "index",
     "size",
     "learn",
-    "scale",
 )
+SHAPES = ("typed", "saved")
 SCALE = 10
 SHARE_OF_NOTES = 5
-_SCALED = {"search", "server", "index"}
+_NEED_AN_INDEX = {"search", "save", "server", "index"}
 _BUILDS = 3
 # All of a peer's other figures wait on its index.
 _CAPS_FOR_AN_INDEX = 3
@@ -43,7 +45,9 @@ _OWN_CAP = 600
 @dataclass
 class Results:
     size: int
+    shape: str
     parts: Collection[str]
+    is_scaled: bool = False
     own: Figures = field(default_factory=lambda: Figures("memroute"))
     large: Figures = field(default_factory=lambda: Figures("memroute, large"))
     adopted: Figures = field(default_factory=lambda: Figures("memroute, adopted"))
@@ -53,58 +57,58 @@ class Results:
 
 
 class Benchmark:
-    def __init__(self, work: Path, size: int, parts: Collection[str]) -> None:
-        self.results, self.parts = Results(size, parts), set(parts)
-        self.facts = corpus.facts(size)
+    def __init__(self, work: Path, build: Build, results: Results) -> None:
+        self.build, self.results, self.parts = build, results, set(results.parts)
+        self.facts = self._facts(results.size)
         self.folder = work / "run"
         remove(self.folder)
 
-    def memroute(self, build: Build) -> None:
+    def memroute(self) -> None:
+        """Measure memroute alone, at the run's size."""
         own, parts = self.results.own, self.parts
-        if "scale" in parts:
-            parts = parts | _SCALED
-        if parts & {"hooks", "scale"}:
-            hooks = self._hooks("hooks", build, own, self.facts)
-            hooks.unchanged()
-        if "hooks" in parts:
-            hooks.after_edit()
-            hooks.after_change()
-            notes = len(self.facts) // SHARE_OF_NOTES
-            self._hooks("notes", build, own, self.facts, notes).with_notes()
+        self._plugin("hooks", own, self.facts)
+        if "notes" in parts:
+            self._hooks("notes", own, self.facts, len(self.facts) // SHARE_OF_NOTES).with_notes()
         if "guards" in parts:
-            self._hooks("guards", build, own, self.facts[:-GUARDS] or self.facts).with_guards()
+            self._hooks("guards", own, self.facts[: -store.GUARDS] or self.facts).with_guards()
         if "sources" in parts:
-            self._adopted(build).unchanged()
+            self._adopted().unchanged()
         if "sharing" in parts:
-            sandbox = Sandbox(self.folder / "sharing", _OWN_CAP)
-            shared = write_sharing(sandbox, len(self.facts))
-            Hooks(sandbox, build, self.results.sharing, shared).unchanged()
+            self._sharing().unchanged()
         if "learn" in parts:
-            time_learning(Sandbox(self.folder / "learn", _OWN_CAP), build, own)
-        self._wheel("wheel", build, own, self.facts, parts)
-        if "scale" in parts:
-            large, facts = self.results.large, corpus.facts(SCALE * len(self.facts))
-            self._hooks("large-hooks", build, large, facts).unchanged()
-            self._wheel("large-wheel", build, large, facts, _SCALED)
+            time_learning(self._sandbox("learn"), self.build, own)
+        trial = self._wheel("wheel", own, self.facts)
+        if "server" in parts:
+            trial.start()
 
-    def peers(self, build: Build, installer: Installer, cap: float) -> None:
-        if not self.parts & {*_SCALED, "size"}:
+    def scale(self) -> None:
+        """Measure the hooks, searches, saves and index again, on a store ten times as large."""
+        facts = self._facts(SCALE * self.results.size)
+        self._plugin("large-hooks", self.results.large, facts)
+        self._wheel("large-wheel", self.results.large, facts)
+        self.results.is_scaled = True
+
+    def peers(self, installer: Installer, cap: float) -> None:
+        if not self.parts & {*_NEED_AN_INDEX, "size"}:
             return
         for peer in PEERS:
             figures = Figures(peer.name)
             try:
                 system = peer(Sandbox(self.folder / peer.name, cap, offline=True), installer)
-                beside = self._beside(peer.name, build)
-                trial = Trial(system, figures, self.facts, self.facts, beside)
+                beside = Memroute(self._sandbox(f"beside-{peer.name}"), self.build)
+                trial = Trial(system, self.build, figures, self.facts, beside)
                 trial.size()
-                if self.parts & _SCALED:
+                if self.parts & _NEED_AN_INDEX:
                     system.sandbox.run(["true"])  # with no namespace, no peer is run
+                    beside.fill(self.facts)
+                    settle(beside.store)
+                    beside.build_index(self.facts)
                     system.fill(self.facts)
                     system.sandbox.cap = _CAPS_FOR_AN_INDEX * cap
-                    trial.index(builds=1)
+                    trial.index(self.facts, builds=1)
                     system.sandbox.cap = cap
                     if figures["index"].samples or not system.has_index:
-                        self._queries(trial, self.parts, None)
+                        self._searches_and_saves(trial)
                     else:  # on part of an index, its times would be those of another job
                         figures.void("its index was not finished", "shell search", "search", "save")
                 self.results.peers[peer.name] = figures
@@ -112,43 +116,59 @@ class Benchmark:
                 say(f"{peer.name} is left out: {error}")
                 self.results.left_out[peer.name] = str(error)
 
-    def _beside(self, name: str, build: Build) -> Memroute:
-        system = Memroute(Sandbox(self.folder / f"beside-{name}", _OWN_CAP), build)
-        system.fill(self.facts)
-        settle(system.store)
-        return system
+    def _facts(self, count: int) -> list[Fact]:
+        facts = corpus.facts(count)
+        return corpus.as_saved(facts) if self.results.shape == "saved" else facts
 
-    def _hooks(
-        self, name: str, build: Build, figures: Figures, facts: Sequence[Fact], notes: int = 0
-    ) -> Hooks:
-        sandbox = Sandbox(self.folder / name, _OWN_CAP)
-        write_project(sandbox, facts, notes)
-        return Hooks(sandbox, build, figures, self.facts)
+    def _sandbox(self, name: str) -> Sandbox:
+        return Sandbox(self.folder / name, _OWN_CAP)
 
-    def _adopted(self, build: Build) -> Hooks:
-        sandbox = Sandbox(self.folder / "adopted", _OWN_CAP)
-        facts = write_monorepo(sandbox, corpus.facts(SOURCES * RULES_PER_SOURCE))
-        sandbox.run([build.environment / "bin" / "memroute", "adopt"])
-        return Hooks(sandbox, build, self.results.adopted, facts)
+    def _hooks(self, name: str, figures: Figures, facts: Sequence[Fact], notes: int = 0) -> Hooks:
+        sandbox = self._sandbox(name)
+        store.write_project(sandbox, facts, notes)
+        return Hooks(sandbox, self.build, figures, self.facts)
 
-    def _wheel(
-        self, name: str, build: Build, figures: Figures, facts: Sequence[Fact], parts: set[str]
-    ) -> None:
-        system = Memroute(Sandbox(self.folder / name, _OWN_CAP), build)
-        is_own = figures is self.results.own
-        beside = None if is_own else self._beside(name, build)
-        trial = Trial(system, figures, facts, self.facts, beside)
+    def _adopted(self) -> Hooks:
+        sandbox = self._sandbox("adopted")
+        facts = store.write_monorepo(sandbox, corpus.facts(store.SOURCES * store.RULES_PER_SOURCE))
+        sandbox.run([self.build.environment / "bin" / "memroute", "adopt"])
+        return Hooks(sandbox, self.build, self.results.adopted, facts)
+
+    def _sharing(self) -> Hooks:
+        sandbox, size = self._sandbox("sharing"), self.results.size
+        unshared = self._facts(size + store.UNSHARED_MEMORIES)[size:]
+        store.write_sharing(sandbox, self.facts, unshared)
+        return Hooks(sandbox, self.build, self.results.sharing, self.facts)
+
+    def _plugin(self, name: str, figures: Figures, facts: Sequence[Fact]) -> None:
+        """Time the hooks on one store, unchanged first."""
+        if not self.parts & {"hooks", "starts", "save"}:
+            return
+        hooks = self._hooks(name, figures, facts)
+        if "hooks" in self.parts:
+            hooks.unchanged()
+        if "starts" in self.parts:
+            hooks.start_after_edit()
+            hooks.start_without_cache()
+        if "save" in self.parts:
+            hooks.slash_remember()
+
+    def _wheel(self, name: str, figures: Figures, facts: Sequence[Fact]) -> Trial:
+        """Time the command and the server on one store."""
+        system = Memroute(self._sandbox(name), self.build)
+        trial = Trial(system, self.build, figures, self.facts)
         trial.size()
-        if parts & _SCALED:
+        if self.parts & _NEED_AN_INDEX:
             system.fill(facts)
-            trial.index(builds=_BUILDS if "index" in parts else 1)
-            if is_own and "server" in self.parts:
-                trial.start(build)
-            self._queries(trial, parts, build)
+            trial.index(facts, builds=_BUILDS if "index" in self.parts else 1)
+            self._searches_and_saves(trial)
+        return trial
 
-    @staticmethod
-    def _queries(trial: Trial, parts: set[str], build: Build | None) -> None:
-        if "search" in parts:
-            trial.shell_search(build)
-        if parts & {"search", "server"}:
-            trial.server(saves="server" in parts)
+    def _searches_and_saves(self, trial: Trial) -> None:
+        """Saves change the store, so they come last. The server's peak needs both."""
+        if "search" in self.parts:
+            trial.shell_search()
+        if over_mcp := [name for name in ("search", "save") if self.parts & {name, "server"}]:
+            trial.server(over_mcp)
+        if "save" in self.parts:
+            trial.shell_save()

@@ -88,6 +88,22 @@ class Sandbox:
         seconds, kilobytes = report.read_text().split()
         return Run(float(seconds), int(kilobytes) * 1024, output, errors)
 
+    def wait_until_idle(self) -> None:
+        """Wait for the jobs that a command left running, which would slow what is timed next."""
+        deadline = time.monotonic() + self.cap
+        while _is_in_use(self.project):
+            require(time.monotonic() < deadline, "a background job did not end")
+            time.sleep(0.02)
+
+
+def _is_in_use(folder: Path) -> bool:
+    """Tell whether some process has this as its current folder."""
+    for process in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):
+            if os.readlink(f"/proc/{process}/cwd") == str(folder):
+                return True
+    return False
+
 
 def stop(process: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError):

@@ -1,4 +1,4 @@
-"""A project whose memory is written straight into format-1 files."""
+"""A project whose memory is written straight into its files."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from . import corpus
+from . import corpus, typed
 from .corpus import Fact
+from .figures import require
 from .sandbox import Sandbox
 
 FILES = {
@@ -34,6 +35,7 @@ GUARDS = 200
 WORKTREES = 20
 _OWN_MEMORIES = 1000
 _ADDED_PER_WORKTREE = 5
+UNSHARED_MEMORIES = _OWN_MEMORIES + WORKTREES * _ADDED_PER_WORKTREE
 # A project's guards crowd on the few programs that it runs most.
 _GUARDED = ("npm run {}", "git push origin {}", "make {}", "kubectl delete namespace {}")
 # Each kind's path and frontmatter, given a package's folder and its number.
@@ -46,7 +48,7 @@ _RULE_FILES = (
 
 
 def write_project(sandbox: Sandbox, facts: Sequence[Fact], notes: int = 0) -> None:
-    """The first `notes` facts get a file each, and the rest are bullets."""
+    """The first `notes` facts get a file each, and the rest go into their category's file."""
     for name in {UNTIED_FILE, *(fact.file for fact in facts if fact.file)}:
         write(sandbox.project / name, "pass\n")
     _commit(sandbox)
@@ -57,10 +59,9 @@ def write_project(sandbox: Sandbox, facts: Sequence[Fact], notes: int = 0) -> No
     _write_lists(store, facts[notes:])
 
 
-def write_sharing(sandbox: Sandbox, size: int) -> list[Fact]:
-    """Make a project with a shared store of this size, and worktrees that each have saves."""
-    facts = corpus.facts(size + _OWN_MEMORIES + WORKTREES * _ADDED_PER_WORKTREE)
-    shared, own, added = facts[:size], facts[size:][:_OWN_MEMORIES], facts[size + _OWN_MEMORIES :]
+def write_sharing(sandbox: Sandbox, shared: Sequence[Fact], unshared: Sequence[Fact]) -> None:
+    """Make a project with a shared store, its own memories, and worktrees that each have saves."""
+    own, added = unshared[:_OWN_MEMORIES], corpus.as_saved(unshared[_OWN_MEMORIES:])
     platform = sandbox.home / "platform" / ".memory"
     _write_lists(platform, shared)
     config = json.dumps({"shared": {"platform": str(platform)}})
@@ -71,7 +72,6 @@ def write_sharing(sandbox: Sandbox, size: int) -> list[Fact]:
         tree = sandbox.root / f"task-{number}"
         sandbox.run(["git", "worktree", "add", tree])
         _write_lists(tree / ".memory", [*own, *added[number::WORKTREES]])
-    return shared
 
 
 def _write_lists(store: Path, facts: Sequence[Fact]) -> None:
@@ -123,12 +123,14 @@ def write(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def edit_line(path: Path, number: int, text: str) -> None:
-    """Reword one bullet in place, as an editor would. Each `number` picks another."""
+def edit_line(path: Path, number: int, sentence: str) -> None:
+    """Type a sentence at the start of one bullet, a typed one if any. Each number picks another."""
     lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
-    bullets = [at for at, line in enumerate(lines) if line.startswith("- ")]
+    bullets = [at for at, line in enumerate(lines) if re.match(r"- \w", line)]
+    bullets = [at for at in bullets if "<!--" not in lines[at]] or bullets
+    require(bullets, f"{path.name} has no bullet to edit")
     at = bullets[(len(bullets) // 2 + 37 * number) % len(bullets)]
-    lines[at] = f"- {text} {lines[at][lines[at].index('<!--') :]}"
+    lines[at] = f"- {sentence}. {lines[at][2:]}"
     write(path, "".join(lines))
 
 
@@ -146,10 +148,19 @@ def _note(fact: Fact) -> str:
 
 
 def _list(category: str, facts: Sequence[Fact]) -> str:
-    box = "[ ] " if category == "active-work" else ""
-    sections = defaultdict(list)
+    """A category's file. Under each topic come its saved bullets, then its typed sections."""
+    topics = defaultdict(list)
     for fact in facts:
-        comment = " ".join(f"{key}={value}" for key, value in _keys(fact).items())
-        sections[fact.topic].append(f"- {box}{fact.text} <!-- {comment} -->\n")
-    body = "".join(f"\n## {topic}\n\n{''.join(lines)}" for topic, lines in sections.items())
-    return f"---\ncategory: {category}\n---\n\n# {category.capitalize()}\n{body}"
+        topics[fact.topic].append(fact)
+    is_all_saved = all(fact.is_saved for fact in facts)
+    blocks = [f"---\ncategory: {category}\n---\n"] if is_all_saved else []
+    blocks.append(f"# {category.capitalize()}\n")
+    for topic, held in topics.items():
+        blocks += [f"## {topic}\n", "".join(_bullet(fact) for fact in held if fact.is_saved)]
+        blocks += typed.sections([fact for fact in held if not fact.is_saved], category + topic)
+    return "\n".join(filter(None, blocks))
+
+
+def _bullet(fact: Fact) -> str:
+    comment = " ".join(f"{key}={value}" for key, value in _keys(fact).items())
+    return f"- {'[ ] ' if fact.is_work else ''}{fact.text} <!-- {comment} -->\n"

@@ -15,6 +15,8 @@ from .sandbox import Command, Run, Sandbox, remove
 from .store import write_project
 
 LIMIT = 10
+# Typed Markdown has no ids, so a reader may fairly part or join a few of its memories.
+_MISCOUNT_WHEN_TYPED = 0.05
 
 
 class System(ABC):
@@ -22,6 +24,7 @@ class System(ABC):
     differences: str
     has_index = True
     has_shell_search = True
+    has_shell_save = False
 
     def __init__(self, sandbox: Sandbox, installed: Path, server: Command) -> None:
         self.sandbox, self.installed, self.server = sandbox, installed, server
@@ -46,6 +49,9 @@ class System(ABC):
     def shell_search(self, query: str) -> tuple[float, int]:
         raise NotImplementedError
 
+    def shell_save(self, text: str) -> float:
+        raise NotImplementedError
+
 
 class Memroute(System):
     name = "memroute"
@@ -54,6 +60,7 @@ class Memroute(System):
         "repeats, conflicts and credentials, and synced to disk; MEMORY.md follows later. "
         "No embeddings are used here."
     )
+    has_shell_save = True
 
     def __init__(self, sandbox: Sandbox, build: Build) -> None:
         self.program = build.environment / "bin" / "memroute"
@@ -72,7 +79,8 @@ class Memroute(System):
         if not self._is_counted:  # once, since a status reads everything
             status = json.loads(self.sandbox.run([self.program, "status", "--json"]).output)
             held = sum(store["current"] for store in status["stores"])
-            require(held == len(facts), f"the index holds {held} of {len(facts)} memories")
+            slack = _MISCOUNT_WHEN_TYPED * sum(not fact.is_saved for fact in facts)
+            require(abs(held - len(facts)) <= slack, f"{len(facts)} memories read as {held}")
             self._is_counted = True
         return run
 
@@ -88,3 +96,10 @@ class Memroute(System):
         reply = client.call("memory_save", text=text, scope="project", user_asked=True)
         require(reply.data["action"] == "saved", f"{reply.data['action']}, not saved: {text}")
         return reply.seconds
+
+    def shell_save(self, text: str) -> float:
+        run = self.sandbox.run([self.program, "remember", text, "--scope", "project", "--json"])
+        action = json.loads(run.output)["action"]
+        require(action == "saved", f"{action}, not saved: {text}")
+        self.sandbox.wait_until_idle()
+        return run.seconds

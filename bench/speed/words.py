@@ -149,6 +149,13 @@ ENDINGS = _lines("""
     ; the {name} {role} is the exception and will {verb} its own {noun}
 """)
 
+DETAILS = _lines("""
+    Have the {noun} {role} {verb} it first
+    Check the {adjective} {noun} in {name} afterwards
+    Let {tool} {verb} at most {number} at a time
+    Tell the {name} team before you {verb} the {noun}
+""")
+
 ORDINARY_PROMPTS = _lines("""
     Can you run the tests again and tell me what is still failing?
     yes, go ahead
