@@ -2,7 +2,7 @@
 
 Usage, with memroute installed or PYTHONPATH=router:
 
-    python bench/evaluate.py FOLDER [--semantic] [--locomo locomo10.json]
+    python bench/evaluate.py [FOLDER] [--locomo locomo10.json] [--semantic]
 
 The folder may hold routing.jsonl, recall-memories.jsonl with recall-queries.jsonl, pairs.jsonl
 (`old`, `new`, `relation`), closing.jsonl (`open`, `text`, `closes`), failures.jsonl (`output`,
@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import locomo
 import routing
 import search
 from common import read_jsonl
@@ -97,11 +98,11 @@ def _share(part: int, whole: int) -> str:
     return f"{part / max(1, whole):.2f} ({part}/{whole})"
 
 
-def report(folder: Path, semantic: bool, locomo: Path | None) -> Iterator[str]:
+def report(folder: Path, semantic: bool) -> Iterator[str]:
     if (path := folder / "routing.jsonl").exists():
         yield "routing: " + routing.report(routing.evaluate(routing.read_rows(path)))
     if (folder / "recall-queries.jsonl").exists():
-        yield from search.report(search.evaluate(folder, locomo, semantic=semantic), misses=True)
+        yield from search.report(search.evaluate(folder, semantic=semantic), misses=True)
     for score in (pairs, closing, failures, capture):
         if (path := folder / f"{score.__name__}.jsonl").exists():
             yield from score(read_jsonl(path))
@@ -109,14 +110,20 @@ def report(folder: Path, semantic: bool, locomo: Path | None) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure routing, search, repeats and closing.")
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--semantic", action="store_true", help="also with the semantic extra")
     parser.add_argument("--locomo", type=Path, help="data/locomo10.json of snap-research/locomo")
     options = parser.parse_args()
-    if not any(options.folder.glob("*.jsonl")):
+    if not (options.folder or options.locomo):
+        parser.error("name a folder of labelled sets, or --locomo")
+    if options.folder and not any(options.folder.glob("*.jsonl")):
         parser.error(f"{options.folder} holds no .jsonl sets")
-    for line in report(options.folder, options.semantic, options.locomo):
-        print(line)
+    if options.locomo and not options.locomo.is_file():
+        parser.error(f"{options.locomo} is no file")
+    if options.folder:
+        print(*report(options.folder, options.semantic), sep="\n")
+    if options.locomo:
+        print(*locomo.report(options.locomo, semantic=options.semantic), sep="\n")
 
 
 if __name__ == "__main__":

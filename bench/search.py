@@ -2,7 +2,7 @@
 
 Usage, with memroute installed or PYTHONPATH=router:
 
-    python bench/search.py FOLDER... [--semantic] [--locomo locomo10.json] [--misses]
+    python bench/search.py FOLDER... [--semantic] [--misses]
 
 A folder holds recall-memories.jsonl (`id`, `text`, `category`) and recall-queries.jsonl (`query`,
 `relevant`, `kind`). The sets in bench/data are model-labelled. Search was tuned on `shop` and
@@ -12,8 +12,6 @@ A folder holds recall-memories.jsonl (`id`, `text`, `category`) and recall-queri
 from __future__ import annotations
 
 import argparse
-import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,11 +20,7 @@ from statistics import fmean
 from typing import Any
 
 from common import read_jsonl, scratch_home
-from memroute import Memory, MemrouteError
-
-# The published baseline was measured on these conversations and categories of question.
-LOCOMO_CONVERSATIONS = slice(5, 10)
-LOCOMO_CATEGORIES = (1, 2, 3, 4)
+from memroute import Memory
 
 
 @dataclass(frozen=True)
@@ -56,20 +50,11 @@ class Recalled:
 
 
 @dataclass(frozen=True)
-class Locomo:
-    questions: int
-    recall_at_5: float
-    recall_at_10: float
-    refused_turns: int
-
-
-@dataclass(frozen=True)
 class Result:
     keywords: Searched
     hook: Recalled
     semantic: Searched | None
     semantic_problem: str | None  # why there is no such figure, if one was asked for
-    locomo: Locomo | None
 
 
 class Scratch:
@@ -99,6 +84,10 @@ class Scratch:
         (self.root / "global").mkdir(exist_ok=True)
         (self.root / "global" / "config.json").write_text('{"search": {"semantic": true}}')
 
+    def semantic_problem(self) -> str | None:
+        """Tell why searches fell back on keywords, if they did."""
+        return next((line for line in self.warnings if "keywords only" in line), None)
+
 
 @contextmanager
 def scratch() -> Iterator[Scratch]:
@@ -107,7 +96,7 @@ def scratch() -> Iterator[Scratch]:
         yield Scratch(root)
 
 
-def evaluate(folder: Path, locomo: Path | None = None, *, semantic: bool = False) -> Result:
+def evaluate(folder: Path, *, semantic: bool = False) -> Result:
     queries = read_jsonl(folder / "recall-queries.jsonl")
     with scratch() as store:
         for row in read_jsonl(folder / "recall-memories.jsonl"):
@@ -117,31 +106,8 @@ def evaluate(folder: Path, locomo: Path | None = None, *, semantic: bool = False
         if semantic:
             store.switch_on_semantic()
             fused = _searched(store, queries)
-            problem = next((line for line in store.warnings if "keywords only" in line), None)
-    conversations = evaluate_locomo(locomo) if locomo else None
-    return Result(keywords, hook, None if problem else fused, problem, conversations)
-
-
-def evaluate_locomo(path: Path) -> Locomo:
-    """Measure evidence recall by keywords, with a store per conversation and a memory per turn."""
-    at_5, at_10, refused = [], [], 0
-    for sample in json.loads(path.read_bytes())[LOCOMO_CONVERSATIONS]:
-        talk = sample["conversation"]
-        sessions = [name for name in talk if re.fullmatch(r"session_\d+", name)]
-        sessions.sort(key=lambda name: int(name.partition("_")[2]))
-        with scratch() as store:
-            for turn in (turn for name in sessions for turn in talk[name]):
-                try:
-                    store.save(turn["dia_id"], f"{turn['speaker']}: {turn['text']}")
-                except MemrouteError:
-                    refused += 1
-            for row in sample["qa"]:
-                if row["category"] in LOCOMO_CATEGORIES and row.get("evidence"):
-                    evidence = re.findall(r"[^;\s]+", " ".join(row["evidence"]))
-                    ids = [hit.id for hit in store.memory.search(row["question"], 10)]
-                    at_5.append(store.share_found(evidence, ids[:5]))
-                    at_10.append(store.share_found(evidence, ids))
-    return Locomo(len(at_10), fmean(at_5), fmean(at_10), refused)
+            problem = store.semantic_problem()
+    return Result(keywords, hook, None if problem else fused, problem)
 
 
 def _searched(store: Scratch, queries: list[dict[str, Any]]) -> Searched:
@@ -202,23 +168,16 @@ def report(result: Result, misses: bool = False) -> Iterator[str]:
         f"silent on {hook.silent} of {hook.nones}"
     )
     yield from listed(hook.misses)
-    if locomo := result.locomo:
-        yield (
-            f"LoCoMo: evidence recall@10 {locomo.recall_at_10:.3f}, @5 {locomo.recall_at_5:.3f} "
-            f"({locomo.questions} questions, {locomo.refused_turns} turns refused)"
-        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure search and unasked recall.")
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--semantic", action="store_true", help="also with the semantic extra")
-    parser.add_argument("--locomo", type=Path, help="data/locomo10.json of snap-research/locomo")
     parser.add_argument("--misses", action="store_true", help="list what was not found")
     options = parser.parse_args()
     for folder in options.folders:
-        locomo = options.locomo if folder is options.folders[-1] else None
-        result = evaluate(folder, locomo, semantic=options.semantic)
+        result = evaluate(folder, semantic=options.semantic)
         print(folder, *report(result, options.misses), sep="\n")
 
 
