@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memroute.text.compare.contradictions import contradicts, near_twins
+from memroute.text.compare.contradictions import contradicts, signatures
 
 CONTRADICTING = """
     We use Postgres for orders / We use CockroachDB for orders
@@ -66,7 +66,8 @@ def pairs(listing):
 def test_another_value_or_a_denial_is_a_contradiction(first, second):
     assert contradicts(first, second)
     assert contradicts(second, first)
-    assert near_twins([first, "Invoices are rendered by a worker", second]) == [(0, 2)]
+    assert signatures(first) & signatures(second)
+    assert not signatures(first) & signatures("Invoices are rendered by a worker")
 
 
 @pytest.mark.parametrize(("first", "second"), pairs(COMPATIBLE))
@@ -75,8 +76,12 @@ def test_sentences_that_can_both_hold_are_no_contradiction(first, second):
     assert not contradicts(second, first)
 
 
-def test_the_rows_of_a_long_list_are_not_compared():
-    assert near_twins([f"The worker listens on port {port}" for port in range(50)]) == []
+def test_the_rows_of_a_long_list_are_not_compared(project):
+    def disputed(ports):
+        project.write("notes.md", "".join(f"- The worker listens on port {n}\n" for n in ports))
+        return sum(bool(entry.disagrees_with) for entry in project.memory.list())
+
+    assert [disputed(range(8000, 8000 + rows)) for rows in (2, 6, 60)] == [2, 0, 0]
 
 
 WORDS = st.lists(st.sampled_from(CONTRADICTING.split() + COMPATIBLE.split()), max_size=4)

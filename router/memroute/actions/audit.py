@@ -78,7 +78,12 @@ def paired(
     """Find each "duplicate" and "contradiction" among the entries that hold in this work tree."""
     items = list(filter(workspace.holds, items))
     reported: set[frozenset[str]] = set()
-    clear = ((first, second, "contradiction") for first, second in pairs.disagreeing(items))
+    by_id = {(item.store, item.id): item for item in items}
+    groups = (
+        [by_id[item.store, item.id] for item in group if (item.store, item.id) in by_id]
+        for group in workspace.index.sharing_a_signature(pairs.LARGEST_GROUP)
+    )
+    clear = ((first, second, "contradiction") for first, second in pairs.disagreeing(groups))
     for first, second, kind in chain(clear, _alike(workspace, items)):
         # A rule that stands in several hosts' files is one rule.
         texts = frozenset(repeat_key(pairs.claim(item)) for item in (first, second))

@@ -96,6 +96,7 @@ class StoredEntry(Record):
     unknown: Sequence[Sequence[str]] = ()  # keys that memroute doesn't know, as written
     branch: str | None = None  # in no file: that of the sibling worktree where it was found
     disagrees_with: Mapping[str, str] = {}  # in no file: see recall/disagreements.py
+    stands_for: int = 1  # in no file: itself, and those of its kind that a brief has not read
 
     @property
     def path(self) -> str:

@@ -52,7 +52,7 @@ def _uses(name: str, code: str) -> int:
 
 def _holds_for(workspace: Workspace, item: StoredEntry, path: str) -> bool:
     """Test a path against an entry's scope, and against the language that its headings name."""
-    from memroute.recall.brief.ranking import is_scoped
+    from memroute.rules.ranking import is_scoped
     from memroute.text.subjects import is_for_other_files, path_subjects
 
     if is_scoped(item):

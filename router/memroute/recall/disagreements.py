@@ -16,8 +16,7 @@ def marked(
     """Give the entries with their `disagrees_with`. With a `store` folder, only its ids count."""
     if not items:
         return items
-    # No date is in the key: which entries are current is decided below.
-    pairs = json.loads(workspace.index.cached("disagreements", "", lambda: _find(workspace)))
+    pairs = disputed(workspace)
 
     def stands(item: StoredEntry) -> bool:
         is_in_view = store in (None, item.store) and workspace.holds(item)
@@ -33,6 +32,11 @@ def marked(
         return item.replace(disagrees_with=others)
 
     return [mark(item) if item.id in pairs and stands(item) else item for item in items]
+
+
+def disputed(workspace: Workspace) -> dict[str, dict[str, str]]:
+    """Map each id that is in a pair to the other ids and their standing, current or not."""
+    return dict(json.loads(workspace.index.cached("disagreements", "", lambda: _find(workspace))))
 
 
 def prevailing_first(items: list[StoredEntry]) -> list[StoredEntry]:
@@ -52,12 +56,10 @@ def prevails(item: StoredEntry, other: StoredEntry) -> bool:
 
 
 def _find(workspace: Workspace) -> str:
-    """Map each id that is in a pair to the other ids and their standing, as JSON."""
-    from memroute.rules.pairs import disagreeing, standing
+    from memroute.rules.pairs import LARGEST_GROUP, disagreeing, standing
 
-    items = workspace.index.items_of([store.folder for store in workspace.project.readable])
     pairs: dict[str, dict[str, str]] = {}
-    for one, other in disagreeing([item for item in items if not item.has_ended]):
+    for one, other in disagreeing(workspace.index.sharing_a_signature(LARGEST_GROUP)):
         pairs.setdefault(one.id, {})[other.id] = standing(other, one)
         pairs.setdefault(other.id, {})[one.id] = standing(one, other)
     return json.dumps(pairs)

@@ -1,16 +1,18 @@
 """Which two entries speak of the same case, whether they disagree, and which of them prevails."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import combinations, product
 
 from memroute.model.entry import ASIDE, HEADING_JOINT, YIELDING, StoredEntry
 from memroute.rules.status import is_held_back
-from memroute.text.compare.contradictions import contradicts, denies, near_twins
+from memroute.text.compare.contradictions import contradicts, denies, signatures
 from memroute.text.stemming import stem
 from memroute.text.wordlists import word_set
 from memroute.text.words import words
 
 _MOST_COPIES = 10  # of one rule, as in the files of several hosts
+_MOST_ALIKE = 5  # more texts of one pattern than this are the rows of a list
+LARGEST_GROUP = _MOST_ALIKE * _MOST_COPIES
 # In a heading or a file's name, one of these limits the rules below it.
 _LANGUAGES = word_set(
     """python typescript javascript go golang rust java kotlin swift ruby php c csharp cpp scala
@@ -26,21 +28,33 @@ _GENERIC = word_set(
 )
 
 
-def disagreeing(items: list[StoredEntry]) -> Iterator[tuple[StoredEntry, StoredEntry]]:
-    """Find the pairs that clearly disagree. In each, the one that prevails, if any, is first."""
-    saying: dict[str, list[StoredEntry]] = {}
-    for item in filter(_is_claim, items):
-        saying.setdefault(claim(item), []).append(item)
-    texts = list(saying)
-    for first, second in near_twins(texts):
-        if contradicts(texts[first], texts[second]):
-            copies = (saying[texts[at]][:_MOST_COPIES] for at in (first, second))
-            for one, other in product(*copies):
-                are_neighbours = _are_neighbours(one, other)
-                if are_neighbours and not contradicts(claim(one), claim(other), side_by_side=True):
-                    continue
-                if share_a_case(one, other):
-                    yield by_precedence(one, other)
+def signatures_of(item: StoredEntry) -> set[int]:
+    """Give the numbers by which to find the entries that may disagree with this one."""
+    return signatures(claim(item)) if _is_claim(item) and not item.has_ended else set()
+
+
+def disagreeing(groups: Iterable[list[StoredEntry]]) -> Iterator[tuple[StoredEntry, StoredEntry]]:
+    """Find the pairs that clearly disagree, within groups that each share a signature.
+
+    In each pair, the one that prevails, if any, is first.
+    """
+    compared: set[tuple[str, str]] = set()
+    for group in groups:
+        saying: dict[str, list[StoredEntry]] = {}
+        for item in group:
+            saying.setdefault(claim(item), []).append(item)
+        for texts in combinations(saying, 2) if len(saying) <= _MOST_ALIKE else ():
+            if texts not in compared and contradicts(*texts):
+                copies = product(*(saying[text][:_MOST_COPIES] for text in texts))
+                yield from (by_precedence(*pair) for pair in copies if _clash(*pair))
+            compared.add(texts)
+
+
+def _clash(one: StoredEntry, other: StoredEntry) -> bool:
+    """Tell whether two entries whose words contradict each other can't both hold."""
+    if _are_neighbours(one, other) and not contradicts(claim(one), claim(other), side_by_side=True):
+        return False
+    return share_a_case(one, other)
 
 
 def claim(item: StoredEntry) -> str:

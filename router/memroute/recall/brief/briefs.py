@@ -8,17 +8,15 @@ from zlib import crc32
 from memroute.model import limits
 from memroute.model.results import Brief, Problem
 from memroute.model.shipped import shipped
-from memroute.model.store import BRIEF_NAMES, SHARED, Store
+from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project.identity import current_branch, head_commit, read_small
 from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, News, Rendered
-from memroute.recall.brief.checks import Checked, Checks
+from memroute.recall.brief.checks import Checked
 from memroute.recall.loaded import loaded_ids
 from memroute.recall.skipped import warn_of_skipped
-from memroute.rules.status import is_under_way
 from memroute.store.index.freshness import stamp
 from memroute.store.index.index import cache_path
 from memroute.store.workspace import Workspace
-from memroute.text.credentials import cleared_text, mask
 from memroute.text.display import counted, encodable
 
 _KEPT_COMMITS = 30
@@ -156,21 +154,10 @@ def _render(
     templates = [*custom, shipped("templates", TEMPLATE)]
 
     def compute() -> str:
-        from memroute.recall.brief.render import Renderer
-        from memroute.recall.disagreements import marked
+        from memroute.recall.brief.compose import compose
 
-        folders = [store.folder] if store else [each.folder for each in workspace.project.readable]
-        items = [workspace.with_status(item) for item in workspace.index.items_of(folders)]
-        items = [i for i in items if i.scope != SHARED or not is_under_way(i, config)]
-        items = marked(workspace, items, store.folder if store else None)
-        is_shared = audience.committed or bool(store and store.scope == "global")
-        checks = Checks(workspace, for_this_tree=not is_shared)
-        renderer = Renderer(items, audience, workspace.today, config, checks, news)
-        rendered = renderer.render(custom[0] if custom else None, budget)
-        if not audience.in_file:  # a file's checksum must hold, and its entries are masked
-            cleared = " ".join(filter(None, map(cleared_text, items)))
-            rendered = rendered.replace(text=mask(rendered.text, cleared))
-        return json.dumps(rendered.to_dict())
+        template = custom[0] if custom else None
+        return json.dumps(compose(workspace, store, audience, budget, template, news).to_dict())
 
     reader = audience.replace(loaded=audience.loaded[:1])
     name = encodable(f"{store and store.folder} {reader} {budget} {bool(news)}")

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, takewhile, zip_longest
 
 from memroute.markdown.text_file import REPLACEMENT
@@ -10,16 +10,16 @@ from memroute.model.config import Config
 from memroute.model.entry import FILLER, PRIORITIES, StoredEntry
 from memroute.recall.brief.budget import Audience, News
 from memroute.recall.brief.pairing import pair_failures
-from memroute.recall.brief.ranking import (
+from memroute.recall.disagreements import prevailing_first, prevails
+from memroute.rules import status
+from memroute.rules.handoffs import to_resume
+from memroute.rules.ranking import (
     ADVICE,
     BACKGROUND,
     NEEDED,
     need_of,
     ranked,
 )
-from memroute.recall.disagreements import prevailing_first, prevails
-from memroute.rules import status
-from memroute.rules.handoffs import to_resume
 from memroute.text.force import REQUIRES
 
 # Entries that are shown together: one, failed approaches and then what worked instead, or an
@@ -45,8 +45,13 @@ class Section:
         self.title = title
         self.command = command
         self.tier = tier
-        self.total = len(items)
+        self.total = count(items)
         self.groups: list[Group] = [[item] for item in ranked(items) if item.weight > FILLER]
+
+
+def count(items: Iterable[StoredEntry]) -> int:
+    """Count entries, with those that were not read."""
+    return sum(item.stands_for for item in items)
 
 
 def build_sections(
@@ -217,6 +222,7 @@ def _demote_duplicates(items: list[StoredEntry]) -> list[StoredEntry]:
         text = item.text if len(item.text) > 25 else item.summary or item.text
         content = (text, item.outcome, item.agent)
         is_duplicate = content in seen or id(item) in superfluous
+        is_duplicate &= item.stands_for == 1  # the others that it stands for may be none
         seen.add(content)
         kept.append(item.replace(weight=FILLER) if is_duplicate else item)
     return kept

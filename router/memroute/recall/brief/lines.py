@@ -6,9 +6,9 @@ from memroute.model.config import Config
 from memroute.model.dates import days_between
 from memroute.model.entry import StoredEntry
 from memroute.recall.brief.budget import Audience
-from memroute.recall.brief.ranking import is_scoped
 from memroute.rules import status
 from memroute.rules.handoffs import mark
+from memroute.rules.ranking import is_scoped
 from memroute.text.credentials import cleared_text, mask
 from memroute.text.display import clip, clip_middle, counted, printable
 from memroute.text.lifetimes import speaks_of_its_day

@@ -16,8 +16,8 @@ from memroute.recall.brief.budget import TEMPLATE, Audience, Budget, News, Rende
 from memroute.recall.brief.checks import Checks
 from memroute.recall.brief.choose import Group, Section
 from memroute.recall.brief.lines import clipped_text, entry_line
-from memroute.recall.brief.ranking import ADVICE, BACKGROUND, NEEDED, ranked, waits
 from memroute.recall.brief.user_template import Render, TemplateError, untrusted_template
+from memroute.rules.ranking import ADVICE, BACKGROUND, NEEDED, ranked, waits
 from memroute.rules.status import is_current, is_held_back
 from memroute.text.credentials import mask, masked
 from memroute.text.display import clip, inert, printable, units
@@ -49,17 +49,16 @@ class Renderer:
         self.audience = audience
         self.day = day
         self.config = config
-        loaded = set(audience.loaded)
-        items = list(filter(checks.holds, items))
-        items = [item for item in items if choose.is_for(item, audience) and item.id not in loaded]
+        items = [item for item in items if checks.holds(item) and choose.is_for(item, audience)]
         is_for_lead = audience.agent is None and not audience.committed
-        self.captured = sum(map(is_held_back, items)) if is_for_lead else 0
+        self.captured = choose.count(filter(is_held_back, items)) if is_for_lead else 0
         items = [item for item in items if not is_held_back(item)]
         self.waiting = [] if audience.committed else self._waiting(items)
         waiting = set(map(id, self.waiting))
         briefed = [item for item in items if id(item) not in waiting]
         self.sections = choose.build_sections(briefed, audience, day, config, news)
         self._entries: dict[int, dict[str, object]] = {}
+        self.has_run_out = False  # whether it had room for the last of a kind that was read
 
     def _waiting(self, items: list[StoredEntry]) -> list[StoredEntry]:
         """List the entries that wait for their moment. One whose files are gone never could."""
@@ -151,12 +150,16 @@ class Renderer:
             for group in section.groups[len(groups) :]
             if section.name != choose.NEWS
         ]
+        waiting = choose.count(self.waiting)
+        self.has_run_out = any(g[0].stands_for > 1 for groups in shown for g in groups)
         return Rendered(
             text=text,
             ids=ids,
-            omitted=sum(section.total for section in self.sections) + len(self.waiting) - len(ids),
-            waiting=len(self.waiting) + self.captured + len(self._news),
-            critical_omitted=sum(i.priority == "critical" and not i.document for i in left_out),
+            omitted=sum(section.total for section in self.sections) + waiting - len(ids),
+            waiting=waiting + self.captured + len(self._news),
+            critical_omitted=choose.count(
+                i for i in left_out if i.priority == "critical" and not i.document
+            ),
             pins_omitted=sum(bool(item.always) for item in left_out),
             checked=vars(self._checks.made),
         )
@@ -192,7 +195,9 @@ class Renderer:
     @cached_property
     def _waiting_paths(self) -> str:
         """The paths, commands and errors that most entries wait for, in one line."""
-        counts = Counter(path for i in self.waiting for path in (*i.files, *i.on, *i.on_error))
+        counts: Counter[str] = Counter()
+        for item in self.waiting:
+            counts.update(dict.fromkeys((*item.files, *item.on, *item.on_error), item.stands_for))
         named = [f"`{clip(mask(path), 60)}`" for path, _ in counts.most_common(_MAX_PATHS_NAMED)]
         more = len(counts) - len(named)
         return printable(", ".join(named) + f" and {more} more" * bool(more))

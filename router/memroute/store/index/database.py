@@ -21,6 +21,7 @@ CREATE TABLE entries (
     about TEXT,  -- its category and topics, each between line breaks
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
     supersedes TEXT, was TEXT,
+    kind INTEGER, seen INTEGER, said TEXT, section INTEGER,  -- for the brief: see kinds.py
     id TEXT, hidden INTEGER DEFAULT 0, merged TEXT  -- what the rules for copies made of it
 );
 -- The item and its search terms. They stand apart, so that lines are cheap to shift.
@@ -29,6 +30,10 @@ CREATE TABLE facts (row INTEGER PRIMARY KEY, data TEXT, text TEXT, heading TEXT,
 CREATE TABLE ties (key TEXT, literal TEXT, row INTEGER, tie TEXT);
 -- What an entry says about the code, if anything. See model/claims.py.
 CREATE TABLE claims (row INTEGER PRIMARY KEY, claims TEXT);
+-- What an entry shares with any that may contradict it. See text/compare/contradictions.py.
+CREATE TABLE signatures (
+    signature INTEGER, row INTEGER, PRIMARY KEY (signature, row)
+) WITHOUT ROWID;
 -- The stores of sibling worktrees, with how their files stood. See siblings.py.
 CREATE TABLE siblings (
     store TEXT PRIMARY KEY, main_files BLOB, all_files BLOB, merge_base TEXT, moves TEXT
@@ -42,6 +47,7 @@ CREATE INDEX by_repeat ON entries (repeat);
 CREATE INDEX open_work ON entries (file) WHERE work AND NOT ended;
 CREATE INDEX ties_by_key ON ties (key, literal);
 CREATE INDEX ties_by_row ON ties (row);
+CREATE INDEX signatures_by_row ON signatures (row);
 CREATE INDEX successors ON entries (supersedes) WHERE supersedes IS NOT NULL;
 CREATE INDEX by_former_id ON entries (was) WHERE was IS NOT NULL;
 CREATE INDEX upkeep ON entries (due) WHERE due IS NOT NULL;
@@ -57,6 +63,7 @@ _TABLE_NAMES = (
     "facts",
     "ties",
     "claims",
+    "signatures",
     "siblings",
     "memos",
 )

@@ -52,7 +52,6 @@ class Index:
         self._timeout = timeout
         self._db: sqlite3.Connection | None = None
         self._fresh = False
-        self._decoded: dict[str, tuple[object, list[StoredEntry]]] = {}
         self._written: set[tuple[str, str]] = set()  # by store folder and file: see `expire_file`
         self._reader: FileReader | None = None
         self._superseded: set[str] | None = None
@@ -228,13 +227,23 @@ class Index:
         where, values = where_clause(stores, label, ended)
         return self._select(where, *values)
 
-    def items_of(self, stores: Collection[str]) -> list[StoredEntry]:
-        """Like `items`, for a call that renders several briefs: each store is decoded once."""
-        generation = self.query(lambda db: db.execute("SELECT generation FROM settings").fetchone())
-        for store in stores:
-            if store not in self._decoded or self._decoded[store][0] != generation:
-                self._decoded[store] = generation, self.items([store])
-        return [item for store in stores for item in self._decoded[store][1]]
+    def shortlist(
+        self, stores: Collection[str], most: int, day: str, **ids: Collection[str]
+    ) -> list[StoredEntry]:
+        """Like `items`, for a brief, which needs only the best of each kind: see kinds.py."""
+        from memroute.store.index.kinds import best_of_each_kind
+
+        items = self.query(lambda db: best_of_each_kind(db, stores, most, day, **ids))
+        return sorted(items, key=self._position())
+
+    def sharing_a_signature(self, most: int) -> list[list[StoredEntry]]:
+        """Group the entries that may contradict each other, but for groups of more than `most`."""
+        shared = (
+            "SELECT group_concat(row) FROM signatures GROUP BY signature"
+            " HAVING count(*) BETWEEN 2 AND ?"
+        )
+        groups = self.query(lambda db: dict.fromkeys(db.execute(shared, (most,))))
+        return [self._select(f"row IN ({group}) AND NOT hidden") for (group,) in groups]
 
     def with_id(self, prefix: str) -> list[StoredEntry]:
         return self._select("id >= ? AND id < ? AND NOT hidden", prefix, prefix + "\U0010ffff")

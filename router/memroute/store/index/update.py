@@ -14,10 +14,11 @@ from memroute.rules.command_ties import command_ties
 from memroute.rules.copies import pooled_fields, resolve
 from memroute.rules.failure_ties import failure_ties
 from memroute.rules.guards import guard_ties
+from memroute.rules.pairs import signatures_of
 from memroute.rules.status import upkeep_day
 from memroute.rules.triggers import ties_of
 from memroute.store.checking.claims import claims_of
-from memroute.store.index import edits, rows
+from memroute.store.index import edits, kinds, rows
 from memroute.store.index.changes import Change
 from memroute.store.index.database import has_fts5
 from memroute.store.index.hazards import problems_of
@@ -134,7 +135,7 @@ class Update:
     def _delete(self, gone: list[tuple[int]]) -> None:
         if self._has_fts5:
             self.db.executemany(_UNINDEX, gone)
-        for table in ("entries", "facts", "ties", "claims"):
+        for table in ("entries", "facts", "ties", "claims", "signatures"):
             self.db.executemany(f"DELETE FROM {table} WHERE row = ?", gone)
 
     def _insert(self, new: list[tuple[StoredEntry, str]]) -> None:
@@ -143,7 +144,7 @@ class Update:
         topical = [detect_topics(f"{item.heading}\n{item.text}", self.config) for item in items]
         hashes = [repeat_hash(item.text) for item in items]
         worded = [index_terms(self._masked(item.text, cleared_text(item))) for item in items]
-        entries, facts, ties, claims = [], [], [], []
+        entries, facts, ties, claims, signatures = [], [], [], [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
             about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
@@ -151,23 +152,25 @@ class Update:
             hidden = rows.ELSEWHERE if item.branch else not item.text
             state = (item.has_id, item.has_ended, item.work, bool(item.document), hidden)
             keys = (repeat, about, upkeep_day(item, self.config), item.supersedes, item.was)
-            entries.append(place + state + keys)
+            entries.append(place + state + keys + kinds.columns(item))
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
             own = [*ties_of(item), *command_ties(item), *guard_ties(item), *failure_ties(item)]
             ties += [(tie.key, tie.literal, row, json.dumps(vars(tie))) for tie in own]
+            signatures += [(signature, row) for signature in signatures_of(item)]
             if claimed := claims_of(item):
                 claims.append((row, json.dumps(vars(claimed))))
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work,"
-            " in_document, hidden, repeat, about, due, supersedes, was)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " in_document, hidden, repeat, about, due, supersedes, was, kind, seen, said, section)"
+            f" VALUES ({', '.join('?' * 20)})",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
         self.db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
         self.db.executemany("INSERT INTO claims VALUES (?, ?)", claims)
+        self.db.executemany("INSERT INTO signatures VALUES (?, ?)", signatures)
 
     def _masked(self, text: str, cleared: str = "") -> str:
         return mask(text, cleared) if self._has_credentials or "\n" in text else text

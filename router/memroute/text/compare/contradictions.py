@@ -5,15 +5,13 @@ wider test that a save makes.
 """
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from hashlib import blake2b
 
 from memroute.model.record import Record
 from memroute.text.wordlists import word_set
 
 _LONGEST = 240  # characters. A longer text makes several claims.
-_MOST_ALIKE = 5  # more texts of one pattern than this are the rows of a list
 _PUNCTUATION = ".,;:!()[]*_`\"'“”"
 # A project picks one of each. Unlike other names, these clash even as "we use X" and "we use Y".
 _CHOICES = """tabs spaces, npm pnpm yarn bun, pip poetry uv pipenv conda, jest vitest mocha,
@@ -112,50 +110,35 @@ def denies(text: str) -> bool:
     return any(word in _DENIALS or word in _DISOWNING for word in map(_bare, text.split()))
 
 
-def near_twins(texts: Sequence[str]) -> list[tuple[int, int]]:
-    """Find the positions of the texts that differ only in a value or a denial, in linear time."""
-    signer = _Signer()
-    filed: dict[int, list[int]] = {}
-    first: dict[int, int] = {}
-    for at, text in enumerate(texts):
-        for key in signer.signatures(text) if len(text) <= _LONGEST else ():
-            if first.setdefault(key, at) != at:
-                filed.setdefault(key, [first[key]]).append(at)
-    few = (alike for alike in filed.values() if len(alike) <= _MOST_ALIKE)
-    return sorted({pair for alike in few for pair in combinations(alike, 2)})
+def signatures(text: str) -> set[int]:
+    """Give numbers of which texts that differ only in a value or a denial have one in common.
+
+    Each is a sum of the words' hashes: in all, without a name, or without all but an opening one.
+    """
+    if len(text) > _LONGEST:
+        return set()
+    tokens, tail = text.split(), []
+    if not _TAIL_OPENERS.isdisjoint(tokens):
+        sentence, *tail = _TAIL.split(text, 1)
+        tokens = sentence.split()
+    total = sum(map(_hash, tokens))
+    names = set(filter(_is_name, tokens))
+    found = {total, *(total - _hash(name) for name in names)}
+    found.add(total - sum(_hash(name) for name in names if name != tokens[0]))
+    for rejected in "".join(tail).split()[:1]:  # the sentence that this one corrects
+        found.update(total - _hash(token) + _hash(rejected) for token in tokens)
+    return found
 
 
-class _Signer(dict[str, int]):
-    """The hash of each token met so far. Idle words have 0, and all choices of a group have one."""
-
-    def __init__(self) -> None:
-        self._names: set[str] = set()
-
-    def __missing__(self, token: str) -> int:
-        word = _bare(token)
-        value = 0
-        if not (word in _IDLE or word in _DENIALS or word == "on" or _is_number(word)):
-            word = word.removesuffix("s")
-            value = hash(_CHOICE_OF.get(word, word)) >> 8  # small enough for sums to stay fast
-            if _is_name(token):
-                self._names.add(token)
-        self[token] = value
-        return value
-
-    def signatures(self, text: str) -> set[int]:
-        """Sum a text's hashes: in all, without each name, and without all but an opening one."""
-        tokens, tail = text.split(), []
-        if not _TAIL_OPENERS.isdisjoint(tokens):
-            sentence, *tail = _TAIL.split(text, 1)
-            tokens = sentence.split()
-        total = sum(map(self.__getitem__, tokens))
-        found = {total}
-        if names := self._names.intersection(tokens):
-            found.update([total - self[name] for name in names])
-            found.add(total - sum([self[name] for name in names if name != tokens[0]]))
-        for rejected in "".join(tail).split()[:1]:  # the sentence that this one corrects
-            found.update([total - self[token] + self[rejected] for token in tokens])
-        return found
+@lru_cache(maxsize=32768)
+def _hash(token: str) -> int:
+    """Hash a word. Idle words, denials and numbers have 0, and all choices of a group have one."""
+    word = _bare(token)
+    if word in _IDLE or word in _DENIALS or word == "on" or _is_number(word):
+        return 0
+    word = word.removesuffix("s")
+    digest = blake2b(_CHOICE_OF.get(word, word).encode(errors="replace"), digest_size=6).digest()
+    return int.from_bytes(digest)
 
 
 def _is_name(token: str) -> bool:

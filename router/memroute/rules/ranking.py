@@ -1,8 +1,11 @@
-"""Which entries of a section deserve room first."""
+"""Which entries deserve room in a brief first."""
 
 from collections import Counter
+from functools import lru_cache
+from zlib import crc32
 
 from memroute.model.entry import ASIDE, PRIORITIES, StoredEntry
+from memroute.rules.status import is_held_back
 from memroute.text.force import ADVISES, REQUIRES
 from memroute.text.stemming import root
 from memroute.text.wordlists import word_set
@@ -58,7 +61,12 @@ def _firmest_first(items: list[StoredEntry]) -> list[StoredEntry]:
 
 
 def _is_general(item: StoredEntry) -> bool:
-    return not _GENERAL.isdisjoint(map(root, words(item.headings[-1])))
+    return bool(item.document) and _has_general_word(item.headings[-1])
+
+
+@lru_cache(maxsize=1024)
+def _has_general_word(heading: str) -> bool:
+    return not _GENERAL.isdisjoint(map(root, words(heading)))
 
 
 def waits(item: StoredEntry) -> bool:
@@ -78,3 +86,23 @@ def is_scoped(item: StoredEntry) -> bool:
         and not (item.work or item.handoff)
         and (bool(item.document) or not is_named)
     )
+
+
+def kind_of(item: StoredEntry) -> int | None:
+    """Sum up all that decides an entry's place in a brief, but for its rank within its section.
+
+    So a brief need only read the best few of each kind, and count the rest. An entry has no kind
+    if it bears on others, or if its status may change with the day.
+    """
+    if item.has_ended:
+        return None if item.supersedes or item.status == "auto-closed" else 0
+    is_linked = item.handoff or item.outcome or item.step or item.link or item.is_note
+    if is_linked or item.always or item.work or item.valid_until or item.ended:
+        return None
+    kind = (
+        (item.store, item.category, item.priority, item.status, is_held_back(item)),
+        (item.has_id, bool(item.document), item.weight, item.force, _is_general(item)),
+        (item.agent, item.on_request, item.holds_while),
+        waits(item) and (item.files, item.on, item.on_error),
+    )
+    return crc32(ascii(kind).encode())
