@@ -78,6 +78,22 @@ def test_each_compression_brings_the_brief_back_once(hook, transcript):
     assert [m.BRIEF in context(reply) for reply in told] == [True, False] * 3
 
 
+def test_only_what_the_transcript_has_gained_is_searched_for_a_compression(hook, transcript):
+    def is_briefed():
+        return m.BRIEF in context(hook("BeforeAgent", prompt="hello"))
+
+    append(transcript, *COMPRESSION)
+    rows = transcript.read_bytes()
+    transcript.write_bytes(b"\n" * 1000)
+    hook("SessionStart")
+    transcript.write_bytes(rows.ljust(1000) + rows[:-20])
+    assert not is_briefed()  # one lies in what was searched, and one is half written
+    transcript.write_bytes(rows.ljust(1000) + rows)
+    assert [is_briefed(), is_briefed()] == [True, False]
+    transcript.write_bytes(rows)  # a shorter file is another one
+    assert [is_briefed(), is_briefed()] == [True, False]
+
+
 def test_a_guard_that_asks_denies_once_and_never_waits(hook):
     replies = [hook("BeforeTool", **shell("touch release")) for _ in range(3)]
 

@@ -25,6 +25,13 @@ class Task(Record):
     prompt: str
 
 
+class Mark(Record):
+    """The bytes that a host adds to a transcript each time that something happens."""
+
+    transcript: str
+    raw: bytes
+
+
 class Event(Record):
     """Something that happened in a session. A field that does not apply to its kind is empty."""
 
@@ -49,7 +56,7 @@ class Event(Record):
     output: str = ""  # what a failed tool or a shell command printed
     lacks_status: bool = False  # the host does not say whether the command failed
     transcript_path: str = ""
-    last_compaction: str = ""  # a word that changes with each, where only a transcript shows them
+    compaction_mark: Mark | None = None  # where only a transcript shows a compaction
     races_start: bool = False  # the hook of the session's start may still be running
     occasion: str = ""  # what is the same in each form of this call, if it comes in several
     # Which installation of memroute was called, where two of them would both answer.

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection
-from contextlib import suppress
 
 from memroute.hosts.calls import with_command, with_file, with_prompt
-from memroute.hosts.events import Event, Kind, Reply, Task
+from memroute.hosts.events import Event, Kind, Mark, Reply, Task
 from memroute.hosts.fields import as_dict, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 
@@ -32,6 +31,7 @@ EDITS = ("replace", "write_file")
 # What the host makes the model say after the summary, and so the one mark of a compression.
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 
+_COMPRESSED = f'[{{"text":"{AFTER_SUMMARY}"}}]'.encode()
 _SUBAGENT = "invoke_agent"
 _SERVER_PREFIX = "mcp_memroute_"
 _NOT_TYPED = ("<session_context>", "I ran the following shell command")
@@ -58,7 +58,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         return _with_tool(event, payload)
     if event.kind == "handoff":  # `auto` comes before every request, whether it compresses or not
         return None if payload.get("trigger") == "auto" else event
-    event = event.replace(last_compaction=_last_compression(event.transcript_path))
+    event = event.replace(compaction_mark=Mark(transcript=event.transcript_path, raw=_COMPRESSED))
     if event.kind == "session_start":
         return event
     return with_prompt(event, typed_words(text_at(payload, "prompt")))
@@ -70,21 +70,6 @@ def typed_words(text: str) -> str:
     # A context has its own angle brackets escaped.
     text = re.sub(r"<hook_context>[^<]*</hook_context>", "", text).strip()
     return "" if text.startswith(_NOT_TYPED) else text
-
-
-def _last_compression(transcript: str) -> str:
-    """Give the place of the last compression in a transcript, or "". No event follows one."""
-    import mmap
-
-    if os.path.isfile(transcript):
-        with (
-            suppress(OSError, ValueError),
-            open(transcript, "rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
-        ):
-            at = content.rfind(f'[{{"text":"{AFTER_SUMMARY}"}}]'.encode())
-            return str(at) if at >= 0 else ""
-    return ""
 
 
 def _with_tool(event: Event, payload: dict[str, Any]) -> Event:

@@ -59,7 +59,7 @@ def handle(call: Call) -> None:
         return
     if event.races_start:
         hook.session.wait_for_start(call.seconds / 2)
-    if event.is_compacted or hook.session.is_new_compaction(event.last_compaction):
+    if event.is_compacted or hook.session.is_new_compaction(event.compaction_mark):
         hook.session.start_over()
     hook.send(hook.in_turn(handler_of(event.kind)(event, hook)))
     if hook.refresh:

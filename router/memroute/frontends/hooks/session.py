@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from zlib import crc32
 
-from memroute.hosts.events import Task
+from memroute.hosts.events import Mark, Task
 from memroute.project.stores import cache_folder
 from memroute.text.credentials import mask
 
@@ -26,9 +26,9 @@ class SessionLog:
     """The log of one session, or of one subagent, which has a context of its own."""
 
     def __init__(self, session_id: str, agent_id: str) -> None:
-        name = f"{session_id} {agent_id}".encode(errors="replace")
+        digest = _digest(f"{session_id} {agent_id}")
         plain = "".join(char for char in session_id if char.isascii() and char.isalnum())[:32]
-        self._path = os.path.join(cache_folder(), "sessions", f"{plain}-{crc32(name):08x}")
+        self._path = os.path.join(cache_folder(), "sessions", f"{plain}-{digest}")
         self._can_write = bool(session_id)
         self._writer_id = os.urandom(4).hex()
 
@@ -54,9 +54,7 @@ class SessionLog:
 
     def is_duplicate(self, payload: str, installation: str) -> bool:
         """Log an event, and tell whether another installation of memroute has just had it."""
-        digest, ours = (
-            f"{crc32(text.encode(errors='replace')):x}" for text in (payload, installation)
-        )
+        digest, ours = _digest(payload), _digest(installation)
         now = time.time()
         self.add("event", digest, ours, f"{now:.0f}")
         recent = [
@@ -86,12 +84,23 @@ class SessionLog:
                 return
             time.sleep(0.01)
 
-    def is_new_compaction(self, mark: str) -> bool:
-        """Log the mark of a compaction, if there is one, and tell whether that was news."""
-        if not mark or any(line[1:] == [mark] for line in self._lines_after("-", "compacted")):
+    def is_new_compaction(self, mark: Mark | None) -> bool:
+        """Tell whether the transcript has gained a compaction's mark since it was last searched."""
+        if not mark or not os.path.isfile(mark.transcript):
             return False
-        self.add("compacted", mark)
-        return True
+        import mmap
+
+        name = _digest(mark.transcript)
+        with (
+            suppress(OSError, ValueError),  # an empty file can't be mapped
+            open(mark.transcript, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
+            ends = [line[2] for line in self._lines_after("-", "searched") if line[1:-1] == [name]]
+            end = int(ends[-1]) if ends and int(ends[-1]) <= len(content) else 0
+            self.add("searched", name, str(len(content)))
+            return content.rfind(mark.raw, max(0, end - len(mark.raw) + 1)) >= 0
+        return False
 
     def hold(self, context: str) -> None:
         """Keep a context for a later hook, in a file that goes once it is delivered."""
@@ -116,7 +125,7 @@ class SessionLog:
 
     def is_second_try(self, call: str) -> bool:
         """Log a try at a call that needs a yes, and tell whether it follows one that was denied."""
-        digest = f"{crc32(call.encode(errors='replace')):x}"
+        digest = _digest(call)
         tries = sum(line[1:] == [digest] for line in self._lines_after("-", "tried"))
         self.add("tried", digest)
         return tries % 2 == 1
@@ -173,6 +182,10 @@ class SessionLog:
         calls = self._lines_after("saved", "call")
         own = next((at for at, line in enumerate(calls, 1) if line[0] == self._writer_id), 0)
         return own, float(calls[0][1]) if calls else 0.0
+
+
+def _digest(text: str) -> str:
+    return f"{crc32(text.encode(errors='replace')):08x}"
 
 
 def prune_sessions() -> None:
