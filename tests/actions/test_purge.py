@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from memroute.frontends.hooks.session import SessionLog
 from memroute.hosted import HostedMemory
 from memroute.hosts.claude_history import read_transcript
 from support import line_with
@@ -106,3 +107,14 @@ def test_a_purge_spares_an_entry_whose_reason_names_it(project, reason):
     memory.forget(secret.id, purge=True)
 
     assert project.texts(all=True) == ["Invoices are numbered per year"]
+
+
+def test_a_purge_reaches_a_context_that_waits_for_a_later_hook(project, tmp_path):
+    entry = project.memory.remember(SECRET, category="notes").entry
+    session = SessionLog("s1", "")
+    session.hold(f"- {SECRET}")
+    assert any(name.endswith(".json") for name in holders(tmp_path))
+
+    project.memory.forget(entry.id, purge=True)
+
+    assert (holders(tmp_path), session.take_held(lambda _: True)) == ([], [])

@@ -1,6 +1,5 @@
 """`forget --purge`: the only deletion. It leaves an ended copy with no text, against merges."""
 
-import glob
 import os
 from contextlib import suppress
 
@@ -12,7 +11,7 @@ from memroute.model.errors import UsageError
 from memroute.model.results import Entry
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.project.git import git, git_or_none
-from memroute.project.stores import cache_folder
+from memroute.project.stores import cache_folder, held_folder
 from memroute.recall.meant import is_id, unclear
 from memroute.rules import changes, reasons
 from memroute.rules.handoffs import mark
@@ -55,6 +54,7 @@ def purge(workspace: Workspace, given: str, by_agent: bool) -> Entry:
     log.scrub(workspace, ids, texts)
     entry = workspace.entry(workspace.find(item.id, tombstones=True))
     _clear_indexes(workspace)
+    _clear_held()
     for text in texts:
         _warn_of_history(workspace, store, text)
     return entry
@@ -134,9 +134,12 @@ def _clear_indexes(workspace: Workspace) -> None:
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         if name.endswith(".sqlite"):
             discard(os.path.join(folder, name))
-    for held in glob.glob(os.path.join(glob.escape(folder), "sessions", "*.held")):
+
+
+def _clear_held() -> None:
+    for held in os.scandir(held_folder()) if os.path.isdir(held_folder()) else ():
         with suppress(FileNotFoundError):  # a hook has just delivered it
-            os.unlink(held)
+            os.unlink(held.path)
 
 
 def _warn_of_history(workspace: Workspace, store: Store, text: str) -> None:

@@ -174,6 +174,11 @@ def cache_folder() -> str:
     return os.path.join(base, "memroute")
 
 
+def held_folder() -> str:
+    """Give the folder in which memories' text waits for a later hook. A purge empties it."""
+    return os.path.join(cache_folder(), "held")
+
+
 def locate(start: str) -> Project:
     """Find the project upward from `start`. Creates nothing."""
     start = os.path.realpath(start)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from zlib import crc32
 
 from memroute.hosts.events import Mark, Task
-from memroute.project.stores import cache_folder
+from memroute.project.stores import cache_folder, held_folder
 from memroute.text.credentials import mask
 
 _KEPT_DAYS = 14
@@ -106,8 +106,10 @@ class SessionLog:
         """Keep a context for a later hook, in a file that goes once it is delivered."""
         if context and self._can_write:
             mark = os.urandom(4).hex()
-            with suppress(OSError), open(f"{self._path}.{mark}.held", "wb") as file:
-                file.write(json.dumps(context).encode())
+            with suppress(OSError):
+                os.makedirs(held_folder(), mode=0o700, exist_ok=True)
+                with open(self._held_file(mark), "wb") as file:
+                    file.write(json.dumps(context).encode())
             self.add("held", mark)
 
     def take_held(self, fits: Callable[[list[str]], bool]) -> list[str]:
@@ -115,13 +117,16 @@ class SessionLog:
         taken: list[str] = []
         for *_, mark in self._lines_after("context", "held"):
             with suppress(OSError, ValueError):  # another hook has taken it
-                with open(name := f"{self._path}.{mark}.held", "rb") as file:
+                with open(name := self._held_file(mark), "rb") as file:
                     context = json.load(file)
                 if not fits([*taken, context]):
                     break
                 os.unlink(name)
                 taken.append(context)
         return taken
+
+    def _held_file(self, mark: str) -> str:
+        return os.path.join(held_folder(), f"{os.path.basename(self._path)}-{mark}.json")
 
     def is_second_try(self, call: str) -> bool:
         """Log a try at a call that needs a yes, and tell whether it follows one that was denied."""
@@ -189,7 +194,8 @@ def _digest(text: str) -> str:
 
 
 def prune_sessions() -> None:
-    with suppress(OSError):  # another session is pruning too
-        for log in os.scandir(os.path.join(cache_folder(), "sessions")):
-            if time.time() - log.stat().st_mtime > _KEPT_DAYS * 86400:
-                os.unlink(log.path)
+    for folder in (os.path.join(cache_folder(), "sessions"), held_folder()):
+        with suppress(OSError):  # another session is pruning too
+            for file in os.scandir(folder):
+                if time.time() - file.stat().st_mtime > _KEPT_DAYS * 86400:
+                    os.unlink(file.path)
