@@ -3,6 +3,7 @@
 import pytest
 
 from memroute import Memory, UsageError
+from rig.installed import put
 
 RULE = "Never round invoice totals before the tax is added"
 OTHER = "Never ship parcels without a tracking number"
@@ -92,6 +93,25 @@ def test_an_imported_copy_is_still_briefed(project, memory):
     memory.import_(project.root / "CLAUDE.md")
 
     assert is_briefed(memory)
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "file"),
+    [
+        ("claude", "CLAUDE_CONFIG_DIR", "rules/mine.md"),
+        ("codex", "CODEX_HOME", "AGENTS.md"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/GEMINI.md"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
+    ],
+)
+def test_the_users_own_rules_are_where_the_hosts_variable_says(
+    project, tmp_path, monkeypatch, host, variable, file
+):
+    sources(project, {".clinerules": f"- {RULE}\n"})
+    put(tmp_path / "moved" / file, f"- {RULE}\n")
+    monkeypatch.setenv(variable, str(tmp_path / "moved"))
+
+    assert not is_briefed(project.memory, host)
 
 
 def test_an_unknown_host_is_refused(memory):

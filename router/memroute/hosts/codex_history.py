@@ -11,11 +11,12 @@ from memroute.hosts.codex import OWN_COMMAND, item_of
 from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.hosts.steps import Row, Step
+from memroute.hosts.table import home_of
 
 
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     """Map the transcripts of sessions in these folders to their sizes, the newest first."""
-    home = glob.escape(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+    home = glob.escape(home_of("codex"))
     patterns = ("sessions/*/*/*/*.jsonl", "archived_sessions/*.jsonl")
     found = (path for pattern in patterns for path in glob.iglob(os.path.join(home, pattern)))
     return steps.sessions_in(trees, found, _start_folder, since)

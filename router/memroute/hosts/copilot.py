@@ -44,10 +44,6 @@ def size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def home() -> str:
-    return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
-
-
 def read_event(name: str, payload: dict[str, Any]) -> Event | None:
     fields = _plain_keys(payload)
     if not (folder := text_at(fields, "cwd")):
@@ -64,11 +60,14 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         is_resumed=fields.get("source") == "resume",
         races_start=EVENTS[name] == "prompt",  # a session starts with its first prompt
         can_ask=True,  # with no terminal, it refuses the tool
-        transcript_path=os.path.join(home(), "session-state", session, "events.jsonl"),
         # Every hook of one moment gets the same time, and the first of them answers.
         installation=str(os.getpid()),
         occasion=json.dumps([EVENTS[name], _second(fields.get("timestamp")), given]),
     )
+    if event.kind in ("compaction", "handoff"):
+        from memroute.hosts.copilot_history import transcript_of
+
+        return event.replace(transcript_path=transcript_of(session))
     if event.kind == "prompt":  # a subagent has had what bears on its task at its start
         return None if event.agent_id else _with_prompt(event, text_at(fields, "prompt").strip())
     tool = text_at(fields, "toolname")

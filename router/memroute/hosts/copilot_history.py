@@ -7,19 +7,25 @@ from collections.abc import Iterator
 
 from memroute.hosts import steps
 from memroute.hosts.calls import OWN_COMMANDS
-from memroute.hosts.copilot import home, shell_result, with_tool
+from memroute.hosts.copilot import shell_result, with_tool
 from memroute.hosts.events import Event, Happening, Transcript
 from memroute.hosts.fields import as_dict, text_at
 from memroute.hosts.steps import Row, Step
+from memroute.hosts.table import home_of
 
+_TRANSCRIPT = os.path.join("session-state", "{}", "events.jsonl")
 _FLUSH_SECONDS = 0.3
 _NOT_ASKED = (*OWN_COMMANDS, "<system_")
 
 
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     """Map the transcripts of sessions in these folders to their sizes, the newest first."""
-    found = glob.glob(os.path.join(glob.escape(home()), "session-state", "*", "events.jsonl"))
+    found = glob.glob(os.path.join(glob.escape(home_of("copilot")), _TRANSCRIPT.format("*")))
     return steps.sessions_in(trees, found, _start_folder, since)
+
+
+def transcript_of(session: str) -> str:
+    return os.path.join(home_of("copilot"), _TRANSCRIPT.format(session))
 
 
 def happenings(path: str) -> Iterator[Happening]:

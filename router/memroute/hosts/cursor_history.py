@@ -14,11 +14,12 @@ from memroute.hosts.cursor import EDITS, file_of
 from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.hosts.steps import Row, Step
+from memroute.hosts.table import home_of
 
 
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     """Map the transcripts of sessions in these folders to their sizes, the newest first."""
-    projects = Path.home() / ".cursor" / "projects"
+    projects = Path(home_of("cursor"), "projects")
     slugs = {"-".join(re.findall("[A-Za-z0-9]+", tree)) for tree in trees}
     found = (
         str(file)

@@ -12,12 +12,12 @@ from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.fields import as_dict, objects, text_at
 from memroute.hosts.gemini import AFTER_SUMMARY, EDITS, SHELL, shell_result, typed_words
 from memroute.hosts.steps import Row, Step
+from memroute.hosts.table import home_of
 
 
 def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     """Map the transcripts of sessions in these folders to their sizes, the newest first."""
-    home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
-    found = glob.glob(os.path.join(glob.escape(home), ".gemini", "tmp", "*", "chats", "*.jsonl"))
+    found = glob.glob(os.path.join(glob.escape(home_of("gemini")), "tmp", "*", "chats", "*.jsonl"))
     return steps.sessions_in(trees, found, _start_folder, since)
 
 

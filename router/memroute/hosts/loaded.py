@@ -8,7 +8,7 @@ from memroute.hosts.fields import as_dict
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.record import Record
 from memroute.model.store import is_within
-from memroute.project.stores import Project, claude_folder
+from memroute.project.stores import Project
 
 _INCLUDE_LEVELS = 4
 _INDEX_LINES = 200  # of Claude Code's own MEMORY.md, as is the next
@@ -20,7 +20,7 @@ class Habits(Record):
 
     names: tuple[str, ...]  # in the start folder and its parents
     fallback: str = ""  # loaded in place of the files among `names`, if there are none
-    user: tuple[str, ...] = ()
+    user: tuple[str, ...] = ()  # in the host's home folder
     follows_includes: bool = False
     on_read: tuple[str, ...] = ()  # anywhere in the project: loaded when a file in scope is read
     scoped_by: str = "paths"  # the frontmatter keys with which a rule waits for its files
@@ -31,16 +31,14 @@ HABITS = {
     "claude": Habits(
         names=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
         fallback="AGENTS.md",
-        user=("~/.claude/CLAUDE.md", "~/.claude/rules/"),
+        user=("CLAUDE.md", "rules/"),
         follows_includes=True,
         on_read=("CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
     ),
-    "codex": Habits(
-        names=("AGENTS.override.md",), fallback="AGENTS.md", user=("~/.codex/AGENTS.md",)
-    ),
+    "codex": Habits(names=("AGENTS.override.md",), fallback="AGENTS.md", user=("AGENTS.md",)),
     "gemini": Habits(
         names=("GEMINI.md",),
-        user=("~/.gemini/GEMINI.md",),
+        user=("GEMINI.md",),
         follows_includes=True,
         on_read=("GEMINI.md",),
         renamed_in=".gemini/settings.json",
@@ -48,7 +46,7 @@ HABITS = {
     "opencode": Habits(
         names=("AGENTS.md",),
         fallback="CLAUDE.md",
-        user=("~/.config/opencode/AGENTS.md",),
+        user=("AGENTS.md",),
         on_read=("AGENTS.md",),
     ),
     "cursor": Habits(names=("AGENTS.md", ".cursorrules", ".cursor/rules/")),
@@ -75,16 +73,19 @@ class LoadedFiles:
     """
 
     def __init__(self, host: str, project: Project, start: str) -> None:
+        from memroute.hosts.table import home_of
+
         if host not in HABITS:
             raise UsageError(f"unknown host {host!r}; use {', '.join(HABITS)}")
         self.texts: dict[str, str] = {}
         self.looked_at: list[str] = []
         self._habits = habits = HABITS[host]
+        home = home_of(host)
         # Only Claude Code looks above the repository.
         folders = _upward(os.path.realpath(start), None if host == "claude" else project.root)
-        names = self._renamed(project) or habits.names
+        names = self._renamed(project, home) or habits.names
         paths = [os.path.join(folder, name) for folder in folders for name in names]
-        user = [_user_path(name) for name in habits.user]
+        user = [os.path.join(home, name) for name in habits.user]
         paths = [path for path in paths if path not in user]
         if habits.fallback and not any(map(os.path.isfile, paths)):
             paths += [os.path.join(folder, habits.fallback) for folder in folders]
@@ -93,9 +94,9 @@ class LoadedFiles:
         if host == "claude":
             self._load_auto_memory(project)
 
-    def _renamed(self, project: Project) -> list[str]:
+    def _renamed(self, project: Project, home: str) -> list[str]:
         """Give the names that the settings put in place of the usual ones, if they do."""
-        tops = [project.folder, os.path.expanduser("~")] if self._habits.renamed_in else []
+        tops = [project.folder, os.path.dirname(home)] if self._habits.renamed_in else []
         for top in filter(None, tops):
             if names := _file_names(self._read(os.path.join(top, self._habits.renamed_in))):
                 return names
@@ -171,9 +172,3 @@ def _file_names(settings: str) -> list[str]:
 def _upward(folder: str, top: str | None) -> list[str]:
     parent = os.path.dirname(folder)
     return [folder] if folder in (top, parent) else [folder, *_upward(parent, top)]
-
-
-def _user_path(name: str) -> str:
-    if name.startswith("~/.claude/"):
-        return os.path.join(claude_folder(), name.removeprefix("~/.claude/"))
-    return os.path.expanduser(name)

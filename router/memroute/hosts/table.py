@@ -1,9 +1,8 @@
 """The hosts, one row each, and where their files are for a project or for the user."""
 
 import os
-import shutil
-from typing import Any
 
+from memroute.model.hints import Any
 from memroute.model.record import Record
 from memroute.model.store import Store
 
@@ -23,6 +22,7 @@ class Paths(Record):
 class Host(Record):
     name: str
     title: str
+    home: str  # the folder of the user's own settings, rules and transcripts
     project: Paths
     user: Paths
     # Variables that move the user's files, each with the start of the path that it replaces.
@@ -36,11 +36,20 @@ class Host(Record):
     first_use: str = ""  # what the host asks of the user before it starts the server
     review: str = ""  # and before it runs the hooks, even the user's own
 
+    def user_path(self, path: str) -> str:
+        """Resolve a path under `~`, which one of the host's variables may have moved."""
+        for variable, start in self.moved_by:
+            if os.environ.get(variable) and path.startswith(start):
+                path = os.path.join(os.environ[variable], path.removeprefix(start))
+                break
+        return os.path.abspath(os.path.expanduser(path))
+
 
 _ROWS = (
     Host(
         name="claude",
         title="Claude Code",
+        home="~/.claude/",
         project=Paths(
             servers=(".mcp.json",), skills=".claude/skills", hooks=".claude/settings.json"
         ),
@@ -54,6 +63,7 @@ _ROWS = (
     Host(
         name="codex",
         title="Codex CLI",
+        home="~/.codex/",
         project=Paths(
             servers=(".codex/config.toml",), skills=".agents/skills", hooks=".codex/hooks.json"
         ),
@@ -77,6 +87,7 @@ _ROWS = (
     Host(
         name="gemini",
         title="Gemini CLI",
+        home="~/.gemini/",
         project=Paths(
             servers=(".gemini/settings.json",),
             skills=".agents/skills",
@@ -93,6 +104,7 @@ _ROWS = (
     Host(
         name="copilot",
         title="Copilot CLI",
+        home="~/.copilot/",
         project=Paths(
             servers=(".github/mcp.json",),
             skills=".agents/skills",
@@ -110,6 +122,7 @@ _ROWS = (
     Host(
         name="opencode",
         title="OpenCode",
+        home="~/.config/opencode/",
         project=Paths(
             servers=("opencode.jsonc", "opencode.json"),
             skills=".agents/skills",
@@ -129,6 +142,7 @@ _ROWS = (
     Host(
         name="cursor",
         title="Cursor",
+        home="~/.cursor/",
         project=Paths(
             servers=(".cursor/mcp.json",), skills=".cursor/skills", hooks=".cursor/hooks.json"
         ),
@@ -139,6 +153,10 @@ _ROWS = (
     ),
 )
 HOSTS = {host.name: host for host in _ROWS}
+
+
+def home_of(name: str) -> str:
+    return HOSTS[name].user_path(HOSTS[name].home)
 
 
 class HostConfig(Record):
@@ -167,14 +185,6 @@ class HostConfig(Record):
         host = "" if (verb, self.host.name) == ("init", "claude") else f" --host {self.host.name}"
         return f"`memroute {verb}{host}{'' if self.project else ' --user'}`"
 
-    def is_in_use(self) -> bool:
-        """Tell whether the host is on this machine, or this project has settings for it."""
-        own = os.path.dirname(self.replace(project=None).server_file)
-        signs = [own] if own != os.path.expanduser("~") else []
-        if self.project:
-            signs += [self.server_file, os.path.join(self.project, f".{self.host.name}")]
-        return bool(shutil.which(self.host.name)) or any(map(os.path.exists, signs))
-
     def allows(self, path: str) -> bool:
         """Tell whether a path may be followed. A project's links must stay inside it."""
         return Store(scope="project", folder=path, boundary=self.project).allows(path)
@@ -184,8 +194,6 @@ class HostConfig(Record):
         return self.host.project if self.project else self.host.user
 
     def _resolve(self, path: str) -> str:
-        for variable, start in self.host.moved_by:
-            if os.environ.get(variable) and path.startswith(start):
-                path = os.path.join(os.environ[variable], path.removeprefix(start))
-                break
-        return os.path.abspath(os.path.join(self.project or "", os.path.expanduser(path)))
+        if self.project:
+            return os.path.abspath(os.path.join(self.project, path))
+        return self.host.user_path(path)

@@ -1,6 +1,7 @@
 """`init` and `uninstall`: edit each of a host's files in turn, and report what became of it."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -11,7 +12,7 @@ from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
 from memroute.hosts import claude
 from memroute.hosts.adapter import DEFAULT
-from memroute.hosts.table import ALL, HOSTS, SKILLS, HostConfig
+from memroute.hosts.table import ALL, HOSTS, SKILLS, HostConfig, home_of
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
 from memroute.project.stores import Project, claude_folder, locate
@@ -26,7 +27,7 @@ Edit = Callable[[HostFile], None]
 def init(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> InstallResult:
     project = locate(folder)
     others = [name for name in HOSTS if name != DEFAULT]
-    found = [config for config in _configs(project, others, user) if config.is_in_use()]
+    found = [config for config in _configs(project, others, user) if _is_in_use(config)]
     configs = _configs(project, _meant(project, hosts, found), user)
     launch = choose(project, shared=not user)
 
@@ -60,6 +61,15 @@ def _meant(project: Project, hosts: Sequence[str], found: list[HostConfig]) -> l
         named += [] if claude.enabled_plugins(project) else [DEFAULT]
         named += [config.host.name for config in found]
     return named or [DEFAULT]
+
+
+def _is_in_use(config: HostConfig) -> bool:
+    """Tell whether the host is on this machine, or this project has settings for it."""
+    name = config.host.name
+    signs = [home_of(name)]
+    if config.project:
+        signs += [config.server_file, os.path.join(config.project, f".{name}")]
+    return bool(shutil.which(name)) or any(map(os.path.exists, signs))
 
 
 def _has_memroute(config: HostConfig) -> bool:

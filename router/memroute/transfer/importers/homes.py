@@ -2,14 +2,13 @@
 
 import os
 
+from memroute.hosts.table import HOSTS, home_of
 from memroute.model.store import is_within
-from memroute.project.stores import claude_folder
 
-# Each variable that moves such a folder, and the folder's path from the variable's value.
+# The variables that the hosts' table lacks, each with the folder's path from the variable's value.
 _MOVED_BY = (
-    *(("CODEX_HOME", ""), ("COPILOT_HOME", ""), ("CURSOR_CONFIG_DIR", "")),
-    *(("OPENCODE_CONFIG_DIR", ""), ("GEMINI_CLI_HOME", ".gemini")),
-    *(("XDG_CONFIG_HOME", name) for name in ("opencode", ".copilot", "cursor")),
+    *(("CURSOR_CONFIG_DIR", ""), ("OPENCODE_CONFIG_DIR", "")),
+    *(("XDG_CONFIG_HOME", ".copilot"), ("XDG_CONFIG_HOME", "cursor")),
 )
 _IN_HOME = (
     *(".claude", ".codex", ".gemini", ".cursor", ".copilot", ".config/opencode", ".agents"),
@@ -20,7 +19,7 @@ _IN_HOME = (
 def host_homes() -> list[str]:
     """List the real paths of the hosts' own folders, whether they exist or not."""
     moved = (os.path.join(os.environ[key], rest) for key, rest in _MOVED_BY if os.environ.get(key))
-    folders = (claude_folder(), *moved, *(f"~/{name}" for name in _IN_HOME))
+    folders = (*map(home_of, HOSTS), *moved, *(f"~/{name}" for name in _IN_HOME))
     return [os.path.realpath(os.path.expanduser(folder)) for folder in folders]
 
 
