@@ -129,3 +129,18 @@ def test_init_names_the_other_hosts_and_all_sets_up_just_those(tool, project, tm
     assert any("Also found: Codex CLI, Cursor." in note for note in plain["notes"])
     assert {change["host"] for change in every["changes"]} == {"claude", "codex", "cursor"}
     assert "Also found" not in tool.run("init").stdout
+    skipped = "Not found, so skipped: Gemini CLI, Copilot CLI, OpenCode."
+    assert [any(skipped in note for note in r["notes"]) for r in (plain, every)] == [False, True]
+    named = tool.run("init", "--host", "all", "--host", "gemini").stdout
+    assert "skipped: Copilot CLI, OpenCode." in named
+
+
+def test_all_leaves_claude_code_to_its_plugin_even_with_no_other_host(tool, tmp_path):
+    name = "memroute@memroute"
+    put(tmp_path / "claude/settings.json", {"enabledPlugins": {name: True}})
+    put(tmp_path / "claude/plugins/installed_plugins.json", {"plugins": {name: [{}]}})
+
+    result = tool.json("init", "--host", "all")
+
+    assert result["changes"] == []
+    assert "Claude Code is skipped, as it has the plugin." in result["notes"]

@@ -43,7 +43,8 @@ def init(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> Ins
         for path, detail, edit in _additions(config, chooser)
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for (path, _), rest in edits.items()]
-    notes = list(_advice(project, configs, launch))
+    notes = list(_advice(project, configs, launch)) if configs else []
+    notes += _skipped(configs) if ALL in hosts else ()
     if not hosts and (waiting := [c.host.title for c in found if not _has_memroute(c)]):
         command = f"memroute init --host {ALL}{' --user' if user else ''}"
         notes.append(f"Also found: {', '.join(waiting)}. `{command}` gives each the same memory.")
@@ -60,7 +61,16 @@ def _meant(project: Project, hosts: Sequence[str], found: list[HostConfig]) -> l
     if ALL in hosts:
         named += [] if claude.enabled_plugins(project) else [DEFAULT]
         named += [config.host.name for config in found]
-    return named or [DEFAULT]
+    return named if hosts else [DEFAULT]
+
+
+def _skipped(configs: list[HostConfig]) -> Iterator[str]:
+    """Name the hosts that `all` has left out."""
+    left = [name for name in HOSTS if all(config.host.name != name for config in configs)]
+    if DEFAULT in left:
+        yield f"{HOSTS[DEFAULT].title} is skipped, as it has the plugin."
+    if absent := ", ".join(HOSTS[name].title for name in left if name != DEFAULT):
+        yield f"Not found, so skipped: {absent}. `--host NAME` sets one up all the same."
 
 
 def _is_in_use(config: HostConfig) -> bool:
