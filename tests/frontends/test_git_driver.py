@@ -1,8 +1,13 @@
 """`init --git`, and what `uninstall`, `doctor` and `adopt` know of it."""
 
 import re
+import subprocess
+import sys
 
-from support import Project
+import pytest
+
+from rig.installed import Installed
+from support import Project, posix_only
 
 
 def settings(project):
@@ -49,3 +54,26 @@ def test_doctor_and_adopt_suggest_it(project):
     assert merges_check(project)["status"] == "ok"
     project.git("config", "merge.memroute.driver", "/gone/memroute merge-file")
     assert merges_check(project)["status"] == "warning"
+
+
+@posix_only
+@pytest.mark.parametrize("gone", ["bin/memroute", "source"])
+def test_a_merge_says_in_one_line_that_memroute_is_gone(project, tmp_path, gone):
+    tool = Installed(tmp_path / "my tools", project.root)
+    tool.run("init", "--git")
+    if gone == "source":
+        tool.script.write_text(f"#!{sys.executable}\nimport moved_away\n")
+    else:
+        tool.script.unlink()
+    for checkout, added in (("-Bmain", ""), ("-Bother", "- B\n"), ("main", "- C\n")):
+        project.git("checkout", "-q", checkout)
+        project.write("notes.md", f"- A\n{added}")
+        project.commit()
+
+    done = subprocess.run(
+        ["git", "merge", "other"], cwd=project.root, capture_output=True, text=True
+    )
+
+    (line,) = done.stderr.splitlines()
+    assert "run 'memroute init --git' again" in line and len(line) < 150
+    assert (done.returncode, project.texts()) == (0, ["A", "C", "B"])

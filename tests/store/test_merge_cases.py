@@ -298,7 +298,9 @@ class TestRevertAndCherryPick:
 
 def test_a_clone_whose_memroute_is_gone_still_merges(driven):
     config = driven.project.root / ".git" / "config"
-    config.write_text(re.sub(r"(driver = \"?)\S+", r"\1/gone/memroute", config.read_text()))
+    config.write_text(
+        re.sub(r"(driver = \"?said=\$\()\S+", r"\1/gone/memroute", config.read_text())
+    )
     driven.save("A")
 
     assert driven.combine(lambda: driven.save("B"), lambda: driven.save("C"))

@@ -21,6 +21,12 @@ COMMAND = "memroute init --git"
 _BY_LINE = "git merge-file -L ours -L base -L theirs --marker-size=%L"
 # Each driver, and how it merges if memroute is gone: as the store's own .gitattributes would.
 _DRIVERS = {"memroute": _BY_LINE, "memroute-list": f"{_BY_LINE} --union"}
+# The shell's own complaint would quote the whole driver, so only the cause at its end is shown.
+_CAPTURE = "said=$("
+_GONE = (
+    "memroute did not run (${said##*: }), so git merges this file by line. "
+    f"Install it, and run '{COMMAND}' again."
+)
 _ATTRIBUTES = (
     f"**/{STORE_NAME}/**/*.md merge=memroute\n"
     f"**/{STORE_NAME}/*.md merge=memroute-list\n"
@@ -34,8 +40,9 @@ def add(project: Project, *, dry_run: bool) -> list[Change]:
         raise MemrouteError("--git needs a git work tree, and this folder is in none.")
     start = shlex.join(this_installation()).replace("%", "%%")
     drivers = {
-        name: f"{start} merge-file %O %A %B %P; case $? in 0) ;; "
-        f"{CLASH_STATUS}) {_BY_LINE} %A %O %B ;; *) {without_memroute} %A %O %B ;; esac"
+        name: f"{_CAPTURE}{start} merge-file %O %A %B %P 2>&1); case $? in 0) ;; "
+        f"{CLASH_STATUS}) {_BY_LINE} %A %O %B ;; "
+        f'*) echo "{_GONE}" >&2; {without_memroute} %A %O %B ;; esac'
         for name, without_memroute in _DRIVERS.items()
     }
     return [
@@ -65,7 +72,8 @@ def checks(project: Project) -> list[Check]:
     if not (drivers := _drivers(project.work_tree)):
         message = "git merges memory by line, which can get a revert or a cherry-pick wrong"
         return [Check("merges", "note", message, f"`{COMMAND}` makes it merge by entry.")]
-    program = re.match(r"'([^']*)'|\S*", drivers.get("memroute", "").replace("%%", "%"))
+    line = drivers.get("memroute", "").removeprefix(_CAPTURE).replace("%%", "%")
+    program = re.match(r"'([^']*)'|\S*", line)
     if not program or not os.access(program[1] or program[0], os.X_OK):
         message = "git's merge driver starts a memroute that is gone, so it merges by line"
         return [Check("merges", "warning", message, f"Run `{COMMAND}` again.")]
