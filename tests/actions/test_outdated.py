@@ -124,6 +124,35 @@ def test_a_bare_name_counts_if_the_rule_knew_the_thing(project, rule, message, s
     assert stood_beside_it or [entry.outdated for entry in project.memory.list()] == [None]
 
 
+@pytest.mark.parametrize(
+    ("rule", "gone"),
+    [
+        ("Commit the lockfile (`package-lock.json`, `yarn.lock` or `pnpm-lock.yaml`)", []),
+        ("Commit the lockfile (`package-lock.json`, `yarn.lock`, `pnpm-lock.yaml`)", []),
+        ("Use pnpm, and never commit `yarn.lock`", []),
+        ("Settings go in `setup.cfg` or `pyproject.toml`", []),
+        ("Settings go in tox.ini, setup.cfg, or pyproject.toml", []),
+        ("Settings go in `tox.ini` (for tox) or\n  `setup.cfg` (for flake8)", []),
+        ("Settings go in `tox.ini`/`setup.cfg`", []),
+        ("Keep the settings (`setup.cfg`, `tox.ini`, etc.) sorted", []),
+        ("Settings go in `conf/app.yml` or `conf/app.yaml`", []),
+        ("Settings go in `setup.cfg` or its equivalent", []),
+        ("Commit `yarn.lock`", ["yarn.lock"]),
+        ("Settings go in `setup.cfg` and `pyproject.toml`", ["setup.cfg"]),
+        ("Update `conf/app.yml`, or the build fails", ["conf/app.yml"]),
+        ("List `a.py` or `b.py` in `setup.cfg`", ["setup.cfg"]),
+    ],
+)
+def test_one_of_several_alternatives_need_not_exist(project, rule, gone):
+    adopt(project, f"- {rule}\n")
+    project.put({name: name for name in ("yarn.lock", "setup.cfg", "conf/app.yml")})
+    project.commit()
+    project.git("rm", "-rq", "yarn.lock", "setup.cfg", "conf")
+    project.commit()
+
+    assert [message for _, message in found(project)] == [f"{name} is gone" for name in gone]
+
+
 RULES = """\
 - Rates are in src/{0}_tax.py
 - {0}_LIMIT is 3 in conf.py

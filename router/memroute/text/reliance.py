@@ -1,6 +1,7 @@
 """Whether a text relies on a thing that it names, or gives it as an example, a ban or history."""
 
 import re
+from functools import lru_cache
 
 from memroute.text.mentions import named_files
 
@@ -14,9 +15,16 @@ _TELLS_OF_A_CHANGE = (
 # Right before a name, or a list that has it, these say that it need not exist.
 _EXCUSES = (
     r"(?i)\b(?:not|instead(?: of)?|was|old|like|such as|e\.g|example"
+    r"|(?:never|not|don['’]t) (?:commit|add|check in)"
     r"|(?:creates?|generates?|(?:writes?|written|saved?|outputs?)(?: to)?)(?: an?)?)\W{1,6}"
     r"(?:(?<=`)[^`\s]+`(?:,|,? or|,? and) `)*$"
 )
+# A list of files, each perhaps with a remark in brackets, and what makes it one of alternatives.
+_FILE = r"(?:`[^`\s]+`|(?<![\w@./-])[\w@/-]*+(?:\.[\w-]++)++)(?: \([^()]{1,40}\))?"
+_OR = r",? (?:and/)?or | [/|] |(?<=`)[/|](?=`)"
+_AND_THE_LIKE = r",? (?:etc\b|\.\.\.|…|or (?:\w+ )?(?:similar|equivalent))"
+_LIST = rf"{_FILE}(?:(?:{_OR}|, ){_FILE})*+(?:{_AND_THE_LIKE})?"
+_LOCKFILE = r"[.-]lock(?:b|\.json|\.yaml)?(?![\w.-])"
 _TELLS_HOW_TO_NAME = r"(?i)\b(?:nam(?:ing|ed)|conventions?|patterns?|examples?)\b"
 _TOOLS_FOLDER = r"\.(?!github/)"  # whose files each person, or each project of theirs, may have
 
@@ -34,7 +42,7 @@ def relied_paths(text: str) -> list[str]:
     prose = without_samples(text)
     named = dict.fromkeys([*named_files(prose), *re.findall(_IN_BACKTICKS, prose)])
     paths = (path for path in named if "/" in path and not re.match(_TOOLS_FOLDER, path))
-    return [path.rstrip("/") for path in paths if ".." not in path and relies_on(prose, path)]
+    return [path.rstrip("/") for path in paths if ".." not in path and _needs_file(prose, path)]
 
 
 def relied_names(text: str) -> list[str]:
@@ -42,7 +50,9 @@ def relied_names(text: str) -> list[str]:
     prose = without_samples(text)
     if re.search(_TELLS_HOW_TO_NAME, prose):
         return []
-    bare_files = [name for name in named_files(prose) if "/" not in name and relies_on(prose, name)]
+    bare_files = [
+        name for name in named_files(prose) if "/" not in name and _needs_file(prose, name)
+    ]
     return [*bare_files, *(path for path in relied_paths(text) if "/" not in path)]
 
 
@@ -51,6 +61,20 @@ def linked_paths(text: str) -> list[str]:
     prose = re.sub(r"`[^`\n]*`", "", without_samples(text)) if "](" in text else ""
     links = re.findall(_LINK, prose) if prose else []
     return [link for link in links if not link.startswith("/") and relies_on(prose, link)]
+
+
+def _needs_file(prose: str, name: str) -> bool:
+    return relies_on(prose, name) and not any(name in files for files in _alternatives(prose))
+
+
+@lru_cache(maxsize=1)  # it is asked for each name in a text
+def _alternatives(prose: str) -> list[str]:
+    """Find the lists of which one file will do: "`a.yml` or `a.yaml`", or several lockfiles."""
+    return [
+        files
+        for files in re.findall(_LIST, " ".join(prose.split()))
+        if re.search(f"{_OR}|{_AND_THE_LIKE}", files) or len(re.findall(_LOCKFILE, files)) > 1
+    ]
 
 
 def relies_on(text: str, name: str) -> bool:
