@@ -64,6 +64,21 @@ def test_private_leaves_no_trace_in_the_project(shop):
     assert "Never round" in shop.memory.load().text
 
 
+def test_a_source_with_a_mark_before_it_stays_out(shop):
+    shop.put(
+        {"GEMINI.md": FILES["AGENTS.md"] + "See @gone.md\n", "!docs/AGENTS.md": "- Be brief\n"}
+    )
+    shop.write("config.json", {"sources": ["!GEMINI.md", "!.cursor/"]})
+
+    for _ in range(2):
+        adopted = shop.memory.adopt()
+
+        assert listed(shop) == ["!GEMINI.md", "!.cursor/", "!docs/AGENTS.md", "AGENTS.md"]
+        assert [source.path for source in adopted.sources][:2] == listed(shop)[2:]
+        assert (len(adopted.sources), adopted.findings, shop.memory.check()) == (3, [], [])
+    assert "not adopted" not in shop.run("init", "--dry-run").stdout
+
+
 def test_a_second_run_adds_new_files_and_names_gone_ones(shop):
     shop.write("config.json", b'{\r\n\t"//": "ours",\r\n\t"sources": ["./AGENTS.md"]\r\n}')
     shop.memory.adopt()

@@ -35,7 +35,7 @@ def adopt(workspace: Workspace, private: bool, dry_run: bool, with_hosts: bool =
     project = workspace.project
     found = _find(project)
     team, own = Additions(project, "project"), Additions(project, "private")
-    problems = list(found.problems)
+    problems = [p for p in found.problems if not _is_among(p.path, set(project.declined))]
     for file in _unlisted(found, project, team_only=not private):
         if can_be_source(file.path):
             (own if private or file.personal else team).add_rule_file(file, found)
@@ -67,7 +67,7 @@ def _find(project: Project) -> RuleFiles:
 
 
 def _unlisted(found: RuleFiles, project: Project, team_only: bool) -> Iterator[RuleFile]:
-    """Yield the files that are no source, nor have a copy that is.
+    """Yield the files that `sources` neither has nor declines, by their own name or a copy's.
 
     With `team_only`, a team's file that only the private config names counts as unlisted.
     """
@@ -82,7 +82,8 @@ def _unlisted(found: RuleFiles, project: Project, team_only: bool) -> Iterator[R
 
 def _listed(project: Project, shared_only: bool) -> set[str]:
     stores = [store for store in project.sources if store.committed or not shared_only]
-    return {os.path.normpath(store.path(name)) for store in stores for name in store.sources or ()}
+    paths = (store.path(name) for store in stores for name in store.sources or ())
+    return {*map(os.path.normpath, paths), *project.declined}
 
 
 def _is_among(path: str, listed: set[str]) -> bool:

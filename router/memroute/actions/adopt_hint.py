@@ -13,10 +13,14 @@ _USUAL = (
 
 
 def newly_noticed(workspace: Workspace) -> list[str]:
-    """List the usual rule files at the project's root, once, unless one of them is adopted."""
+    """List the usual rule files at the project's root, once, unless the user has seen to them."""
     project = workspace.project
     listed = (source for store in project.sources for source in store.sources or ())
-    if not project.folder or any(source.startswith(_USUAL) for source in listed):
+    if (
+        not project.folder
+        or project.declined
+        or any(source.startswith(_USUAL) for source in listed)
+    ):
         return []
     present = [name for name in _USUAL if os.path.exists(f"{project.folder}/{name}")]
     if present:

@@ -21,6 +21,7 @@ class Project(Record):
     stores: list[Store]
     shared: tuple[Store, ...] = ()  # other projects' stores: written when asked, and never tidied
     sources: tuple[Store, ...] = ()
+    declined: tuple[str, ...] = ()  # the absolute paths that `sources` has with a `!` before them
     by_name: Mapping[str, Store] = {}  # what each name in `shared` stands for: maybe an own store
 
     @property
@@ -63,15 +64,17 @@ class Project(Record):
             return self
         team: list[str] = []
         own: list[str] = []
+        declined: list[str] = []
         outside: dict[str, list[str]] = {}
         for store in self.stores:
-            paths = by_config.get(store.path("config.json"), [])
-            if store.committed:
-                prefix = store.folder[len(root) + 1 : -len(STORE_NAME)].replace(os.sep, "/")
-                team += [prefix + path for path in paths]
-                continue
-            for path in paths:
-                if is_outside(path):
+            place = store.folder[len(root) + 1 : -len(STORE_NAME)] if store.committed else ""
+            prefix = place.replace(os.sep, "/")
+            for path in by_config.get(store.path("config.json"), []):
+                if path[0] == "!" and path[1:] and not os.path.lexists(f"{root}/{prefix}{path}"):
+                    declined.append(os.path.join(root, prefix, os.path.expanduser(path[1:])))
+                elif store.committed:
+                    team.append(prefix + path)
+                elif is_outside(path):
                     folder, name = os.path.split(os.path.expanduser(path))
                     outside.setdefault(folder, []).append(name)
                 elif path not in team:
@@ -86,7 +89,8 @@ class Project(Record):
                 if folder != root
             ),
         ]
-        return self.replace(sources=tuple(store for store in found if store.sources))
+        sources = tuple(store for store in found if store.sources)
+        return self.replace(sources=sources, declined=tuple(map(os.path.normpath, declined)))
 
     def store(self, scope: str) -> Store:
         """Get the store that a save to this scope, or to a shared store's name, goes to."""
