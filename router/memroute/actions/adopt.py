@@ -7,7 +7,7 @@ from contextlib import closing
 
 from memroute.actions.audit import audit
 from memroute.actions.source_list import Additions, add_sources
-from memroute.hosts import claude
+from memroute.hosts import claude, claude_settings
 from memroute.hosts.table import HOSTS
 from memroute.model.adoption import Adoption, HostStart
 from memroute.model.entry import FILLER, StoredEntry
@@ -95,10 +95,12 @@ def _is_among(path: str, listed: set[str]) -> bool:
 
 def _unlisted_host_memory(project: Project) -> str | None:
     """Find Claude Code's own memory of this project, unless a cloned setting says where it is."""
-    name, folder = "autoMemoryDirectory", claude.auto_memory_folder(project)
-    if not folder or claude.setting(project, name) != claude.setting(
-        project.replace(folder=None), name
-    ):
+    folder = claude_settings.auto_memory_folder(project)
+    in_force, own = (
+        claude_settings.setting(each, "autoMemoryDirectory")
+        for each in (project, project.replace(folder=None))
+    )
+    if not folder or in_force != own:
         return None
     is_known = _is_among(folder, _listed(project, shared_only=False))
     is_store = any(is_within(folder, store.folder) for store in project.stores)

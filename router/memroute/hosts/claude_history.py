@@ -9,8 +9,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from memroute.hosts.claude import slug_of
-from memroute.hosts.claude_rows import EDITS, blocks, parse_row, text_of, typed_prompt
+from memroute.hosts.claude import EDITS
+from memroute.hosts.claude_rows import blocks, parse_row, text_of, typed_prompt
+from memroute.hosts.claude_settings import slug_of
 from memroute.hosts.claude_transcript import Reader
 from memroute.hosts.events import Happening, Transcript
 from memroute.hosts.steps import day_of, ends_of, newest_first

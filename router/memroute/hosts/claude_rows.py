@@ -7,7 +7,6 @@ from typing import Any
 
 from memroute.hosts.claude import NOT_TYPED
 
-EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_THE_USERS = ("isMeta", "isCompactSummary", "isSidechain")
 _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exit|model|resume)\b")
 

@@ -9,7 +9,8 @@ import re
 import time
 from typing import Any
 
-from memroute.hosts.claude_rows import EDITS, blocks, parse_row, text_of, typed_prompt
+from memroute.hosts.claude import EDITS
+from memroute.hosts.claude_rows import blocks, parse_row, text_of, typed_prompt
 from memroute.hosts.events import Transcript
 
 _PROMPTS = 4  # the first, and this many of the last

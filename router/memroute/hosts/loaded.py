@@ -3,7 +3,7 @@
 import os
 import re
 
-from memroute.hosts import claude
+from memroute.hosts import claude_settings
 from memroute.hosts.fields import as_dict
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.record import Record
@@ -137,8 +137,8 @@ class LoadedFiles:
                     self._load(target, boundary, level + 1)
 
     def _load_auto_memory(self, project: Project) -> None:
-        folder = claude.auto_memory_folder(project)
-        if folder and claude.setting(project, "autoMemoryEnabled") is not False:
+        folder = claude_settings.auto_memory_folder(project)
+        if folder and claude_settings.setting(project, "autoMemoryEnabled") is not False:
             index = os.path.join(folder, "MEMORY.md")
             lines = self._read(index)[:_INDEX_CHARACTERS].split("\n")[:_INDEX_LINES]
             # Under a name of its own, since only the start of a long one is loaded.

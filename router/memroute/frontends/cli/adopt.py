@@ -9,7 +9,7 @@ import click
 from memroute.frontends.cli import views
 from memroute.frontends.cli.base import Command, Session
 from memroute.frontends.cli.terminal import dim, print_lines, strong
-from memroute.hosts import claude
+from memroute.hosts import claude_settings
 from memroute.hosts.table import HOSTS, HostConfig
 from memroute.model.adoption import Adoption, HostStart
 from memroute.model.results import Problem, Source
@@ -165,4 +165,4 @@ def _is_installed(folder: str) -> bool:
     configs = (
         HostConfig(host=h, project=p) for h in HOSTS.values() for p in (project.folder, None)
     )
-    return bool(claude.enabled_plugins(project)) or any(map(is_installed, configs))
+    return bool(claude_settings.enabled_plugins(project)) or any(map(is_installed, configs))

@@ -12,7 +12,7 @@ from memroute.frontends.setup.launch import Launch, from_server, this_installati
 from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Check
 from memroute.frontends.setup.settings import HostFile
-from memroute.hosts import claude
+from memroute.hosts import claude_settings
 from memroute.hosts.table import HOSTS, SKILLS, HostConfig
 from memroute.model.errors import MemrouteError
 from memroute.project.stores import Project
@@ -32,7 +32,7 @@ def check_hosts(project: Project) -> Iterator[Check]:
     configs = list(filter(parts.is_installed, configs))
     for config in configs:
         yield from _check_config(project, config)
-    if not configs and not claude.enabled_plugins(project):
+    if not configs and not claude_settings.enabled_plugins(project):
         fix = "Install the Claude Code plugin, or run `memroute init`."
         yield Check("hosts", "warning", "memroute is installed in no agent client here", fix)
     yield from check_claude(project, [config for config in configs if config.host.name == "claude"])
@@ -135,7 +135,7 @@ def _skill_state(config: HostConfig, skill: str) -> str:
 
 def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]:
     """Check Claude Code's plugin and settings. `configs` are where init installed memroute."""
-    plugins = claude.enabled_plugins(project)
+    plugins = claude_settings.enabled_plugins(project)
     yield from map(_check_plugin, plugins)
     installs = [f"the plugin {plugin}" for plugin in plugins] + [c.command("init") for c in configs]
     if len(installs) > 1:
@@ -143,22 +143,22 @@ def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]
         undo += [config.command("uninstall") for config in configs]
         message = f"memroute is installed by {' and by '.join(installs)}, so hooks may run twice"
         yield Check("double", "warning", message, f"Keep one: run {' or '.join(undo)}.")
-    if installs and claude.setting(project, "disableAllHooks") is True:
+    if installs and claude_settings.setting(project, "disableAllHooks") is True:
         message = "Claude Code's settings switch all hooks off, so no brief is loaded"
         fix = "Remove `disableAllHooks` from its settings."
         yield Check("claude hooks", "warning", message, fix)
-    if end := claude.skipped_until():
+    if end := claude_settings.skipped_until():
         message = (
             f"the server failed to start, and Claude Code skips such a server for "
-            f"{claude.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}"
+            f"{claude_settings.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}"
         )
-        fix = f"Wait, or delete memroute's entry in {claude.skipped_servers_file()}."
+        fix = f"Wait, or delete memroute's entry in {claude_settings.skipped_servers_file()}."
         yield Check("server skipped", "warning", message, fix)
     yield from _check_auto_memory(project)
 
 
 def _check_plugin(plugin: str) -> Check:
-    data = claude.plugin_data_folder(plugin)
+    data = claude_settings.plugin_data_folder(plugin)
     log = os.path.join(data, "install.log")
     if (cause := _install_failure(data)) is not None:
         message = f"{plugin} couldn't install its dependencies: {cause}"
@@ -185,12 +185,14 @@ def _install_failure(data: str) -> str | None:
 
 
 def _check_auto_memory(project: Project) -> Iterator[Check]:
-    folder = claude.auto_memory_folder(project)
+    folder = claude_settings.auto_memory_folder(project)
     if not folder or not (files := glob.glob("*.md", root_dir=folder)):
         return
     # Its MEMORY.md is only an index of the others, if there are any.
     topics = [file for file in files if file != "MEMORY.md"] or files
-    state = "is off" if claude.setting(project, "autoMemoryEnabled") is False else "stays on"
+    state = (
+        "is off" if claude_settings.setting(project, "autoMemoryEnabled") is False else "stays on"
+    )
     message = (
         f"Claude Code's own memory {state}, and has {counted(len(topics), 'file')} in "
         f"{folder}, which memroute doesn't read"

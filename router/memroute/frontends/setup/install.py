@@ -10,7 +10,7 @@ from memroute.frontends.setup.launch import Chooser, Launch, choose, this_instal
 from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
-from memroute.hosts import claude
+from memroute.hosts import claude_settings
 from memroute.hosts.adapter import DEFAULT
 from memroute.hosts.table import ALL, HOSTS, SKILLS, HostConfig, home_of
 from memroute.model.errors import MemrouteError
@@ -59,7 +59,7 @@ def _meant(project: Project, hosts: Sequence[str], found: list[HostConfig]) -> l
     """Name the hosts to set up. `all` adds those `found`, and leaves Claude Code to its plugin."""
     named = [name for name in hosts if name != ALL]
     if ALL in hosts:
-        named += [] if claude.enabled_plugins(project) else [DEFAULT]
+        named += [] if claude_settings.enabled_plugins(project) else [DEFAULT]
         named += [config.host.name for config in found]
     return named if hosts else [DEFAULT]
 
@@ -119,10 +119,10 @@ def uninstall(
     if not changes:
         other = "Without --user it looks at this project" if user else "--user looks at your own"
         notes = [f"Nothing that init wrote is in these settings. {other}."]
-    if any(config.host.name == "claude" for config in configs):
+    if any(config.host.name == DEFAULT for config in configs):
         notes += [
             f"The plugin is separate: `claude plugin uninstall {plugin}` removes it."
-            for plugin in claude.enabled_plugins(project)
+            for plugin in claude_settings.enabled_plugins(project)
         ]
     return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
 
@@ -205,5 +205,5 @@ def _advice(project: Project, configs: list[HostConfig], launch: Launch) -> Iter
             yield f"{config.host.title} {config.host.first_use}."
         if config.host.review:
             yield f"{config.host.title} {config.host.review}."
-        if config.host.name == claude.NAME and claude.enabled_plugins(project):
+        if config.host.name == DEFAULT and claude_settings.enabled_plugins(project):
             yield f"The plugin does all this already. {config.command('uninstall')} undoes init."

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from memroute.hosts.claude import auto_memory_folder
+from memroute.hosts.claude_settings import auto_memory_folder
 from memroute.model.results import Problem
 from memroute.model.store import is_within
 from memroute.project.rule_files import RuleFile, RuleFiles, recognise
