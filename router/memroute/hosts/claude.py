@@ -50,9 +50,7 @@ _DEFAULT_AGENT = "general-purpose"
 _LONGEST_ROW = 1 << 20
 _OWN_COMMANDS = ("/remember", "/recall", "/memroute:")
 
-
-def size(text: str) -> int:
-    return units(text)
+size = units
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event | None:

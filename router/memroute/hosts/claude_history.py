@@ -14,11 +14,11 @@ from memroute.hosts.claude_rows import blocks, parse_row, text_of, typed_prompt
 from memroute.hosts.claude_settings import slug_of
 from memroute.hosts.claude_transcript import Reader
 from memroute.hosts.events import Happening, Transcript
-from memroute.hosts.steps import day_of, ends_of, newest_first
+from memroute.hosts.fields import as_dict
+from memroute.hosts.steps import day_of, ends_of, lines, newest_first
 from memroute.model.store import is_within
 from memroute.project.stores import claude_folder
 
-_LONGEST_ROW = 8 << 20  # a prompt's row holds its images
 _MOST_WAITING = 100  # commands whose result has not come
 _OPENING_ROWS = 50
 
@@ -50,7 +50,7 @@ def _is_of(path: str, trees: list[str], is_in_own_folder: bool) -> bool:
     """Go by where a session started: `shop-admin` and `shop/admin` share a folder's name."""
     start = None
     with suppress(OSError):  # reading it will name the cause
-        rows = (parse_row(line) for line, _ in islice(_lines(path), _OPENING_ROWS))
+        rows = (parse_row(line) for line, _ in islice(lines(path), _OPENING_ROWS))
         start = next((row["cwd"] for row in rows if isinstance(row.get("cwd"), str)), None)
     if start and any(is_within(start, tree) for tree in trees):
         return True
@@ -58,21 +58,10 @@ def _is_of(path: str, trees: list[str], is_in_own_folder: bool) -> bool:
     return is_in_own_folder and not (start and slug_of(start) in map(slug_of, trees))
 
 
-def _lines(path: str) -> Iterator[tuple[bytes, int]]:
-    """Give each line that is not huge, with the offset of its end."""
-    with open(path, "rb", buffering=1 << 20) as file:
-        offset, is_whole = 0, True
-        while line := file.readline(_LONGEST_ROW):
-            offset += len(line)
-            if is_whole and len(line) < _LONGEST_ROW:
-                yield line, offset
-            is_whole = line.endswith(b"\n")
-
-
 def happenings(path: str) -> Iterator[Happening]:
     """Give the prompts that a person typed, and the lead agent's edits and commands, in order."""
     waiting: dict[str, str] = {}
-    for line, offset in _lines(path):
+    for line, offset in lines(path):
         if not _may_matter(line, waiting):
             continue
         row = parse_row(line)
@@ -95,7 +84,7 @@ def _fields_of(row: dict[str, Any], waiting: dict[str, str]) -> Iterator[dict[st
     if (prompt := typed_prompt(row)) and not prompt.startswith("/"):
         yield {"prompt": prompt}
     for call in blocks(row, "tool_use") if row.get("type") == "assistant" else ():
-        given = call["input"] if isinstance(call.get("input"), dict) else {}
+        given = as_dict(call.get("input"))
         if call.get("name") in EDITS:
             yield {}
         elif call.get("name") == "Bash" and not given.get("run_in_background"):

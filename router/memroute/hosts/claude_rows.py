@@ -1,11 +1,11 @@
 """One row of Claude Code's transcript. What is not understood reads as empty."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from memroute.hosts.claude import NOT_TYPED
+from memroute.hosts.fields import as_dict, parsed
 
 _NOT_THE_USERS = ("isMeta", "isCompactSummary", "isSidechain")
 _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exit|model|resume)\b")
@@ -13,14 +13,9 @@ _HOUSEKEEPING = re.compile(r"/(?:memroute:)?(?:remember|recall|compact|clear|exi
 
 def parse_row(line: bytes) -> dict[str, Any]:
     """Parse a row that has a message. A prompt typed mid-turn is given the form of any other."""
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    if not isinstance(row, dict):
-        return {}
-    queued = row.get("attachment")
-    if isinstance(queued, dict) and queued.get("type") == "queued_command":
+    row = as_dict(parsed(line))
+    queued = as_dict(row.get("attachment"))
+    if queued.get("type") == "queued_command":
         message = {"content": queued.get("prompt")}
         return row | {"type": "user", "message": message, "origin": queued.get("origin") or {}}
     return row if isinstance(row.get("message"), dict) else {}

@@ -3,10 +3,10 @@
 import os
 import re
 import time
+from contextlib import suppress
 
 from memroute.hosts.fields import as_dict, parsed
 from memroute.model.hints import Any
-from memroute.project.identity import read_small
 from memroute.project.stores import Project, claude_folder
 
 SKIP_MINUTES = 15  # for which it won't start a server that has failed
@@ -88,5 +88,7 @@ def _settings_layers(project: Project) -> list[dict[str, Any]]:
 
 
 def _read_json(path: str) -> dict[str, Any]:
-    # A FIFO would never answer.
-    return as_dict(parsed(read_small(path))) if os.path.isfile(path) else {}
+    if os.path.isfile(path):  # a FIFO would never answer
+        with suppress(OSError), open(path, "rb") as file:
+            return as_dict(parsed(file.read()))
+    return {}

@@ -12,8 +12,8 @@ from typing import Any
 from memroute.hosts.claude import EDITS
 from memroute.hosts.claude_rows import blocks, parse_row, text_of, typed_prompt
 from memroute.hosts.events import Transcript
+from memroute.hosts.steps import LAST_PROMPTS
 
-_PROMPTS = 4  # the first, and this many of the last
 _LONGEST_FILE = 256 << 20
 _TASKS = ("TaskCreate", "TaskUpdate", "TodoWrite")
 _TOOL = re.compile(f'"(?:{"|".join(EDITS + _TASKS)})"'.encode())
@@ -67,11 +67,11 @@ class Reader:
 
     def _may_need_message(self, line: bytes) -> bool:
         may_be_prompt = b'"user"' in line or b'"queued_command"' in line
-        return not self.last_words or (len(self.prompts) < _PROMPTS and may_be_prompt)
+        return not self.last_words or (len(self.prompts) < LAST_PROMPTS and may_be_prompt)
 
     def _note_message(self, row: dict[str, Any]) -> None:
         if prompt := typed_prompt(row):
-            if len(self.prompts) < _PROMPTS:
+            if len(self.prompts) < LAST_PROMPTS:
                 self.prompts.append(prompt)
         elif self.last_words or row.get("isSidechain"):
             pass

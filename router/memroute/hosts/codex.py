@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Collection
@@ -10,7 +9,7 @@ from contextlib import suppress
 
 from memroute.hosts.calls import with_command, with_patch
 from memroute.hosts.events import Event, Kind, Reply, Task
-from memroute.hosts.fields import as_dict, text_at
+from memroute.hosts.fields import as_dict, parsed, text_at
 from memroute.model.hints import TYPE_CHECKING, Any
 from memroute.text.display import units
 
@@ -37,9 +36,7 @@ _SERVER_PREFIX = "mcp__memroute__"
 _NEEDED = {"prompt": "prompt", "before_tool": "tool_name", "after_tool": "tool_name"}
 _TAIL_BYTES = 1 << 20  # of the transcript, in which a command that has just ended is sought
 
-
-def size(text: str) -> int:
-    return units(text)
+size = units
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event | None:
@@ -101,11 +98,11 @@ def _exit_code(transcript: str, call: str) -> int | None:
     """Look up how a command ended, which the hook is not told. None if that isn't written yet."""
     if not call or not os.path.isfile(transcript):
         return None
-    with suppress(OSError, ValueError, RecursionError), open(transcript, "rb") as file:
+    with suppress(OSError), open(transcript, "rb") as file:
         file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
         for line in reversed(file.read().split(b"\n")):
             if call.encode() in line and b'"CommandExecution"' in line:
-                item = item_of(as_dict(json.loads(line)))
+                item = item_of(as_dict(parsed(line)))
                 if item.get("id") == call and isinstance(code := item.get("exit_code"), int):
                     return code
     return None

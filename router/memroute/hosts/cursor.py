@@ -36,9 +36,7 @@ EDITS = ("Write", "StrReplace", "Delete")
 
 _SECONDS = 10
 
-
-def size(text: str) -> int:
-    return units(text)
+size = units
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event | None:

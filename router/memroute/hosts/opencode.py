@@ -41,9 +41,7 @@ EDITS = ("edit", "write", "apply_patch")
 _SERVER_PREFIX = "memroute_"
 _RELAY = "memroute has dealt with a /remember. Call no tool, and show the user its reply:\n\n"
 
-
-def size(text: str) -> int:
-    return units(text)
+size = units
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event | None:

@@ -19,7 +19,8 @@ from memroute.model.store import is_within
 
 Row = dict[str, Any]
 
-_PROMPTS = 4  # the first, and this many of the last
+LAST_PROMPTS = 4  # that a handoff has, beside the first
+
 _LONGEST_ROW = 8 << 20  # a prompt's row holds its images
 _LATEST_BYTES = 16 << 20  # as much as a handoff has the time to read
 _OPENING_ROWS = 200
@@ -41,14 +42,21 @@ class Step(Record):
 NewReader = Callable[[], Callable[[Row], Iterable[Step]]]
 
 
-def rows(path: str, start: int = 0) -> Iterator[tuple[Row, int]]:
-    """Give each row from an offset on, with the offset of its end."""
+def lines(path: str, start: int = 0) -> Iterator[tuple[bytes, int]]:
+    """Give each line that is not huge from an offset on, with the offset of its end."""
     if not os.path.isfile(path):
         return
     with open(path, "rb", buffering=1 << 20) as file:
-        file.seek(start)
+        offset, is_whole = file.seek(start), True
         while line := file.readline(_LONGEST_ROW):
-            yield as_dict(parsed(line)), file.tell()
+            offset += len(line)
+            if is_whole and len(line) < _LONGEST_ROW:
+                yield line, offset
+            is_whole = line.endswith(b"\n")
+
+
+def rows(path: str, start: int = 0) -> Iterator[tuple[Row, int]]:
+    return ((as_dict(parsed(line)), offset) for line, offset in lines(path, start))
 
 
 def first_row(path: str) -> Row:
@@ -116,7 +124,7 @@ def transcript_of(steps: list[Step], folder: str, *, is_partial: bool) -> Transc
     prompts = [step.prompt for step in steps if step.prompt]
     latest = steps[::-1]
     return Transcript(
-        prompts=list(dict.fromkeys([*prompts[:1], *prompts[-_PROMPTS:]])),
+        prompts=list(dict.fromkeys([*prompts[:1], *prompts[-LAST_PROMPTS:]])),
         last_words=next((step.words for step in latest if step.words), ""),
         files={file: folder for step in latest for file in step.files},
         tasks=next((step.tasks for step in latest if step.tasks is not None), []),

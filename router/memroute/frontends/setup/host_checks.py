@@ -148,9 +148,10 @@ def check_claude(project: Project, configs: list[HostConfig]) -> Iterator[Check]
         fix = "Remove `disableAllHooks` from its settings."
         yield Check("claude hooks", "warning", message, fix)
     if end := claude_settings.skipped_until():
+        until = time.strftime("%H:%M", time.localtime(end))
         message = (
             f"the server failed to start, and Claude Code skips such a server for "
-            f"{claude_settings.SKIP_MINUTES} minutes: until {time.strftime('%H:%M', time.localtime(end))}"
+            f"{claude_settings.SKIP_MINUTES} minutes: until {until}"
         )
         fix = f"Wait, or delete memroute's entry in {claude_settings.skipped_servers_file()}."
         yield Check("server skipped", "warning", message, fix)
