@@ -9,7 +9,7 @@ from memroute.hosts.events import Happening
 from memroute.hosts.table import HOSTS
 from memroute.model.errors import MemrouteError
 from memroute.model.results import Learned
-from memroute.project.git import git
+from memroute.project.worktrees import siblings
 from memroute.rules.captured import Finding
 from memroute.store.workspace import Workspace
 from memroute.store.writer import writing
@@ -59,8 +59,7 @@ def _work_trees(workspace: Workspace) -> list[str]:
     project = workspace.project
     folders = [project.folder or workspace.start]
     if project.work_tree == project.folder:
-        rows = git(folders[0], "worktree", "list", "--porcelain").split("\n")
-        folders += [row.removeprefix("worktree ") for row in rows if row.startswith("worktree ")]
+        folders += [sibling.folder for sibling in siblings(project)]
     return list(dict.fromkeys([*folders, *map(os.path.realpath, folders)]))
 
 

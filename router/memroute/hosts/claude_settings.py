@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from memroute.hosts.fields import as_dict, parsed
 from memroute.model.hints import Any
+from memroute.project.identity import common_folder, git_folder
 from memroute.project.stores import Project, claude_folder
 
 SKIP_MINUTES = 15  # for which it won't start a server that has failed
@@ -70,12 +71,8 @@ def slug_of(folder: str) -> str:
 
 
 def _main_checkout(work_tree: str | None) -> str | None:
-    if not work_tree or not os.path.isfile(os.path.join(work_tree, ".git")):
-        return work_tree
-    from memroute.project.git import git
-
-    common = git(work_tree, "rev-parse", "--path-format=absolute", "--git-common-dir").strip()
-    return os.path.dirname(common) if os.path.basename(common) == ".git" else work_tree
+    main, name = os.path.split(common_folder(git_folder(work_tree))) if work_tree else ("", "")
+    return main if name == ".git" else work_tree
 
 
 def _settings_layers(project: Project) -> list[dict[str, Any]]:

@@ -4,12 +4,13 @@ A merge names its parents, and a revert or a squash names its commit in its mess
 or a cherry-pick copied is known only in the clone where it ran, from the reflog.
 """
 
-import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, pairwise
 
 from memroute.model.record import Record
+from memroute.project.identity import read_small
 from memroute.project.versions import Versions
 
 _COMMITS = 50  # of those that touch the store
@@ -94,14 +95,7 @@ def _commits(repository: Versions, *arguments: str) -> list[_Commit]:
 def _under_way(repository: Versions) -> Iterator[Combination]:
     """Yield what git has merged into the work tree and not committed, by the notes that it left."""
     git_folder = repository.git("rev-parse", "--absolute-git-dir").rstrip("\n")
-
-    def note(name: str) -> str:
-        try:
-            with open(os.path.join(git_folder, name), encoding="utf-8", errors="replace") as file:
-                return file.read()
-        except OSError:
-            return ""
-
+    note = partial(read_small, git_folder)
     if merged := re.match(_ID, note("MERGE_HEAD")):
         yield Combination(kind="merge", ours="HEAD", theirs=merged[0], result=None)
     elif picked := re.match(_ID, note("CHERRY_PICK_HEAD")):

@@ -1,12 +1,13 @@
 """Running git unattended: no prompt, no repository inherited from the caller, a time limit."""
 
 import contextlib
+import io
 import os
 import re
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from memroute.model.errors import MemrouteError
 
@@ -102,3 +103,11 @@ def parse_tree(output: bytes) -> Tree:
     """Parse the output of `git ls-tree -r -z`."""
     rows = (os.fsdecode(row).split("\t", 1) for row in output.split(b"\0") if row)
     return {file: (facts.split()[0], facts.split()[2]) for facts, file in rows}
+
+
+def parse_objects(output: bytes) -> Iterator[bytes | None]:
+    """Parse the output of `git cat-file --batch`. An object that is not there gives None."""
+    stream = io.BytesIO(output)
+    for header in stream:
+        size = header.split()[-1]
+        yield stream.read(int(size) + 1)[:-1] if size.isdigit() else None

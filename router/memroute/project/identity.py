@@ -185,7 +185,7 @@ def head_commit(project: str) -> str:
 
         return git(project, "rev-parse", "--quiet", "--verify", "HEAD").strip()
     if ref := head.partition("ref: ")[2]:
-        common = os.path.join(folder, read_small(folder, "commondir").strip())
+        common = common_folder(folder)
         head = read_small(common, ref).strip()
         if not head:
             before, is_packed, _ = read_small(common, "packed-refs").partition(f" {ref}\n")
@@ -204,11 +204,16 @@ def git_folder(project: str) -> str:
     return os.path.realpath(folder) if pointer or os.path.islink(folder) else folder
 
 
+def common_folder(own: str) -> str:
+    """Find the git folder that all work trees share, from one work tree's own."""
+    pointer = read_small(own, "commondir").strip()
+    return os.path.realpath(os.path.join(own, pointer)) if pointer else own
+
+
 def identity(project: str) -> Identity:
     """Describe a checkout as it is now. Its first commits are left out, as they need git."""
-    folder = git_folder(project)
-    if common := read_small(folder, "commondir").strip():
-        folder = os.path.realpath(os.path.join(folder, common))
+    own = git_folder(project)
+    if (folder := common_folder(own)) != own:
         project = folder.removesuffix(os.sep + ".git")
     remotes = {}
     for section in ("\n" + read_small(folder, "config")).split("\n[")[1:]:

@@ -1,11 +1,10 @@
 """Questions to one repository, within one deadline, whatever the user's git settings are."""
 
-import io
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator
 
-from memroute.project.git import SECONDS, GitError, run
+from memroute.project.git import SECONDS, GitError, parse_objects, run
 
 _SETTINGS = (
     *("-c", f"core.excludesFile={os.devnull}", "-c", f"core.attributesFile={os.devnull}"),
@@ -41,10 +40,7 @@ class Plumbing:
     def objects(self, names: Collection[str]) -> Iterator[bytes | None]:
         """Read objects of git's, in order. One that is not there gives None."""
         feed = "".join(f"{name}\n" for name in names)
-        output = io.BytesIO(self._run(("cat-file", "--batch"), feed) if names else b"")
-        for header in output:
-            size = header.split()[-1]
-            yield output.read(int(size) + 1)[:-1] if size.isdigit() else None
+        return parse_objects(self._run(("cat-file", "--batch"), feed) if names else b"")
 
     def _run(self, arguments: Iterable[str], feed: str) -> bytes:
         seconds = max(self._deadline - time.monotonic(), 0.001)

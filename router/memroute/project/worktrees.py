@@ -4,7 +4,7 @@ import os
 
 from memroute.model.record import Record
 from memroute.model.store import Store
-from memroute.project.identity import current_branch, git_folder, read_small
+from memroute.project.identity import common_folder, current_branch, git_folder, read_small
 from memroute.project.stores import Project
 
 
@@ -38,7 +38,7 @@ def siblings(project: Project) -> list[Sibling]:
     if not project.work_tree:
         return []
     own = git_folder(project.work_tree)
-    common = os.path.normpath(os.path.join(own, read_small(own, "commondir").strip()))
+    common = common_folder(own)
     main, last = os.path.split(common)
     found = [Sibling(folder=main, git_folder=common, head="main-worktree/HEAD")] * (last == ".git")
     try:

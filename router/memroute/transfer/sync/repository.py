@@ -117,15 +117,10 @@ class Repository:
     def read_blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted = sorted(set(ids))
         feed = "".join(f"{blob}\n" for blob in wanted).encode()
-        output = self._output("cat-file", "--batch", feed=feed)
-        blobs, at = {}, 0
-        for blob in wanted:
-            start = output.index(b"\n", at) + 1
-            size = output[at:start].split()[-1]
-            if not size.isdigit():
-                raise GitError(f"{self.git_folder} is damaged; delete it and name the remote again")
-            at = start + int(size) + 1
-            blobs[blob] = output[start : at - 1]
+        found = git.parse_objects(self._output("cat-file", "--batch", feed=feed))
+        blobs = {blob: raw for blob, raw in zip(wanted, found, strict=True) if raw is not None}
+        if len(blobs) < len(wanted):
+            raise GitError(f"{self.git_folder} is damaged; delete it and name the remote again")
         return blobs
 
     def write_blobs(self, blobs: Collection[bytes]) -> None:
