@@ -16,7 +16,8 @@ from memroute.model.results import Adopted, Problem, Source
 from memroute.model.store import is_within
 from memroute.project.codebase import Codebase
 from memroute.project.config import can_be_source
-from memroute.project.rule_files import RuleFile, RuleFiles, recognise
+from memroute.project.paths import relative
+from memroute.project.rule_files import RuleFile, RuleFiles, is_about_an_include, recognise
 from memroute.project.stores import Project
 from memroute.recall.brief import briefs
 from memroute.recall.loaded import loaded_ids
@@ -126,14 +127,14 @@ def _report(
     for listing in index.listings[len(workspace.project.writable) :]:
         for file in sorted(listing.files):
             if (path := listing.store.path(file)) not in skipped:
-                name = _spelled(path, found.root)
+                name = relative(path, found.root) if is_within(path, found.root) else path
                 kind = formats.get(path) or _format(file, listing.store.trusted)
                 sources.append(Source(path=name, format=kind, entries=counts[path]))
                 private += [] if listing.store.committed else [name]
     audited = audit(workspace) if sources else []
     # Of a file that is already a source, only the index can say whether it is read.
     indexed = {p.path for p in unread} | set(counts)
-    findings = [p for p in problems if p.path not in indexed or p.message.startswith("includes")]
+    findings = [p for p in problems if p.path not in indexed or is_about_an_include(p)]
     findings += unread
     findings += [p for p in audited if p.path in counts or p.kind == "contradiction"]
     scoped = [item for item in items if item.files and not item.always]
@@ -171,10 +172,6 @@ def _source_problems(workspace: Workspace) -> list[Problem]:
         if problem.kind in _WORTH_REPORTING
         if not any(is_within(problem.path, store.folder) for store in stores)
     ]
-
-
-def _spelled(path: str, root: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/") if is_within(path, root) else path
 
 
 def _format(file: str, is_outside: bool) -> str:

@@ -9,6 +9,7 @@ from memroute.actions.handoff import note_bytes
 from memroute.hosts.events import Transcript
 from memroute.model.entry import derived_id
 from memroute.model.store import HANDOFFS, is_within
+from memroute.project.paths import relative
 from memroute.store.workspace import Workspace
 from memroute.store.writer import writing
 from memroute.text.capture.lasting import lasting_statements
@@ -72,10 +73,10 @@ def _asked(prompt: str) -> str:
 
 
 def _relative(workspace: Workspace, path: str, cwd: str) -> str:
-    relative = workspace.project_path(encodable(path).replace("\0", ""))
-    if os.path.isabs(relative) and cwd and is_within(path, cwd):
-        return os.path.relpath(path, cwd).replace(os.sep, "/")
-    return relative
+    in_project = workspace.project_path(encodable(path).replace("\0", ""))
+    if os.path.isabs(in_project) and cwd and is_within(path, cwd):
+        return relative(path, cwd)
+    return in_project
 
 
 def _clean(text: str, width: int) -> str:

@@ -12,6 +12,7 @@ from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
 from memroute.project.config import can_be_source
 from memroute.project.includes import read_text
+from memroute.project.paths import relative
 from memroute.project.rule_files import RuleFile, RuleFiles
 from memroute.project.stores import Project
 from memroute.store.journal import read_file
@@ -29,7 +30,7 @@ class Additions:
         self.store = project.store(scope)
         self.sources: list[str] = []
         self.source_keys: dict[str, Keys] = {}
-        below = os.path.relpath(project.folder or ".", project.root).replace(os.sep, "/")
+        below = relative(project.folder or ".", project.root or ".")
         self._prefix = "" if below == "." else f"{below}/"  # from the root to a nested project
 
     @property
@@ -45,9 +46,7 @@ class Additions:
     def add_folder(self, folder: str) -> None:
         """Add a folder outside the project, named so that it holds on the user's other machines."""
         home = os.path.expanduser("~")
-        name = (
-            os.path.join("~", os.path.relpath(folder, home)) if is_within(folder, home) else folder
-        )
+        name = f"~/{relative(folder, home)}" if is_within(folder, home) else folder
         self.sources.append(name.replace(os.sep, "/"))
 
     def _keys(self, path: str, found: RuleFiles, trail: tuple[str, ...]) -> Keys:

@@ -5,6 +5,7 @@ import os
 from functools import cached_property
 
 from memroute.project.git import git
+from memroute.project.paths import by_name, relative
 from memroute.text import globs
 
 _MOST_FILES = 200_000
@@ -44,19 +45,15 @@ class Codebase:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        listed = (
-            git(self.root, "ls-files", "-z", "-co", "--exclude-standard") if self.has_git else ""
-        )
-        by_name: dict[str, list[str]] = {}
-        for path in listed.split("\0") if self.has_git else self._walk():
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return by_name
+        if not self.has_git:
+            return by_name(self._walk())
+        return by_name(git(self.root, "ls-files", "-z", "-co", "--exclude-standard").split("\0"))
 
     def _walk(self) -> list[str]:
         paths: list[str] = []
         for folder, children, names in os.walk(self.root):
             children[:] = [c for c in children if not c.startswith(".") and c != "node_modules"]
-            prefix = os.path.relpath(folder, self.root).replace(os.sep, "/")
+            prefix = relative(folder, self.root)
             paths += (f"{prefix}/{name}".removeprefix("./") for name in names)
             if len(paths) > _MOST_FILES:
                 break

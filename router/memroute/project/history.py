@@ -13,6 +13,7 @@ from memroute.model.claims import Fate
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.store import STORE_NAME
 from memroute.project.git import SECONDS
+from memroute.project.paths import by_name
 from memroute.project.plumbing import Plumbing
 from memroute.project.work_tree import WorkTree
 
@@ -80,13 +81,11 @@ class History(Plumbing):
         """Map each ending to the path, of those that end so, that was removed last."""
         removed = [path for path in self._files if not self._exists(path)]
         removed += [*self._moves_of(_STAGED), *(file for _, file in self._removals([]))]
-        by_name: dict[str, list[str]] = {}
-        for path in removed:
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        named = by_name(removed)
         return {
             ending: path
             for ending in endings
-            for path in reversed(by_name.get(ending.rpartition("/")[2], ()))
+            for path in reversed(named.get(ending.rpartition("/")[2], ()))
             if path.endswith(f"/{ending}")
         }
 
@@ -262,10 +261,7 @@ class History(Plumbing):
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in sorted(self._tracked):
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return by_name
+        return by_name(sorted(self._tracked))
 
 
 def _with_folders(files: Iterable[str]) -> set[str]:

@@ -1,7 +1,8 @@
-"""One spelling for a path, where Windows and macOS take several for the same."""
+"""Paths: one spelling where Windows and macOS take several, and finding one by a part of it."""
 
 import os
 import re
+from collections.abc import Iterable
 
 
 def plain(path: str) -> str:
@@ -19,6 +20,21 @@ def relative(path: str, folder: str) -> str:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:
         return path.replace(os.sep, "/")
+
+
+def nearest_existing(path: str) -> str:
+    """Give a path if it is there, or else the nearest one above it that is."""
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Group paths with forward slashes by their last name, in order."""
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(path.rpartition("/")[2], []).append(path)
+    return groups
 
 
 def as_on_disk(path: str, folder: str) -> str:

@@ -75,6 +75,10 @@ def recognise(path: str) -> RuleFile | None:
     return RuleFile(path=path, format=name, folder=path[: match.start()], personal=is_personal)
 
 
+def is_about_an_include(problem: Problem) -> bool:
+    return problem.message.startswith("includes @")
+
+
 def _may_hold_rules(folder: str) -> bool:
     return any(recognise(f"{folder}/{file}") for file in ("a.md", "rules/a.md"))
 
@@ -169,7 +173,7 @@ class RuleFiles:
         for folder, children, names in os.walk(self._tree.path(top)):
             children[:] = sorted(name for name in children if name.lower() not in passed_over)
             links = [name for name in children if os.path.islink(os.path.join(folder, name))]
-            prefix = os.path.relpath(folder, self.root).replace(os.sep, "/")
+            prefix = relative(folder, self.root)
             yield from (f"{prefix}/{name}".removeprefix("./") for name in [*names, *links])
             walked += len(names) + 1
             if walked > _MOST_WALKED:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from memroute.model.record import Record
 from memroute.model.store import Store
 from memroute.project.git import SECONDS, parse_tree
+from memroute.project.paths import relative
 from memroute.project.plumbing import Plumbing
 
 # By a file's name in the store, its blob before a change and after it. "" is no file.
@@ -32,7 +33,7 @@ class Versions(Plumbing):
         folder = os.path.realpath(store.folder) if store.allows(store.folder) else store.folder
         self.root = _root(folder, store.boundary if store.scope == "project" else None)
         super().__init__(self.root, seconds)
-        inside = os.path.relpath(folder, self.root).replace(os.sep, "/")
+        inside = relative(folder, self.root)
         self.prefix = "" if inside == "." else f"{inside}/"
         self._only = ("--", f":(literal){self.prefix}") if self.prefix else ("--",)
 

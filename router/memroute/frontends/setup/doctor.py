@@ -14,6 +14,7 @@ from memroute.frontends.setup.report import Check
 from memroute.memory import Memory
 from memroute.model.errors import MemrouteError
 from memroute.model.store import Store
+from memroute.project.paths import nearest_existing
 from memroute.project.stores import cache_folder, locate
 from memroute.text.display import counted
 
@@ -47,9 +48,7 @@ def _check_python() -> Check:
 
 def _check_store(store: Store) -> Check:
     name = f"{store.scope} store"
-    nearest = store.folder
-    while not os.path.lexists(nearest) and nearest != os.path.dirname(nearest):
-        nearest = os.path.dirname(nearest)
+    nearest = nearest_existing(store.folder)
     if not store.allows(store.folder):
         cause, fix = "links out of the project", "Replace the link with a folder."
     elif not os.path.isdir(nearest):

@@ -10,6 +10,7 @@ import json
 import os
 
 from memroute.model.errors import MemrouteError
+from memroute.project.paths import nearest_existing
 from memroute.project.stores import cache_folder
 from memroute.store import durable
 
@@ -32,9 +33,7 @@ def save(path: str, blanks: dict[str, str]) -> None:
 
 def note_empty_folder(file: str) -> None:
     """Before `file` is made, note its nearest existing folder if that is empty."""
-    folder = os.path.dirname(file)
-    while not os.path.lexists(folder) and folder != os.path.dirname(folder):
-        folder = os.path.dirname(folder)
+    folder = nearest_existing(os.path.dirname(file))
     with contextlib.suppress(OSError):
         if not os.listdir(folder):
             save(folder, {"": "folder"})

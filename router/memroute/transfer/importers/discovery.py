@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from memroute.hosts.claude_settings import auto_memory_folder
 from memroute.model.results import Problem
 from memroute.model.store import is_within
-from memroute.project.rule_files import RuleFile, RuleFiles, recognise
+from memroute.project.paths import relative
+from memroute.project.rule_files import RuleFile, RuleFiles, is_about_an_include, recognise
 from memroute.store.walk import original_of
 from memroute.transfer.importers.candidate import ImportFile, ImportLog
 from memroute.transfer.importers.homes import host_homes, unlinked_folder
@@ -65,9 +66,9 @@ def _read(path: str, log: ImportLog) -> Iterator[ImportFile]:
         except OSError as error:
             log.skip(each, 1, "unreadable", f"can't be read: {error.strerror}")
             continue
-        name = os.path.relpath(each, folder) if is_within(each, folder) else os.path.basename(each)
+        name = relative(each, folder) if is_within(each, folder) else os.path.basename(each)
         in_project = bool(project.root and is_within(real, project.root))
-        yield ImportFile(each, name.replace(os.sep, "/"), raw, rule, in_project)
+        yield ImportFile(each, name, raw, rule, in_project)
 
 
 def _find(path: str, log: ImportLog) -> _Found:
@@ -101,7 +102,9 @@ def _known_files(top: str, folder: str, log: ImportLog) -> _Found:
     if folder != root:
         paths = (*(file.path for file in rules.files if not file.included_by), *rules.copies)
         inside = [path for path in paths if is_within(os.path.join(root, path), folder)]
-        refused = [p for p in rules.problems if is_within(p.path, folder) and not _is_include(p)]
+        refused = [
+            p for p in rules.problems if is_within(p.path, folder) and not is_about_an_include(p)
+        ]
         rules = RuleFiles(root, only=inside)
         rules.problems += refused
     _report(rules.problems, log)
@@ -121,10 +124,10 @@ def _with_includes(paths: list[str], named: str, log: ImportLog) -> _Found:
         return found
     folder = os.path.realpath(named if os.path.isdir(named) else os.path.dirname(named))
     root = _root_for(folder, log) or os.path.commonpath([folder, *tops])
-    names = {_posix(os.path.relpath(real, root)): path for real, path in known.items()}
+    names = {relative(real, root): path for real, path in known.items()}
     rules = RuleFiles(root, only=list(names))
     # What the user named is read even if it is a link, a copy or very long.
-    _report([p for p in rules.problems if p.path not in known or _is_include(p)], log)
+    _report([p for p in rules.problems if p.path not in known or is_about_an_include(p)], log)
     found |= {path: recognise(name) for name, path in names.items()}
     for file in rules.files:
         found[names.get(file.path) or os.path.join(root, *file.path.split("/"))] = file
@@ -146,13 +149,9 @@ def _posix(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def _is_include(problem: Problem) -> bool:
-    return problem.message.startswith("includes @")
-
-
 def _report(problems: list[Problem], log: ImportLog) -> None:
     for problem in problems:
-        kind = "include" if _is_include(problem) else "unreadable"
+        kind = "include" if is_about_an_include(problem) else "unreadable"
         log.skip(problem.path, problem.line, kind, problem.message)
 
 
@@ -182,7 +181,7 @@ def _walk(top: str, log: ImportLog, only: Callable[[str], bool] | None = None) -
 
 
 def _is_tools_store(path: str, root: str) -> bool:
-    if _JSON_STORE.search(_posix(os.path.relpath(path, root))):
+    if _JSON_STORE.search(relative(path, root)):
         return True
     if not path.lower().endswith(".md") or not os.path.isfile(path):
         return False

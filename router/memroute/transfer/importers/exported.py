@@ -12,6 +12,7 @@ from memroute.model.config import FALLBACK
 from memroute.model.entry import StoredEntry
 from memroute.model.keys import KEYS, NO_DATE, is_list_key, read_keys
 from memroute.model.store import RELATIONS_FILE, SCOPES, Store, is_within
+from memroute.project.paths import nearest_existing
 from memroute.store.journal import spelling
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import find_credentials
@@ -137,9 +138,7 @@ def _is_free(store: Store, file: str) -> bool:
     if max(len(part.encode(errors="replace")) for part in file.split("/")) > 220:
         return False
     path = store.path(spelling(store, file))
-    above = os.path.dirname(path)
-    while not os.path.lexists(above):
-        above = os.path.dirname(above)
+    above = nearest_existing(os.path.dirname(path))
     is_inside = is_within(os.path.realpath(path), os.path.realpath(store.folder))
     return is_inside and os.path.isdir(above) and not os.path.lexists(path)
 
