@@ -9,7 +9,9 @@ from memroute.recall.graph import relation_key, without_brackets
 from memroute.rules.gates import needs_approval
 from memroute.rules.status import is_current
 from memroute.store.workspace import Workspace
+from memroute.store.writer import writing
 from memroute.text.graph.network import entry_graph
+from memroute.text.graph.relations import relation_name
 
 _CATEGORY = "notes"
 
@@ -18,8 +20,6 @@ def link(
     workspace: Workspace, source: str, relation: str, target: str, scope: str | None, by_agent: bool
 ) -> Entry:
     """Record a relation, unless a current link in that store says it already."""
-    from memroute.store.writer import writing
-
     store = workspace.project.store(scope or "project")
     entry_id = random_id()
     item = StoredEntry(
@@ -49,8 +49,6 @@ def link(
 
 
 def _link_text(source: str, relation: str, target: str) -> str:
-    from memroute.text.graph.relations import relation_name
-
     source, target = without_brackets(source), without_brackets(target)
     for name in (source, target):
         if not name:

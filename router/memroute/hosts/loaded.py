@@ -3,7 +3,6 @@
 import os
 import re
 
-from memroute.hosts import claude_settings
 from memroute.hosts.fields import as_dict
 from memroute.model.errors import MemrouteError, UsageError
 from memroute.model.record import Record
@@ -137,6 +136,8 @@ class LoadedFiles:
                     self._load(target, boundary, level + 1)
 
     def _load_auto_memory(self, project: Project) -> None:
+        from memroute.hosts import claude_settings
+
         folder = claude_settings.auto_memory_folder(project)
         if folder and claude_settings.setting(project, "autoMemoryEnabled") is not False:
             index = os.path.join(folder, "MEMORY.md")

@@ -212,8 +212,8 @@ def common_folder(own: str) -> str:
 
 def identity(project: str) -> Identity:
     """Describe a checkout as it is now. Its first commits are left out, as they need git."""
-    own = git_folder(project)
-    if (folder := common_folder(own)) != own:
+    folder = common_folder(linked := git_folder(project))
+    if folder != linked:
         project = folder.removesuffix(os.sep + ".git")
     remotes = {}
     for section in ("\n" + read_small(folder, "config")).split("\n[")[1:]:
