@@ -71,7 +71,9 @@ def slug_of(folder: str) -> str:
 
 
 def _main_checkout(work_tree: str | None) -> str | None:
-    main, name = os.path.split(common_folder(git_folder(work_tree))) if work_tree else ("", "")
+    if not work_tree or not os.path.isfile(os.path.join(work_tree, ".git")):
+        return work_tree
+    main, name = os.path.split(common_folder(git_folder(work_tree)))
     return main if name == ".git" else work_tree
 
 
