@@ -7,7 +7,7 @@ from contextlib import closing
 
 from memroute.actions.audit import audit
 from memroute.actions.source_list import Additions, add_sources
-from memroute.hosts import claude
+from memroute.hosts import claude, claude_settings
 from memroute.hosts.table import HOSTS
 from memroute.model.adoption import Adoption, HostStart
 from memroute.model.entry import FILLER, StoredEntry
@@ -16,7 +16,8 @@ from memroute.model.results import Adopted, Problem, Source
 from memroute.model.store import is_within
 from memroute.project.codebase import Codebase
 from memroute.project.config import can_be_source
-from memroute.project.rule_files import RuleFile, RuleFiles, recognise
+from memroute.project.paths import relative
+from memroute.project.rule_files import RuleFile, RuleFiles, is_about_an_include, recognise
 from memroute.project.stores import Project
 from memroute.recall.brief import briefs
 from memroute.recall.loaded import loaded_ids
@@ -35,7 +36,7 @@ def adopt(workspace: Workspace, private: bool, dry_run: bool, with_hosts: bool =
     project = workspace.project
     found = _find(project)
     team, own = Additions(project, "project"), Additions(project, "private")
-    problems = list(found.problems)
+    problems = [p for p in found.problems if not _is_among(p.path, set(project.declined))]
     for file in _unlisted(found, project, team_only=not private):
         if can_be_source(file.path):
             (own if private or file.personal else team).add_rule_file(file, found)
@@ -67,7 +68,7 @@ def _find(project: Project) -> RuleFiles:
 
 
 def _unlisted(found: RuleFiles, project: Project, team_only: bool) -> Iterator[RuleFile]:
-    """Yield the files that are no source, nor have a copy that is.
+    """Yield the files that `sources` neither has nor declines, by their own name or a copy's.
 
     With `team_only`, a team's file that only the private config names counts as unlisted.
     """
@@ -82,7 +83,8 @@ def _unlisted(found: RuleFiles, project: Project, team_only: bool) -> Iterator[R
 
 def _listed(project: Project, shared_only: bool) -> set[str]:
     stores = [store for store in project.sources if store.committed or not shared_only]
-    return {os.path.normpath(store.path(name)) for store in stores for name in store.sources or ()}
+    paths = (store.path(name) for store in stores for name in store.sources or ())
+    return {*map(os.path.normpath, paths), *project.declined}
 
 
 def _is_among(path: str, listed: set[str]) -> bool:
@@ -94,10 +96,12 @@ def _is_among(path: str, listed: set[str]) -> bool:
 
 def _unlisted_host_memory(project: Project) -> str | None:
     """Find Claude Code's own memory of this project, unless a cloned setting says where it is."""
-    name, folder = "autoMemoryDirectory", claude.auto_memory_folder(project)
-    if not folder or claude.setting(project, name) != claude.setting(
-        project.replace(folder=None), name
-    ):
+    folder = claude_settings.auto_memory_folder(project)
+    in_force, own = (
+        claude_settings.setting(each, "autoMemoryDirectory")
+        for each in (project, project.replace(folder=None))
+    )
+    if not folder or in_force != own:
         return None
     is_known = _is_among(folder, _listed(project, shared_only=False))
     is_store = any(is_within(folder, store.folder) for store in project.stores)
@@ -123,14 +127,14 @@ def _report(
     for listing in index.listings[len(workspace.project.writable) :]:
         for file in sorted(listing.files):
             if (path := listing.store.path(file)) not in skipped:
-                name = _spelled(path, found.root)
+                name = relative(path, found.root) if is_within(path, found.root) else path
                 kind = formats.get(path) or _format(file, listing.store.trusted)
                 sources.append(Source(path=name, format=kind, entries=counts[path]))
                 private += [] if listing.store.committed else [name]
     audited = audit(workspace) if sources else []
     # Of a file that is already a source, only the index can say whether it is read.
     indexed = {p.path for p in unread} | set(counts)
-    findings = [p for p in problems if p.path not in indexed or p.message.startswith("includes")]
+    findings = [p for p in problems if p.path not in indexed or is_about_an_include(p)]
     findings += unread
     findings += [p for p in audited if p.path in counts or p.kind == "contradiction"]
     scoped = [item for item in items if item.files and not item.always]
@@ -168,10 +172,6 @@ def _source_problems(workspace: Workspace) -> list[Problem]:
         if problem.kind in _WORTH_REPORTING
         if not any(is_within(problem.path, store.folder) for store in stores)
     ]
-
-
-def _spelled(path: str, root: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/") if is_within(path, root) else path
 
 
 def _format(file: str, is_outside: bool) -> str:

@@ -1,6 +1,7 @@
 """`init` and `uninstall`: edit each of a host's files in turn, and report what became of it."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -9,9 +10,9 @@ from memroute.frontends.setup.launch import Chooser, Launch, choose, this_instal
 from memroute.frontends.setup.own_files import NotOursError
 from memroute.frontends.setup.report import Action, Change, InstallResult
 from memroute.frontends.setup.settings import HostFile, safe_diff
-from memroute.hosts import claude
+from memroute.hosts import claude_settings
 from memroute.hosts.adapter import DEFAULT
-from memroute.hosts.table import ALL, HOSTS, SKILLS, HostConfig
+from memroute.hosts.table import ALL, HOSTS, SKILLS, HostConfig, home_of
 from memroute.model.errors import MemrouteError
 from memroute.model.store import is_within
 from memroute.project.stores import Project, claude_folder, locate
@@ -26,7 +27,7 @@ Edit = Callable[[HostFile], None]
 def init(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> InstallResult:
     project = locate(folder)
     others = [name for name in HOSTS if name != DEFAULT]
-    found = [config for config in _configs(project, others, user) if config.is_in_use()]
+    found = [config for config in _configs(project, others, user) if _is_in_use(config)]
     configs = _configs(project, _meant(project, hosts, found), user)
     launch = choose(project, shared=not user)
 
@@ -42,7 +43,8 @@ def init(folder: str, hosts: Sequence[str], *, user: bool, dry_run: bool) -> Ins
         for path, detail, edit in _additions(config, chooser)
     }
     changes = [_apply(path, *rest, dry_run=dry_run) for (path, _), rest in edits.items()]
-    notes = list(_advice(project, configs, launch))
+    notes = list(_advice(project, configs, launch)) if configs else []
+    notes += _skipped(configs) if ALL in hosts else ()
     if not hosts and (waiting := [c.host.title for c in found if not _has_memroute(c)]):
         command = f"memroute init --host {ALL}{' --user' if user else ''}"
         notes.append(f"Also found: {', '.join(waiting)}. `{command}` gives each the same memory.")
@@ -57,9 +59,27 @@ def _meant(project: Project, hosts: Sequence[str], found: list[HostConfig]) -> l
     """Name the hosts to set up. `all` adds those `found`, and leaves Claude Code to its plugin."""
     named = [name for name in hosts if name != ALL]
     if ALL in hosts:
-        named += [] if claude.enabled_plugins(project) else [DEFAULT]
+        named += [] if claude_settings.enabled_plugins(project) else [DEFAULT]
         named += [config.host.name for config in found]
-    return named or [DEFAULT]
+    return named if hosts else [DEFAULT]
+
+
+def _skipped(configs: list[HostConfig]) -> Iterator[str]:
+    """Name the hosts that `all` has left out."""
+    left = [name for name in HOSTS if all(config.host.name != name for config in configs)]
+    if DEFAULT in left:
+        yield f"{HOSTS[DEFAULT].title} is skipped, as it has the plugin."
+    if absent := ", ".join(HOSTS[name].title for name in left if name != DEFAULT):
+        yield f"Not found, so skipped: {absent}. `--host NAME` sets one up all the same."
+
+
+def _is_in_use(config: HostConfig) -> bool:
+    """Tell whether the host is on this machine, or this project has settings for it."""
+    name = config.host.name
+    signs = [home_of(name)]
+    if config.project:
+        signs += [config.server_file, os.path.join(config.project, f".{name}")]
+    return bool(shutil.which(name)) or any(map(os.path.exists, signs))
 
 
 def _has_memroute(config: HostConfig) -> bool:
@@ -99,10 +119,10 @@ def uninstall(
     if not changes:
         other = "Without --user it looks at this project" if user else "--user looks at your own"
         notes = [f"Nothing that init wrote is in these settings. {other}."]
-    if any(config.host.name == "claude" for config in configs):
+    if any(config.host.name == DEFAULT for config in configs):
         notes += [
             f"The plugin is separate: `claude plugin uninstall {plugin}` removes it."
-            for plugin in claude.enabled_plugins(project)
+            for plugin in claude_settings.enabled_plugins(project)
         ]
     return InstallResult(dry_run=dry_run, changes=changes, notes=notes)
 
@@ -185,5 +205,5 @@ def _advice(project: Project, configs: list[HostConfig], launch: Launch) -> Iter
             yield f"{config.host.title} {config.host.first_use}."
         if config.host.review:
             yield f"{config.host.title} {config.host.review}."
-        if config.host.name == claude.NAME and claude.enabled_plugins(project):
+        if config.host.name == DEFAULT and claude_settings.enabled_plugins(project):
             yield f"The plugin does all this already. {config.command('uninstall')} undoes init."
