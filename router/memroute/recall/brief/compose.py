@@ -47,4 +47,4 @@ def _shortlist(
         folders, most, workspace.today, named=disputed(workspace), without=audience.loaded
     )
     own = (i for i in items if i.scope != SHARED or not is_under_way(i, workspace.config))
-    return marked(workspace, [*map(workspace.with_status, own)], store and store.folder)
+    return marked(workspace, [*map(workspace.with_status, own)], store.folder if store else None)
