@@ -66,6 +66,10 @@ class HostedMemory(Memory):
         with self._workspace() as workspace:
             return sum(stat.st_size for stat in workspace.file_stats()) >= _LARGE_BYTES
 
+    def has_reindexed(self) -> bool:
+        """Tell whether any call so far has found a memory file changed."""
+        return bool(self._shared and self._shared.index.has_reindexed)
+
     def shared_names(self) -> list[str]:
         return self._run(lambda workspace: list(workspace.project.by_name))
 

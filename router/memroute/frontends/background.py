@@ -50,13 +50,25 @@ def start(job: str, folder: str) -> None:
     )
 
 
+def refresh_briefs(memory: HostedMemory, folder: str, blocks: bool = True) -> None:
+    """Refresh MEMORY.md after a change: at once in a small store, and in a large one afterwards."""
+    if not memory.is_large():
+        return memory.refresh(blocks=blocks)
+    with suppress(OSError):  # the next session start makes up for it
+        start("--refresh" if blocks else "--refresh-briefs", folder)
+    return None
+
+
 def _heartbeat(folder: str) -> None:
     with open(_build_marker(folder), "w"):
         pass
 
 
 def run(job: str, folder: str) -> None:
-    """Do a job: `--daily` backs up, `--refresh` writes the briefs, `--build-index` indexes too."""
+    """Do a job. `--daily` backs up, and the others write the briefs.
+
+    `--refresh` also writes the blocks in AGENTS.md and the like, and `--build-index` indexes first.
+    """
     from memroute.frontends.hooks.log import record
 
     is_build = job == "--build-index"
@@ -69,7 +81,7 @@ def run(job: str, folder: str) -> None:
             with closing(HostedMemory(folder, on_progress=on_progress)) as memory:
                 # So that the next session finds it.
                 memory.load(max_characters=CONTEXT_CHARACTERS, host=NAME)
-                memory.refresh(blocks=not is_build)
+                memory.refresh(blocks=job == "--refresh")
                 if is_build:
                     memory.recall("")  # which indexes the sibling worktrees
     except Exception as error:

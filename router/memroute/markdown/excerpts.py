@@ -178,7 +178,7 @@ class _Changes:
         )
 
 
-@lru_cache(maxsize=2)  # a write reads each of its two versions several times
+@lru_cache(maxsize=12)  # a write reads each version several times, and so does the next write
 def _pieces_of(raw: bytes) -> Pieces | None:
     """Cut a file into pieces, unless it is short, or a marker in it may hide any part."""
     if len(raw) < SHORTEST_FILE:

@@ -154,11 +154,9 @@ class Pieces:
         """Tell whether a section has an id on its heading, or is short and has fields."""
         if section.start in self._levels and "<!--" in self.texts[section.start].partition("\n")[0]:
             return True
-        size = 0
-        for piece in section:
-            size += len("".join(self.texts[piece].split()))
-            if size > LONGEST_RECORD:
-                return False
+        text = "".join(self.texts[section.start : section.stop])
+        if len(text) - text.count(" ") - text.count("\n") > LONGEST_RECORD:
+            return False
         titles = (self._title(piece) for piece in section if piece in self._levels)
         return any(map(self._labels, section)) or any(map(_is_field, titles))
 

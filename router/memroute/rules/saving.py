@@ -162,8 +162,11 @@ def _plan_new(request: Request, known: Known, config: Config, today: str) -> Pla
     category, topic = _named_labels(request, config)
     # `[[A]] USES [[B]]` goes where `link` would put it.
     is_link = re.fullmatch(_LINK, request.text) and not (category or known.replaced)
-    route = classify(request.text, known.similar, config, bool(request.keys.get("guard")))
-    if given := (FALLBACK, "a relation") if is_link else _given_category(request, known, category):
+    given = (FALLBACK, "a relation") if is_link else _given_category(request, known, category)
+    route = classify(
+        request.text, [] if given else known.similar, config, bool(request.keys.get("guard"))
+    )
+    if given:
         name, why = given
         route = route.replace(category=name, confidence=100, cues=[why], runner_up=None, like=None)
     is_unsure = not (given or known.replaced) and route.confidence <= config.auto_approve_above

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from memroute.frontends import background
 from memroute.frontends.cli.terminal import Progress, print_labelled, print_lines
 from memroute.frontends.options import Option
 from memroute.hosted import HostedMemory
@@ -190,11 +192,11 @@ class Session:
             print_lines(view(result))
 
     def report_change(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
-        """Print a result as `reply` does, then refresh MEMORY.md, which may take a moment."""
+        """Print a result as `reply` does, then have MEMORY.md refreshed."""
         try:
             self.reply(result, view)
         finally:
-            self.memory.refresh()
+            background.refresh_briefs(self.memory, os.path.abspath(self.folder))
 
 
 def join_arguments(words: Iterable[str]) -> str:

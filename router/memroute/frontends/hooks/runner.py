@@ -13,6 +13,7 @@ from memroute.model.hints import Any, NoReturn
 # In seconds. It leaves room for Python's start and for printing within the promised 2 s.
 DEADLINE = 1.5
 _LONGEST_INPUT = 64 << 20
+_JOBS = ("--build-index", "--daily", "--refresh", "--refresh-briefs")  # see background.py
 
 
 class Call:
@@ -83,7 +84,7 @@ def _event_and_host(arguments: list[str]) -> tuple[str, str | None]:
 
 
 def run(arguments: list[str]) -> NoReturn:
-    if len(arguments) == 2 and arguments[0] in ("--build-index", "--daily", "--refresh"):
+    if len(arguments) == 2 and arguments[0] in _JOBS:
         from memroute.frontends import background
 
         background.run(*arguments)

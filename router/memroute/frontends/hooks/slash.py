@@ -62,10 +62,7 @@ def _cleared(typed: str) -> str:
 
 
 def _refresh(hook: Hook) -> None:
-    if hook.memory.is_large():
-        background.start("--refresh", hook.folder)
-    else:
-        hook.memory.refresh()
+    background.refresh_briefs(hook.memory, hook.folder)
 
 
 def _report(result: Remembered, folder: str, verbose: bool) -> str:

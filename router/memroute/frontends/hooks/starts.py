@@ -34,7 +34,10 @@ def _brief(event: Event, hook: Hook) -> Reply:
 
 
 def _refresh_and_back_up(hook: Hook) -> None:
-    hook.memory.refresh(blocks=False)
+    if hook.memory.has_reindexed():
+        background.refresh_briefs(hook.memory, hook.folder, blocks=False)
+    else:  # then they are mostly as they should be, which is quick to see
+        hook.memory.refresh(blocks=False)
     if hook.memory.backup_is_due():
         background.start("--daily", hook.folder)
 

@@ -25,17 +25,24 @@ class Fates:
         self._seconds = seconds
         self._known: dict[str, Fate] | None = None
         self._is_kept = True
+        self._has_asked = False
 
     def of(self, path: str) -> Fate:
-        """Give a missing path's fate. Since git is slow to start, it is asked of all at once."""
+        """Give a missing path's fate.
+
+        Since git is slow to start, it is asked of all at once, unless this may be the one new path.
+        """
         if not self._tree.exists(".git"):
             return Fate(state="untracked")
         if self._known is None:
             self._known = self._kept()
         if path not in self._known:
-            missing = {path, *self._missing()}
-            known = {name: f for name, f in self._known.items() if not self._tree.exists(name)}
-            self._known = {**known, **self._ask(missing - known.keys())}
+            missing = {path}
+            if self._has_asked or not self._known:
+                missing |= self._missing()
+                self._known = {n: f for n, f in self._known.items() if not self._tree.exists(n)}
+            self._known |= self._ask(missing - self._known.keys())
+            self._has_asked = True
             if self._is_kept:
                 fates = {name: vars(fate) for name, fate in self._known.items()}
                 self._index.keep(_MEMO, self._git_state(), json.dumps([self._sitting(), fates]))

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from zlib import crc32
 
 from memroute.model import limits
 from memroute.model.record import Record
@@ -39,8 +40,9 @@ def detect_change(
         raw = b"" if error else durable.read(store.path(file)) or b""
     except OSError as refusal:
         raw, error, trusted = b"", f"can't be read: {refusal.strerror}", None
-    indexed = Contents(db, *where)
-    if error or raw != indexed.raw:
+    known = db.execute("SELECT checksum FROM files WHERE store = ? AND file = ?", where).fetchone()
+    if error or known != (crc32(raw),):
+        indexed = Contents(db, *where)
         return Change(store=store, file=file, stamp=trusted, raw=raw, error=error, indexed=indexed)
     if trusted:
         db.execute("UPDATE files SET stamp = ? WHERE store = ? AND file = ?", (trusted, *where))

@@ -1,4 +1,4 @@
-"""The bytes of each file as it was indexed: to tell whether it has changed, and where.
+"""The bytes of each file as it was indexed: to tell where it has changed.
 
 They are kept cut at their headings, so that a save rewrites a section and not the file.
 """

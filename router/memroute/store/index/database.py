@@ -9,6 +9,7 @@ CREATE TABLE settings (signature TEXT NOT NULL, generation TEXT /* new when entr
 CREATE TABLE files (
     store TEXT, file TEXT,
     stamp TEXT,  -- what stat said, or NULL while the file is too fresh for that to be trusted
+    checksum INTEGER,  -- of its bytes
     problems TEXT,
     PRIMARY KEY (store, file)
 ) WITHOUT ROWID;
@@ -18,7 +19,8 @@ CREATE TABLE contents (
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY, store TEXT, file TEXT, line INTEGER,
     key TEXT, has_id INTEGER, ended INTEGER, work INTEGER, in_document INTEGER, repeat INTEGER,
-    about TEXT,  -- its category and topics, each between line breaks
+    category TEXT,
+    about TEXT,  -- its topics, each between line breaks
     due TEXT,  -- the first day on which its file's upkeep may have to touch it
     supersedes TEXT, was TEXT,
     kind INTEGER, seen INTEGER, said TEXT, section INTEGER,  -- for the brief: see kinds.py
@@ -41,6 +43,7 @@ CREATE TABLE siblings (
 CREATE TABLE memos (name TEXT PRIMARY KEY, key TEXT, value TEXT);
 CREATE INDEX by_file ON entries (store, file);
 CREATE INDEX in_documents ON entries (file) WHERE in_document;
+CREATE INDEX by_category ON entries (category);
 CREATE INDEX by_key ON entries (key);
 CREATE INDEX by_id ON entries (id);
 CREATE INDEX by_repeat ON entries (repeat);

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int], None]
 _MOST_KEYS = 500
-_CLAIMS_ONE_BY_ONE = 30  # after so many, those of all entries are fetched at once
 _MOST_WEIGHED = 100  # entries, of those whose ties may add up
+_CLAIMS = "SELECT store, id, claims FROM claims JOIN entries USING (row) WHERE NOT hidden"
 
 
 class Index:
@@ -55,8 +55,7 @@ class Index:
         self._written: set[tuple[str, str]] = set()  # by store folder and file: see `expire_file`
         self._reader: FileReader | None = None
         self._superseded: set[str] | None = None
-        self._claims: dict[tuple[str, str], Claims] | None = None
-        self._claims_asked = 0
+        self.has_reindexed = False
 
     def close(self, is_sound: bool = True) -> None:
         if self._db:
@@ -77,8 +76,7 @@ class Index:
     def expire(self) -> None:
         """Look at the files again before the next query."""
         self._fresh = False
-        self._superseded = self._claims = None
-        self._claims_asked = 0
+        self._superseded = None
 
     def expire_file(self, store: Store, file: str) -> None:
         """Like `expire`, after a write under the lock: no other file need be looked at."""
@@ -203,6 +201,7 @@ class Index:
             done += found.st_size
         if update:
             update.finish()
+            self.has_reindexed = True
             self.report_progress(total, total)
 
     def _update(self, db: sqlite3.Connection) -> Update:
@@ -239,8 +238,8 @@ class Index:
     def sharing_a_signature(self, most: int) -> list[list[StoredEntry]]:
         """Group the entries that may contradict each other, but for groups of more than `most`."""
         shared = (
-            "SELECT group_concat(row) FROM signatures GROUP BY signature"
-            " HAVING count(*) BETWEEN 2 AND ?"
+            "SELECT (SELECT group_concat(row) FROM signatures WHERE signature = each.signature)"
+            " FROM signatures AS each GROUP BY signature HAVING count(*) BETWEEN 2 AND ?"
         )
         groups = self.query(lambda db: dict.fromkeys(db.execute(shared, (most,))))
         return [self._select(f"row IN ({group}) AND NOT hidden") for (group,) in groups]
@@ -330,23 +329,16 @@ class Index:
 
     def claims(self, item: StoredEntry) -> Claims | None:
         """Give what an entry says about the code, if it says anything."""
-        self._claims_asked += 1
-        is_one_of_many = self._claims is not None or self._claims_asked > _CLAIMS_ONE_BY_ONE
-        found = self.all_claims() if is_one_of_many else self._select_claims("id = ?", item.id)
-        return found.get((item.store, item.id))
+        sql = f"{_CLAIMS} AND id = ? AND +store = ?"
+        found = self.query(lambda db: db.execute(sql, (item.id, item.store)).fetchone())
+        return Claims._of(rows.from_json(found[2])) if found else None
 
     def all_claims(self) -> dict[tuple[str, str], Claims]:
         """Give the claims of all entries, by store folder and id."""
-        if self._claims is None:
-            self._claims = self._select_claims("1")
-        return self._claims
-
-    def _select_claims(self, where: str, *values: object) -> dict[tuple[str, str], Claims]:
-        sql = "SELECT store, id, claims FROM claims JOIN entries USING (row) WHERE NOT hidden"
         return self.query(
             lambda db: {
                 (store, entry_id): Claims._of(rows.from_json(claims))
-                for store, entry_id, claims in db.execute(f"{sql} AND {where}", values)
+                for store, entry_id, claims in db.execute(_CLAIMS)
             }
         )
 
@@ -476,7 +468,10 @@ def where_clause(
     values: list[object] = [*stores]
     if stores:
         where.append(f"+store IN ({', '.join('?' * len(stores))})")
-    if label:
+    if label.startswith("="):
+        where.append("category = ?")
+        values.append(label[1:])
+    elif label:
         where.append("instr(about, ?)")
         values.append(f"\n{label}\n")
     return " AND ".join(where), values

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from functools import lru_cache
 from itertools import count
+from zlib import crc32
 
 from memroute.markdown.checksum import is_brief
 from memroute.markdown.excerpts import Edit, FileReader
@@ -74,7 +75,10 @@ class Update:
             edits.shift_rows(self.db, edit)
         self._replace_rows(*where, items, only_unplaced=bool(edit))
         found = json.dumps([problem.to_dict() for problem in problems]) if problems else None
-        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (*where, change.stamp, found))
+        checksum = None if change.error else crc32(change.raw)
+        self.db.execute(
+            "REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (*where, change.stamp, checksum, found)
+        )
         change.indexed.replace(None if change.error else change.raw)
 
     def replace_sibling(self, folder: str, items: list[StoredEntry]) -> None:
@@ -147,11 +151,12 @@ class Update:
         entries, facts, ties, claims, signatures = [], [], [], [], []
         for (item, data), topics, repeat, text in zip(new, topical, hashes, worded, strict=True):
             row = next(self._new_rows)
-            about, labels = _labels(item.category, (*item.tags, *topics), tuple(item.files))
+            about, labels = _labels((*item.tags, *topics), tuple(item.files))
             place = (row, item.store, item.file, item.line, item.key, item.id)
             hidden = rows.ELSEWHERE if item.branch else not item.text
             state = (item.has_id, item.has_ended, item.work, bool(item.document), hidden)
-            keys = (repeat, about, upkeep_day(item, self.config), item.supersedes, item.was)
+            due = upkeep_day(item, self.config)
+            keys = (repeat, item.category, about, due, item.supersedes, item.was)
             entries.append(place + state + keys + kinds.columns(item))
             heading = _heading_terms(self._masked(f"{item.heading} {item.context}"))
             facts.append((row, data, text, heading, labels))
@@ -163,8 +168,9 @@ class Update:
         self._keys.update([(item.store, item.key) for item in items])
         self.db.executemany(
             "INSERT INTO entries (row, store, file, line, key, id, has_id, ended, work,"
-            " in_document, hidden, repeat, about, due, supersedes, was, kind, seen, said, section)"
-            f" VALUES ({', '.join('?' * 20)})",
+            " in_document, hidden, repeat, category, about, due, supersedes, was,"
+            " kind, seen, said, section)"
+            f" VALUES ({', '.join('?' * 21)})",
             entries,
         )
         self.db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
@@ -228,7 +234,7 @@ class Update:
 
 
 @lru_cache(maxsize=4096)
-def _labels(category: str, tags: tuple[str, ...], files: tuple[str, ...]) -> tuple[str, str]:
+def _labels(tags: tuple[str, ...], files: tuple[str, ...]) -> tuple[str, str]:
     """Make an entry's `about` and `labels` columns."""
     about = list(dict.fromkeys(map(str.casefold, tags)))
-    return "\n".join(["", f"={category}", *about, ""]), index_terms(" ".join([*about, *files]))
+    return "\n".join(["", *about, ""]), index_terms(" ".join([*about, *files]))
