@@ -98,11 +98,12 @@ def _verdicts(trail: tuple[str, ...], line: str) -> set[int]:
 def _words(text: str) -> frozenset[str]:
     """Return a text's telling words, roughly stemmed."""
     found = re.findall(r"[^\W\d_][^\W_]*[+#]*", text.casefold())
-    return frozenset(
-        re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)
-        for word in found
-        if word not in labels.EMPTY_WORDS
-    )
+    return frozenset(_rough_stem(word) for word in found if word not in labels.EMPTY_WORDS)
+
+
+@lru_cache(maxsize=16384)
+def _rough_stem(word: str) -> str:
+    return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memroute.text.force import ADVISES, force_of
 from memroute.text.stemming import root
@@ -111,6 +112,7 @@ def _deeds_after(opening: str, text: str) -> Iterator[str]:
                 yield from patterns.split(", ")
 
 
+@lru_cache(maxsize=1)  # each kind of deed is looked for in the same text
 def _prose(text: str) -> str:
     """Give a text in lower case on one line, with no emphasis and a mark in place of its code."""
     outside = " ` ".join(text[:_MAX_CHARACTERS].replace("```", "`").split("`")[::2])

@@ -1,7 +1,7 @@
 """How firmly a text tells its reader what to do, from a mere description to a shouted ban."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from memroute.text.wordlists import word_set
 
@@ -83,9 +83,14 @@ def _force_of_words(prose: str) -> int:
     if not line.isascii() and any(word in line for word in _UNSPACED_ABSOLUTE):
         return ABSOLUTE
     for force in (ABSOLUTE, REQUIRES, ADVISES):
-        if any(f"| {words} " in line for words in _OPENING.get(force, ())):
-            return force
-        if any(f" {words} " in line for words in _ANYWHERE[force]):
+        if _wording(force).search(line):
             return force
     openers = {clause.split(maxsplit=1)[0] for clause in line.split("|") if clause.strip()}
     return ADVISES if line.startswith("| no ") or not _VERBS.isdisjoint(openers) else DESCRIBES
+
+
+@cache
+def _wording(force: int) -> re.Pattern[str]:
+    """Match the words of one force in a line where "|" opens each clause."""
+    opening = (f"(?<=\\| ){re.escape(words)}" for words in _OPENING.get(force, ()))
+    return re.compile(f" (?:{'|'.join([*opening, *map(re.escape, _ANYWHERE[force])])}) ")

@@ -75,7 +75,7 @@ def _singles_out(path: str) -> bool:
 def named_files(text: str) -> list[str]:
     """Find relative paths and bare file names, but no URLs, globs or paths outside a project."""
     found = []
-    for path in re.findall(_PATH, text[:_MAX_CHARACTERS]) if "." in text else ():
+    for path in re.findall(_PATH, text[:_MAX_CHARACTERS]) if re.search(r"\.\w", text) else ():
         stem, _, ending = path.rpartition(".")
         is_product = ending == "js" and stem.lower() in _PRODUCTS
         is_url = re.match(_URL, path)

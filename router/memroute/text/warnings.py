@@ -76,13 +76,13 @@ def replaced_commands(sentence: list[Mention], whole_text: str) -> Iterator[str]
 
 def insisted_forms(sentences: list[Sentence]) -> Iterator[tuple[Sentence, str]]:
     """Give the commands that a sentence insists on, or that have a flag that it insists on."""
-    named = [_pattern(mention) for sentence in sentences for mention in sentence.mentions]
+    mentions = [mention for sentence in sentences for mention in sentence.mentions]
     for sentence in sentences:
-        if re.search(r"(?i)\b(?:always|must)\b", sentence.text):
+        if sentence.mentions and re.search(r"(?i)\b(?:always|must)\b", sentence.text):
             yield from ((sentence, form) for form in commands_with("advised", sentence.mentions))
             flags = (m.code for m in sentence.mentions if m.stance != "banned")
             for flag in (flag for flag in flags if re.fullmatch(r"--[\w-]+", flag)):
-                forms = (form.partition(f" {flag}") for form in named)
+                forms = (form.partition(f" {flag}") for form in map(_pattern, mentions))
                 yield from ((sentence, start + found) for start, found, _ in forms if found)
 
 
