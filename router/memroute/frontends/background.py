@@ -79,11 +79,10 @@ def run(job: str, folder: str) -> None:
         else:
             on_progress = (lambda *_: _heartbeat(folder)) if is_build else None
             with closing(HostedMemory(folder, on_progress=on_progress)) as memory:
-                # So that the next session finds it.
+                # So that the next hooks find the brief, and the renamed files, worked out.
                 memory.load(max_characters=CONTEXT_CHARACTERS, host=NAME)
                 memory.refresh(blocks=job == "--refresh")
-                if is_build:
-                    memory.recall("")  # which indexes the sibling worktrees
+                memory.recall_file(".")  # which also indexes the sibling worktrees
     except Exception as error:
         record(job.removeprefix("--"), f"{type(error).__name__}: {error}")
     finally:

@@ -51,19 +51,6 @@ class View(Record):
     shown: list[range]
 
 
-class Reading(Record):
-    """An entry, with its lines in the file and all that it takes from around them."""
-
-    item: StoredEntry
-    lines: range
-    setting: tuple[object, ...]
-
-    def is_like(self, other: "Reading", shift: int) -> bool:
-        """Tell whether another version has the same entry, `shift` lines further down."""
-        moved = vars(self.item) | {"line": self.item.line + shift}
-        return moved == vars(other.item) and self.setting == other.setting
-
-
 class Document:
     """A parsed file. `items` holds its entries, and `chunks` the lines of each, in the same order.
 
@@ -135,22 +122,15 @@ class Document:
         """Apply splices, and give the file as it reads before and after them."""
         return self, Document(self.source.spliced(splices), self.store, self.file, self.config)
 
-    def readings(self, lines: range) -> list[Reading]:
-        """List the entries that start within these lines of the file."""
-        return [
-            Reading(item=item, lines=self._lines_of(chunk), setting=chunk.setting)
-            for chunk, item in self.entries()
-            if item.line - 1 in lines
-        ]
-
-    def _lines_of(self, part: Chunk | Block) -> range:
+    def lines_of(self, part: Chunk | Block) -> range:
+        """Give the place in the file of a chunk or a block, counted from 0."""
         return range(self.source.number(part.start), self.source.number(part.end))
 
     def _is_context(self, part: Chunk | Block) -> bool:
         """Tell whether an excerpt has some of these lines only to read others by."""
         if self.view is None:
             return False
-        lines = self._lines_of(part)
+        lines = self.lines_of(part)
         return not any(lines.start in read and lines.stop <= read.stop for read in self.view.read)
 
     def entries(self) -> list[tuple[Chunk, StoredEntry]]:

@@ -130,6 +130,27 @@ class _Excerpt(Document):
         )
 
 
+class _Reading(Record):
+    """An entry, with its lines in the file and all that it takes from around them."""
+
+    item: StoredEntry
+    lines: range
+    setting: tuple[object, ...]
+
+    def is_like(self, other: "_Reading", shift: int) -> bool:
+        """Tell whether another version has the same entry, `shift` lines further down."""
+        moved = vars(self.item) | {"line": self.item.line + shift}
+        return moved == vars(other.item) and self.setting == other.setting
+
+
+def _readings(document: Document, lines: range) -> list[_Reading]:
+    return [
+        _Reading(item=item, lines=document.lines_of(chunk), setting=chunk.setting)
+        for chunk, item in document.entries()
+        if item.line - 1 in lines
+    ]
+
+
 class _Changes:
     """How the pieces of two versions differ."""
 
@@ -157,7 +178,7 @@ class _Changes:
         within = [went for went, _ in self._slices if old.start <= went.start <= old.stop]
         changed = self._old.lines(slice(within[0].start, within[-1].stop) if within else old[:0])
         old_lines, new_lines = self._old.lines(old), self._new.lines(new)
-        theirs, ours = before.readings(old_lines), after.readings(new_lines)
+        theirs, ours = _readings(before, old_lines), _readings(after, new_lines)
         shift_above, shift = new_lines.start - old_lines.start, new_lines.stop - old_lines.stop
 
         tops = takewhile(lambda p: p[0].is_like(p[1], shift_above), zip(theirs, ours, strict=False))

@@ -154,7 +154,7 @@ class Pieces:
         """Tell whether a section has an id on its heading, or is short and has fields."""
         if section.start in self._levels and "<!--" in self.texts[section.start].partition("\n")[0]:
             return True
-        text = "".join(self.texts[section.start : section.stop])
+        text = "".join(self.texts[section.start : section.stop])[: 3 * LONGEST_RECORD]
         if len(text) - text.count(" ") - text.count("\n") > LONGEST_RECORD:
             return False
         titles = (self._title(piece) for piece in section if piece in self._levels)
