@@ -2,15 +2,18 @@
 
 import re
 
-_SPAN = r"``.+?``|`[^`]*`"
+from memroute.text.spelling import CODE_SPAN
+
 # Stars and brackets that touch a word or a slash are code: `src/**/*.ts`, `**kwargs`, `a[b](c)`.
 _BOLD = re.compile(
-    rf"({_SPAN})|(?<![A-Za-z0-9/*\\])\*\*(?![\s/*,)]|\.\w+[\s,])((?:`[^`]*`|[^*`]|\*(?!\*)){{1,300}}?)"
+    rf"({CODE_SPAN})|(?<![A-Za-z0-9/*\\])\*\*(?![\s/*,)]|\.\w+[\s,])((?:`[^`]*`|[^*`]|\*(?!\*)){{1,300}}?)"
     r"(?<![\s/(])\*\*(?:(?<=:\*\*)|(?![A-Za-z0-9*]|/\*))"
 )
-_LINK = re.compile(rf"({_SPAN})|(?<![A-Za-z0-9_\])])!?\[([^\[\]]+)\]\((?=[^()\s]*[./#])[^()\s]+\)")
+_LINK = re.compile(
+    rf"({CODE_SPAN})|(?<![A-Za-z0-9_\])])!?\[([^\[\]]+)\]\((?=[^()\s]*[./#])[^()\s]+\)"
+)
 STRUCK = r"~~(?=[^\s~])[^~]+~~|<(?:del|s|strike)>[^<]+</(?:del|s|strike)>"
-_STRUCK = re.compile(rf"({_SPAN})|{STRUCK}")
+_STRUCK = re.compile(rf"({CODE_SPAN})|{STRUCK}")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "ps1", "cmd", "bat")
 
 

@@ -4,16 +4,16 @@ import re
 from html import unescape
 from itertools import accumulate
 
-_CODE = r"``.+?``|`[^`]*`"
+CODE_SPAN = r"``.+?``|`[^`]*`"
 _ENTITY = r"&#?\w{1,30};"
 _EDGE_UNDERSCORE = re.compile(r"_(?:(?<!\w_)|(?!\w))")
-_ESCAPE = re.compile(rf"({_CODE})|\\+(?![^\W_])|({_ENTITY})|(?<=\]\()<([^<>\s]+)>(?=\))")
-_EDGE_UNDERSCORES = re.compile(rf"({_CODE})|(?<!\w)_+|(?<!_)_++(?!\w)")
+_ESCAPE = re.compile(rf"({CODE_SPAN})|\\+(?![^\W_])|({_ENTITY})|(?<=\]\()<([^<>\s]+)>(?=\))")
+_EDGE_UNDERSCORES = re.compile(rf"({CODE_SPAN})|(?<!\w)_+|(?<!_)_++(?!\w)")
 _FENCED = r"```.*?```"
 _FRAGILE = re.compile(rf"[\\*<\[\]`]|(?<![^\W_])_|_(?![^\W_])|{_ENTITY}")
 # What formatters leave as it is: code, bold, plain brackets and links, a tag, a lone `<`.
 _SAFE = re.compile(
-    rf"(?s){_FENCED}|(?<![\\`])(?:{_CODE})|(?<!\S)\*\*\w[\w ,.:-]*(?<! )\*\*(?![^\s,.:;])"
+    rf"(?s){_FENCED}|(?<![\\`])(?:{CODE_SPAN})|(?<!\S)\*\*\w[\w ,.:-]*(?<! )\*\*(?![^\s,.:;])"
     r"|(?<!\\)(?:\[[\w ,.#-]*\](?:\([^\s()\\&]*\)|(?!\())|<\w+>|<https?:[^\s<>]+>)|(?<!\S)<(?!\S)"
 )
 _MOST_CHARACTERS = 2000
@@ -32,7 +32,9 @@ def unescaped(text: str) -> str:
     """Drop the backslashes that escape punctuation outside code, as Markdown does."""
     if "\\" not in text:
         return text
-    return re.sub(rf"(?s)({_FENCED}|{_CODE})|\\([!-/:-@\[-`{{-~])", lambda m: m[1] or m[2], text)
+    return re.sub(
+        rf"(?s)({_FENCED}|{CODE_SPAN})|\\([!-/:-@\[-`{{-~])", lambda m: m[1] or m[2], text
+    )
 
 
 def fragile_words(text: str) -> list[str]:

@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, islice
 
 from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.shipped import shipped_json
+from memroute.recall.triggers import Accept
 from memroute.store.index.index import Index, where_clause
 from memroute.store.index.postings import Position, Postings
 from memroute.text.search import relevance
@@ -33,9 +34,6 @@ _PROMPT_TERMS = 40
 _PROMPT_MATCHES = 250
 _PROMPT_CANDIDATES = 30
 _ALIKE_MATCHES = 500  # and for one save
-
-# A filter: it returns the entry to show, or None to pass over it.
-Accept = Callable[[StoredEntry], StoredEntry | None]
 
 
 def search(

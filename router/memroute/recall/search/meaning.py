@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from functools import lru_cache
 from hashlib import blake2b
@@ -14,7 +14,7 @@ from memroute.model.entry import FILLER, StoredEntry
 from memroute.recall.search.embedder import Embedder, Vectors
 from memroute.recall.selection import Selection
 from memroute.store.index import database
-from memroute.store.index.index import Index, cache_path
+from memroute.store.index.index import Index, Progress, cache_path
 from memroute.text.credentials import mask
 
 KEYWORD_CANDIDATES = 60
@@ -27,8 +27,6 @@ _MIN_LEAD = 0.13
 _MEDIAN_FROM = 10  # entries
 _BATCH_SIZE = 64  # so that an interrupted first search keeps its work
 _TIMEOUT_SECONDS = 2
-
-Progress = Callable[[int, int], None]
 
 
 def fused(

@@ -14,6 +14,7 @@ from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
 from memroute.model.store import BRIEF_NAMES, Store
 from memroute.project import git
+from memroute.project.paths import relative
 from memroute.project.stores import Project
 from memroute.project.worktrees import Sibling
 from memroute.rules.status import is_under_way
@@ -72,7 +73,7 @@ class Additions:
         self._db.execute("COMMIT")
 
     def _added(self, store: Store, files: list[str], base: str) -> list[StoredEntry]:
-        place = os.path.relpath(store.folder, store.boundary).replace(os.sep, "/")
+        place = relative(store.folder, store.boundary or "")
         blobs = dict(self._blobs(base, place)) if base else {}
         changed = {}
         for file in files:
