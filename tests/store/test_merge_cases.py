@@ -100,6 +100,10 @@ def test_changes_to_typed_bullets_hold_beside_an_appended_one(team):
     [
         (lambda memory, key: memory.move(key, category="lesson"), "left its category as 'notes'"),
         (lambda memory, key: memory.edit(key, valid_until="2099-01-01"), "its valid_until as none"),
+        (
+            lambda memory, key: memory.edit(key, on="npm ci", guard="deny"),
+            "its on as none, where one side has 'npm ci'; its guard as none",
+        ),
         (lambda memory, key: memory.forget(key), "hid this new wording"),
         (lambda memory, key: memory.edit(key, "Retry never"), "two different texts"),
     ],

@@ -133,7 +133,8 @@ def _clashes_of(entry: _Versions, found: list[StoredEntry], lost: list[str]) -> 
     is_theirs = any(wording(item.text) == wording(v.text) for v in (*sides, base or sides[0]))
     if lost and is_theirs and not is_ended:
         yield Clash(item=item, fault=f"dropped the wording {lost[0][:_QUOTED]!r}")
-    for name in ("valid_until",) if is_ended else (*_SINGLE, *_LISTS):
+    faults = []
+    for name in ("valid_until",) if is_ended else (*_LISTS, *_SINGLE):
         has = _value(item, name)
         old, *values = (_value(version, name) for version in (base or sides[0], *sides))
         wanted = [value for value in values if value != old] or [old]
@@ -144,9 +145,9 @@ def _clashes_of(entry: _Versions, found: list[StoredEntry], lost: list[str]) -> 
         # Any other value was typed by whoever made the commit, unless its place gives it.
         is_gits = has in (old, *values) or name in ("status", "heading")
         if is_gits and (dropped := [value for value in wanted if value != has]):
-            fault = f"left its {name} as {_spelt(has)}, where one side has {_spelt(dropped[0])}"
-            yield Clash(item=item, fault=fault)
-            return
+            faults.append(f"its {name} as {_spelt(has)}, where one side has {_spelt(dropped[0])}")
+    if faults:
+        yield Clash(item=item, fault=f"left {'; '.join(faults)}")
 
 
 def _value(item: StoredEntry, name: str) -> tuple[str, ...]:
