@@ -314,3 +314,19 @@ def test_a_reason_names_a_successor_only_after_by(memory, reason, is_successor):
     memory.forget(old.id, reason=reason.format(new.id))
 
     assert (old.id in [entry.id for entry in memory.history(new.id)]) == is_successor
+
+
+def test_forgetting_a_step_says_so_if_the_rest_of_its_list_becomes_one_memory(project):
+    steps = "".join(f"{n}. Wait for worker {n}\n" for n in range(1, 13))
+    project.write("lessons.md", f"To restart:\n\n{steps}")
+
+    project.memory.forget(project.memory.list()[-1].id)
+    assert (len(project.memory.list()), project.warnings) == (12, [])
+    project.memory.forget(project.memory.list()[-1].id)
+    assert len(project.memory.list()) == 1
+    assert "now read as one memory" in project.warnings[0]
+
+    project.memory.undo()
+    project.memory.tidy()
+    project.memory.forget(project.memory.list()[-1].id)
+    assert len(project.memory.list()) == 11

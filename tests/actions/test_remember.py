@@ -249,3 +249,14 @@ def test_a_repeat_can_set_the_last_day(project):
     again = project.memory.remember("Always use tabs", valid_until="2027-01-01")
 
     assert (again.action, again.entry.valid_until) == ("repeated", "2027-01-01")
+
+
+def test_saves_go_to_one_section_in_a_file_with_several_titles(project):
+    project.write("lessons.md", "# Server\n\n- One thing\n\n# Client\n\n- Another thing\n")
+    project.memory.remember("OAuth scopes were dropped on retry", failed=True)
+    before = project.read("lessons.md")
+
+    project.memory.remember("OAuth login looped in Safari", failed=True)
+
+    assert project.read("lessons.md").removeprefix(before).count("\n") == 1
+    assert project.warnings == []

@@ -77,10 +77,13 @@ def _starts_block(line: str) -> bool:
 def _end_of_list(document: Document, heading: str) -> Chunk | None:
     """Find what a new bullet under this heading follows: the last bullet, or the bare heading."""
     wanted = heading.casefold()
-    for chunk, item in reversed(document.entries()):
-        if chunk.shape == "bullet" and item.heading.casefold() == wanted:
-            return chunk
     blocks = document.outline.blocks
+    # A section that was added at the end stands under the file's last title, if that is a heading.
+    titles = [document.outline.title(block) for block in blocks if block.level == 1][-1:]
+    paths = (wanted, HEADING_JOINT.join([*titles, heading]).casefold())
+    for chunk, item in reversed(document.entries()):
+        if chunk.shape == "bullet" and item.heading.casefold() in paths:
+            return chunk
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         is_bare = block.kind == "heading" and (following is None or following.kind == "heading")
         if is_bare and block.level == 2 and document.outline.title(block).casefold() == wanted:

@@ -220,10 +220,20 @@ class Writer:
         """Delete entries from their files. Their text must be safe elsewhere, or be purged."""
         for note in (item for item in items if item.is_note):
             self._change(self.workspace.store_of(note), note.file, _deletion(note))
-        self._by_file(
-            [item for item in items if not item.is_note],
-            lambda document, found: editing.without(document, [chunk for chunk, _, _ in found]),
-        )
+        self._by_file([item for item in items if not item.is_note], self._without)
+
+    def _without(self, document: Document, located: list[Located]) -> bytes:
+        """Take entries out, and say so if the rest of their list is then short enough to be one."""
+        raw = editing.without(document, [chunk for chunk, _, _ in located])
+        reader = self.workspace.index.reader(document.store, document.file)
+        before, after = reader.both(document.source.raw, raw)
+        if len(after.items) < len(before.items) - len(located):
+            first = located[0][1]
+            self.workspace.warn(
+                f"the lines around {first.path}:{first.line} now read as one memory, with a new "
+                "id. `memroute undo` and then `memroute tidy` would keep them apart"
+            )
+        return raw
 
     def mend(self, store: Store, file: str) -> bool:
         """Clear away what a merge left in a file, if every entry then reads as before."""
