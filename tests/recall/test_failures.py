@@ -77,6 +77,11 @@ def test_what_has_ended_is_excluded_or_is_another_agents_does_not_come(project):
         ("A StaleDataError means a lost race", "orm.exc.StaleDataError: UPDATE", "DataError"),
         ('"database is locked" means a shell is open', "Error: database is locked", "is locked"),
         ('"Allowed memory size exhausted": lift it', "Allowed memory size of 9 exhausted", "size"),
+        (
+            "Cannot find package 'vitest' means that nothing is installed",
+            "Error: Cannot find package 'vitest' imported from /x",
+            "Error: Cannot find package 'zod' imported from /x",
+        ),
         ("ValueError: pool is drained in tests", "ValueError: pool is drained", "ValueError: pool"),
         ('"Role <name> is not permitted" needs a grant', "role bob is not permitted", "role bob"),
         (

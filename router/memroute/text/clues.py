@@ -65,6 +65,8 @@ _MESSAGE_CORE = re.compile(
 )
 _AFTER_EXCEPTION = re.compile(r"(?:Error|Exception): (\w+ \w+ \w+)")
 _QUOTED = re.compile(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""")
+# A message that opens a lesson needs no quotes: "Cannot find module x means that…".
+_EXPLAINED = re.compile(r"""(?m)^([^`"“\n]{8,120}?)(?= (?:means|(?:is|was) caused by) )""")
 _FENCED = re.compile(r"(?s)```(\w*)[^\n`]*\n(.*?)```")
 _PLACEHOLDER = re.compile(r"<[^>]*>|\{[^}]*\}|\.\.\.|…|\*|\b(?:[XYN]|[xX]{3})\b")
 _TOKEN = re.compile(r"[\w@][\w./@-]*\w(?:['’]t\b)?")
@@ -80,8 +82,10 @@ def clues(text: str) -> dict[str, int]:
     """Give each error code, message, name and rare word of a text, with its worth."""
     text = _FENCED.sub(_as_quotes, text[:_LONGEST_TEXT])
     opening = text[:_OPENING]
+    explained = "".join(f"\n“{message}”" for message in _EXPLAINED.findall(opening))
     found: dict[str, int] = {}
-    for phrase, worth in (*_plain(opening), *_unquoted(opening), *_codes(text), *_messages(text)):
+    messages = _messages(text + explained)
+    for phrase, worth in (*_plain(opening), *_unquoted(opening), *_codes(text), *messages):
         found[phrase] = max(worth, found.get(phrase, 0))
     return found
 
