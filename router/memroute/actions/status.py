@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memroute.actions.check import check
 from memroute.actions.lost import lost
-from memroute.model.entry import StoredEntry
+from memroute.model.entry import FILLER, StoredEntry
 from memroute.model.results import Status, StoreStatus, Worktree
 from memroute.model.store import BRIEF_NAMES, SET_ASIDE, Store
 from memroute.project.git import git
@@ -22,6 +22,7 @@ _LATEST = 5
 def status(workspace: Workspace) -> Status:
     everything = list(map(workspace.with_status, workspace.index.items()))
     items = list(filter(workspace.is_stored, everything))
+    adopted = [item for item in everything if not workspace.is_stored(item)]
     current = [item for item in items if rules.is_current(item)]
     own = list(filter(workspace.is_own, current))
     counts = Counter(item.category for item in own)
@@ -38,7 +39,7 @@ def status(workspace: Workspace) -> Status:
         warnings=_warnings(workspace, items),
         lost=lost(workspace),
         worktrees=list(_worktrees(workspace)),
-        adopted=sum(rules.is_current(i) and not workspace.is_stored(i) for i in everything),
+        adopted=sum(rules.is_current(item) and item.weight > FILLER for item in adopted),
     )
 
 
@@ -89,7 +90,8 @@ def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]
         day = min(workspace.today, max(item.ended or "", rules.last_mention(item) or ""))
         return day, written.get((item.store, item.file), 0), item.line
 
-    saved = (item for item in items if item.has_id and workspace.is_own(item))
+    own = (item for item in items if item.has_id and workspace.is_own(item))
+    saved = (item for item in own if not (item.handoff and item.handoff["session"]))  # by a hook
     return sorted(saved, key=when, reverse=True)[:_LATEST]
 
 
