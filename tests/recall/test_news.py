@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from memroute.hosted import HostedMemory
 from support import Project
 
 TITLE = "## Changed by others since your last session"
@@ -148,6 +149,7 @@ def test_a_commit_that_leaves_the_memory_alone_starts_no_git(theirs, mine):
     theirs.put({"app.py": "print()\n"})
     theirs.commit("Ana")
     pull(mine)
+    HostedMemory(str(mine.root)).daily_backup()  # or the start may leave it to another process
 
     imported = start(mine, PYTHONPROFILEIMPORTTIME="1").stderr
 

@@ -10,7 +10,7 @@ from memroute.rules.status import is_under_way
 from memroute.store.workspace import Workspace
 from memroute.text.credentials import cleared_text, mask
 
-FIRST_TRY = 60  # entries of each kind; few briefs show so many of one
+_FIRST_TRY = 60  # entries of each kind; few briefs show so many of one
 
 
 def compose(
@@ -23,10 +23,10 @@ def compose(
 ) -> Rendered:
     """Render a store's brief, or all stores' for None. If a kind runs out, read more of each."""
     is_shared = audience.committed or bool(store and store.scope == "global")
-    most = FIRST_TRY
+    checks = Checks(workspace, for_this_tree=not is_shared)
+    most = _FIRST_TRY
     while True:
         items = _shortlist(workspace, store, audience, most)
-        checks = Checks(workspace, for_this_tree=not is_shared)
         renderer = Renderer(items, audience, workspace.today, workspace.config, checks, news)
         rendered = renderer.render(template, budget)
         if not renderer.has_run_out:

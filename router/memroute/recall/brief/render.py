@@ -115,6 +115,8 @@ class Renderer:
                 characters += sum(
                     units(self._line(item).removeprefix(split_lead(item)[0])) for item in group
                 )
+                if group[0].stands_for > 1:  # the next in this section has not been read
+                    break
         return order, fitting
 
     def _fit(
