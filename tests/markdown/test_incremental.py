@@ -102,6 +102,7 @@ def test_any_run_of_edits_and_commands_on_typed_markdown(tmp_path, name, shapes,
 
 FAR_REACHING = {
     "a second section uses a label": ("## Part 1\n\n", "## Part 1\n\nSeen: x\nDone: y\n"),
+    "a heading parts two uses of a label": ("- Seen: more", "## Other\n\n- Seen: more"),
     "a twin above": ("- The fact 41 is", "- The fact 48 is"),
     "a second title": ("## Part 3", "# Part 3"),
     "a new title": ("# Notes", "# Backend"),
@@ -117,7 +118,8 @@ FAR_REACHING = {
 def test_an_edit_that_changes_how_distant_lines_read(project, tmp_path, edit):
     text = typed_file(["wrapped", "steps", "lead-in", "nested", "wrapped", "code"] * 2)
     text = text.replace("- The fact 29\n", "- The fact 29\n- One more\n")
-    project.write("notes.md", f"{text}\n-->\n\n## Last\n\n- Seen: this\n- Done: that\n")
+    far = "\n---\n\n- One\n- Two\n- Three\n\n---\n\n- Seen: more\n- Done: more\n"
+    project.write("notes.md", f"{text}\n-->\n\n## Last\n\n- Seen: this\n- Done: that\n{far}")
     before = answers(project.memory)
     project.write("notes.md", project.read("notes.md").replace(*FAR_REACHING[edit], 1))
 

@@ -163,8 +163,10 @@ class _Changes:
 
     def make_or_unmake_a_field(self) -> bool:
         """Tell whether a label has come to be in several sections, or has ceased to be."""
-        labels = self._old.labels(self._went) | self._new.labels(self._came)
-        return any((len(self._old.uses(x)) > 1) != (len(self._new.uses(x)) > 1) for x in labels)
+        sides = ((self._old, self._went), (self._new, self._came))
+        if not any(pieces.bears_on_labels(n) for pieces, changed in sides for n in changed):
+            return False
+        return self._old.shared_labels() != self._new.shared_labels()
 
     def to_read(self, margin: int) -> tuple[set[int], set[int]]:
         """Choose the pieces to read in each version. Of the unchanged ones, they are the same."""

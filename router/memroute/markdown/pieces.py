@@ -6,7 +6,7 @@ it and the code that follows it. Pieces go by their numbers, and piece 0 is the 
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import accumulate, islice, pairwise, repeat
 
@@ -19,16 +19,18 @@ from memroute.markdown.lead_ins import bold_label
 # What follows a line break. Code and comments are matched whole, so that nothing in them cuts.
 _CUT = re.compile(
     r"""\n(?:
-        (?=(?P<item>(?:[-*+]|\d+[.)])[ ][^-*]|[-*+][ ]\*\*))
-      | (?=(?P<heading>\#{1,6})\s)
-      | (?=(?P<row>\|)(?![-:| ]*\n))
-      | (?P<sealed>(?P<fence>`{3,}|~{3,})[^`\n]*(?=\n)(?:\n.*)*?(?:\n[ ]{0,3}(?P=fence)[`~ ]*$|\Z)
+        (?P<divider>[-*_][-*_ ]{2,}$)
+      | (?P<item>(?:[-*+]|\d+[.)])[ ])
+      | (?P<heading>\#{1,6})(?=\s)
+      | (?P<row>\|)(?![-:| ]*$)
+      | (?P<sealed>(?P<fence>`{3,}|~{3,})[^`\n]*$(?:\n.*)*?(?:\n[ ]{0,3}(?P=fence)[`~ ]*$|\Z)
                  | <!--(?:<!--.*?-->|(?!-->)[\s\S])*+)
-      | (?<=\n\n)(?=(?P<divider>[-*_ ]{3,}\n)|.+\n(?P<underline>=|-)+[ ]*\n|(?P<paragraph>\S))
+      | (?<=\n\n)(?:.++\n(?P<underline>=|-)[=-]*[ ]*$|(?P<paragraph>\S))
     )""",
     re.VERBOSE | re.MULTILINE,
 )
 _LEVELS = {"=": 1, "-": 2}  # of a heading, by its underline
+_LABELLED_LINES = {"frontmatter": slice(0), "item": slice(1), "underline": slice(2, None)}
 _DIVIDER = 7  # the level of the section that a divider opens
 _HEAD = 3  # pieces, from its heading on, in which a section states its status
 
@@ -40,10 +42,10 @@ class Pieces:
         body = Frontmatter(lines).body
         text = "\n".join(["", *lines[body:], ""])
         cuts = [cut for cut in _CUT.finditer(text) if cut.lastgroup != "sealed"]
-        starts = [1, *(cut.end() for cut in cuts), len(text)]
+        starts = [1, *(cut.start() + 1 for cut in cuts), len(text)]
         front = "\n".join([*lines[:body], ""])
         self.texts = [front, *(text[start:end] for start, end in pairwise(starts))]
-        self._kinds = ["frontmatter", "paragraph", *(cut.lastgroup for cut in cuts)]
+        self._kinds = ["frontmatter", "paragraph", *(cut.lastgroup or "" for cut in cuts)]
         self._lines = [0, *accumulate(map(str.count, self.texts, repeat("\n")))]
         self._levels = {
             number: _level(cut)
@@ -90,35 +92,34 @@ class Pieces:
             found.update((piece - 1, piece + 1))  # which show where an entry starts and ends
             if piece - 1 not in read:
                 found.update(self._above(piece))
-        for label in self.labels(read):
-            for piece in self.uses(label):
-                found.update((piece, self._heading_of(piece)))
+        for label in {label for piece in read for label in self._labels(piece)} - labels.FIELDS:
+            found.update(*self._uses[label].items())
         return {piece for piece in found if 0 <= piece < len(self.texts)}
 
-    def labels(self, pieces: Iterable[int]) -> set[str]:
-        """Find the labels, as in "Owner: …", that are fields only if several sections use them."""
-        return {label for piece in pieces for label in self._labels(piece)} - labels.FIELDS
+    def bears_on_labels(self, piece: int) -> bool:
+        return piece in self._levels or bool(self._labels(piece))
 
-    def uses(self, label: str) -> list[int]:
-        """Find a piece with this label in each of the first two sections that use it."""
-        found: dict[int, int] = {}
-        word = label.partition(" ")[0]
-        for piece, text in self._labelled.items():
-            if word in text and label in self._labels(piece):
-                found.setdefault(self._heading_of(piece), piece)
-                if len(found) == 2:
-                    break
-        return list(found.values())
+    def shared_labels(self) -> set[str]:
+        """Find the labels, as in "Owner: …", that are fields because several sections use them."""
+        return {label for label, uses in self._uses.items() if len(uses) > 1} - labels.FIELDS
 
     @cached_property
-    def _labelled(self) -> dict[int, str]:
-        numbered = enumerate(self.texts[1:], 1)
-        return {n: text.casefold() for n, text in numbered if ":" in text or "：" in text}
+    def _uses(self) -> dict[str, dict[int, int]]:
+        """Map each label to the first two headings over it, each with a piece that has it."""
+        found: dict[str, dict[int, int]] = {}
+        heading = 0
+        for piece, text in enumerate(self.texts):
+            heading = piece if self._levels.get(piece, _DIVIDER) < _DIVIDER else heading
+            for label in self._labels(piece) if ":" in text or "：" in text else ():
+                if len(uses := found.setdefault(label, {})) < 2:
+                    uses.setdefault(heading, piece)
+        return found
 
     def _labels(self, piece: int) -> list[str]:
+        """List the labels that open a bullet, or any line of a paragraph."""
         lines = self.texts[piece].partition("\n```")[0].split("\n")
-        found = map(labels.field_label, lines[:1] if self._kinds[piece] == "item" else lines)
-        return [label[0] for label in found if label]
+        part = _LABELLED_LINES.get(self._kinds[piece], slice(None))
+        return [label[0] for label in map(labels.field_label, lines[part]) if label]
 
     def _above(self, piece: int) -> Iterator[int]:
         """Find what a piece stands under: headings, a bold label, a lead-in, a table's head."""
@@ -145,10 +146,6 @@ class Pieces:
                 ends = (n for n in self._headings[after:] if self._levels[n] <= level)
                 found.append(range(start, next(ends, len(self.texts))))
         return [*found, range(1, len(self.texts))]
-
-    def _heading_of(self, piece: int) -> int:
-        above = reversed(self._headings[: bisect_right(self._headings, piece)])
-        return next((n for n in above if self._levels[n] < _DIVIDER), 1)
 
     def _may_be_record(self, section: range) -> bool:
         """Tell whether a section has an id on its heading, or is short and has fields."""
