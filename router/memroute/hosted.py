@@ -66,6 +66,12 @@ class HostedMemory(Memory):
         with self._workspace() as workspace:
             return sum(stat.st_size for stat in workspace.file_stats()) >= _LARGE_BYTES
 
+    def refresh_blocks(self) -> None:
+        """Like `refresh`, for the blocks in AGENTS.md and the like alone."""
+        from memroute.actions import compiling
+
+        self._run(compiling.refresh_blocks)
+
     def has_reindexed(self) -> bool:
         """Tell whether any call so far has found a memory file changed."""
         return bool(self._shared and self._shared.index.has_reindexed)

@@ -397,17 +397,27 @@ def test_a_slow_index_is_built_in_the_background_and_the_brief_follows(project, 
     assert hook("UserPromptSubmit", prompt="hello again") == {}
 
 
-def test_in_a_large_store_the_brief_follows_a_remember_in_the_background(project, hook):
+@pytest.mark.parametrize("way", ["/remember", "shell", "hand edit"])
+def test_in_a_large_store_the_brief_follows_in_the_background(project, hook, way):
     project.write("notes.md", "".join(f"- Fact {n}: {'word ' * 200}\n" for n in range(160)))
-    project.memory.list()
-    brief = project.store / "MEMORY.md"
+    project.memory.compile(into="AGENTS.md")
+    text, brief = "Our moat is the network effect", project.store / "MEMORY.md"
 
-    assert "Saved" in typed(hook, '"Our moat is the network effect"')["stopReason"]
+    if way == "/remember":
+        assert "Saved" in typed(hook, f'"{text}"')["stopReason"]
+    elif way == "shell":
+        project.run("remember", text)
+    else:
+        project.write("constraints.md", f"- {text}\n")
+        hook("SessionStart", source="startup")
+    block = (project.root / "AGENTS.md").read_text(encoding="utf-8")
 
     deadline = time.monotonic() + 60
     while not brief.exists() and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert "Our moat is the network effect" in brief.read_text(encoding="utf-8")
+    assert text in brief.read_text(encoding="utf-8")
+    assert (text in block) == (way != "hand edit")  # a session start never dirties the work tree
+    assert (project.root / "AGENTS.md").read_text(encoding="utf-8") == block
 
 
 @pytest.mark.parametrize(

@@ -51,12 +51,17 @@ def start(job: str, folder: str) -> None:
 
 
 def refresh_briefs(memory: HostedMemory, folder: str, blocks: bool = True) -> None:
-    """Refresh MEMORY.md after a change: at once in a small store, and in a large one afterwards."""
+    """Refresh MEMORY.md after a change: at once in a small store, and in a large one afterwards.
+
+    The `blocks` in AGENTS.md and the like never wait, since the next command may be a commit.
+    """
     if not memory.is_large():
-        return memory.refresh(blocks=blocks)
+        memory.refresh(blocks=blocks)
+        return
+    if blocks:
+        memory.refresh_blocks()
     with suppress(OSError):  # the next session start makes up for it
-        start("--refresh" if blocks else "--refresh-briefs", folder)
-    return None
+        start("--refresh-briefs", folder)
 
 
 def _heartbeat(folder: str) -> None:
