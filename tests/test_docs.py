@@ -27,9 +27,9 @@ def without_ids(text):
 
 
 def test_the_readmes_transcript_is_what_happens(project):
-    (transcript,) = fenced(README, "console")
+    transcript = "".join(fenced(README, "console"))
     rule = "---\nglobs: web/**/*.tsx\n---\n- Colours come from the theme\n"
-    project.put({"AGENTS.md": "- Never force-push\n- Use pnpm, not npm\n"})
+    project.put({"AGENTS.md": "- Never force-push\n- Dates are in UTC\n"})
     project.put({".cursor/rules/web.mdc": rule})
     for step in transcript.split("$ memroute ")[1:]:
         command, _, expected = step.partition("\n")
