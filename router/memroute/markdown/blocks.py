@@ -104,7 +104,7 @@ class Outline:
         start, end = token.map or (0, 0)
         end = self._trim_end(start, min(end, len(self.lines)))
         if token.type == "heading_open":
-            if token.markup == "-" and (end - start > 2 or _is_sentence(self.lines[start])):
+            if token.markup == "-" and (end - start > 2 or is_sentence(self.lines[start])):
                 yield Block("paragraph", start, end - 1)  # a divider typed straight after text
                 yield Block("divider", end - 1, end)
             elif end - start > 2:
@@ -216,7 +216,7 @@ def _as_strict_markdown(line: str) -> str:
     return line
 
 
-def _is_sentence(line: str) -> bool:
+def is_sentence(line: str) -> bool:
     line = split_comment(line).bare_line
     return len(line) > 60 or line.endswith((".", "!", "。", "`")) or ": " in line
 

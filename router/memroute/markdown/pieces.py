@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate, islice, pairwise, repeat
 
 from memroute.markdown import labels
-from memroute.markdown.blocks import heading_title
+from memroute.markdown.blocks import heading_title, is_sentence
 from memroute.markdown.chunks import LONGEST_RECORD, SHORT_LIST_ITEMS
 from memroute.markdown.frontmatter import Frontmatter
 from memroute.markdown.lead_ins import bold_label
@@ -25,7 +25,7 @@ _CUT = re.compile(
       | (?P<row>\|)(?![-:| ]*$)
       | (?P<sealed>(?P<fence>`{3,}|~{3,})[^`\n]*$(?:\n.*)*?(?:\n[ ]{0,3}(?P=fence)[`~ ]*$|\Z)
                  | <!--(?:<!--.*?-->|(?!-->)[\s\S])*+)
-      | (?<=\n\n)(?:.++\n(?P<underline>=|-)[=-]*[ ]*$|(?P<paragraph>\S))
+      | (?<=\n\n)(?:(?P<title>..++)\n(?P<underline>=|-)[=-]*[ ]*$|(?P<paragraph>\S))
     )""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -162,6 +162,8 @@ class Pieces:
 
 
 def _level(cut: re.Match[str]) -> int:
+    if cut["underline"] == "-" and is_sentence(cut["title"]):
+        return _DIVIDER
     return len(cut["heading"] or "") or _LEVELS.get(cut["underline"], _DIVIDER)
 
 
