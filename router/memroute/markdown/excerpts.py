@@ -58,12 +58,8 @@ class FileReader:
         self._confirms = confirms
         self._margins = margins
         self._last: tuple[bytes, bytes, Edit | None] | None = None
-        self._whole: dict[bytes, Document] = {}  # the last two
-
-    def whole(self, raw: bytes) -> Document:
-        document = self._whole.pop(raw, None) or Document(raw, self.store, self.file, self.config)
-        self._whole = dict([*self._whole.items()][-1:]) | {raw: document}
-        return document
+        # A change's two versions, of which the next change starts from the second.
+        self.whole = lru_cache(maxsize=2)(lambda raw: Document(raw, store, file, config))
 
     def around(self, raw: bytes, lines: Iterable[int], titles: Collection[str] = ()) -> Document:
         """Read the entries at these lines, counted from 0, and where bullets go under `titles`."""
@@ -125,9 +121,9 @@ class _Excerpt(Document):
 
     def changed(self, splices: list[Splice]) -> tuple[Document, Document]:
         raw = self.source.spliced(splices)
-        return (
-            (self, self) if raw == self.source.raw else self._reader.both(self._first_version, raw)
-        )
+        if raw == self.source.raw:
+            return self, self
+        return self._reader.both(self._first_version, raw)
 
 
 class _Reading(Record):
