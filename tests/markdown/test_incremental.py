@@ -233,3 +233,14 @@ def test_a_change_to_a_long_file_parses_few_of_its_lines(project, parsed, shape,
 
     assert project.found("new") == ["A new fact"]
     assert 0 < max(parsed) < whole / 4
+
+
+def test_a_paragraph_far_above_the_first_heading_is_still_a_preamble(project, tmp_path):
+    opening = "".join(f"- The fact {n}\n\n---\n\n" for n in range(40))
+    project.write("typed.md", f"{opening}## One\n\n- A fact\n\n## Two\n\n- A fact\n")
+    project.memory.list()
+    project.replace("typed.md", "- The fact 20", "This was typed above all sections\n\n- Fact 20")
+
+    kept_up = answers(project.memory)
+    shutil.rmtree(tmp_path / "cache")
+    assert answers(project.memory) == kept_up

@@ -87,7 +87,9 @@ class Pieces:
         """Find the further pieces that bear on how these read."""
         tops = [number for number, level in self._levels.items() if level == 1]
         rivals = (top for top in tops if self._title(top) != self._title(tops[0]))
-        found = {0, 1, 2, *self._headings[:2], *tops[:1], *islice(rivals, 1)}  # for the title
+        headings = (number for number, level in self._levels.items() if level < _DIVIDER)
+        # These tell the file's title, and whether it has sections.
+        found = {0, 1, 2, *tops[:1], *islice(rivals, 1), *islice(headings, 2)}
         for piece in read:
             found.update((piece - 1, piece + 1))  # which show where an entry starts and ends
             if piece - 1 not in read:
