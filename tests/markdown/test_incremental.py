@@ -79,7 +79,8 @@ def long_list(wrapped=()):
 
 
 def answers(memory):
-    return memory.list(all=True), memory.search("fact 7 typed backend", all=True), memory.check()
+    rows = memory._run(lambda workspace: workspace.index.items())  # with what ranks them
+    return rows, memory.search("fact 7 typed backend", all=True), memory.check()
 
 
 @example(name="notes.md", steps=[("insert", 9, "- Fix: y"), ("delete", 9, "")], wrapped=())
