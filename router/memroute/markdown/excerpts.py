@@ -64,8 +64,7 @@ class FileReader:
     def around(self, raw: bytes, lines: Iterable[int], titles: Collection[str] = ()) -> Document:
         """Read the entries at these lines, counted from 0, and where bullets go under `titles`."""
         if pieces := _pieces_of(raw):
-            wanted = [*map(pieces.at, lines), *(n for t in titles for n in pieces.list_ends(t))]
-            wanted += [len(pieces.texts) - 1] * bool(titles)  # where a new section would go
+            wanted = [*map(pieces.at, lines), *map(pieces.list_end, titles)]
             if excerpt := self._excerpt(raw, pieces, _widened(pieces, wanted, MARGINS[0]), raw):
                 return excerpt
         return self.whole(raw)

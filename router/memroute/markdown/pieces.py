@@ -52,7 +52,8 @@ class Pieces:
             for number, cut in enumerate(cuts, 2)
             if cut.lastgroup in ("heading", "underline", "divider")
         }
-        self._headings = list(self._levels)
+        self._openers = list(self._levels)  # of sections: the headings and the dividers
+        self._headings = [number for number, level in self._levels.items() if level < _DIVIDER]
 
     def at(self, line: int) -> int:
         """Give the piece that holds a line, counted from 0."""
@@ -61,13 +62,16 @@ class Pieces:
     def lines(self, pieces: range | slice) -> range:
         return range(self._lines[pieces.start], self._lines[pieces.stop])
 
-    def list_ends(self, title: str) -> Iterator[int]:
-        """Find, in each section with this title, the last bullet or else the heading."""
-        for start, end in pairwise([*self._headings, len(self.texts)]):
-            if title.casefold() in self.texts[start].casefold():
+    def list_end(self, title: str) -> int:
+        """Find the last bullet under the last `##` with this title, or else the file's end."""
+        end, sought = len(self.texts), title.casefold()
+        for start in reversed(self._headings):
+            if sought in self.texts[start].casefold() and self._levels[start] <= 2:
                 items = (n for n in reversed(range(start, end)) if self._kinds[n] == "item")
-                is_its = self._title(start).casefold() == title.casefold()
-                yield from [next(items, start)] * is_its
+                if self._title(start).casefold() == sought:
+                    return next(items, start)
+            end = start
+        return len(self.texts) - 1
 
     def reach(self, piece: int) -> range:
         """Give the pieces that may form one entry with this one: a record, or a short list."""
@@ -87,9 +91,8 @@ class Pieces:
         """Find the further pieces that bear on how these read."""
         tops = [number for number, level in self._levels.items() if level == 1]
         rivals = (top for top in tops if self._title(top) != self._title(tops[0]))
-        headings = (number for number, level in self._levels.items() if level < _DIVIDER)
-        # These tell the file's title, and whether it has sections.
-        found = {0, 1, 2, *tops[:1], *islice(rivals, 1), *islice(headings, 2)}
+        found = {0, 1, 2, *tops[:1], *islice(rivals, 1), *self._headings[:2]}  # for the title
+        found.update(tops[-1:], [len(self.texts) - 1])  # where a new section would go
         for piece in read:
             found.update((piece - 1, piece + 1))  # which show where an entry starts and ends
             if piece - 1 not in read:
@@ -140,12 +143,12 @@ class Pieces:
     def _sections(self, piece: int) -> list[range]:
         """List the sections that hold a piece, from the innermost to the whole file."""
         found = []
-        after = bisect_right(self._headings, piece)
+        after = bisect_right(self._openers, piece)
         level = _DIVIDER + 1
-        for start in reversed(self._headings[:after]):
+        for start in reversed(self._openers[:after]):
             if self._levels[start] < level:
                 level = self._levels[start]
-                ends = (n for n in self._headings[after:] if self._levels[n] <= level)
+                ends = (n for n in self._openers[after:] if self._levels[n] <= level)
                 found.append(range(start, next(ends, len(self.texts))))
         return [*found, range(1, len(self.texts))]
 

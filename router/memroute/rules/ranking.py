@@ -96,13 +96,13 @@ def kind_of(item: StoredEntry) -> int | None:
     """
     if item.has_ended:
         return None if item.supersedes or item.status == "auto-closed" else 0
-    is_linked = item.handoff or item.outcome or item.step or item.link or item.is_note
+    is_linked = item.handoff or item.step or item.link or item.is_note
     if is_linked or item.always or item.work or item.valid_until or item.ended:
         return None
     kind = (
         (item.store, item.category, item.priority, item.status, is_held_back(item)),
         (item.has_id, bool(item.document), item.weight, item.force, _is_general(item)),
-        (item.agent, item.on_request, item.holds_while),
+        (item.outcome, item.agent, item.on_request, item.holds_while),
         waits(item) and (item.files, item.on, item.on_error),
     )
     return crc32(ascii(kind).encode())

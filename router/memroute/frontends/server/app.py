@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import threading
@@ -63,6 +64,7 @@ def serve(folder: str | None) -> None:
             await server.run(reading, writing, server.create_initialization_options())
 
     HostedMemory.keep_warm()
+    gc.set_threshold(2000)  # a command need not collect what its writes leave, but a server must
     try:
         anyio.run(run)
     finally:

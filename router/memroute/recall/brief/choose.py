@@ -78,7 +78,9 @@ def build_sections(
     work = take(lambda item: item.work)
     failed = take(lambda item: item.outcome == "failed")
     avoid = Section("avoid", "Failed approaches", _list_command(failed), "avoid", failed)
-    successes = ranked([item for item in rest if item.outcome == "success"])
+    successes = ranked(
+        [item for item in rest if item.outcome == "success" and item.stands_for == 1]
+    )
     avoid.groups = pair_failures([failure for (failure,) in avoid.groups], successes, config)
     paired = {id(group[-1]) for group in avoid.groups if len(group) > 1}
     avoid.total += len(take(lambda item: id(item) in paired))
