@@ -170,3 +170,11 @@ def test_the_recall_command_says_what_and_why(project):
     assert (silent.returncode, silent.stdout) == (0, "")
     assert "memroute search" in silent.stderr
     project.run("recall", status=2)
+
+
+@pytest.mark.parametrize("branch", ["├── ", "│   └─ ", "|-- ", "`-- "])
+def test_a_drawing_of_the_folders_is_tied_to_none_of_them(project, branch):
+    project.write("notes.md", f"The layout, from docs/map.txt:\n\n```\n{branch}billing/\n```\n")
+
+    assert recalled(project, "billing/tax.py") == []
+    assert len(recalled(project, "docs/map.txt")) == 1

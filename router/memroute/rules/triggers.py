@@ -1,5 +1,6 @@
 """Which paths a memory applies to: its `files`, and those that its text and headings name."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -11,6 +12,8 @@ from memroute.text.mentions import named_paths
 # So many files have these names that the name alone points at none of them.
 _COMMON_STEMS = ("index", "__init__", "main", "mod", "lib", "utils", "types", "page", "route")
 _DEEPEST = 7
+# A drawing of the folders names every one of them, and says nothing that bears on an edit.
+_TREE_LINE = re.compile(r"(?:[├└]─|[|`+]--+ ).*")
 
 
 def applies_to(item: StoredEntry, path: str) -> bool:
@@ -29,7 +32,7 @@ def ties_of(item: StoredEntry) -> list[Tie]:
     in_heading = [name for name in _heading_paths(item.heading) if not name.endswith(".md")]
     named = {
         **dict.fromkeys(in_heading, "heading"),
-        **dict.fromkeys(named_paths(item.text), "text"),
+        **dict.fromkeys(named_paths(_TREE_LINE.sub("", item.text)), "text"),
     }
     ties = [tie for name, origin in named.items() for tie in _named_ties(name, origin)]
     if ties and any(globs.is_glob(name) or not _is_file_name(name) for name in files):
