@@ -13,6 +13,7 @@ from memroute.project.git import git
 from memroute.project.worktrees import siblings
 from memroute.recall.brief import briefs
 from memroute.rules import status as rules
+from memroute.rules.handoffs import mark
 from memroute.store.workspace import Workspace
 from memroute.text.display import counted
 
@@ -91,7 +92,7 @@ def _latest(workspace: Workspace, items: list[StoredEntry]) -> list[StoredEntry]
         return day, written.get((item.store, item.file), 0), item.line
 
     own = (item for item in items if item.has_id and workspace.is_own(item))
-    saved = (item for item in own if not (item.handoff and item.handoff["session"]))  # by a hook
+    saved = (item for item in own if not (item.handoff and mark(item).session))  # by a hook
     return sorted(saved, key=when, reverse=True)[:_LATEST]
 
 

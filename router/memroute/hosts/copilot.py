@@ -65,9 +65,9 @@ def read_event(name: str, payload: dict[str, Any]) -> Event | None:
         occasion=json.dumps([EVENTS[name], _second(fields.get("timestamp")), given]),
     )
     if event.kind in ("compaction", "handoff"):
-        from memroute.hosts.copilot_history import transcript_of
+        from memroute.hosts.copilot_history import transcript_path
 
-        return event.replace(transcript_path=transcript_of(session))
+        return event.replace(transcript_path=transcript_path(session))
     if event.kind == "prompt":  # a subagent has had what bears on its task at its start
         return None if event.agent_id else _with_prompt(event, text_at(fields, "prompt").strip())
     tool = text_at(fields, "toolname")

@@ -24,7 +24,7 @@ def transcripts(trees: list[str], since: str | None) -> dict[str, int]:
     return steps.sessions_in(trees, found, _start_folder, since)
 
 
-def transcript_of(session: str) -> str:
+def transcript_path(session: str) -> str:
     return os.path.join(home_of("copilot"), _TRANSCRIPT.format(session))
 
 

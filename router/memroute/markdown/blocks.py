@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # A list marker as Markdown has it, as word processors paste it, or typed without its space.
 MARKER = re.compile(r"\s*(?:(?:[-*+•◦▪‣●]|\d{1,9}[.)])(?:\s+|$)|-(?=[A-Z][a-z]+ |\[[ xX]\]))")
 # A line that is sure to belong to the bullet above it. A table's rule would end that bullet.
-INDENTED = re.compile(r"  (?![-|:\s]*$)|\t+(?:[^\W\d]|- \w)")
+_INDENTED = re.compile(r"  (?![-|:\s]*$)|\t+(?:[^\W\d]|- \w)")
 _ATX = re.compile(r" {0,3}(#{1,6})(?:\s+|$)")
 _PLAIN_BULLET = re.compile(r"[-*+] [^\s*+-]")
 FENCE = re.compile(r"\s*(`{3,}|~{3,})")
@@ -171,16 +171,16 @@ def plain_blocks(lines: list[str], first: int) -> list[Block] | None:
             blocks.append(Block("item", number, number + 1))
         elif line.startswith("#") and (atx := _ATX.match(line)):
             blocks.append(Block("heading", number, number + 1, len(atx[1])))
-        elif blocks and blocks[-1].kind == "item" and is_continuation(line):
+        elif blocks and blocks[-1].kind == "item" and _is_continuation(line):
             blocks[-1].end = number + 1
         elif line.strip():
             return None
     return blocks
 
 
-def is_continuation(line: str) -> bool:
+def _is_continuation(line: str) -> bool:
     """Tell whether a line only continues the bullet above it, and can't be an entry itself."""
-    return "<!--" not in line and INDENTED.match(line) is not None
+    return "<!--" not in line and _INDENTED.match(line) is not None
 
 
 @cache

@@ -34,6 +34,11 @@ def is_brief(file: str, raw: bytes) -> bool:
     return name in _FILE_NAMES and bool(_COMMENT.search(TextFile(raw).text))
 
 
+def unless_brief(file: str, raw: bytes) -> bytes:
+    """Give a file's bytes, or none for a compiled brief, whose lines are no entries."""
+    return b"" if is_brief(file, raw) else raw
+
+
 def find_edits(raw: bytes) -> Edits | None:
     """Find what was changed by hand in a compiled brief, ignoring what a formatter changes."""
     text = "\n".join(TextFile(raw).lines)

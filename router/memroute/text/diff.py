@@ -32,10 +32,11 @@ def _singles(lines: list[AnyStr], part: slice) -> dict[AnyStr, int]:
 
 def _trimmed(old: list[AnyStr], new: list[AnyStr], went: slice, came: slice) -> tuple[slice, slice]:
     """Narrow two slices by the lines with which both start, and both end."""
-    head = _shared_start(old[went], new[came])
-    tail = _shared_start(old[went][head:][::-1], new[came][head:][::-1])
+    head = shared_start(old[went], new[came])
+    tail = shared_start(old[went][head:][::-1], new[came][head:][::-1])
     return slice(went.start + head, went.stop - tail), slice(came.start + head, came.stop - tail)
 
 
-def _shared_start(first: list[AnyStr], second: list[AnyStr]) -> int:
+def shared_start(first: list[AnyStr], second: list[AnyStr]) -> int:
+    """Count the items with which two lists both start."""
     return next(compress(count(), map(ne, first, second)), min(len(first), len(second)))

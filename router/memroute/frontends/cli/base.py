@@ -12,7 +12,6 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from memroute.frontends import background
 from memroute.frontends.cli.terminal import Progress, print_labelled, print_lines
 from memroute.frontends.options import Option
 from memroute.hosted import HostedMemory
@@ -193,6 +192,8 @@ class Session:
 
     def report_change(self, result: T, view: Callable[[T], Iterable[str]]) -> None:
         """Print a result as `reply` does, then have MEMORY.md refreshed."""
+        from memroute.frontends import background  # which a command that only reads need not load
+
         try:
             self.reply(result, view)
         finally:

@@ -54,6 +54,11 @@ def count(items: Iterable[StoredEntry]) -> int:
     return sum(item.stands_for for item in items)
 
 
+def is_last_read(group: Group) -> bool:
+    """Tell whether entries that were not read would come after this group."""
+    return count(group) > len(group)
+
+
 def build_sections(
     items: list[StoredEntry], audience: Audience, day: str, config: Config, news: News | None
 ) -> list[Section]:

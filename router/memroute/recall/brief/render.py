@@ -115,7 +115,7 @@ class Renderer:
                 characters += sum(
                     units(self._line(item).removeprefix(split_lead(item)[0])) for item in group
                 )
-                if choose.count(group) > len(group):  # the next in this section has not been read
+                if choose.is_last_read(group):
                     break
         return order, fitting
 
@@ -153,7 +153,7 @@ class Renderer:
             if section.name != choose.NEWS
         ]
         waiting = choose.count(self.waiting)
-        self.has_run_out = any(choose.count(g) > len(g) for groups in shown for g in groups)
+        self.has_run_out = any(choose.is_last_read(g) for groups in shown for g in groups)
         return Rendered(
             text=text,
             ids=ids,

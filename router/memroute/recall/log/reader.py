@@ -1,9 +1,9 @@
 """Reading a store's commits as changes to its entries."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 
-from memroute.markdown.checksum import is_brief
+from memroute.markdown.checksum import unless_brief
 from memroute.markdown.document import Document
 from memroute.markdown.excerpts import UNCHECKED_MARGINS, FileReader
 from memroute.model.config import Config
@@ -26,7 +26,7 @@ class Reader:
         self.versions = versions
         self.unread = 0
         self._lists = {category.file.lower() for category in config.categories.values()}
-        self._reader = cache(
+        self._reader = lru_cache(maxsize=16)(
             lambda file: FileReader(store, file, config, margins=UNCHECKED_MARGINS)
         )
 
@@ -53,7 +53,7 @@ class Reader:
     def compare(self, files: Files) -> list[Difference]:
         """List the differences. Of a file that has not changed, or is long, little is read."""
         files = {
-            file: (b"" if is_brief(file, old) else old, b"" if is_brief(file, new) else new)
+            file: (unless_brief(file, old), unless_brief(file, new))
             for file, (old, new) in files.items()
             if _is_memory(file)
         }

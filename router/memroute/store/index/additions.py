@@ -8,7 +8,7 @@ import os
 import sqlite3
 from functools import cache
 
-from memroute.markdown.checksum import is_brief
+from memroute.markdown.checksum import unless_brief
 from memroute.markdown.excerpts import UNCHECKED_MARGINS, FileReader
 from memroute.model.config import Config
 from memroute.model.entry import StoredEntry
@@ -112,7 +112,7 @@ class Additions:
         """Read the entries that differ in two versions of a file. Some others come with them."""
         reader = FileReader(store, file, self._config, margins=UNCHECKED_MARGINS)
         try:
-            before, after = reader.both(*(b"" if is_brief(file, r) else r for r in (old, new)))
+            before, after = reader.both(unless_brief(file, old), unless_brief(file, new))
         except Exception:  # `check` names a bad file in its own tree
             return [], []
         return before.items, after.items

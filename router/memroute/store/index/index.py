@@ -227,12 +227,17 @@ class Index:
         return self._select(where, *values)
 
     def shortlist(
-        self, stores: Collection[str], most: int, day: str, **ids: Collection[str]
+        self,
+        stores: Collection[str],
+        most: int,
+        day: str,
+        named: Collection[str],
+        without: Collection[str],
     ) -> list[StoredEntry]:
         """Like `items`, for a brief, which needs only the best of each kind: see kinds.py."""
         from memroute.store.index.kinds import best_of_each_kind
 
-        items = self.query(lambda db: best_of_each_kind(db, stores, most, day, **ids))
+        items = self.query(lambda db: best_of_each_kind(db, stores, most, day, named, without))
         return sorted(items, key=self._position())
 
     def sharing_a_signature(self, most: int) -> list[list[StoredEntry]]:

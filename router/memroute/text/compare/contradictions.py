@@ -9,6 +9,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from memroute.model.record import Record
+from memroute.text.diff import shared_start
 from memroute.text.wordlists import word_set
 
 _LONGEST = 240  # characters. A longer text makes several claims.
@@ -79,8 +80,8 @@ def contradicts(first: str, second: str, side_by_side: bool = False) -> bool:
     if one.denials != other.denials:
         same = _without_particles(one.words) == _without_particles(other.words)
         return same and bool(one.words) and one.denials + other.denials == 1
-    start = _shared_start(one.words, other.words)
-    end = _shared_start(one.words[start:][::-1], other.words[start:][::-1])
+    start = shared_start(one.words, other.words)
+    end = shared_start(one.words[start:][::-1], other.words[start:][::-1])
     ours, theirs = (each.words[start : len(each.words) - end] for each in (one, other))
     if not (0 < len(ours) <= 3 and 0 < len(theirs) <= 3):
         return False
@@ -183,11 +184,6 @@ def _without_particles(words: list[str]) -> list[str]:
 
 def _letters(words: list[str]) -> str:
     return re.sub(r"[-_.]", "", "".join(words))
-
-
-def _shared_start(first: list[str], second: list[str]) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))
 
 
 def _is_number(word: str) -> bool:
