@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import zip_longest
 from operator import attrgetter
 
 from memroute.markdown import prose, standing
@@ -46,23 +47,13 @@ def with_bullets(document: Document, items: list[StoredEntry]) -> Document | Non
     if ends_blank and not any(splice.start == len(lines) for splice in splices):
         appended = appended[1:]
     splices.append(Splice(start=len(lines), end=len(lines), lines=appended))
-    return _proved(document, splices, gone=[], come=items)
-
-
-def _proved(
-    document: Document, splices: list[Splice], gone: list[StoredEntry], come: list[StoredEntry]
-) -> Document | None:
-    """Apply splices. Return None unless just these entries have then `gone` and `come`."""
     try:
-        before, after = document.changed(splices)
+        old, new = document.changed(splices)
     except UnwritableError:
         return None
-    # An edit may give its entry an id, and so change the id of a twin below it.
-    meaning = attrgetter("text", "has_ended") if gone else attrgetter("id", "text", "has_ended")
-    is_as_meant = Counter(map(meaning, [*after.items, *gone])) == Counter(
-        map(meaning, [*before.items, *come])
-    )
-    return after if is_as_meant and {i.id for i in come} <= {i.key for i in after.items} else None
+    meaning = attrgetter("id", "text", "has_ended")
+    same = Counter(map(meaning, new.items)) == Counter(map(meaning, [*old.items, *items]))
+    return new if same and {i.id for i in items} <= {i.key for i in new.items} else None
 
 
 def heading_for(item: StoredEntry) -> str:
@@ -202,5 +193,12 @@ def with_text(document: Document, chunk: Chunk, item: StoredEntry) -> Document |
         first = Comment(f"{opening}{lines[0]} ", chunk.comment.pairs, "").changed(_as_typed(item))
         rest = [" " * len(chunk.marker) + line if line else "" for line in lines[1:]]
         splices = [Splice(start=chunk.start, end=chunk.end, lines=[first, *rest])]
-    old = document.items[document.chunks.index(chunk)]
-    return _proved(document, splices, gone=[old], come=[item])
+    try:
+        before, after = document.changed(splices)
+    except UnwritableError:
+        return None
+    meaning = attrgetter("text", "has_ended")
+    meant = meaning(document.items[document.chunks.index(chunk)]), meaning(item)
+    pairs = zip_longest(map(meaning, before.items), map(meaning, after.items))
+    same = [(old, new) for old, new in pairs if old != new] == [meant] * (meant[0] != meant[1])
+    return after if same and any(i.key == item.id for i in after.items) else None
