@@ -95,7 +95,8 @@ class Update:
         store, file, cause = change.store, change.file, change.error
         if change.raw and not is_brief(file, change.raw):
             try:
-                edit = reader.edit(change.indexed.raw or b"", change.raw)
+                old = change.indexed.raw
+                edit = reader.edit(old, change.raw) if old else None
                 if edit and (problems := edits.shifted_problems(self.db, edit)) is not None:
                     return edit, [i for each in edit.stretches for i in each.after], problems
                 document = reader.whole(change.raw)
