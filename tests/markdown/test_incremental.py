@@ -68,10 +68,11 @@ def typed_file(shapes):
     return "\n".join(["# Notes\n", *sections])
 
 
-def long_list(wrapped=()):
+def long_list(wrapped=(), per_section=25):
     lines = ["---", "valid_from: 2026-11-30", "---", "", "# Notes"]
-    for number in range(75):
-        lines += ["", f"## {['Git', 'Database', 'General'][number // 25]}", ""] * (number % 25 == 0)
+    for number in range(3 * per_section):
+        section, place = divmod(number, per_section)
+        lines += ["", f"## {['Git', 'Database', 'General'][section]}", ""] * (place == 0)
         label = "" if number % 4 else "Problem: "
         lines.append(f"- {label}fact {number} <!-- id=k{number} valid_from=2026-11-30 -->")
         lines += ["  and so on"] * (number in wrapped)
@@ -80,13 +81,15 @@ def long_list(wrapped=()):
 
 def answers(memory):
     rows = memory._run(lambda workspace: workspace.index.items())  # with what ranks them
-    return rows, memory.search("fact 7 typed backend", all=True), memory.check()
+    found = memory.search("fact 7 typed backend", all=True)
+    return memory.list(all=True), rows, found, memory.check()
 
 
 @example(name="notes.md", steps=[("insert", 9, "- Fix: y"), ("delete", 9, "")], wrapped=())
 @example(name="notes.md", steps=[("delete", 12, "")], wrapped={3})
 @example(name="notes.md", steps=[("delete", 11, "")], wrapped={3})
 @example(name="notes.md", steps=[("insert", 12, "- new <!-- id=n1 rev=2 -->")], wrapped={3})
+@example(name="notes.md", steps=[("insert", 0, "```"), ("insert", 0, "  ```")], wrapped=())
 @given(name=FILE, steps=steps(90), wrapped=WRAPPED)
 def test_any_run_of_edits_and_commands_on_saved_bullets(tmp_path, name, steps, wrapped):
     assert_is_kept_up(tmp_path, name, long_list(wrapped), steps)
@@ -197,15 +200,28 @@ def test_a_write_gives_the_bytes_that_a_whole_parse_would(
 
 @pytest.fixture
 def parsed(monkeypatch):
-    """The number of lines that each parse has been given."""
-    sizes, parse = [], Document.__init__
+    """Each document that has been parsed."""
+    documents, parse = [], Document.__init__
 
     def counting(document, *arguments):
         parse(document, *arguments)
-        sizes.append(len(document.source.lines))
+        documents.append(document)
 
     monkeypatch.setattr(Document, "__init__", counting)
-    return sizes
+    return documents
+
+
+@pytest.mark.parametrize("wrapped", [(), {3}, {41}, {749}, range(250)])
+def test_a_change_to_a_long_list_reads_few_of_its_entries(project, parsed, wrapped):
+    project.write("notes.md", long_list(wrapped, per_section=250))  # too long to be a record
+    project.memory.list()
+    parsed.clear()
+
+    project.memory.remember("A new fact", category="notes")
+    project.replace("notes.md", "fact 41 ", "fact forty ")
+
+    assert [text.partition("\n")[0] for text in project.found("forty")] == ["fact forty"]
+    assert 0 < max(len(document.items) for document in parsed) < 20
 
 
 LONG_FILES = {
@@ -223,7 +239,7 @@ LONG_FILES = {
 def test_a_change_to_a_long_file_parses_few_of_its_lines(project, parsed, shape, newline):
     project.write("notes.md", LONG_FILES[shape].replace("\n", newline).encode())
     project.memory.list()
-    whole = parsed.pop()
+    whole = len(parsed.pop().source.lines)
 
     project.memory.remember("A new fact", category="notes")
     project.write("notes.md", re.sub(r"fact 41\b", "fact forty", project.read("notes.md")).encode())
@@ -233,7 +249,7 @@ def test_a_change_to_a_long_file_parses_few_of_its_lines(project, parsed, shape,
     project.memory.forget(found.id)
 
     assert project.found("new") == ["A new fact"]
-    assert 0 < max(parsed) < whole / 4
+    assert 0 < max(len(document.source.lines) for document in parsed) < whole / 4
 
 
 def test_a_paragraph_far_above_the_first_heading_is_still_a_preamble(project, tmp_path):
